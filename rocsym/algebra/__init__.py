@@ -1,0 +1,1 @@
+"""Signs, cases, tidying and substitution: algebra that always ends."""

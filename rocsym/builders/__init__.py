@@ -1,0 +1,1 @@
+"""Laws that the rules make from a density, a CDF or another law."""

@@ -1,0 +1,1 @@
+"""Curves and indices: each is a definition and calls to the rules."""

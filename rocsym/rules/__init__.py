@@ -1,0 +1,1 @@
+"""The derivation rules. Each matches structure, and returns a formula or declines."""

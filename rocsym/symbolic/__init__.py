@@ -1,0 +1,1 @@
+"""The expression types that every layer shares, and their printers."""

@@ -1,0 +1,69 @@
+"""What stands in a formula where there is no closed form: a root, or an integral with its guide."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+
+class Root(sp.Expr):
+    """`Root(f, x, low, high)`: where the rising function f(x) reaches zero between low and high.
+
+    It is `low` if f is positive throughout and `high` if f is negative throughout. The ends may be
+    infinite, and f need not be defined at them.
+    """
+
+    is_commutative = True
+    is_extended_real = True
+
+    def __new__(cls, function: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Root":
+        return sp.Expr.__new__(cls, *(sp.sympify(arg, strict=True) for arg in (function, variable, low, high)))
+
+    @property
+    def bound_symbols(self) -> list[sp.Symbol]:
+        return [self.args[1]]
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        function, variable, low, high = self.args
+        return (function.free_symbols - {variable}) | low.free_symbols | high.free_symbols
+
+    @property
+    def is_number(self) -> bool:
+        return not self.free_symbols
+
+    def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
+        return self if old == self.args[1] else None
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        function, variable, low, high = self.args
+        inside = sp.Subs(-function.diff(symbol) / function.diff(variable), variable, self).doit(deep=False)
+        ends = [(end.diff(symbol), sp.Eq(self, end, evaluate=False)) for end in (low, high) if end.is_finite]
+        return sp.Piecewise(*ends, (inside, True), evaluate=False) if ends else inside
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"Root({', '.join(printer._print(arg) for arg in self.args)})"
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What the laws know about every integral over `variable` in a formula.
+
+    Attributes:
+        variable: the variable of integration.
+        density: the density that weighs the integrand; a `Piecewise` that is right on the whole line.
+        cdf: its distribution function, so that the mass between any two limits can be checked.
+        landmarks: points around which the integrand changes, such as quantiles of both laws.
+    """
+
+    variable: sp.Symbol
+    density: sp.Expr
+    cdf: sp.Expr
+    landmarks: tuple[sp.Expr, ...]
+
+
+def integral(integrand: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Integral:
+    """An `Integral`, without the folding of cases that makes SymPy's constructor slow."""
+    built = sp.Expr.__new__(sp.Integral, sp.S(integrand), sp.Tuple(variable, low, high))
+    built.is_commutative = True
+    return built
