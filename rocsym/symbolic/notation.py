@@ -1,0 +1,208 @@
+"""The walk over an expression that the LaTeX and text printers share."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from rocsym.symbolic import forms
+from rocsym.symbolic.arithmetic import Arithmetic, Level, Piece, is_reciprocal
+from rocsym.symbolic.forms import Form
+from rocsym.symbolic.held import Held
+from rocsym.symbolic.implicit import Root
+
+SPARE_LETTERS = "tuvwsz"
+
+
+class Notation(Arithmetic):
+    """A printer for one expression. Distinct symbols in it always get distinct labels."""
+
+    def __init__(self, expr: sp.Basic) -> None:
+        super().__init__()
+        self.labels: dict[sp.Basic, str] = {}
+        # These two constants have another spelling; a symbol that looks like any other constant gives way.
+        constants = expr.atoms(sp.NumberSymbol, type(sp.I)) - {sp.E, sp.EulerGamma}
+        self.reserved = {self.piece(constant).text for constant in constants}
+        free = (symbol for symbol in expr.free_symbols if symbol.is_Symbol)
+        for symbol in sorted(free, key=lambda symbol: (symbol.is_Dummy, symbol.sort_key())):
+            self.labels[symbol] = self.unused([symbol.name])
+
+    @abstractmethod
+    def name(self, name: str) -> str:
+        """A symbol's name, which is the user's text."""
+
+    @abstractmethod
+    def function_name(self, name: str) -> str: ...
+
+    @abstractmethod
+    def cases(self, rows: Sequence[tuple[str, str | None]]) -> Piece:
+        """Values, each with its condition; None means otherwise."""
+
+    def exponential(self, exponent: sp.Expr) -> Piece:
+        return Piece(self.fill(forms.FUNCTIONS["exp", 1], exponent), Level.CALL)
+
+    def piece(self, expr: sp.Basic) -> Piece:
+        if expr.is_Symbol:
+            return Piece(self.labels.get(expr) or self.name(expr.name), Level.ATOM)
+        if type(expr).__name__ in forms.CONSTANTS and not expr.is_Function:
+            return self.constant(expr)
+        if expr.is_Number or expr.is_Mul or is_reciprocal(expr):
+            return self.product(expr)
+        if expr.is_Add:
+            return self.sum(expr)
+        if expr.is_Pow:
+            return self.power(*expr.args)
+        if isinstance(expr, Held | sp.UnevaluatedExpr):
+            return self.piece(expr.args[0])
+        if isinstance(expr, sp.Piecewise):
+            return self.piecewise(expr)
+        if isinstance(expr, Root | sp.Integral | sp.Sum | sp.Product | sp.Derivative | sp.Subs):
+            return self.operator(expr)
+        if isinstance(expr, sp.Set):
+            return self.set(expr)
+        if isinstance(expr, Relational | sp.And | sp.Or | sp.Not | sp.Contains):
+            return self.statement(expr)
+        if isinstance(expr, sp.Tuple):
+            return Piece(self.fill(forms.BRACKETS, self.listed(expr.args)), Level.CALL)
+        return self.function(expr)
+
+    def listed(self, items: Iterable[sp.Basic]) -> str:
+        return ", ".join(self.tight(self.piece(item), Level.LOGIC) for item in items)
+
+    def joined(self, sign: str, items: Iterable[sp.Basic], level: Level) -> Piece:
+        words = (self.tight(self.piece(item), Level(level + 1)) for item in items)
+        return Piece(self.fill(forms.SIGNS[sign]).join(words), level)
+
+    def is_taken(self, label: str) -> bool:
+        return label in self.reserved or label in self.labels.values()
+
+    def unused(self, names: Sequence[str]) -> str:
+        """The first of the names that is free, or else the first with primes."""
+        labels = [self.name(name) for name in names]
+        label = next((label for label in labels if not self.is_taken(label)), labels[0])
+        while self.is_taken(label):
+            label = self.fill(forms.PRIME, label)
+        return label
+
+    @contextmanager
+    def binding(self, variable: sp.Symbol) -> Iterator[str]:
+        outside = dict(self.labels)
+        self.labels[variable] = self.unused([variable.name, *SPARE_LETTERS])
+        yield self.labels[variable]
+        self.labels = outside
+
+    def constant(self, expr: sp.Basic) -> Piece:
+        text = self.fill(forms.CONSTANTS[type(expr).__name__])
+        if expr is sp.E and self.is_taken(text):
+            return self.exponential(sp.S.One)
+        return Piece(
+            self.fill(forms.EULER) if expr is sp.EulerGamma and self.is_taken(text) else text, Level.ATOM
+        )
+
+    def function(self, expr: sp.Basic) -> Piece:
+        name, args = type(expr).__name__, expr.args
+        if isinstance(expr, sp.exp):
+            return self.exponential(args[0])
+        if isinstance(expr, sp.log) and len(args) == 1 and self.piece(args[0]).level == Level.ATOM:
+            return Piece(self.fill(forms.BARE_LOG, args[0]), Level.OPEN)
+        if isinstance(expr, sp.factorial):
+            return Piece(self.tight(self.piece(args[0]), Level.ATOM) + "!", Level.POWER)
+        if isinstance(expr, sp.hyper):
+            upper, lower = (self.listed(side.args) for side in args[:2])
+            counts = (str(len(side)) for side in args[:2])
+            return Piece(self.fill(forms.HYPERGEOMETRIC, *counts, upper, lower, args[2]), Level.CALL)
+        if isinstance(expr, sp.polygamma) and args[0] in (0, 1):
+            name, args = ("digamma" if args[0] == 0 else "trigamma"), args[1:]
+        elif isinstance(expr, sp.Order):
+            name, args = "O", args[:1]
+        elif isinstance(expr, sp.Max | sp.Min):
+            name = name.lower()
+        if hasattr(expr, "latex_form"):
+            form = Form(expr.latex_form, expr.text_form)
+        elif (name, len(args)) in forms.FUNCTIONS and not isinstance(expr, sp.core.function.AppliedUndef):
+            form = forms.FUNCTIONS[name, len(args)]
+        else:
+            return Piece(self.function_name(name) + self.fill(forms.BRACKETS, self.listed(args)), Level.CALL)
+        return Piece(self.fill(form, *args), Level.POWER if name in ("harmonic", "loggamma") else Level.CALL)
+
+    def piecewise(self, expr: sp.Piecewise) -> Piece:
+        return self.cases(self.rows(expr))
+
+    def rows(self, expr: sp.Piecewise) -> list[tuple[str, str | None]]:
+        return [
+            (self.listed([value]), None if condition is sp.true else self.piece(condition).text)
+            for value, condition in (pair.args for pair in expr.args)
+        ]
+
+    def operator(self, expr: sp.Expr) -> Piece:
+        """A construct that acts on a function of a variable."""
+        if isinstance(expr, Root):
+            function, variable, low, high = expr.args
+            between = self.fill(forms.INTERVAL, "(", low, high, ")")
+            with self.binding(variable) as label:
+                return Piece(self.fill(forms.ROOT, label, between, function), Level.CLAUSE)
+        if isinstance(expr, sp.Derivative):
+            text = self.tight(self.piece(expr.expr), Level.CALL)
+            for variable in expr.variables:
+                text = self.fill(forms.DERIVATIVE, text, variable)
+            return Piece(text, Level.SUM)
+        if isinstance(expr, sp.Subs):
+            return self.nested(expr, list(zip(expr.variables, expr.point, strict=True)))
+        return self.nested(expr, [limit.args for limit in expr.limits])
+
+    def nested(self, expr: sp.Expr, limits: Sequence[Sequence[sp.Expr]]) -> Piece:
+        """An integral, series or substitution over the given limits, of which the last is outermost."""
+        if not limits:
+            return self.piece(expr.args[0])
+        variable, *ends = limits[-1]
+        if isinstance(expr, sp.Integral) and len(ends) < 2:
+            body = self.tight(self.nested(expr, limits[:-1]), Level.OPERATOR)
+            return Piece(self.fill(forms.ANTIDERIVATIVE, body, variable), Level.OPERATOR)
+        with self.scripted():
+            bounds = [self.piece(end) for end in ends]
+        with self.binding(variable) as label:
+            body = self.tight(self.nested(expr, limits[:-1]), Level.OPERATOR)
+        if isinstance(expr, sp.Subs):
+            return Piece(self.fill(forms.AT, body, label, *bounds), Level.CLAUSE)
+        form = forms.SERIES.get(type(expr).__name__, forms.INTEGRAL)
+        return Piece(self.fill(form, body, label, *bounds), Level.OPERATOR)
+
+    def set(self, expr: sp.Set) -> Piece:
+        if isinstance(expr, sp.Interval):
+            left, right = "(" if expr.left_open else "[", ")" if expr.right_open else "]"
+            return Piece(self.fill(forms.INTERVAL, left, expr.start, expr.end, right), Level.CALL)
+        if isinstance(expr, sp.FiniteSet):
+            return Piece(self.fill(forms.SET, self.listed(expr.args)), Level.CALL)
+        if type(expr).__name__ in forms.SIGNS:
+            return self.joined(type(expr).__name__, expr.args, Level.SUM)
+        return self.function(expr)
+
+    def statement(self, expr: sp.Basic) -> Piece:
+        if isinstance(expr, Relational):
+            return self.joined(expr.rel_op, expr.args, Level.RELATION)
+        if isinstance(expr, sp.Contains):
+            return self.joined("Contains", expr.args, Level.RELATION)
+        if isinstance(expr, sp.Not):
+            return Piece(self.fill(forms.NOT, self.tight(self.piece(expr.args[0]), Level.ATOM)), Level.LOGIC)
+        # And.args sorts its parts by a key that can take numerical values.
+        parts = sorted(expr._argset, key=lambda part: self.piece(part).text)
+        return (self.chain(parts) if isinstance(expr, sp.And) else None) or self.joined(
+            type(expr).__name__, parts, Level.LOGIC
+        )
+
+    def chain(self, parts: Sequence[sp.Basic]) -> Piece | None:
+        """`0 < x` and `x ≤ 1` as `0 < x ≤ 1`."""
+        if len(parts) != 2 or not all(hasattr(part, "lts") for part in parts):
+            return None
+        for first, second in (parts, parts[::-1]):
+            if first.gts == second.lts and not first.gts.is_Number:
+                low, middle, high = (
+                    self.tight(self.piece(side), Level.SUM) for side in (first.lts, first.gts, second.gts)
+                )
+                left, right = (
+                    self.fill(forms.SIGNS[part.rel_op.replace(">", "<")]) for part in (first, second)
+                )
+                return Piece(low + left + middle + right + high, Level.RELATION)
+        return None

@@ -1,0 +1,71 @@
+"""The order in which a statistician writes terms and factors.
+
+It is decided from structure alone. SymPy's own order takes the numerical value of every constant
+factor, which never ends for some integrals and roots.
+"""
+
+import sympy as sp
+
+from rocsym.symbolic.held import Held
+from rocsym.symbolic.implicit import Root
+
+TALL = (sp.Integral, sp.Sum, sp.Product, sp.Piecewise, sp.Limit, Root)
+
+
+def has_minus(term: sp.Basic) -> bool:
+    """Whether the term is written with a minus sign in front."""
+    first = term.args[0] if term.is_Mul else term
+    return bool(first.is_Number and first.is_extended_negative)
+
+
+def ordered_terms(total: sp.Add) -> list[sp.Expr]:
+    """A polynomial by degree, anything else with its positive terms first: `q^2 - q + 1`, `1 - q`."""
+    terms = sorted(total.args, key=_term_key)
+    if all(_degree(term) is not None for term in terms) and len(total.free_symbols) == 1:
+        for candidate in (terms, terms[::-1]):
+            if not has_minus(candidate[0]):
+                return candidate
+    elif len(terms) == 2 and terms[1].is_Rational and _degree(terms[0]) is None:
+        terms.reverse()
+    return sorted(terms, key=has_minus)
+
+
+def factor_key(factor: sp.Expr) -> tuple[int, list[str]]:
+    """Numbers, letters, radicals, brackets, functions; logarithms late, since `ln x` has no closing bracket."""
+    base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
+    if isinstance(factor, TALL):
+        rank = 9
+    elif isinstance(base, sp.log):
+        rank = 8
+    elif exponent is sp.S.Half:
+        rank = 4
+    elif base.is_Number or isinstance(base, Held):
+        rank = 1 if factor.is_Pow else 0
+    elif base.is_Atom:
+        rank = 3 if base.is_Symbol else 2
+    elif isinstance(base, sp.exp):
+        rank = 6
+    else:
+        rank = 7 if base.is_Function else 5
+    return rank, _names(base)
+
+
+def _term_key(term: sp.Expr) -> tuple[bool, bool, bool, int, list[str], bool]:
+    degree, names = _degree(term), _names(term)
+    return term.has(sp.Order, *TALL), not names, degree is None, -(degree or 0), names, term.is_Number
+
+
+def _degree(term: sp.Expr) -> int | None:
+    """The total degree of a monomial, or None for any other term."""
+    degree = 0
+    for factor in sp.Mul.make_args(term):
+        base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
+        if base.is_Symbol and exponent.is_Integer and exponent.p > 0:
+            degree += exponent.p
+        elif not (factor.is_Number or isinstance(factor, Held)):
+            return None
+    return degree
+
+
+def _names(expr: sp.Basic) -> list[str]:
+    return sorted(str(getattr(symbol, "name", "")) for symbol in expr.free_symbols)
