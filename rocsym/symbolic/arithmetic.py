@@ -114,7 +114,7 @@ class Arithmetic(ABC):
 
     def magnitude(self, term: sp.Expr) -> Piece:
         """The term without its leading minus sign."""
-        factors = list(sp.Mul.make_args(term))
+        factors = _factors(term)
         if has_minus(term):
             factors[0] = -factors[0]
         above, below = _split(factors)
@@ -177,13 +177,17 @@ def is_reciprocal(factor: sp.Basic) -> bool:
     return bool(factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0)
 
 
+def _factors(term: sp.Expr) -> list[sp.Expr]:
+    if term.is_Mul or isinstance(term, Held):
+        return [factor for arg in term.args for factor in _factors(arg)]
+    return [term]
+
+
 def _split(factors: Sequence[sp.Expr]) -> tuple[list[sp.Expr], list[sp.Expr]]:
     """The factors of the numerator and of the denominator."""
     above: list[sp.Expr] = []
     below: list[sp.Expr] = []
     for factor in factors:
-        if isinstance(factor, Held) and factor.args[0].is_Rational and len(factors) > 1:
-            factor = factor.args[0]
         if factor.is_Rational:
             above.append(sp.Integer(factor.p))
             below.append(sp.Integer(factor.q))

@@ -14,20 +14,24 @@ from rocsym.symbolic.ordering import TALL
 
 LARGEST_EXPONENT = 12  # in nodes; a larger one is written exp(...)
 
-_MATHS = {
-    **{letter: f"\\{name}" for letter, name in SPELLED.items()},
-    **{chr(ord("₀") + digit): f"{{}}_{digit}" for digit in range(10)},
-    **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∞": r"\infty", "‖": r"\|", "−": "-", "×": r"\times"},
-    **{"·": r"\cdot", "√": r"\surd", "∈": r"\in", "′": "{}'", "²": "{}^2", "¹": "{}^1", "⁻": "{}^-"},
-    **{sign: sign for sign in "<>|"},
-}
-_ESCAPES = {
-    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]`*"},  # these would act on a command or a letter before them
-    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
-    **{"–": "--", "—": "---", "’": "'", "…": r"\dots{}", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}"},
-    **{sign: rf"\ensuremath{{{command}}}" for sign, command in _MATHS.items()},
-}
+# Brackets around nothing tall need not grow, and are set closer if they do not.
+_LOW_BRACKETS = re.compile(
+    r"\\left\(((?:(?!\\(?:left|right|frac|binom|sqrt|int|sum|prod|begin)).)*)\\right\)"
+)
+_MATHS = (
+    {letter: f"\\{name}" for letter, name in SPELLED.items()}
+    | {chr(ord("₀") + digit): f"{{}}_{digit}" for digit in range(10)}
+    | {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∞": r"\infty", "‖": r"\|", "−": "-", "×": r"\times"}
+    | {"·": r"\cdot", "√": r"\surd", "∈": r"\in", "′": "{}'", "²": "{}^2", "¹": "{}^1", "⁻": "{}^-"}
+    | {sign: sign for sign in "<>|"}
+)
+_ESCAPES = (
+    {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]`*"}  # these would act on a command or a letter before them
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"–": "--", "—": "---", "’": "'", "…": r"\dots{}", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}"}
+    | {sign: rf"\ensuremath{{{command}}}" for sign, command in _MATHS.items()}
+)
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030a\u030c\u0327", "`'^~=\"rvc", strict=True))
 
 
@@ -40,7 +44,10 @@ def to_latex(expr: sp.Basic) -> str:
     \frac{4}{3 \ln 2}
     """
     expr = sp.sympify(expr, strict=True)
-    return _Latex(expr).piece(expr).text
+    latex, count = _Latex(expr).piece(expr).text, 1
+    while count:
+        latex, count = _LOW_BRACKETS.subn(r"(\1)", latex)
+    return latex
 
 
 def escape_latex(text: str) -> str:
@@ -59,7 +66,7 @@ def _escape(character: str) -> str:
         return " "
     if character.isascii() and character.isprintable():
         return character
-    letter, *marks = unicodedata.normalize("NFKD", character)
+    letter, *marks = list(unicodedata.normalize("NFKD", character))
     if letter in SPELLED and not marks:
         return _ESCAPES[letter]
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
@@ -130,4 +137,4 @@ class _Latex(Notation):
             + (r"\text{otherwise}" if condition is None else rf"\text{{if }} {condition}")
             for value, condition in rows
         )
-        return Piece(r"\begin{cases} " + r" \\[1ex] ".join(lines) + r" \end{cases}", Level.OPERATOR)
+        return Piece(r"\begin{cases} " + r" \\[2ex] ".join(lines) + r" \end{cases}", Level.OPERATOR)

@@ -1,4 +1,4 @@
-"""How the name of a symbol is read: `lambda_0`, `lambda0` and `λ₀` are all a Greek letter with a subscript."""
+"""How a name is read: `lambda_0`, `lambda0` and `λ₀` are all a Greek letter with a subscript."""
 
 import re
 import unicodedata

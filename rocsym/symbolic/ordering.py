@@ -14,8 +14,9 @@ TALL = (sp.Integral, sp.Sum, sp.Product, sp.Piecewise, sp.Limit, Root)
 
 def has_minus(term: sp.Basic) -> bool:
     """Whether the term is written with a minus sign in front."""
-    first = term.args[0] if term.is_Mul else term
-    return bool(first.is_Number and first.is_extended_negative)
+    if term.is_Mul:
+        return has_minus(term.args[0])
+    return bool(term.is_Number and term.is_extended_negative)
 
 
 def ordered_terms(total: sp.Add) -> list[sp.Expr]:
@@ -31,7 +32,7 @@ def ordered_terms(total: sp.Add) -> list[sp.Expr]:
 
 
 def factor_key(factor: sp.Expr) -> tuple[int, list[str]]:
-    """Numbers, letters, radicals, brackets, functions; logarithms late, since `ln x` has no closing bracket."""
+    """Numbers, letters, radicals, brackets, functions; then logarithms, which have no closing bracket."""
     base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
     if isinstance(factor, TALL):
         rank = 9
