@@ -1,8 +1,12 @@
 """What every special function has in common."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import sympy as sp
+
+from rocsym.numeric import evalf_hook
+from rocsym.numeric.graph import Node
 
 
 class SpecialFunction(sp.Function):
@@ -11,11 +15,16 @@ class SpecialFunction(sp.Function):
     Attributes:
         latex_form: its LaTeX, with `{0}`, `{1}`, ... for the arguments.
         text_form: the same for a terminal.
+        graph: its value, as a graph of the arguments that every numeric back end can walk.
     """
 
     latex_form: ClassVar[str]
     text_form: ClassVar[str]
+    graph: ClassVar[Callable[..., Node]]
     is_extended_real = True
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        return evalf_hook(self, prec)
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         text = self.latex_form.format(*(printer._print(arg) for arg in self.args))

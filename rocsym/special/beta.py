@@ -2,6 +2,8 @@
 
 import sympy as sp
 
+from rocsym.numeric.graph import Node
+from rocsym.special import values
 from rocsym.special.base import Probability, SpecialFunction
 
 
@@ -20,6 +22,10 @@ class BetaI(Probability):
     nargs = 3
     latex_form = r"I_{{{2}}}\left({0}, {1}\right)"
     text_form = "I({2}; {0}, {1})"
+
+    @staticmethod
+    def graph(a: Node, b: Node, x: Node) -> Node:
+        return values.beta_probability(a, b, x)
 
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr | None:
@@ -46,6 +52,10 @@ class BetaIInverse(SpecialFunction):
     latex_form = r"I^{{-1}}_{{{2}}}\left({0}, {1}\right)"
     text_form = "I⁻¹({2}; {0}, {1})"
 
+    @staticmethod
+    def graph(a: Node, b: Node, p: Node) -> Node:
+        return values.beta_quantile(a, b, p)
+
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr, p: sp.Expr) -> sp.Expr | None:
         if isinstance(p, BetaI) and p.args[:2] == (a, b):
@@ -62,6 +72,10 @@ class StudentCDF(Probability):
     nargs = 2
     latex_form = r"T_{{{0}}}\left({1}\right)"
     text_form = "T_{0}({1})"
+
+    @staticmethod
+    def graph(df: Node, t: Node) -> Node:
+        return values.student_probability(df, t)
 
     @classmethod
     def eval(cls, df: sp.Expr, t: sp.Expr) -> sp.Expr | None:
@@ -87,6 +101,10 @@ class StudentQuantile(SpecialFunction):
     nargs = 2
     latex_form = r"T_{{{0}}}^{{-1}}\left({1}\right)"
     text_form = "T_{0}⁻¹({1})"
+
+    @staticmethod
+    def graph(df: Node, p: Node) -> Node:
+        return values.student_quantile(df, p)
 
     @classmethod
     def eval(cls, df: sp.Expr, p: sp.Expr) -> sp.Expr | None:

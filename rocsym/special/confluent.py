@@ -2,6 +2,8 @@
 
 import sympy as sp
 
+from rocsym.numeric.graph import Node
+from rocsym.special import values
 from rocsym.special.base import SpecialFunction
 
 
@@ -11,6 +13,10 @@ class TricomiU(SpecialFunction):
     nargs = 3
     latex_form = r"U\left({0}, {1}, {2}\right)"
     text_form = "U({0}, {1}, {2})"
+
+    @staticmethod
+    def graph(a: Node, b: Node, z: Node) -> Node:
+        return values.tricomi(a, b, z)
 
     def slope(self) -> sp.Expr:
         a, b, z = self.args

@@ -2,6 +2,8 @@
 
 import sympy as sp
 
+from rocsym.numeric.graph import Node
+from rocsym.special import values
 from rocsym.special.base import Probability, SpecialFunction
 
 
@@ -15,6 +17,10 @@ class GammaP(Probability):
     nargs = 2
     latex_form = r"P\left({0}, {1}\right)"
     text_form = "P({0}, {1})"
+
+    @staticmethod
+    def graph(a: Node, x: Node) -> Node:
+        return values.gamma_probability(a, x, upper=False)
 
     @classmethod
     def eval(cls, a: sp.Expr, x: sp.Expr) -> sp.Expr | None:
@@ -40,6 +46,10 @@ class GammaQ(Probability):
     latex_form = r"Q\left({0}, {1}\right)"
     text_form = "Q({0}, {1})"
 
+    @staticmethod
+    def graph(a: Node, x: Node) -> Node:
+        return values.gamma_probability(a, x, upper=True)
+
     @classmethod
     def eval(cls, a: sp.Expr, x: sp.Expr) -> sp.Expr | None:
         lower = GammaP.eval(a, x)
@@ -63,6 +73,10 @@ class GammaPInverse(SpecialFunction):
     latex_form = r"P^{{-1}}\left({0}, {1}\right)"
     text_form = "P⁻¹({0}, {1})"
 
+    @staticmethod
+    def graph(a: Node, p: Node) -> Node:
+        return values.gamma_quantile(a, p, 1 - p)
+
     @classmethod
     def eval(cls, a: sp.Expr, p: sp.Expr) -> sp.Expr | None:
         if isinstance(p, GammaP) and p.args[0] == a:
@@ -80,6 +94,10 @@ class GammaQInverse(SpecialFunction):
     is_extended_nonnegative = True
     latex_form = r"Q^{{-1}}\left({0}, {1}\right)"
     text_form = "Q⁻¹({0}, {1})"
+
+    @staticmethod
+    def graph(a: Node, q: Node) -> Node:
+        return values.gamma_quantile(a, 1 - q, q)
 
     @classmethod
     def eval(cls, a: sp.Expr, q: sp.Expr) -> sp.Expr | None:

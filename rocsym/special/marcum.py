@@ -2,6 +2,8 @@
 
 import sympy as sp
 
+from rocsym.numeric.graph import Node
+from rocsym.special import values
 from rocsym.special.base import Probability
 from rocsym.special.gamma import GammaP
 
@@ -16,6 +18,10 @@ class MarcumP(Probability):
     nargs = 3
     latex_form = r"P_{{{0}}}\left({1}, {2}\right)"
     text_form = "P_{0}({1}, {2})"
+
+    @staticmethod
+    def graph(order: Node, a: Node, b: Node) -> Node:
+        return values.marcum(order, a, b, upper=False)
 
     @classmethod
     def eval(cls, order: sp.Expr, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
@@ -40,6 +46,10 @@ class MarcumQ(Probability):
     rising = False
     latex_form = r"Q_{{{0}}}\left({1}, {2}\right)"
     text_form = "Q_{0}({1}, {2})"
+
+    @staticmethod
+    def graph(order: Node, a: Node, b: Node) -> Node:
+        return values.marcum(order, a, b, upper=True)
 
     @classmethod
     def eval(cls, order: sp.Expr, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:

@@ -2,6 +2,8 @@
 
 import sympy as sp
 
+from rocsym.numeric.graph import Node
+from rocsym.special import values
 from rocsym.special.base import Probability, SpecialFunction
 
 
@@ -15,6 +17,10 @@ class NormalCDF(Probability):
     nargs = 1
     latex_form = r"\Phi\left({0}\right)"
     text_form = "Φ({0})"
+
+    @staticmethod
+    def graph(z: Node) -> Node:
+        return values.normal_probability(z)
 
     @classmethod
     def eval(cls, z: sp.Expr) -> sp.Expr | None:
@@ -44,6 +50,10 @@ class NormalQuantile(SpecialFunction):
     latex_form = r"\Phi^{{-1}}\left({0}\right)"
     text_form = "Φ⁻¹({0})"
 
+    @staticmethod
+    def graph(p: Node) -> Node:
+        return values.normal_quantile(p)
+
     @classmethod
     def eval(cls, p: sp.Expr) -> sp.Expr | None:
         if isinstance(p, NormalCDF):
@@ -64,6 +74,10 @@ class OwenT(SpecialFunction):
     latex_form = r"T\left({0}, {1}\right)"
     text_form = "T({0}, {1})"
 
+    @staticmethod
+    def graph(h: Node, a: Node) -> Node:
+        return values.owen(h, a)
+
     @classmethod
     def eval(cls, h: sp.Expr, a: sp.Expr) -> sp.Expr | None:
         if a == 0:
@@ -83,6 +97,10 @@ class BivariateNormalCDF(SpecialFunction):
     nargs = 3
     latex_form = r"\Phi_2\left({0}, {1}; {2}\right)"
     text_form = "Φ₂({0}, {1}; {2})"
+
+    @staticmethod
+    def graph(h: Node, k: Node, rho: Node) -> Node:
+        return values.bivariate_normal(h, k, rho)
 
     @classmethod
     def eval(cls, h: sp.Expr, k: sp.Expr, rho: sp.Expr) -> sp.Expr | None:

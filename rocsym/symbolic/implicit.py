@@ -1,7 +1,8 @@
 """What stands in a formula where there is no closed form: a root, or an integral with its guide."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy as sp
 
@@ -15,6 +16,7 @@ class Root(sp.Expr):
 
     is_commutative = True
     is_extended_real = True
+    evaluator: ClassVar[Callable[[sp.Expr, int], sp.Expr | None]]  # set by rocsym.numeric
 
     def __new__(cls, function: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Root":
         return sp.Expr.__new__(cls, *(sp.sympify(arg, strict=True) for arg in (function, variable, low, high)))
@@ -31,6 +33,9 @@ class Root(sp.Expr):
     @property
     def is_number(self) -> bool:
         return not self.free_symbols
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        return Root.evaluator(self, prec)
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
         return self if old == self.args[1] else None

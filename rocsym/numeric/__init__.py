@@ -1,0 +1,6 @@
+"""Numbers for formulas: every digit right, or an error that says why not."""
+
+from rocsym.numeric.digits import MAX_DIGITS, Value, approximate, enclose, evalf_hook, evaluate, numeric_sign
+from rocsym.numeric.work import progress
+
+__all__ = ["MAX_DIGITS", "Value", "approximate", "enclose", "evalf_hook", "evaluate", "numeric_sign", "progress"]

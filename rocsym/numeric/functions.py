@@ -1,0 +1,232 @@
+"""The table of SymPy's functions: how each becomes a graph that Arb can evaluate."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import product
+from math import inf
+from typing import Any
+
+import mpmath
+import sympy as sp
+from flint import acb, arb, ctx
+
+from rocsym.numeric import work
+from rocsym.numeric.elementary import (
+    NAN,
+    absolute,
+    exp,
+    fixed_point,
+    is_positive,
+    log,
+    power,
+    select,
+    sigmoid,
+    softplus,
+)
+from rocsym.numeric.graph import ZERO, Node, Operation, as_node
+
+HALF = as_node(Fraction(1, 2))
+SPARE_BITS = 20
+PI = Operation("pi", arb.pi)()
+EULER = Operation("euler", arb.const_euler)()
+
+
+def accurate(function: Callable[..., arb]) -> Callable[..., arb]:
+    """The function, tried again with more bits where Arb loses many to cancellation inside it."""
+
+    def retried(*args: arb) -> arb:
+        value = function(*args)
+        wanted = min([ctx.prec, *(arg.rel_accuracy_bits() for arg in args)]) - SPARE_BITS
+        if value.rel_accuracy_bits() >= wanted:
+            return value
+        with work.precision(2 * ctx.prec + 100):
+            again = function(*args)
+        return again if again.is_finite() else value
+
+    return retried
+
+
+def real_part(z: acb) -> arb:
+    return z.real if z.imag.contains(0) else NAN
+
+
+def square_root(x: Node) -> Node:
+    return power(x, HALF)
+
+
+def _atan_box(z: acb) -> acb:
+    return z.atan() if not z.real.contains(0) or abs(z.imag) < 1 else acb(NAN)
+
+
+def _polygamma(order: arb, x: arb) -> arb:
+    return x.digamma() if order.is_zero() else real_part(acb(x).polygamma(order))
+
+
+def _polylog(order: arb, x: arb) -> arb:
+    return order.zeta() if x == 1 and order > 1 else x.polylog(order)
+
+
+def _lambert(branch: arb, x: arb) -> arb:
+    return x.lambertw(0) if branch == 0 else x.lambertw(-1) if branch == -1 else NAN
+
+
+_zero_at_zero = fixed_point(0, 0)
+sin: Operation = Operation("sin", arb.sin, lambda x: cos(x), acb.sin, image=(-1, 1), rewrite=_zero_at_zero)
+cos: Operation = Operation("cos", arb.cos, lambda x: -sin(x), acb.cos, image=(-1, 1))
+atan = Operation("atan", arb.atan, lambda x: (1 + x**2) ** -1, _atan_box, trend=1, image=(-2, 2))
+asin = Operation("asin", arb.asin, lambda x: square_root(1 - x**2) ** -1, trend=1, domain=(-1, 1))
+acos = Operation("acos", arb.acos, lambda x: -(square_root(1 - x**2) ** -1), trend=-1, domain=(-1, 1))
+asinh = Operation("asinh", arb.asinh, lambda x: square_root(1 + x**2) ** -1, trend=1)
+acosh = Operation("acosh", arb.acosh, lambda x: square_root(x**2 - 1) ** -1, trend=1, domain=(1, inf))
+erf = Operation("erf", arb.erf, lambda x: 2 * exp(-(x**2)) / square_root(PI), trend=1, image=(-1, 1))
+erfc = Operation("erfc", arb.erfc, lambda x: -2 * exp(-(x**2)) / square_root(PI), trend=-1, image=(0, 2))
+erfi = Operation("erfi", arb.erfi, lambda x: 2 * exp(x**2) / square_root(PI), trend=1)
+erfinv: Operation = Operation(
+    "erfinv", arb.erfinv, lambda x: square_root(PI) * exp(erfinv(x) ** 2) / 2, trend=1, domain=(-1, 1)
+)
+erfcinv: Operation = Operation(
+    "erfcinv", arb.erfcinv, lambda x: -square_root(PI) * exp(erfcinv(x) ** 2) / 2, trend=-1, domain=(0, 2)
+)
+gamma = Operation("gamma", arb.gamma, box=acb.gamma)
+reciprocal_gamma = Operation("reciprocal_gamma", arb.rgamma, box=acb.rgamma)
+loggamma = Operation("loggamma", arb.lgamma, box=lambda z: z.lgamma() if z.real > 0 else acb(NAN))
+polygamma = Operation("polygamma", _polygamma)
+zeta = Operation("zeta", lambda s, *shift: s.zeta(*shift))
+lowergamma = Operation(
+    "lowergamma",
+    accurate(lambda a, x: x.gamma_lower(a)),
+    lambda a, x: power(x, a - 1) * exp(-x),
+    trend=1,
+    domain=(0, inf),
+)
+uppergamma = Operation(
+    "uppergamma",
+    accurate(lambda a, x: x.gamma_upper(a)),
+    lambda a, x: -power(x, a - 1) * exp(-x),
+    trend=-1,
+    domain=(0, inf),
+    image=(0, inf),
+)
+exponential_integral = Operation("Ei", accurate(arb.ei), lambda x: exp(x) / x)
+besselk: Operation = Operation(
+    "besselk",
+    accurate(lambda order, x: x.bessel_k(order)),
+    lambda order, x: -(besselk(order - 1, x) + besselk(order + 1, x)) / 2,
+    lambda order, z: z.bessel_k(order) if z.real > 0 else acb(NAN),
+    trend=-1,
+    domain=(0, inf),
+    image=(0, inf),
+)
+besseli = Operation("besseli", accurate(lambda order, x: x.bessel_i(order)))
+polylog = Operation("polylog", _polylog)
+lambert = Operation("LambertW", _lambert)
+floor = Operation("floor", arb.floor, trend=1)
+
+
+def _larger(a: Node, b: Node) -> Node:
+    return select(is_positive(a - b), a, b)
+
+
+TABLE: dict[Any, Callable[..., Node]] = {
+    sp.exp: exp,
+    sp.log: lambda x, base=None: log(x) if base is None else log(x) / log(base),
+    sp.Abs: absolute,
+    sp.sign: lambda x: is_positive(x) - is_positive(-x),
+    sp.Heaviside: lambda x, middle: select(is_positive(-x), ZERO, select(is_positive(x), as_node(1), middle)),
+    sp.Max: lambda *args: reduce(_larger, args),
+    sp.Min: lambda *args: -reduce(_larger, [-arg for arg in args]),
+    sp.floor: floor,
+    sp.ceiling: lambda x: -floor(-x),
+    sp.sin: sin,
+    sp.cos: cos,
+    sp.tan: lambda x: sin(x) / cos(x),
+    sp.cot: lambda x: cos(x) / sin(x),
+    sp.sec: lambda x: cos(x) ** -1,
+    sp.csc: lambda x: sin(x) ** -1,
+    sp.asin: asin,
+    sp.acos: acos,
+    sp.atan: atan,
+    sp.acot: lambda x: atan(x**-1),
+    sp.atan2: Operation("atan2", arb.atan2),
+    sp.sinh: lambda x: (exp(x) - exp(-x)) / 2,
+    sp.cosh: lambda x: exp(x + softplus(-2 * x)) / 2,
+    sp.sech: lambda x: 2 * exp(-x - softplus(-2 * x)),
+    sp.tanh: lambda x: 2 * sigmoid(2 * x) - 1,
+    sp.coth: lambda x: (2 * sigmoid(2 * x) - 1) ** -1,
+    sp.csch: lambda x: 2 * (exp(x) - exp(-x)) ** -1,
+    sp.asinh: asinh,
+    sp.acosh: acosh,
+    sp.atanh: lambda x: (log(1 + x) - log(1 - x)) / 2,
+    sp.acoth: lambda x: log((x + 1) / (x - 1)) / 2,
+    sp.erf: erf,
+    sp.erfc: erfc,
+    sp.erfi: erfi,
+    sp.erfinv: erfinv,
+    sp.erfcinv: erfcinv,
+    sp.gamma: gamma,
+    sp.loggamma: loggamma,
+    sp.factorial: lambda n: gamma(n + 1),
+    sp.binomial: lambda n, k: gamma(n + 1) * reciprocal_gamma(k + 1) * reciprocal_gamma(n - k + 1),
+    sp.beta: lambda a, b: gamma(a) * gamma(b) * reciprocal_gamma(a + b),
+    sp.polygamma: polygamma,
+    sp.harmonic: lambda n, s=None: polygamma(ZERO, n + 1) + EULER if s is None else zeta(s) - zeta(s, n + 1),
+    sp.zeta: zeta,
+    sp.lowergamma: lowergamma,
+    sp.uppergamma: uppergamma,
+    sp.expint: lambda order, x: power(x, order - 1) * uppergamma(1 - order, x),
+    sp.Ei: exponential_integral,
+    sp.besseli: besseli,
+    sp.besselk: besselk,
+    sp.polylog: polylog,
+    sp.LambertW: lambda x, branch=ZERO: lambert(branch, x),
+}
+CONSTANTS: dict[sp.Expr, Node] = {
+    sp.pi: PI,
+    sp.E: exp(as_node(1)),
+    sp.EulerGamma: EULER,
+    sp.Catalan: Operation("catalan", arb.const_catalan)(),
+    sp.GoldenRatio: (1 + square_root(as_node(5))) / 2,
+}
+
+
+def as_mpf(point: arb) -> tuple[int, Any, int, int]:
+    """An exact finite ball as the tuple in which mpmath and SymPy keep a binary number."""
+    return mpmath.libmp.from_man_exp(*map(int, point.man_exp()))
+
+
+def from_mpf(number: tuple[int, Any, int, int]) -> arb:
+    negative, mantissa, exponent, _ = number
+    return arb((int(-mantissa if negative else mantissa), exponent))
+
+
+@cache
+def through_mpmath(name: str) -> Operation:
+    """A function that the table lacks. Its radius is the spread of mpmath's values, so an estimate."""
+
+    def ball(*args: arb) -> arb:
+        work.current().estimate(f"{name} is evaluated by mpmath")
+        if not all(arg.is_finite() for arg in args):
+            return NAN
+        context = mpmath.MPContext()
+        corners = product(*([arg] if arg.is_exact() else [arg.lower(), arg.upper()] for arg in args))
+        values = []
+        for corner, bits in product(corners, (ctx.prec, 2 * ctx.prec)):
+            context.prec = bits
+            try:
+                value = getattr(context, name)(*(context.make_mpf(as_mpf(arg)) for arg in corner))
+            except (ArithmeticError, ValueError, context.NoConvergence):
+                return NAN
+            if not isinstance(value, context.mpf) or not context.isfinite(value):
+                return NAN
+            values.append(from_mpf(value._mpf_))
+        return reduce(arb.union, values) * arb(1, (1, -ctx.prec))
+
+    return Operation(name, ball)
+
+
+def mpmath_row(function: type) -> Operation | None:
+    """mpmath's version of one of SymPy's own functions, if it has the same name and meaning."""
+    name = {sp.Si: "si", sp.Ci: "ci", sp.Shi: "shi", sp.Chi: "chi"}.get(function, function.__name__)
+    known = function.__module__.startswith("sympy.functions") and hasattr(mpmath.mp, name)
+    return through_mpmath(name) if known else None

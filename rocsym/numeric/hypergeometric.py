@@ -1,0 +1,80 @@
+"""Hypergeometric series, also at 1, where they converge too slowly to be summed term by term."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import prod
+
+from flint import acb, arb, arb_poly, ctx
+
+from rocsym.numeric import work
+from rocsym.numeric.elementary import NAN
+from rocsym.numeric.functions import accurate, real_part
+from rocsym.numeric.graph import Operation
+
+MOST_TERMS = 200_000
+MOST_BITS_AT_ONE = 4000
+
+
+@cache
+def hypergeometric(upper_count: int) -> Operation:
+    """pFq, whose arguments are the p upper parameters, the lower ones, and z."""
+
+    def ball(*args: arb) -> arb:
+        upper, lower, z = list(args[:upper_count]), list(args[upper_count:-1]), args[-1]
+        ends = any(a.is_integer() and a <= 0 for a in upper)
+        if len(upper) == len(lower) + 1 and not ends:
+            if z == 1:
+                return _at_one(upper, [*lower, arb(1)])
+            if not z < 1:
+                return NAN
+        if (len(upper), len(lower)) == (2, 1):
+            return z.hypgeom_2f1(*upper, *lower)
+        return real_part(acb(z).hypgeom(upper, lower))
+
+    return Operation("hyper", accurate(ball))
+
+
+def _at_one(upper: Sequence[arb], lower: Sequence[arb]) -> arb:
+    """The sum of the terms t(n), where t(0) = 1 and t(n + 1)/t(n) = ∏(n + a)/∏(n + b).
+
+    The tail telescopes. If t(n) R(n) - t(n + 1) R(n + 1) = t(n) (1 + e(n)), then the tail from N
+    is t(N) R(N)/(1 + e) for some e no larger than the e(n), as its terms have one sign.
+    """
+    excess = sum(lower) - sum(upper) - 1
+    size = max(abs(number).upper() for number in [*upper, *lower])
+    order = ctx.prec // 6 + 4
+    if not excess > 0 or ctx.prec > MOST_BITS_AT_ONE or not 64 * (size + order) < MOST_TERMS:
+        return NAN
+    start = 64 * (int(float(size)) + order)
+    work.current().spend(start // 8)
+    total, term = arb(0), arb(1)
+    for n in range(start):
+        total += term
+        term *= prod(a + n for a in upper) / prod(b + n for b in lower)
+    with work.precision(2 * ctx.prec):
+        return total + term * _tail_ratio(upper, lower, excess, order, start)
+
+
+def _tail_ratio(upper: Sequence[arb], lower: Sequence[arb], excess: arb, order: int, start: int) -> arb:
+    """R(N)/(1 + e), with R(n) a sum of c_k/(n)_k for k from -1, all as polynomials in u = 1/n."""
+    u = arb_poly([0, 1])
+    above, below = (prod((1 + number * u for number in side), start=arb_poly([1])) for side in (upper, lower))
+    # `error` is e(n) over the denominator `below` (1 + u) ... (1 + k u), whose coefficients vanish in turn.
+    error = -below
+    ratio, rising = arb(0), arb(1)
+    for k in range(-1, order):
+        if k == -1:
+            change = arb_poly((below - above * (1 + u)).coeffs()[1:])
+            basis = arb(start)
+        else:
+            error *= 1 + k * u
+            change = below * (1 + k * u) - above
+            change = arb_poly([0] * (k + 1) + change.coeffs()[1:])
+            basis = 1 / rising
+            rising *= start + k
+        weight = -error[k + 1] / (excess + k + 1)
+        error = arb_poly([0] * (k + 2) + (error + weight * change).coeffs()[k + 2 :])
+        ratio += weight * basis
+    largest = sum(abs(coefficient) / arb(start) ** j for j, coefficient in enumerate(error.coeffs()))
+    smallest_denominator = prod(1 - abs(b) / start for b in lower)
+    return ratio / arb(1, largest / smallest_denominator)

@@ -1,0 +1,151 @@
+"""The zero of a rising function: found by secants inside a bracket, then proved by two signs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flint import arb, ctx
+
+from rocsym.numeric import work
+from rocsym.numeric.elementary import NAN
+from rocsym.numeric.graph import ZERO, Node, Operation, make, substitute
+from rocsym.numeric.walk import Balls, is_infinite
+
+ROOT = Operation("root")
+MOST_DOUBLINGS = 40
+Sample = tuple[arb, arb]  # a position, and the function's ball there
+
+
+def root(function: Node, variable: Node, low: Node, high: Node) -> Node:
+    """Where the function reaches zero between low and high, or the end nearest to that."""
+    parameters = tuple(function.variables - {variable})
+    return make(ROOT, (low, high, *parameters), Equation(function, variable, parameters))
+
+
+@dataclass(eq=False)
+class Equation:
+    """Solves for one set of parameters after another, starting from the last solution."""
+
+    function: Node
+    variable: Node
+    parameters: tuple[Node, ...]
+    last: arb | None = None
+
+    def __call__(self, low: arb, high: arb, *values: arb) -> arb:
+        given = dict(zip(self.parameters, values, strict=True))
+
+        def at(x: arb) -> arb:
+            work.current().spend(1)
+            return Balls({**given, self.variable: x})(self.function)
+
+        if not all(end.is_finite() or is_infinite(end) for end in (low, high)) or low > high:
+            return NAN
+        if not low < high:
+            return low.union(high)
+        search = Search(at, low, high)
+        found = search.run(self.last)
+        self.last = search.position
+        if found.is_finite() and found.contains(0) and low < 0 < high and self._vanishes_at_zero(at):
+            return arb(0)
+        return found
+
+    def _vanishes_at_zero(self, at: Callable[[arb], arb]) -> bool:
+        return at(arb(0)).is_zero() or substitute(self.function, {self.variable: ZERO}) is ZERO
+
+
+class Search:
+    """Works in a position s on the whole line, which reaches a finite end exponentially."""
+
+    def __init__(self, function: Callable[[arb], arb], low: arb, high: arb) -> None:
+        self.function, self.low, self.high = function, low, high
+        self.position: arb | None = None
+
+    def point(self, s: arb) -> arb:
+        low, high = self.low, self.high
+        if low.is_finite() and high.is_finite():
+            gap = (high - low) / (1 + abs(s).exp())
+            return (low + gap if s < 0 else high - gap).mid()
+        if low.is_finite():
+            return (low + s.exp()).mid()
+        return (high - (-s).exp() if high.is_finite() else s.sinh()).mid()
+
+    def sample(self, s: arb) -> Sample | None:
+        """None if the position cannot be told from an end."""
+        x = self.point(s)
+        return (s, self.function(x)) if self.low < x < self.high else None
+
+    def run(self, start: arb | None) -> arb:
+        near = None if start is None else self.sample(start)
+        step = arb(1) / 8
+        if near is None or not _sign(near):
+            near, step = self.sample(arb(1) / 16), arb(1)
+        if near is None:
+            return self.low.union(self.high)
+        if not _sign(near):
+            return self.verify(near[0])
+        direction = -_sign(near)
+        for _ in range(3 * MOST_DOUBLINGS):
+            far = self.sample((near[0] + direction * step).mid())
+            if far is None or not (far[1].is_finite() or _sign(far)):
+                if step < 1:
+                    break
+                step /= 4  # too near the end, or too far out, to be evaluated
+            elif not _sign(far):
+                return self.verify(far[0])
+            elif _sign(far) == direction:
+                return self.verify(self.refine(near, far))
+            elif abs(far[0]) > 2**MOST_DOUBLINGS:
+                break
+            else:
+                near, step = far, 2 * step
+        return self.at_end(self.high if direction > 0 else self.low, self.point(near[0]), direction)
+
+    def at_end(self, end: arb, nearest: arb, direction: int) -> arb:
+        """The function kept one sign as near to this end as could be seen."""
+        try:
+            if self.function(end) * direction <= 0:
+                return end
+        except work.Unresolved:
+            pass  # it need not be defined there
+        return end.union(nearest)
+
+    def refine(self, older: Sample, newer: Sample) -> arb:
+        """Secant steps while they shrink fast inside the bracket, and bisection otherwise."""
+        below, above = (older[0], newer[0]) if _sign(older) < 0 else (newer[0], older[0])
+        steps = [2 * (above - below)] * 2
+        for _ in range(2 * ctx.prec + 200):
+            (s0, f0), (s1, f1) = older, newer
+            s = (s1 - f1.mid() * (s1 - s0) / (f1.mid() - f0.mid())).mid()
+            tolerance = (abs(s1) + 1) * arb((1, 2 - ctx.prec))
+            if abs(s - s1) < tolerance:
+                s = (s1 + tolerance / 2 if s1 == below else s1 - tolerance / 2).mid()  # step across the zero
+            if not (below < s < above and 2 * abs(s - s1) < steps[-2]):
+                s = ((below + above) / 2).mid()
+            latest = self.sample(s)
+            if latest is None or not _sign(latest):
+                return s
+            below, above = (s, above) if _sign(latest) < 0 else (below, s)
+            if above - below < tolerance:
+                return s
+            steps.append(abs(s - s1))
+            older, newer = newer, latest
+        return newer[0]
+
+    def verify(self, s: arb) -> arb:
+        """A ball at whose ends the signs are certain, widened until they are."""
+        self.position = s
+        ends = []
+        for side, end in ((-1, self.low), (1, self.high)):
+            bits, stride = ctx.prec - 6, 4
+            while bits > -8:
+                shift = side * (abs(s) + 1) * arb((1, -bits))
+                outer = self.sample((s + shift).mid())
+                if outer is not None and _sign(outer) == side:
+                    end = self.point(outer[0])
+                    break
+                bits, stride = bits - stride, 2 * stride
+            ends.append(end)
+        return ends[0].union(ends[1])
+
+
+def _sign(sample: Sample) -> int:
+    return (sample[1] > 0) - (sample[1] < 0)

@@ -1,0 +1,138 @@
+"""From SymPy's expressions to graphs."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import mul
+
+import sympy as sp
+from flint import arb, fmpz_poly
+
+from rocsym.errors import ParameterError, PrecisionError
+from rocsym.numeric import bessel
+from rocsym.numeric.elementary import NAN, is_positive, power, select
+from rocsym.numeric.functions import CONSTANTS, TABLE, from_mpf, mpmath_row
+from rocsym.numeric.graph import (
+    INFINITY,
+    LARGEST_EXACT_BITS,
+    ONE,
+    ZERO,
+    Node,
+    Operation,
+    add,
+    as_node,
+    leaf,
+    multiply,
+    variable,
+)
+from rocsym.numeric.hypergeometric import hypergeometric
+from rocsym.numeric.integrals import Hints, integral
+from rocsym.numeric.roots import root
+from rocsym.symbolic.held import Held
+from rocsym.symbolic.implicit import Guide, Root
+
+UNDEFINED = leaf(NAN)
+ATOMS = {**CONSTANTS, sp.oo: INFINITY, -sp.oo: -INFINITY, sp.true: ONE, sp.false: ZERO}
+ATOMS |= dict.fromkeys((sp.nan, sp.zoo, sp.I), UNDEFINED)
+RELATIONS: dict[type, Callable[[Node], Node]] = {
+    sp.StrictGreaterThan: is_positive,
+    sp.StrictLessThan: lambda gap: is_positive(-gap),
+    sp.GreaterThan: lambda gap: 1 - is_positive(-gap),
+    sp.LessThan: lambda gap: 1 - is_positive(gap),
+    sp.Ne: lambda gap: is_positive(gap) + is_positive(-gap),
+    sp.Eq: lambda gap: 1 - is_positive(gap) - is_positive(-gap),
+}
+CONNECTIVES: dict[type, Callable[..., Node]] = {
+    sp.And: lambda *truths: reduce(mul, truths),
+    sp.Or: lambda *truths: 1 - reduce(mul, [1 - truth for truth in truths]),
+    sp.Not: lambda truth: 1 - truth,
+    sp.ITE: select,
+}
+
+
+class Translation:
+    """Turns expressions into graphs, with the given symbols as variables."""
+
+    def __init__(self, variables: dict[sp.Symbol, Node] | None = None, guides: Sequence[Guide] = ()) -> None:
+        self.variables, self.guides = variables or {}, guides
+        self.done: dict[sp.Basic, Node] = dict(self.variables)
+
+    def __call__(self, expr: sp.Basic) -> Node:
+        node = self.done.get(expr)
+        if node is None:
+            node = self.done[expr] = self._translate(expr)
+        return node
+
+    def _translate(self, expr: sp.Basic) -> Node:
+        if expr.is_Rational:
+            return as_node(Fraction(expr.p, expr.q))
+        if expr.is_Add:
+            return add((self(arg), 1) for arg in expr.args)
+        if expr.is_Mul:
+            return multiply((self(arg), 1) for arg in expr.args)
+        if expr.is_Pow:
+            return power(self(expr.base), self(expr.exp))
+        if expr.is_Float:
+            exact = abs(expr._mpf_[2]) < LARGEST_EXACT_BITS
+            return self(sp.Rational(expr)) if exact else leaf(from_mpf(expr._mpf_))
+        if expr.is_Symbol:
+            raise ParameterError(f"{expr} has no value; substitute a number for it first")
+        if expr in ATOMS:
+            return ATOMS[expr]
+        if isinstance(expr, Held | sp.UnevaluatedExpr):
+            return self(expr.args[0])
+        if type(expr) in RELATIONS:
+            return RELATIONS[type(expr)](ZERO if expr.lhs == expr.rhs else self(expr.lhs) - self(expr.rhs))
+        if isinstance(expr, Root | sp.Integral):
+            return self._implicit(expr)
+        return self._function(expr)
+
+    def _function(self, expr: sp.Basic) -> Node:
+        if isinstance(expr, sp.Piecewise):
+            node = UNDEFINED
+            for value, condition in reversed(expr.args):
+                node = select(self(condition), self(value), node)
+            return node
+        if isinstance(expr, sp.hyper):
+            return hypergeometric(len(expr.ap))(*map(self, [*expr.ap, *expr.bq, expr.argument]))
+        if isinstance(expr, sp.CRootOf):
+            return _polynomial_root(expr)
+        if isinstance(expr, sp.besseli) and self(expr.argument).variables:
+            return bessel.bessel_i(*map(self, expr.args))
+        kind = type(expr)
+        row = getattr(kind, "graph", None) or TABLE.get(kind) or CONNECTIVES.get(kind) or mpmath_row(kind)
+        if row is None:
+            raise PrecisionError(f"there is no numerical method for {kind.__name__}")
+        return row(*map(self, expr.args))
+
+    def _implicit(self, expr: Root | sp.Integral) -> Node:
+        if isinstance(expr, Root):
+            body, symbol, low, high = expr.args
+        elif len(expr.limits[-1]) == 3:
+            body = expr.function if len(expr.limits) == 1 else sp.Integral(expr.function, *expr.limits[:-1])
+            symbol, low, high = expr.limits[-1]
+        else:
+            raise ParameterError("an integral needs both of its limits to have a value")
+        bound = variable()
+        inner = Translation({**self.variables, symbol: bound}, self.guides)
+        if isinstance(expr, Root):
+            return root(inner(body), bound, self(low), self(high))
+        guide = next((guide for guide in self.guides if guide.variable == symbol), None)
+
+        def hints() -> Hints:
+            assert guide is not None
+            plain = Translation({symbol: bound}, [other for other in self.guides if other is not guide])
+            return Hints(plain(guide.density), plain(guide.cdf), [plain(mark) for mark in guide.landmarks])
+
+        return integral(inner(body), bound, self(low), self(high), hints if guide else None)
+
+
+def _polynomial_root(expr: sp.CRootOf) -> Node:
+    polynomial = fmpz_poly([int(number) for number in reversed(expr.poly.clear_denoms()[1].all_coeffs())])
+    index = expr.index
+
+    def ball() -> arb:
+        real = [z.real for z, count in polynomial.complex_roots() for _ in range(count) if z.imag.is_zero()]
+        return sorted(real, key=arb.mid)[index] if index < len(real) else NAN
+
+    return Operation("polynomial root", ball)()

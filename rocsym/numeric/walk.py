@@ -1,0 +1,191 @@
+"""The one walker over graphs, and its back ends for real balls."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from itertools import repeat
+from operator import add, mul, sub, truediv
+from typing import Any, Generic, TypeVar
+
+from flint import arb, ctx, fmpq
+
+from rocsym.numeric import work
+from rocsym.numeric.elementary import NAN, select
+from rocsym.numeric.graph import BALL, PRODUCT, RATIONAL, SUM, Exact, Node
+
+Number = TypeVar("Number")
+
+
+def exact_ball(number: Exact) -> arb:
+    return arb(number) if isinstance(number, int) else arb(fmpq(number.numerator, number.denominator))
+
+
+def is_infinite(ball: arb) -> bool:
+    """Whether this is exactly +∞ or -∞."""
+    return not ball.is_finite() and (ball > 0 or ball < 0)
+
+
+def integer_power(ball: Any, exponent: int) -> Any:
+    """Arb's own power is not a number for a ball that holds zero."""
+    if exponent == 2:
+        return ball * ball
+    if not ball.contains(0):
+        return ball**exponent
+    half = integer_power(ball, exponent // 2) if exponent > 3 else ball
+    return ball if exponent == 1 else half * half * ball if exponent % 2 else half * half
+
+
+class Walk(Generic[Number]):
+    """Evaluates each node once, in the arithmetic of a subclass."""
+
+    def __init__(self, values: Mapping[Node, Number]) -> None:
+        self.values = dict(values)
+
+    def __call__(self, node: Node) -> Number:
+        value = self.values.get(node)
+        if value is None:
+            value = self.values[node] = self.compute(node) if node.variables else self.lift(constant(node))
+        return value
+
+    def compute(self, node: Node) -> Number:
+        if node.op is SUM:
+            return self.total(node)
+        return self.product(node) if node.op is PRODUCT else self.apply(node)
+
+    def total(self, node: Node) -> Number:
+        offset, weights = node.data
+        result: Any = None
+        for arg, weight in zip(node.args, weights, strict=True):
+            term: Any = self(arg)
+            if result is not None and weight == -1:
+                result = result - term
+                continue
+            term = term if weight == 1 else term * self.lift(exact_ball(weight))
+            result = term if result is None else result + term
+        return result + self.lift(exact_ball(offset)) if offset else result
+
+    def product(self, node: Node) -> Number:
+        above: list[Any] = []
+        below: list[Any] = []
+        for arg, exponent in zip(node.args, node.data, strict=True):
+            value = self(arg) if abs(exponent) == 1 else self.power(self(arg), abs(exponent))
+            (above if exponent > 0 else below).append(value)
+        return reduce(truediv, below, reduce(mul, above) if above else self.lift(arb(1)))
+
+    def lift(self, ball: arb) -> Number:
+        raise NotImplementedError
+
+    def power(self, value: Number, exponent: int) -> Number:
+        return integer_power(value, exponent)
+
+    def apply(self, node: Node) -> Number:
+        raise NotImplementedError
+
+
+def function_of(node: Node) -> Callable[..., arb]:
+    """What gives the ball of a call: its row of the table, or the solver that the node carries."""
+    return node.op.ball or node.data
+
+
+class Balls(Walk[arb]):
+    """Real balls at one point."""
+
+    def lift(self, ball: arb) -> arb:
+        return ball
+
+    def apply(self, node: Node) -> arb:
+        if node.op is select:
+            condition = self(node.args[0])
+            if condition.is_exact():
+                return self(node.args[1 if condition == 1 else 2])
+        return function_of(node)(*map(self, node.args))
+
+    def product(self, node: Node) -> arb:
+        value = super().product(node)
+        if value.is_finite():
+            return value
+        # Arb forgets the sign of ∞ times a ball.
+        pairs = [(self(arg), exponent) for arg, exponent in zip(node.args, node.data, strict=True)]
+        exponents = [exponent for ball, exponent in pairs if is_infinite(ball)]
+        if exponents and min(exponents) > 0 and all(ball > 0 or ball < 0 for ball, _ in pairs):
+            negative = sum(exponent for ball, exponent in pairs if ball < 0) % 2
+            return arb.neg_inf() if negative else arb.pos_inf()
+        return value
+
+    def total(self, node: Node) -> arb:
+        value = super().total(node)
+        if value.is_finite():
+            return value
+        pairs = zip(map(self, node.args), node.data[1], strict=True)
+        unbounded = [ball * ((weight > 0) - (weight < 0)) for ball, weight in pairs if not ball.is_finite()]
+        alike = unbounded and all(is_infinite(ball) and ball == unbounded[0] for ball in unbounded)
+        return unbounded[0] if alike else NAN
+
+
+def constant(node: Node) -> arb:
+    """The ball of a node without variables, which is found once for each precision."""
+    if node.op is RATIONAL:
+        return exact_ball(node.data)
+    if node.op is BALL:
+        return node.data
+    accounts = work.current()
+    if node.known is None or node.known[0] < ctx.prec or (node.known[2] and not accounts.may_estimate):
+        before, accounts.estimated = accounts.estimated, False
+        try:
+            node.known = (ctx.prec, Balls({}).compute(node), accounts.estimated)
+        finally:
+            accounts.estimated |= before
+    accounts.estimated |= node.known[2]
+    return node.known[1]
+
+
+class Column:
+    """Balls at many points, so that the walk is paid for once. A constant is a single ball."""
+
+    __slots__ = ("balls",)
+
+    def __init__(self, balls: Sequence[arb]) -> None:
+        self.balls = balls
+
+    @staticmethod
+    def map(function: Callable[..., arb], *columns: "Column") -> "Column":
+        if all(len(column.balls) == 1 for column in columns):
+            return Column([function(*(column.balls[0] for column in columns))])
+        spread = (repeat(column.balls[0]) if len(column.balls) == 1 else column.balls for column in columns)
+        return Column(list(map(function, *spread)))
+
+    def __add__(self, other: "Column") -> "Column":
+        return Column.map(add, self, other)
+
+    def __sub__(self, other: "Column") -> "Column":
+        return Column.map(sub, self, other)
+
+    def __mul__(self, other: "Column") -> "Column":
+        return Column.map(mul, self, other)
+
+    def __truediv__(self, other: "Column") -> "Column":
+        return Column.map(truediv, self, other)
+
+
+class Columns(Walk[Column]):
+    """Real balls at all the nodes of a quadrature rule."""
+
+    def lift(self, ball: arb) -> Column:
+        return Column([ball])
+
+    def power(self, value: Column, exponent: int) -> Column:
+        return value * value if exponent == 2 else Column([integer_power(x, exponent) for x in value.balls])
+
+    def apply(self, node: Node) -> Column:
+        if node.op is select:
+            conditions = self(node.args[0]).balls
+            for truth, branch in ((1, node.args[1]), (0, node.args[2])):
+                if all(condition == truth for condition in conditions):
+                    return self(branch)
+        return Column.map(function_of(node), *map(self, node.args))
+
+
+def tabulate(node: Node, variable: Node, points: Sequence[arb]) -> Sequence[arb]:
+    """The node's ball at each point."""
+    work.current().spend(len(points))
+    balls = Columns({variable: Column(points)})(node).balls
+    return balls if len(balls) == len(points) else [balls[0]] * len(points)

@@ -1,0 +1,98 @@
+"""The state of one evaluation: Arb's precision, the work that is left, and who is told of progress."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from flint import ctx
+
+from rocsym.errors import PrecisionError
+
+MAX_EVALUATIONS = 1_500_000
+REPORT_EVERY = 500
+
+_ARB_LOCK = threading.RLock()
+_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+_current: ContextVar["Work"] = ContextVar("work")
+
+
+class Unresolved(Exception):
+    """No ball was found at this precision; a higher one may succeed. The message says why."""
+
+
+@dataclass
+class Work:
+    """The accounts of one evaluation.
+
+    Attributes:
+        may_estimate: whether a value without a proof is of any use to the caller.
+        allowance: how many evaluations of integrands and equations it may spend.
+        estimated: whether anything so far rests on an estimate.
+    """
+
+    may_estimate: bool
+    allowance: int = MAX_EVALUATIONS
+    estimated: bool = False
+    spent: int = 0
+
+    def spend(self, evaluations: int) -> None:
+        before, self.spent = self.spent, self.spent + evaluations
+        if self.spent > self.allowance:
+            raise PrecisionError(
+                f"the value was not settled by {self.allowance:,} evaluations; ask for fewer digits"
+            )
+        listener = _listener.get()
+        if listener is not None and before // REPORT_EVERY != self.spent // REPORT_EVERY:
+            listener(f"{self.spent:,} evaluations at {ctx.dps} digits")
+
+    def estimate(self, reason: str) -> None:
+        """Give up the proof, or refuse if the caller needs one."""
+        if not self.may_estimate:
+            raise PrecisionError(f"there is no proved enclosure: {reason}; evalf may still give an estimate")
+        self.estimated = True
+
+
+def current() -> Work:
+    return _current.get()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Hold Arb, whose precision is process-wide, at this many bits."""
+    with _ARB_LOCK:
+        before = ctx.prec
+        try:
+            ctx.prec = bits
+            yield
+        finally:
+            ctx.prec = before
+
+
+@contextmanager
+def working(may_estimate: bool, allowance: int = MAX_EVALUATIONS, bits: int = 64) -> Iterator[Work]:
+    """Start an evaluation with accounts of its own."""
+    token = _current.set(Work(may_estimate, allowance))
+    try:
+        with precision(bits):
+            yield current()
+    finally:
+        _current.reset(token)
+
+
+@contextmanager
+def progress(callback: Callable[[str], None]) -> Iterator[None]:
+    """Call `callback` with a short line of text now and then during long evaluations.
+
+    >>> lines = []
+    >>> with progress(lines.append), working(may_estimate=False) as work:
+    ...     work.spend(1000)
+    >>> lines
+    ['1,000 evaluations at 18 digits']
+    """
+    token = _listener.set(callback)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
