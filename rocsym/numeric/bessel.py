@@ -19,6 +19,7 @@ from rocsym.numeric.walk import constant
 def _log_series(order: arb, x: arb) -> arb:
     if not order > -1:
         return NAN
+    x = abs(x)
     if x > 30:
         return x.bessel_i(order, scaled=True).log() + x - order * (x / 2).log()
     return (x * x / 4).hypgeom_0f1(order + 1, regularized=True).log()
@@ -33,7 +34,7 @@ def _quotient_box(order: acb, z: acb) -> acb:
     if size * size < 2 * (v + 1):  # the sum of 1/j² is 1/(4(v + 1)), so every j² is above 2|z|²
         return 1 / (2 * (v + 1)) + disc(size * size / (4 * (v + 1) * (v + 1)))
     if not z.real > 0:
-        return NOT_ANALYTIC
+        return _quotient_box(order, -z) if z.real < 0 else NOT_ANALYTIC
     # |z² + j²| is at least cos(arg z) (|z|² + j²), which bounds the derivative of z q(z).
     nearest, centre = z.real.lower(), z.real.mid()
     tangent = z.imag.abs_upper() / nearest
@@ -49,7 +50,9 @@ def _quotient_envelope(order: Any, z: Any) -> Any:
 
 def _log_series_envelope(order: Any, z: Any) -> Any:
     start = z.of(z.range().low)
-    return z.of(_log_series(order.range().ball(), z.range().low)) + (z - start) * z * _quotient_envelope(order, z)
+    return z.of(_log_series(order.range().ball(), z.range().low)) + (z - start) * z * _quotient_envelope(
+        order, z
+    )
 
 
 quotient: Operation = Operation(
@@ -58,7 +61,7 @@ quotient: Operation = Operation(
     lambda order, z: z * quotient(order, z) * (quotient(order + 1, z) - quotient(order, z)),
     _quotient_box,
     trend=-1,
-    domain=(0, inf),
+    is_even=True,
     image=(0, inf),
     envelope=_quotient_envelope,
 )
@@ -67,7 +70,7 @@ log_series = Operation(
     _log_series,
     lambda order, z: z * quotient(order, z),
     trend=1,
-    domain=(0, inf),
+    is_even=True,
     envelope=_log_series_envelope,
 )
 

@@ -197,7 +197,9 @@ def _settle(node: Node, digits: int, is_good: Callable[[arb], bool]) -> arb:
     """A ball that is good enough, exactly zero or exactly infinite."""
     limits, needed = _limits(node), _bits(digits)
     if digits > limits.digits:
-        raise ParameterError(f"{limits.kind} is evaluated to at most {limits.digits:,} digits, not {digits:,}")
+        raise ParameterError(
+            f"{limits.kind} is evaluated to at most {limits.digits:,} digits, not {digits:,}"
+        )
     extra, failures, rewritten = GUARD_BITS, 0, False
     while True:
         with work.precision(needed + extra):
@@ -216,7 +218,9 @@ def _settle(node: Node, digits: int, is_good: Callable[[arb], bool]) -> arb:
                 reason = f"it is only known to be {ball.str(digits if digits < 10 else 10)}"
                 reason += ", and may be exactly zero" if ball.contains(0) else ""
             if extra >= limits.extra_bits or failures > 2:
-                raise PrecisionError(f"no value to {digits} digits at a working precision of {ctx.dps}: {reason}")
+                raise PrecisionError(
+                    f"no value to {digits} digits at a working precision of {ctx.dps}: {reason}"
+                )
             accuracy = ball.rel_accuracy_bits() if ball.is_finite() else 0
             more = max(needed - accuracy, 0) + GUARD_BITS if accuracy > 4 else ctx.prec
             extra = min(extra + max(more, extra // 2), limits.extra_bits)

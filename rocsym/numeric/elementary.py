@@ -102,6 +102,16 @@ def _relative_ball(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
     return ball
 
 
+def _ratio_slope(at_zero: float, formula: Callable[[acb], acb]) -> Operation:
+    """The derivative of such a ratio, whose series has coefficients of at most 1."""
+
+    def box(z: acb) -> acb:
+        size, value = z.abs_upper(), formula(z)
+        return at_zero + disc(2 * size) if size < 0.5 and not value.rad() < size else value
+
+    return Operation("ratio_slope", lambda x: box(acb(x)).real, box=box)
+
+
 def _log1p_box(z: acb) -> acb:
     return z.log1p() if z.real > -1 else (1 + z).log(analytic=True)
 
@@ -161,7 +171,7 @@ log1p = Operation(
 expm1_ratio: Operation = Operation(
     "expm1_ratio",
     _relative_ball(arb.expm1),
-    lambda x: (exp(x) - expm1_ratio(x)) / x,
+    _ratio_slope(0.5, lambda z: (z.exp() - z.expm1() / z) / z),
     _relative_box(acb.expm1),
     trend=1,
     image=(0, inf),
@@ -169,7 +179,7 @@ expm1_ratio: Operation = Operation(
 log1p_ratio: Operation = Operation(
     "log1p_ratio",
     _relative_ball(arb.log1p),
-    lambda x: ((1 + x) ** -1 - log1p_ratio(x)) / x,
+    _ratio_slope(-0.5, lambda z: (1 / (1 + z) - _log1p_box(z) / z) / z),
     _relative_box(_log1p_box),
     trend=-1,
     domain=(-1, inf),

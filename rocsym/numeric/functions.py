@@ -55,10 +55,6 @@ def square_root(x: Node) -> Node:
     return power(x, HALF)
 
 
-def _atan_box(z: acb) -> acb:
-    return z.atan() if not z.real.contains(0) or abs(z.imag) < 1 else acb(NAN)
-
-
 def _polygamma(order: arb, x: arb) -> arb:
     return x.digamma() if order.is_zero() else real_part(acb(x).polygamma(order))
 
@@ -74,7 +70,7 @@ def _lambert(branch: arb, x: arb) -> arb:
 _zero_at_zero = fixed_point(0, 0)
 sin: Operation = Operation("sin", arb.sin, lambda x: cos(x), acb.sin, image=(-1, 1), rewrite=_zero_at_zero)
 cos: Operation = Operation("cos", arb.cos, lambda x: -sin(x), acb.cos, image=(-1, 1))
-atan = Operation("atan", arb.atan, lambda x: (1 + x**2) ** -1, _atan_box, trend=1, image=(-2, 2))
+atan = Operation("atan", arb.atan, lambda x: (1 + x**2) ** -1, trend=1, image=(-2, 2))
 asin = Operation("asin", arb.asin, lambda x: square_root(1 - x**2) ** -1, trend=1, domain=(-1, 1))
 acos = Operation("acos", arb.acos, lambda x: -(square_root(1 - x**2) ** -1), trend=-1, domain=(-1, 1))
 asinh = Operation("asinh", arb.asinh, lambda x: square_root(1 + x**2) ** -1, trend=1)
@@ -95,14 +91,14 @@ polygamma = Operation("polygamma", _polygamma)
 zeta = Operation("zeta", lambda s, *shift: s.zeta(*shift))
 lowergamma = Operation(
     "lowergamma",
-    accurate(lambda a, x: x.gamma_lower(a)),
+    accurate(lambda a, x: x.gamma_lower(a) if x >= 0 else NAN),
     lambda a, x: power(x, a - 1) * exp(-x),
     trend=1,
     domain=(0, inf),
 )
 uppergamma = Operation(
     "uppergamma",
-    accurate(lambda a, x: x.gamma_upper(a)),
+    accurate(lambda a, x: x.gamma_upper(a) if x >= 0 else NAN),
     lambda a, x: -power(x, a - 1) * exp(-x),
     trend=-1,
     domain=(0, inf),
@@ -222,7 +218,7 @@ def through_mpmath(name: str) -> Operation:
             values.append(from_mpf(value._mpf_))
         return reduce(arb.union, values) * arb(1, (1, -ctx.prec))
 
-    return Operation(name, ball)
+    return Operation(name, ball, is_costly=True)
 
 
 def mpmath_row(function: type) -> Operation | None:

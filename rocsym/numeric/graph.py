@@ -29,6 +29,8 @@ class Operation:
         image: bounds on its values.
         rewrite: an exact simplification of a call, or None.
         envelope: its behaviour far out, given that of its argument, or None.
+        is_even: whether it is even in the last argument; `trend` is then for positive ones.
+        is_costly: whether a value takes a search or a quadrature, and so is asked for only at points.
     """
 
     name: str
@@ -40,6 +42,8 @@ class Operation:
     image: tuple[float, float] = (-float("inf"), float("inf"))
     rewrite: Callable[..., "Node | None"] | None = None
     envelope: Callable[..., Any] | None = None
+    is_even: bool = False
+    is_costly: bool = False
 
     def __call__(self, *args: "Node") -> "Node":
         simpler = self.rewrite(*args) if self.rewrite else None

@@ -1,5 +1,258 @@
+"""Integrals: proved where the integrand can be bounded, and otherwise estimated with a check of the mass."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from flint import arb, ctx
+
 from rocsym.errors import PrecisionError
-from rocsym.numeric.graph import Operation
-INTEGRAL=Operation("integral")
-Hints=None
-def integral(*a): raise PrecisionError("integrals are not evaluated yet")
+from rocsym.numeric import work
+from rocsym.numeric.bounds import Ranges, Slopes, limits_of
+from rocsym.numeric.charts import Chart, charts
+from rocsym.numeric.elementary import NAN, is_positive, real_power, select
+from rocsym.numeric.estimate import Track, estimate
+from rocsym.numeric.functions import floor
+from rocsym.numeric.gauss import Integrand
+from rocsym.numeric.graph import (
+    ONE,
+    PRODUCT,
+    SUM,
+    ZERO,
+    Node,
+    Operation,
+    factors,
+    leaf,
+    make,
+    substitute,
+    varying_parts,
+)
+from rocsym.numeric.quadrature import NOISE_BITS, Quadrature, Unproved
+from rocsym.numeric.tails import TailForm
+from rocsym.numeric.walk import Balls, constant, is_infinite
+
+INTEGRAL = Operation("integral", is_costly=True)
+CLEARANCE = 2**-10  # the share of the range, around an end, in which a regular integrand is smooth
+INCREMENT_NOISE_BITS = 14
+
+
+@dataclass(frozen=True)
+class Hints:
+    """A `Guide` as graphs in the variable of integration."""
+
+    density: Node
+    cdf: Node
+    landmarks: list[Node]
+
+
+def integral(
+    body: Node, variable: Node, low: Node, high: Node, hints: Callable[[], Hints] | None = None
+) -> Node:
+    parameters = tuple(body.variables - {variable})
+    return make(
+        INTEGRAL, (low, high, *parameters), Integration(body, variable, (low, high), parameters, hints)
+    )
+
+
+@dataclass(eq=False)
+class Integration:
+    """Gives the ball of an integral from the balls of its limits and parameters."""
+
+    body: Node
+    variable: Node
+    limits: tuple[Node, Node]
+    parameters: tuple[Node, ...]
+    hints: Callable[[], Hints] | None
+
+    def __call__(self, *balls: arb) -> arb:
+        if not all(ball.is_finite() or is_infinite(ball) for ball in balls):
+            return NAN
+        # A limit that is known exactly lets 1 - x cancel exactly next to it.
+        low, high = (
+            leaf(ball) if node.variables else node for node, ball in zip(self.limits, balls, strict=False)
+        )
+        body = substitute(self.body, dict(zip(self.parameters, map(leaf, balls[2:]), strict=True)))
+        return Problem(body, self.variable, low, high, self.hints).solve()
+
+    def at(self, point: Node, values: tuple[Node, ...]) -> Node:
+        """The integrand at a point, for these parameters."""
+        return substitute(
+            self.body, {self.variable: point, **dict(zip(self.parameters, values, strict=True))}
+        )
+
+
+class Problem:
+    """One integral with constant limits."""
+
+    def __init__(self, body: Node, x: Node, low: Node, high: Node, hints: Callable[[], Hints] | None) -> None:
+        self.body, self.x, self.low, self.high, self._hints = body, x, low, high, hints
+
+    @cached_property
+    def hints(self) -> Hints | None:
+        return self._hints() if self._hints else None
+
+    @cached_property
+    def landmarks(self) -> list[arb]:
+        """Those inside the range, in order. They need no proof."""
+        found = []
+        for mark in self.hints.landmarks if self.hints else []:
+            with suppress(work.Unresolved, PrecisionError), work.working(True, 50_000, min(ctx.prec, 400)):
+                found.append(constant(mark))
+        low, high = sorted(constant(end).mid() for end in (self.low, self.high))
+        return sorted(ball.mid() for ball in found if ball.is_finite() and low < ball < high)
+
+    def solve(self) -> arb:
+        obstacle = _obstacle(self.body)
+        if obstacle is None:
+            for cover in self._covers():
+                try:
+                    pieces = [(self._pulled_back(self.body, chart), arb(0), chart.end) for chart in cover]
+                    return Quadrature(pieces).run()
+                except Unproved as failure:
+                    obstacle = str(failure)
+        work.current().estimate(str(obstacle))
+        return self._estimate()
+
+    def _covers(self) -> Iterator[list[Chart]]:
+        yield charts(self.low, self.high, self._is_regular)
+        if len(self.landmarks) > 1:
+            yield self._guided_charts()
+
+    def _guided_charts(self) -> list[Chart]:
+        marks = self.landmarks
+        if len(marks) < 2:
+            return charts(self.low, self.high, self._is_regular)
+        centre = marks[len(marks) // 2]
+        ends = [ball for ball in map(constant, (self.low, self.high)) if ball.is_finite()]
+        gaps = sorted(abs(mark - (ends[0] if ends else centre)).mid() for mark in marks)
+        scale = gaps[len(gaps) // 2]
+        return charts(self.low, self.high, self._is_regular, leaf(centre), leaf(scale) if scale > 0 else ONE)
+
+    def _is_regular(self, end: Node, width: Node) -> bool:
+        return is_regular(self.body, self.x, end, width)
+
+    def _pulled_back(self, node: Node, chart: Chart) -> Integrand:
+        form = TailForm(chart.t, chart.end, _running_integral)
+        return Integrand(form(substitute(node, {self.x: chart.x})) * chart.stretch, form.slopes)
+
+    def _estimate(self) -> arb:
+        functions = [self.body, self.hints.density] if self.hints else [self.body]
+        tracks = []
+        for chart in self._guided_charts():
+            cuts = [t.mid() for t in map(chart.locate, self.landmarks) if 0 < t < chart.end]
+            tracks.append(Track([self._pulled_back(node, chart) for node in functions], chart.end, cuts))
+        if not tracks:
+            return arb(0)
+        value, *mass = estimate(tracks)
+        if mass and not (mass[0] * arb(1, (1, NOISE_BITS + 12 - ctx.prec))).overlaps(self._mass()):
+            raise work.Unresolved("the quadrature's nodes miss some of the law's mass")
+        return value
+
+    def _mass(self) -> arb:
+        assert self.hints is not None
+        rises = constant(self.low).mid() < constant(self.high).mid()
+        levels = []
+        for end, outermost in ((self.low, int(not rises)), (self.high, int(rises))):
+            level = constant(substitute(self.hints.cdf, {self.x: end})) if constant(end).is_finite() else NAN
+            levels.append(level if level.is_finite() else arb(outermost))  # at an end of the support
+        return levels[1] - levels[0]
+
+
+def _obstacle(body: Node) -> str | None:
+    """What in the integrand has no bounds off the real axis."""
+    for part in varying_parts(body):
+        if part.op is INTEGRAL and not any(arg.variables for arg in part.args[2:]):
+            inner = _obstacle(part.data.at(part.data.variable, part.args[2:]))
+            if inner:
+                return inner
+        elif part.args and part.op not in (SUM, PRODUCT, real_power, select, is_positive, floor):
+            if not (part.op.box or part.op.slope) or any(arg.variables for arg in part.args[:-1]):
+                return f"the integrand holds a varying {part.op.name}, which cannot be bounded"
+    return None
+
+
+def is_regular(body: Node, x: Node, end: Node, width: Node) -> bool:
+    near = constant(end) + arb(0, abs(constant(width)) * CLEARANCE)
+    return _is_smooth(body, Ranges(Slopes(x), near.lower(), near.upper()))
+
+
+def _is_smooth(body: Node, ranges: Ranges) -> bool:
+    """Whether nothing in the body is near a pole, a kink or the end of its domain. A guess will do."""
+    for part in varying_parts(body):
+        op = part.op
+        if op is INTEGRAL:
+            moving = [part.data.at(end, part.args[2:]) for end in part.args[:2] if end.variables]
+            smooth = all(_is_smooth(node, ranges) for node in moving)
+        elif op is PRODUCT:
+            smooth = all(ranges(factor).sign() for factor, power in factors(part)[1] if power < 0)
+        elif op in (real_power, is_positive):
+            smooth = bool(ranges(part.args[0]).sign())
+        elif op.domain != SUM.domain:
+            domain, values = limits_of(op.domain), ranges(part.args[-1])
+            smooth = domain.low < values.low and (values.high < domain.high or not domain.high.is_finite())
+        else:
+            smooth = op.ball is not None or not op.is_costly
+        if not smooth:
+            return False
+    return True
+
+
+def _running_integral(form: TailForm, node: Node) -> Node:
+    """An integral whose limits move with t, as a function of t that builds on its earlier values."""
+    if node.op is not INTEGRAL or any(arg.variables for arg in node.args[2:]):
+        return node
+    slope = ZERO
+    for end, sign in zip(node.args, (-1, 1), strict=False):
+        speed = form.slopes(end)
+        if speed is None:
+            return node
+        if speed is not ZERO:
+            slope += form(node.data.at(end, node.args[2:])) * speed * sign
+    if _obstacle(slope):
+        return node
+    t = form.variable
+    values = RunningIntegral(node, Integrand(slope, form.slopes))
+    return Operation("running integral", values, lambda _: slope, is_costly=True)(t)
+
+
+class RunningIntegral:
+    """The values of an integral with moving limits, each found from a near one and a short integral."""
+
+    def __init__(self, node: Node, slope: Integrand) -> None:
+        self.node, self.slope = node, slope
+        self.points: list[arb] = []
+        self.values: list[arb] = []
+
+    def __call__(self, t: arb) -> arb:
+        point = t.mid()
+        place = bisect_left(self.points, point)
+        if place == len(self.points) or self.points[place] != point:
+            self.values.insert(place, self._value(point, place))
+            self.points.insert(place, point)
+        if t.is_exact():
+            return self.values[place]
+        return self.values[place] + arb(0, t.rad()) * Balls({self.slope.variable: t})(self.slope.node)
+
+    def _value(self, point: arb, place: int) -> arb:
+        neighbours = [index for index in (place - 1, place) if 0 <= index < len(self.points)]
+        best = NAN
+        for index in sorted(neighbours, key=lambda index: abs(self.points[index] - point).mid()):
+            start, known = self.points[index], self.values[index]
+            if known.is_finite():
+                stretch = (self.slope, min(start, point), max(start, point))
+                change = Quadrature([stretch], known.abs_lower(), INCREMENT_NOISE_BITS).run()
+                value = known + change if start < point else known - change
+                if value.rel_accuracy_bits() > ctx.prec - NOISE_BITS - 16:
+                    return value
+                best = value if not best.is_finite() or value.rad() < best.rad() else best
+        if len(neighbours) == 2 and best.is_finite():
+            return best
+        try:
+            fresh = Balls({self.slope.variable: point})(self.node)
+        except work.Unresolved:
+            if not best.is_finite():
+                raise
+            return best
+        return best if best.is_finite() and not fresh.rad() < best.rad() else fresh

@@ -10,7 +10,7 @@ from rocsym.numeric.elementary import NAN
 from rocsym.numeric.graph import ZERO, Node, Operation, make, substitute
 from rocsym.numeric.walk import Balls, is_infinite
 
-ROOT = Operation("root")
+ROOT = Operation("root", is_costly=True)
 MOST_DOUBLINGS = 40
 Sample = tuple[arb, arb]  # a position, and the function's ball there
 
@@ -35,7 +35,10 @@ class Equation:
 
         def at(x: arb) -> arb:
             work.current().spend(1)
-            return Balls({**given, self.variable: x})(self.function)
+            try:
+                return Balls({**given, self.variable: x})(self.function)
+            except work.Unresolved:
+                return NAN
 
         if not all(end.is_finite() or is_infinite(end) for end in (low, high)) or low > high:
             return NAN
@@ -101,12 +104,7 @@ class Search:
 
     def at_end(self, end: arb, nearest: arb, direction: int) -> arb:
         """The function kept one sign as near to this end as could be seen."""
-        try:
-            if self.function(end) * direction <= 0:
-                return end
-        except work.Unresolved:
-            pass  # it need not be defined there
-        return end.union(nearest)
+        return end if self.function(end) * direction <= 0 else end.union(nearest)
 
     def refine(self, older: Sample, newer: Sample) -> arb:
         """Secant steps while they shrink fast inside the bracket, and bisection otherwise."""

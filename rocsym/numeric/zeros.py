@@ -5,7 +5,7 @@ from math import floor, prod
 
 from flint import fmpz
 
-from rocsym.numeric.elementary import exp, log, real_power
+from rocsym.numeric.elementary import exp, log, log1p, real_power, sigmoid, softplus
 from rocsym.numeric.functions import HALF, PI, erf, erfc, gamma, polygamma
 from rocsym.numeric.graph import (
     ONE,
@@ -43,6 +43,12 @@ def canonical(node: Node) -> Node:
     return ZERO if _numerator(node) is ZERO else node
 
 
+def is_zero(node: Node) -> bool:
+    """Whether a constant is proved to be zero."""
+    ball = constant(node)
+    return ball.is_zero() or (ball.is_finite() and ball.contains(0) and constant(canonical(node)).is_zero())
+
+
 def _numerator(node: Node) -> Node:
     """The node times the sums that divide its terms."""
     for _ in range(HIGHEST_POWER):
@@ -71,6 +77,10 @@ def _rewritten(node: Node) -> Node:
         return _exponential(_multiplied_out(node.args[1] * _logarithm(node.args[0])))
     if node.op is exp:
         return _exponential(node.args[0])
+    if node.op is sigmoid:
+        return (1 + _exponential(-node.args[0])) ** -1
+    if node.op in (softplus, log1p):
+        return _logarithm(1 + (_exponential(node.args[0]) if node.op is softplus else node.args[0]))
     if node.op is erfc:
         return 1 - _rewritten(erf(node.args[0]))
     if node.op is erf and constant(node.args[0]) < 0:
@@ -95,14 +105,20 @@ def _multiplied_out(node: Node) -> Node:
 def _merged(term: Node) -> Node:
     scale, parts = factors(term)
     exponent = add((part.args[0], power) for part, power in parts if part.op is exp)
-    return multiply((part, power) for part, power in parts if part.op is not exp) * _exponential(exponent) * scale
+    return (
+        multiply((part, power) for part, power in parts if part.op is not exp)
+        * _exponential(exponent)
+        * scale
+    )
 
 
 def _logarithm(x: Node) -> Node:
     scale, parts = factors(x)
     if scale <= 0 or not all(constant(part) > 0 for part, _ in parts):
         return log(x)
-    return add([(log(part), power) for part, power in [*parts, *((as_node(p), n) for p, n in _primes(scale))]])
+    return add(
+        [(log(part), power) for part, power in [*parts, *((as_node(p), n) for p, n in _primes(scale))]]
+    )
 
 
 def _exponential(x: Node) -> Node:

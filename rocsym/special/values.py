@@ -52,11 +52,22 @@ def _probability(row: Operation, *args: Node) -> Node:
     return integral(row.slope(*shapes, s), s, -row.trend * INFINITY, last)
 
 
-def _quantile(lower: Callable[[Node], Node], upper: Callable[[Node], Node], p: Node, q: Node) -> Node:
-    """Where the lower tail is p and the upper tail q, solved in the logarithm of the smaller."""
-    s = variable()
+def _quantile(
+    lower: Callable[[Node], Node],
+    upper: Callable[[Node], Node],
+    p: Node,
+    q: Node,
+    centre: Node,
+    sharpness: Node,
+) -> Node:
+    """Where the lower tail is p and the upper tail q, solved in the logarithm of the smaller.
+
+    The search starts at `centre`, with steps of about 1/sqrt(sharpness).
+    """
+    u = variable()
+    s = centre + u / square_root(1 + sharpness)
     gap = select(is_positive(p - q), log(q) - log(upper(s)), log(lower(s)) - log(p))
-    return root(gap, s, -INFINITY, INFINITY)
+    return centre + root(gap, u, -INFINITY, INFINITY) / square_root(1 + sharpness)
 
 
 @accurate
@@ -93,7 +104,14 @@ def gamma_probability(a: Node, x: Node, upper: bool) -> Node:
 
 
 def gamma_quantile(a: Node, p: Node, q: Node) -> Node:
-    s = _quantile(lambda s: _probability(GAMMA_LOWER, a, s), lambda s: _probability(GAMMA_UPPER, a, s), p, q)
+    s = _quantile(
+        lambda s: _probability(GAMMA_LOWER, a, s),
+        lambda s: _probability(GAMMA_UPPER, a, s),
+        p,
+        q,
+        log(1 + a),
+        a,
+    )
     return _on_unit_interval(p, ZERO, INFINITY, exp(s))
 
 
@@ -124,7 +142,12 @@ def beta_probability(a: Node, b: Node, x: Node) -> Node:
 
 def _beta_logit(a: Node, b: Node, p: Node) -> Node:
     return _quantile(
-        lambda s: _probability(BETA_LOWER, a, b, s), lambda s: _probability(BETA_LOWER, b, a, -s), p, 1 - p
+        lambda s: _probability(BETA_LOWER, a, b, s),
+        lambda s: _probability(BETA_LOWER, b, a, -s),
+        p,
+        1 - p,
+        log((1 + a) / (1 + b)),
+        a * b / (a + b),
     )
 
 

@@ -1,0 +1,162 @@
+"""Back ends that bound a function of one variable: on a real interval, and on a complex box."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from flint import acb, arb
+
+from rocsym.numeric.elementary import NOT_ANALYTIC, exp, select
+from rocsym.numeric.graph import (
+    ONE,
+    PRODUCT,
+    SUM,
+    ZERO,
+    Node,
+    Operation,
+    add,
+    expanded,
+    factors,
+    multiply,
+    terms,
+)
+from rocsym.numeric.interval import Interval, span
+from rocsym.numeric.roots import ROOT
+from rocsym.numeric.walk import Balls, Walk
+
+# The terms of an exponent can be huge and cancel. One that is wider than this is bounded by its slope.
+WIDE_EXPONENT = 3
+
+
+class Slopes:
+    """Derivatives in one variable, or None where the table has none."""
+
+    def __init__(self, variable: Node, tidy: Callable[[Node], Node] = lambda node: node) -> None:
+        self.variable, self.tidy = variable, tidy
+        self.done: dict[Node, Node | None] = {variable: ONE}
+
+    def __call__(self, node: Node) -> Node | None:
+        if self.variable not in node.variables:
+            return ZERO
+        if node not in self.done:
+            self.done[node] = self._derive(node)
+        return self.done[node]
+
+    def _derive(self, node: Node) -> Node | None:
+        inner = [slope for slope in map(self, node.args) if slope is not None]
+        if len(inner) < len(node.args):
+            return None
+        if node.op is SUM:
+            return add(zip(inner, (weight for _, weight in terms(node)[1]), strict=True))
+        if node.op is PRODUCT:
+            parts = zip(factors(node)[1], inner, strict=True)
+            return add(
+                (multiply([(node, 1), (part, -1), (d, 1)]), n) for (part, n), d in parts if d is not ZERO
+            )
+        if node.op.slope is None or any(self.variable in arg.variables for arg in node.args[:-1]):
+            return None
+        outer = node.op.slope(*node.args)
+        return expanded((outer if node.op.box else self.tidy(outer)) * inner[-1])
+
+
+@cache
+def limits_of(ends: tuple[float, float]) -> Interval:
+    return Interval(arb(ends[0]), arb(ends[1]))
+
+
+def call_range(op: Operation, args: list[Interval]) -> Interval:
+    """Bounds on a function from bounds on its arguments."""
+    if op is ROOT:
+        return args[0].hull(args[1])
+    if op is select:
+        return args[1] if args[0].low == 1 else args[2] if args[0].high == 0 else args[1].hull(args[2])
+    function, image = op.ball, limits_of(op.image)
+    if function is None:
+        return image
+    fixed = [arg.ball() for arg in args[:-1]]
+    if op.trend:
+        return (abs(args[-1]) if op.is_even else args[-1]).through(
+            lambda x: function(*fixed, x), op.trend, limits_of(op.domain), image
+        )
+    if op.is_costly or not all(arg.is_finite() for arg in args):
+        return image
+    return Interval.around(function(*fixed, args[-1].ball())).meet(image)
+
+
+class Ranges(Walk[Interval]):
+    """Bounds for the variable between two points. Other variables are fixed at balls."""
+
+    def __init__(self, slopes: Slopes, low: arb, high: arb, fixed: Mapping[Node, arb] | None = None) -> None:
+        fixed = fixed or {}
+        self.slopes, self.whole = slopes, Interval(low, high)
+        super().__init__(
+            {slopes.variable: self.whole} | {key: Interval.around(x) for key, x in fixed.items()}
+        )
+        self.middle = ((low + high) / 2).mid()
+        self.at_low, self.at_middle, self.at_high = (
+            Balls({slopes.variable: point, **fixed}) for point in (low, self.middle, high)
+        )
+        self.sharpened: set[Node] = set()
+
+    lift = staticmethod(Interval.around)
+
+    def power(self, value: Interval, exponent: int) -> Interval:
+        return value**exponent
+
+    def apply(self, node: Node) -> Interval:
+        args = [self(arg) for arg in node.args]
+        if node.op is exp and node.args[0].op is SUM and not args[0].high - args[0].low < WIDE_EXPONENT:
+            args = [self.sharpen(node.args[0])]
+        self.values[node] = call_range(node.op, args)
+        return self.sharpen(node) if node.op.is_costly and node.op.slope else self.values[node]
+
+    def sharpen(self, node: Node) -> Interval:
+        """Better bounds: the values at the ends if it is monotone, else the mean value theorem."""
+        plain = self(node)
+        if node in self.sharpened or not self.whole.is_finite():
+            return plain
+        self.sharpened.add(node)
+        slope = self.slopes(node)
+        if slope is None:
+            return plain
+        steepness = self(slope)
+        if not steepness.is_finite():  # there may be a pole between the ends
+            return plain
+        if not steepness.low < 0 < steepness.high:
+            better = span(self.at_low(node), self.at_high(node))
+        else:
+            better = span(self.at_middle(node)) + steepness * (self.whole - span(self.middle))
+        self.values[node] = plain.meet(better)
+        return self.values[node]
+
+
+class Boxes(Walk[acb]):
+    """Bounds on a complex box around a real centre. They are finite only where all is analytic."""
+
+    def __init__(self, slopes: Slopes, centre: Balls, offset: acb) -> None:
+        super().__init__({slopes.variable: centre(slopes.variable) + offset})
+        self.slopes, self.centre, self.offset = slopes, centre, offset
+
+    lift = staticmethod(acb)
+
+    def apply(self, node: Node) -> acb:
+        if node.op.box is None:
+            return self.by_slope(node)
+        args = [self(arg) for arg in node.args]
+        if node.op is exp:
+            return self.exponential(node.args[0], args[0])
+        return node.op.box(*args) if all(arg.is_finite() for arg in args) else NOT_ANALYTIC
+
+    def exponential(self, exponent: Node, plain: acb) -> acb:
+        if not plain.is_finite():
+            return NOT_ANALYTIC
+        if exponent.op is SUM and not plain.real.rad() < WIDE_EXPONENT:
+            other = self.by_slope(exponent)
+            if other.is_finite():
+                plain = acb(plain.real.intersection(other.real), plain.imag.intersection(other.imag))
+        return plain.exp()
+
+    def by_slope(self, node: Node) -> acb:
+        """A function whose derivative is analytic on the box is analytic there too."""
+        slope = self.slopes(node)
+        steepness = NOT_ANALYTIC if slope is None else self(slope)
+        return self.centre(node) + self.offset * steepness if steepness.is_finite() else NOT_ANALYTIC

@@ -1,0 +1,113 @@
+"""Quadrature without a proof: rules of rising degree must agree, and every tail must be seen to die."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from flint import arb, ctx
+
+from rocsym.numeric import work
+from rocsym.numeric.gauss import Integrand, gauss_sum, usual_degree
+from rocsym.numeric.quadrature import NOISE_BITS, too_narrow
+from rocsym.numeric.walk import tabulate
+
+FIRST_DEGREE = 8
+MOST_STEPS = 4000
+FARTHEST_TAIL = 2**36
+
+
+@dataclass
+class Track:
+    """Integrands on the same nodes, from 0 to `end`, with cuts where they change."""
+
+    integrands: Sequence[Integrand]
+    end: arb
+    cuts: Sequence[arb]
+
+
+@dataclass
+class Panel:
+    track: Track
+    low: arb
+    high: arb
+    degree: int
+    values: list[arb]
+    errors: list[arb]
+    is_converging: bool = True
+
+
+def _sums(track: Track, low: arb, high: arb, degree: int) -> list[arb]:
+    values = [gauss_sum(each.node, each.variable, low, high, degree) for each in track.integrands]
+    if not all(value.is_finite() for value in values):
+        raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
+    return values
+
+
+def _raised(panel: Panel) -> Panel:
+    degree = usual_degree(panel.degree * 3 // 2)
+    values = _sums(panel.track, panel.low, panel.high, degree)
+    # A difference that the radii can explain is rounding, which the balls already carry.
+    errors = [(new - old).abs_lower() for new, old in zip(values, panel.values, strict=True)]
+    gains = not panel.errors or all(
+        new * 2 ** (degree // 3) <= old for new, old in zip(errors, panel.errors, strict=True)
+    )
+    return Panel(panel.track, panel.low, panel.high, degree, values, errors, gains)
+
+
+def _panel(track: Track, low: arb, high: arb) -> Panel:
+    return _raised(Panel(track, low, high, FIRST_DEGREE, _sums(track, low, high, FIRST_DEGREE), []))
+
+
+def _rest(integrand: Integrand, start: arb) -> arb:
+    """What lies beyond `start`: a bound if there is one, else a guess if the integrand falls fast."""
+    bound = integrand.tail(start)
+    if bound.is_finite():
+        return bound
+    points = [(start * (1 + arb(step) / 7)).mid() for step in (0, 1, 3, 7)]
+    sizes = tabulate(integrand.node, integrand.variable, points)
+    falls = all(size.is_finite() for size in sizes) and not 16 * abs(sizes[-1]) > abs(sizes[0])
+    return (start * max(size.abs_upper() for size in sizes)).upper() if falls else bound
+
+
+def estimate(tracks: Sequence[Track]) -> list[arb]:
+    """The integral of each integrand, summed over the tracks."""
+    panels: list[Panel] = []
+    tails: list[Panel] = []
+    for track in tracks:
+        cuts = sorted({0.0: arb(0), 1.0: arb(1), **{cut.str(30): cut for cut in track.cuts}}.values())
+        panels += [_panel(track, low, high) for low, high in pairwise(cuts) if low < high]
+        if not track.end.is_finite():
+            tails.append(_tail(track, cuts[-1]))
+    panels += tails
+    for _ in range(MOST_STEPS):
+        columns = range(len(panels[0].values))
+        scales = [max(panel.values[k].abs_upper() for panel in panels) for k in columns]
+        limits = [scale * arb((1, NOISE_BITS - ctx.prec)) for scale in scales]
+        failing = next(
+            (k for k in columns if any(not panel.errors[k] <= limits[k] for panel in panels)), None
+        )
+        if failing is None:
+            return [sum(panel.values[k] + arb(0, panel.errors[k]) for panel in panels) for k in columns]
+        worst = panels.pop(max(range(len(panels)), key=lambda index: panels[index].errors[failing]))
+        panels += _improved(worst)
+    raise work.Unresolved("the quadrature did not converge")
+
+
+def _tail(track: Track, start: arb) -> Panel:
+    rests = [_rest(integrand, start) for integrand in track.integrands]
+    return Panel(track, start, track.end, 0, [arb(0)] * len(rests), rests)
+
+
+def _improved(panel: Panel) -> list[Panel]:
+    track, low, high = panel.track, panel.low, panel.high
+    if not high.is_finite():
+        if low > FARTHEST_TAIL:
+            raise work.Unresolved("a tail of the integral does not die away, so it may diverge")
+        cut = (low * 7 / 4).mid()
+        return [_panel(track, low, cut), _tail(track, cut)]
+    if panel.is_converging and panel.degree < ctx.prec // 3:
+        return [_raised(panel)]
+    if too_narrow(low, high):
+        raise work.Unresolved("the integrand is singular inside the range")
+    middle = ((low + high) / 2).mid()
+    return [_panel(track, low, middle), _panel(track, middle, high)]

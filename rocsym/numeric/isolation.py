@@ -1,0 +1,173 @@
+"""Cutting a range into pieces on each of which a function keeps its sign or crosses zero once."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from math import ceil, floor
+
+from flint import arb, ctx
+
+from rocsym.numeric import work
+from rocsym.numeric.bounds import Ranges
+from rocsym.numeric.charts import Chart, charts
+from rocsym.numeric.envelope import Envelopes
+from rocsym.numeric.gauss import BOUND_COST
+from rocsym.numeric.graph import ZERO, Node, as_node, expanded, substitute, variable
+from rocsym.numeric.integrals import is_regular
+from rocsym.numeric.roots import root
+from rocsym.numeric.tails import TailForm
+from rocsym.numeric.walk import Balls, constant, exact_ball
+from rocsym.numeric.zeros import is_zero
+
+UNEVEN = Fraction(4409, 9973)  # cuts fall here, and not at the round numbers where zeros like to be
+HIGHEST_CONTACT = 6
+FARTHEST_TAIL = 2**30
+LONGEST_FRACTION_BITS = 40_000
+LARGEST_SIMPLE_DENOMINATOR = 10**6
+Bracket = tuple[Fraction, Fraction]
+Pattern = tuple[list[Bracket], list[int]]
+
+
+class Stuck(work.Unresolved):
+    """Pieces around a point became tiny and still undecided."""
+
+    def __init__(self, point: arb) -> None:
+        super().__init__(
+            f"the function may touch zero, or is not smooth, near {point.mid().str(8, radius=False)}"
+        )
+        self.point = point
+
+
+def _fraction(point: arb) -> Fraction:
+    mantissa, exponent = point.man_exp()
+    if abs(exponent) > LONGEST_FRACTION_BITS:
+        raise work.Unresolved("a change of sign lies too far out to be written down")
+    return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def _sign(ball: arb) -> int:
+    return (ball > 0) - (ball < 0)
+
+
+class Isolation:
+    """Finds the brackets of a function's changes of sign. A bracket of no width is an exact point."""
+
+    def __init__(self, function: Node, x: Node, tidy: Callable[[Node], Node] | None = None) -> None:
+        self.function, self.x, self.tidy = function, x, tidy or (lambda node: node)
+
+    def between(self, low: Node, high: Node) -> Pattern:
+        if expanded(self.function) is ZERO or (not self.function.variables and is_zero(self.function)):
+            return [], [0]
+        try:
+            return self._smooth_pattern(low, high)
+        except Stuck as stuck:
+            point = self._simple_fraction(stuck.point)
+            if point is None or not constant(low) < exact_ball(point) < constant(high):
+                raise
+        (before, left), (after, right) = self.between(low, as_node(point)), self.between(as_node(point), high)
+        if left[-1] == right[0]:
+            return before + after, left + right[1:]
+        return [*before, (point, point), *after], left + right
+
+    @staticmethod
+    def _simple_fraction(near: arb) -> Fraction | None:
+        if not near.is_finite():
+            return None
+        point = (
+            Fraction(0)
+            if near.contains(0)
+            else _fraction(near.mid()).limit_denominator(LARGEST_SIMPLE_DENOMINATOR)
+        )
+        return point if near.overlaps(exact_ball(point)) else None
+
+    def _smooth_pattern(self, low: Node, high: Node) -> Pattern:
+        reach = (high - low) * UNEVEN if (constant(low) + constant(high)).is_finite() else as_node(UNEVEN)
+        low, high = self._past_contact(low, reach), self._past_contact(high, -reach)
+        changes: list[Bracket] = []
+        signs: list[int] = []
+
+        def is_plain(end: Node, width: Node) -> bool:
+            return is_regular(self.function, self.x, end, width)
+
+        for chart in charts(low, high, is_plain, as_node(UNEVEN), as_node(2 * UNEVEN), UNEVEN):
+            pieces = list(self._pieces(chart))
+            for start, end, first, last in (
+                pieces if chart.forward else [(b, a, d, c) for a, b, c, d in pieces[::-1]]
+            ):
+                signs = signs or [first]
+                if first != last:
+                    changes.append(self._bracket(chart, start, end, last))
+                    signs.append(last)
+        return changes, signs
+
+    def _past_contact(self, end: Node, reach: Node) -> Node:
+        """A point a little inside an end at which the function is zero, with no zero between the two."""
+        if not constant(end).is_finite() or not is_regular(self.function, self.x, end, reach):
+            return end
+        t = variable()
+        form = TailForm(t, arb(1))
+        slope: Node | None = form(substitute(self.function, {self.x: end + reach * t}))
+        order = 0
+        while slope is not None and order < HIGHEST_CONTACT and is_zero(substitute(slope, {t: ZERO})):
+            slope, order = form.slopes(slope), order + 1
+        if order and slope is not None:
+            for halvings in range(0, ctx.prec // 2, 2):
+                values = Ranges(form.slopes, arb(0), arb((1, -halvings)))(slope)
+                if values.is_finite() and values.sign():
+                    return end + reach / 2**halvings
+        return end
+
+    def _pieces(self, chart: Chart) -> Iterator[tuple[arb, arb, int, int]]:
+        """From t = 0 on: the ends of each piece, and the signs there."""
+        form = TailForm(chart.t, chart.end)
+        function = form.split(self.tidy(form(substitute(self.function, {self.x: chart.x}))))[1]
+        slope = form.slopes(function)
+        waiting = [(arb(0), chart.end)]
+        while waiting:
+            low, high = waiting.pop()
+            work.current().spend(BOUND_COST)
+            if high.is_finite():
+                ranges = Ranges(form.slopes, low, high)
+                first = last = ranges(function).sign() or ranges.sharpen(function).sign()
+                if not first and slope is not None and ranges(slope).is_finite() and ranges(slope).sign():
+                    first, last = _sign(ranges.at_low(function)), _sign(ranges.at_high(function))
+                if not (first and last) and high - low < (1 + high) * arb((1, -ctx.prec // 2)):
+                    raise Stuck(Balls({chart.t: low + arb(0, 2**8 * (high - low))})(chart.x))
+                cut = (low + (high - low) * exact_ball(UNEVEN)).mid()
+            else:
+                first = last = Envelopes(form.slopes, low)(function).factor.sign() if low >= 1 else 0
+                if not first and low > FARTHEST_TAIL:
+                    raise work.Unresolved("its sign next to an end could not be bounded")
+                cut = 2 * low + 1
+            if first and last:
+                yield low, high, first, last
+            else:
+                waiting += [(cut, high), (low, cut)]
+
+    def _bracket(self, chart: Chart, start: arb, end: arb, last: int) -> Bracket:
+        """Short fractions inside a piece, on either side of its one zero."""
+        low, high = (Balls({chart.t: t})(chart.x) for t in (start, end))
+        a, b = _fraction(low.upper()), _fraction(high.lower())
+        if a >= b:
+            raise work.Unresolved("a change of sign lies too close to an end")
+        zero = constant(root(self.function * last, self.x, as_node(a), as_node(b)))
+        exact = self._simple_fraction(zero)
+        if (
+            exact is not None
+            and a <= exact <= b
+            and is_zero(substitute(self.function, {self.x: as_node(exact)}))
+        ):
+            return exact, exact
+        size = min(b - a, max(abs(a), abs(b)))
+        unit = Fraction(2) ** (size.numerator.bit_length() - size.denominator.bit_length())
+        ends = []
+        for outer, inwards, sign in ((a, ceil, -last), (b, floor, last)):
+            points = (inwards(outer / step) * step for step in (unit / 4**k for k in range(ctx.prec // 2)))
+            ends.append(
+                next((point for point in points if a <= point <= b and self._sign_at(point) == sign), None)
+            )
+        if ends[0] is None or ends[1] is None:
+            raise work.Unresolved("a change of sign could not be bracketed")
+        return ends[0], ends[1]
+
+    def _sign_at(self, point: Fraction) -> int:
+        return _sign(Balls({self.x: exact_ball(point)})(self.function))

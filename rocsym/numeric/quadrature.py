@@ -1,0 +1,102 @@
+"""Adaptive quadrature with a proof: the piece that may hold the most is always the next to be worked on."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from flint import arb, ctx
+
+from rocsym.numeric import work
+from rocsym.numeric.bounds import Ranges
+from rocsym.numeric.gauss import Integrand
+from rocsym.numeric.interval import ABOVE_ALL, span
+
+NOISE_BITS = 28  # of the working precision, left for rounding errors
+MOST_PIECES = 1500
+FARTHEST_UNBOUNDED_TAIL = 2**36
+Stretch = tuple[Integrand, arb, arb]
+
+
+class Unproved(work.Unresolved):
+    """No proof was found; the message says what was missing."""
+
+
+@dataclass(order=True)
+class Piece:
+    """A part of the range, with a crude ball for its integral. The least certain sorts first."""
+
+    certainty: tuple[arb, int]
+    integrand: Integrand = field(compare=False)
+    low: arb = field(compare=False)
+    high: arb = field(compare=False)
+    survey: Ranges | None = field(compare=False)
+    crude: arb = field(compare=False)
+
+
+def too_narrow(low: arb, high: arb) -> bool:
+    return high - low < (abs(high) + 1) * arb((1, 8 - ctx.prec))
+
+
+class Quadrature:
+    """The sum of the integrals over some stretches, to the working precision.
+
+    The error is small beside the largest piece, or beside `scale` if that is larger.
+    """
+
+    def __init__(
+        self, stretches: Sequence[Stretch], scale: arb | None = None, noise: int = NOISE_BITS
+    ) -> None:
+        self.scale, self.total = arb(0) if scale is None else scale, arb(0)
+        self.goal = ctx.prec - noise
+        self.waiting: list[Piece] = []
+        self.count = 0
+        for stretch in stretches:
+            self._add(*stretch)
+
+    def _add(self, integrand: Integrand, low: arb, high: arb) -> None:
+        survey = None
+        if high.is_finite():
+            survey = integrand.survey(low, high)
+            values = survey(integrand.wide)
+            crude = (values * span(high - low)).ball()
+        else:
+            crude = arb(0, integrand.tail(low) if low >= 1 else ABOVE_ALL)
+        self.count += 1
+        doubt = crude.rad() if crude.is_finite() else ABOVE_ALL
+        heapq.heappush(self.waiting, Piece((-doubt, self.count), integrand, low, high, survey, crude))
+
+    def run(self) -> arb:
+        while self.waiting and not -self.waiting[0].certainty[0] <= self.scale * arb((1, -self.goal)):
+            if self.count > MOST_PIECES:
+                raise Unproved(f"the integrand could not be bounded with {MOST_PIECES} pieces")
+            self._improve(heapq.heappop(self.waiting))
+        return self.total + sum(piece.crude for piece in self.waiting)
+
+    def _improve(self, piece: Piece) -> None:
+        integrand, low, high, survey = piece.integrand, piece.low, piece.high, piece.survey
+        if survey is None:
+            if low > FARTHEST_UNBOUNDED_TAIL and not piece.crude.is_finite():
+                raise Unproved("a tail of the integral could not be bounded, and it may diverge")
+            cut = (2 * low).max(1)
+        else:
+            sample = survey.at_middle(integrand.node)
+            if too_narrow(low, high):
+                if not piece.crude.is_finite():
+                    raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
+                self.total += piece.crude
+                return
+            if sample.is_finite():
+                scale = max(self.scale, (sample * (high - low)).abs_upper())
+                most_nodes = 16 + self.goal // 2
+                value = (
+                    integrand.integrate(survey, scale * arb((1, -self.goal)), most_nodes)
+                    if scale > 0
+                    else None
+                )
+                if value is not None:
+                    self.total += value
+                    self.scale = max(self.scale, value.abs_upper()) if value.is_finite() else ABOVE_ALL
+                    return
+            cut = survey.middle
+        self._add(integrand, low, cut)
+        self._add(integrand, cut, high)

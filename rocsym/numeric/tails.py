@@ -1,0 +1,210 @@
+"""Rewriting a function of t so that it stays easy to bound as t grows.
+
+Powers become exponentials and merge. A sum under a logarithm or a division has its largest term taken
+out, and one whose limit is zero is written without the subtraction. Which term is largest is a guess:
+a wrong one costs time, but every form has the same value.
+"""
+
+from collections.abc import Callable
+from functools import reduce
+
+from flint import arb
+
+from rocsym.numeric.bounds import Ranges, Slopes
+from rocsym.numeric.elementary import (
+    exp,
+    expm1,
+    expm1_ratio,
+    is_positive,
+    log,
+    log1p,
+    log1p_ratio,
+    real_power,
+    select,
+    sigmoid,
+    softplus,
+)
+from rocsym.numeric.envelope import Envelopes
+from rocsym.numeric.functions import PI, atan
+from rocsym.numeric.graph import (
+    ONE,
+    PRODUCT,
+    SUM,
+    ZERO,
+    Node,
+    add,
+    as_node,
+    factors,
+    multiply,
+    rebuild,
+    terms,
+)
+from rocsym.numeric.walk import constant
+from rocsym.numeric.zeros import is_zero
+
+FAR = arb(2) ** 60
+Pair = tuple[Node, Node]
+
+
+def scaled(node: Node, scale: Node) -> Node:
+    """A constant times a sum, term by term, so that like terms can meet."""
+    offset, parts = terms(node)
+    return add([(scale, offset), *((part * scale, weight) for part, weight in parts)])
+
+
+class TailForm:
+    """Rewrites functions of `variable`, which runs from 0 to `end`.
+
+    `special` may rewrite a call that this class does not know, after its arguments.
+    """
+
+    def __init__(
+        self, variable: Node, end: arb, special: Callable[["TailForm", Node], Node] | None = None
+    ) -> None:
+        self.variable, self.end, self.special = variable, end, special
+        self.slopes = Slopes(variable, self)
+        self.far = Envelopes(self.slopes, FAR, rough=True)
+        self.done = {variable: variable}
+
+    def __call__(self, node: Node) -> Node:
+        if node.variables != self.variable.variables:
+            return node
+        if node not in self.done:
+            result = self.done[node] = self._rewrite(node)
+            self.done.setdefault(result, result)
+        return self.done[node]
+
+    def _rewrite(self, node: Node) -> Node:
+        op = node.op
+        if op is select and not self(node.args[0]).variables:
+            truth = constant(self(node.args[0]))
+            if truth.is_exact():
+                return self(node.args[1 if truth == 1 else 2])
+        args = [self(arg) for arg in node.args]
+        if op is real_power:
+            logarithm = self._log(args[0])
+            return exp(logarithm * args[1] if args[1].variables else scaled(logarithm, args[1]))
+        if op is log:
+            return self._log(args[0])
+        if op is softplus:
+            return self._softplus(args[0])
+        if op is sigmoid:
+            return exp(-self._softplus(-args[0]))
+        if op is is_positive:
+            return self._is_positive(args[0])
+        node = rebuild(node, args)
+        if node.op is SUM and op is SUM:
+            return self._without_cancelling(node) if len(node.args) > 1 or node.data[0] else node
+        if op is PRODUCT:
+            return self._product(node)
+        return self.special(self, node) if self.special else node
+
+    def _is_positive(self, node: Node) -> Node:
+        sign = Ranges(Slopes(self.variable), arb(0), self.end)(self.split(node)[1]).sign()
+        return as_node(int(sign > 0)) if sign else is_positive(node)
+
+    def _product(self, node: Node) -> Node:
+        scale, parts = factors(node)
+        fixed = multiply((part, power) for part, power in parts if not part.variables) * scale
+        varying = []
+        for part, power in parts:
+            if part.variables:
+                exponent, rest = self.split(part) if power < 0 else (ZERO, part)
+                varying += [(exp(exponent), power), (rest, power)]
+        return scaled(multiply(varying), fixed)
+
+    def _trend(self, node: Node) -> int:
+        """1 if it seems to tend to ∞, -1 if to -∞, else 0."""
+        envelope = self.far(node)
+        return envelope.factor.sign() if envelope.growth > (0, 0) else 0
+
+    def _vanishes(self, node: Node) -> bool:
+        envelope = self.far(node)
+        return envelope.growth < (0, 0) and envelope.factor.is_finite()
+
+    def _softplus(self, node: Node) -> Node:
+        return node + softplus(-node) if self._trend(node) > 0 else softplus(node)
+
+    def _log(self, node: Node) -> Node:
+        exponent, rest = self.split(node)
+        offset, _ = terms(rest)
+        if offset > 0 and rest.variables and self._vanishes(rest - offset):
+            return exponent + log(as_node(offset)) + log1p(rest / offset - 1)
+        return exponent + log(rest)
+
+    def split(self, node: Node) -> Pair:
+        """G and R, where the node is exp(G) R and R neither grows nor decays fast."""
+        if not node.variables:
+            return ZERO, node
+        if node.op is exp:
+            return node.args[0], ONE
+        if node.op is PRODUCT:
+            pairs = [(self.split(part), power) for part, power in factors(node)[1]]
+            return add((g, power) for (g, _), power in pairs), multiply((r, power) for (_, r), power in pairs)
+        if node.op is SUM:
+            return self._split_sum(node)
+        if node.op is softplus and self._trend(node.args[0]) < 0:
+            return node.args[0], log1p_ratio(exp(node.args[0]))
+        if node.op in (expm1, log1p) and self._vanishes(node.args[0]):
+            exponent, rest = self.split(node.args[0])
+            return exponent, rest * (expm1_ratio if node.op is expm1 else log1p_ratio)(node.args[0])
+        return ZERO, node
+
+    def _split_sum(self, node: Node) -> Pair:
+        offset, parts = terms(node)
+        grouped = {ZERO: as_node(offset)}
+        for part, weight in parts:
+            exponent, rest = self.split(part)
+            grouped[exponent] = grouped.get(exponent, ZERO) + rest * weight
+        pairs = [(exponent, rest) for exponent, rest in grouped.items() if rest is not ZERO]
+        if len(pairs) <= 1:
+            return pairs[0] if pairs else (ZERO, ZERO)
+        for sign in (1, -1):
+            if all(not rest.variables and sign * constant(rest) > 0 for _, rest in pairs):
+                logs = [exponent + log(rest * sign) for exponent, rest in pairs]
+                return reduce(lambda a, b: a + self._softplus(b - a), logs), as_node(sign)
+        largest = reduce(lambda a, b: b if self._trend(b - a) > 0 else a, (exponent for exponent, _ in pairs))
+        total = add((rest * exp(exponent - largest), 1) for exponent, rest in pairs)
+        remainder = self._without_cancelling(total)
+        if remainder is total:
+            return largest, total
+        exponent, rest = self.split(remainder)
+        return largest + exponent, rest
+
+    def _without_cancelling(self, node: Node) -> Node:
+        near = self._near(node)
+        return near[1] if near and is_zero(near[0]) else node
+
+    def _near(self, node: Node) -> Pair | None:
+        """The limit c and the rest d, where the node is c + d and d is found without a subtraction."""
+        if not node.variables:
+            return node, ZERO
+        if node.op is atan and self._trend(node.args[0]):
+            side = self._trend(node.args[0])
+            keeps_sign = self._is_positive(node.args[0] * side) is ONE
+            return (PI * side / 2, -atan(self._product(node.args[0] ** -1))) if keeps_sign else None
+        if node.op not in (SUM, PRODUCT, exp, log) or self.far(node).growth != (0, 0):
+            return (ZERO, node) if self._vanishes(node) else None
+        inner = [pair for pair in map(self._near, node.args) if pair is not None]
+        if len(inner) < len(node.args):
+            return None
+        limit = rebuild(node, (c for c, _ in inner))
+        if node.op is SUM:
+            return limit, add(zip((d for _, d in inner), node.data[1], strict=True))
+        if node.op is exp:
+            return limit, limit * _expm1(inner[0][1])
+        # The logarithms below need each factor to keep the sign of its limit.
+        ratios = [d / c for c, d in inner if c is not ZERO]
+        if len(ratios) < len(inner) or any(self._is_positive(1 + ratio) is not ONE for ratio in ratios):
+            return None
+        if node.op is log:
+            return limit, log1p(ratios[0])
+        return limit, limit * expm1(add(zip(map(log1p, ratios), node.data, strict=True)))
+
+
+def _expm1(node: Node) -> Node:
+    if node.op is softplus:
+        return exp(node.args[0])
+    if (-node).op is softplus:
+        return -exp((-node).args[0] + node)
+    return expm1(node)
