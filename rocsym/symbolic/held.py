@@ -1,7 +1,8 @@
 """Numbers that SymPy must not compute with.
 
 SymPy's constructors expand `gamma(10**8)` and `3**(10**9)` at once, and factor the base of
-`12**0.1234567890123`. None of that ends in useful time, so such a number is wrapped in `Held`.
+`12**0.1234567890123`. None of that ends in useful time. They also take `log(1 + 10**-30)` for zero.
+Such a number is wrapped in `Held`.
 """
 
 from typing import Any
@@ -12,22 +13,14 @@ LARGEST_PLAIN = 100
 
 
 class Held(sp.Function):
-    """A rational number that prints and evaluates as itself, but stays out of exact arithmetic."""
+    """A positive number that prints and evaluates as itself, but stays out of exact arithmetic."""
 
     nargs = 1
-    is_real = True
+    is_positive = True
+    is_number = False  # keeps SymPy from deciding signs in floating point
 
-    def _eval_is_positive(self) -> bool | None:
-        return self.args[0].is_positive
-
-    def _eval_is_extended_positive(self) -> bool | None:
-        return self.args[0].is_positive
-
-    def _eval_is_extended_negative(self) -> bool | None:
-        return self.args[0].is_negative
-
-    def _eval_is_zero(self) -> bool | None:
-        return self.args[0].is_zero
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return sp.S.Zero
 
     def _eval_evalf(self, prec: int) -> sp.Expr:
         return self.args[0]._eval_evalf(prec)

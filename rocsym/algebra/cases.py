@@ -1,0 +1,237 @@
+"""Derivation by cases.
+
+A rule is written as if the parameters were numbers, and asks questions such as `is_positive(k - 1)`.
+Where the conditions do not settle a question, `explore` runs the rule once for each answer.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Generic, NoReturn, ParamSpec, TypeVar
+
+import sympy as sp
+
+from rocsym.algebra.facts import Facts
+from rocsym.errors import ConditionError
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, AnyCondition, Condition, Signs
+from rocsym.symbolic.steps import Step
+
+MOST_CASES = 400
+
+Value = TypeVar("Value")
+Arguments = ParamSpec("Arguments")
+
+
+class Declined(Exception):
+    """A rule does not apply. The message, if any, says why."""
+
+
+class _Impossible(Exception):
+    """The answers so far contradict each other, so no parameters reach this case."""
+
+
+@dataclass
+class Case(Generic[Value]):
+    """One run of a derivation: the answers that it got, and its value or the error that excludes it."""
+
+    facts: Facts
+    answers: list[Condition]
+    steps: list[Step] = field(default_factory=list)
+    value: Value | None = None
+    error: ConditionError | None = None
+
+
+_Questions = dict[tuple[sp.Expr, Signs], bool]
+
+
+@dataclass
+class _Run:
+    case: Case
+    waiting: list[tuple[list[Condition], _Questions]]
+    asked: _Questions
+    bound: frozenset[sp.Symbol] = frozenset()
+
+
+_current: ContextVar[_Run] = ContextVar("rocsym_case")
+
+
+def explore(
+    derive: Callable[[], Value], conditions: Iterable[AnyCondition] | Facts, most: int = MOST_CASES
+) -> list[Case[Value]]:
+    """Run `derive` in every case that it tells apart. It is declined if any of them is."""
+    base = conditions if isinstance(conditions, Facts) else Facts().given(conditions)
+    waiting: list[tuple[list[Condition], _Questions]] = [([], {})]
+    cases: list[Case[Value]] = []
+    while waiting:
+        if len(cases) + len(waiting) > most:
+            raise Declined(f"it has more than {most} cases")
+        answers, asked = waiting.pop()
+        facts = base
+        for answer in answers:
+            facts = facts.given([answer])
+        case: Case[Value] = Case(facts, answers)
+        token = _current.set(_Run(case, waiting, asked))
+        try:
+            case.value = derive()
+        except _Impossible:
+            continue
+        except ConditionError as error:
+            case.error = error
+        finally:
+            _current.reset(token)
+        cases.append(case)
+    if not cases:
+        raise ConditionError("the conditions on the parameters contradict each other")
+    return cases
+
+
+def facts() -> Facts:
+    """What is known in the current case."""
+    run = _current.get(None)
+    return Facts() if run is None else run.case.facts
+
+
+def signs(expr: sp.Expr) -> Signs:
+    """The signs that the expression may have. This never opens a new case."""
+    return facts().signs(sp.S(expr))
+
+
+def known(expr: sp.Expr, wanted: Signs) -> bool:
+    """Whether the sign is certain to be one of those wanted. This never opens a new case."""
+    return signs(expr) <= wanted
+
+
+def ask(expr: sp.Expr, wanted: Signs) -> bool:
+    """Whether the sign is one of those wanted. If it may or may not be, both cases are explored."""
+    run, expr = _current.get(), sp.S(expr)
+    case = run.case
+    possible = case.facts.signs(expr)
+    if not possible or case.facts.is_contradictory:
+        raise _Impossible
+    if possible <= wanted or not possible & wanted:
+        return possible <= wanted
+    if (expr, wanted) in run.asked:
+        return run.asked[expr, wanted]
+    answer = case.facts.reduce(Condition(expr, wanted))
+    if answer.expr.free_symbols & run.bound:
+        raise Declined
+    # The general case goes first: it is the likeliest to decline.
+    holds = wanted != ZERO
+    taken, other = (answer, answer.negated()) if holds else (answer.negated(), answer)
+    run.waiting.append(([*case.answers, other], {**run.asked, (expr, wanted): not holds}))
+    run.asked[expr, wanted] = holds
+    case.answers.append(taken)
+    case.facts = case.facts.given([taken])
+    return holds
+
+
+def is_positive(expr: sp.Expr) -> bool:
+    return ask(expr, POSITIVE)
+
+
+def is_zero(expr: sp.Expr) -> bool:
+    return ask(expr, ZERO)
+
+
+def sign(expr: sp.Expr) -> int:
+    return 1 if is_positive(expr) else 0 if is_zero(expr) else -1
+
+
+def gap(low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """`high - low`, for ends that may be infinite."""
+    if low == high:
+        return sp.S.Zero
+    if high == sp.oo or low == -sp.oo:
+        return sp.oo
+    return -sp.oo if high == -sp.oo or low == sp.oo else high - low
+
+
+def is_below(low: sp.Expr, high: sp.Expr) -> bool:
+    return ask(gap(low, high), POSITIVE)
+
+
+def is_at_most(low: sp.Expr, high: sp.Expr) -> bool:
+    return ask(gap(low, high), NONNEGATIVE)
+
+
+def known_equal(first: sp.Expr, second: sp.Expr) -> bool:
+    return known(gap(sp.S(first), sp.S(second)), ZERO)
+
+
+def require_positive(*exprs: sp.Expr) -> None:
+    """Decline unless all are positive: the region of convergence of a formula."""
+    if not all(is_positive(expr) for expr in exprs):
+        decline()
+
+
+def decline(reason: str = "") -> NoReturn:
+    raise Declined(reason)
+
+
+@contextmanager
+def between(variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Iterator[None]:
+    """Reason about a variable on an open interval. No case may depend on it."""
+    run = _current.get()
+    case, outer_facts, outer_bound, answered = run.case, run.case.facts, run.bound, len(run.case.answers)
+    limits = [
+        Condition(width, POSITIVE) for width in (gap(low, variable), gap(variable, high)) if width != sp.oo
+    ]
+    run.bound, case.facts = outer_bound | {variable}, outer_facts.given(limits)
+    try:
+        yield
+    finally:
+        run.bound, case.facts = outer_bound, outer_facts
+        for answer in case.answers[answered:]:
+            case.facts = case.facts.given([answer])
+
+
+def bound_variables() -> frozenset[sp.Symbol]:
+    return _current.get().bound
+
+
+def note(rule: str, expr: sp.Expr, subject: sp.Expr | None = None, **more: tuple) -> sp.Expr:
+    """Record a step, and pass its right-hand side on."""
+    _current.get().case.steps.append(Step(rule, expr, subject, **more))
+    return expr
+
+
+def attempt(
+    rule: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Value | None:
+    """The rule's value, or `None` if it declines, in which case it leaves no steps."""
+    steps = _current.get().case.steps
+    recorded = len(steps)
+    try:
+        return rule(*args, **kwargs)
+    except Declined:
+        del steps[recorded:]
+        return None
+
+
+@contextmanager
+def unrecorded() -> Iterator[None]:
+    """Work aside, leaving no steps."""
+    steps = _current.get().case.steps
+    recorded = len(steps)
+    try:
+        yield
+    finally:
+        del steps[recorded:]
+
+
+def remembered(function: Callable[..., Value]) -> Callable[..., Value]:
+    """Keep the results of a function that depends on its arguments and the facts alone."""
+
+    @wraps(function)
+    def remembering(*args: Hashable) -> Value:
+        key = (function, *args)
+        if key not in facts().memo:
+            value = function(*args)
+            # It may have opened cases, so the facts are fetched again.
+            facts().memo[key] = value
+            return value
+        return facts().memo[key]
+
+    return remembering

@@ -1,0 +1,283 @@
+"""What is known about signs, and what follows from it. Every symbol is real.
+
+An answer is the set of signs that are still possible, so "unknown" never counts as true.
+"""
+
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+from functools import lru_cache
+from math import prod
+from typing import Any
+
+import sympy as sp
+
+from rocsym.algebra.linear import Inequality, may_hold
+from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.safe import power, release, replace
+from rocsym.numeric import numeric_sign
+from rocsym.special import (
+    BetaI,
+    BetaIInverse,
+    GammaPInverse,
+    GammaQInverse,
+    NormalQuantile,
+    Probability,
+    StudentQuantile,
+)
+from rocsym.symbolic.conditions import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    REAL,
+    ZERO,
+    AnyCondition,
+    Condition,
+    Signs,
+    assumed_signs,
+    mirrored,
+)
+from rocsym.symbolic.implicit import Root
+
+_SIGN_OF_ARGUMENT = (sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.erf, sp.sign)
+_POSITIVE_AT_POSITIVE = (sp.gamma, sp.besselk, sp.beta, sp.acos)
+
+
+def _product(groups: Iterable[Signs]) -> Signs:
+    signs = POSITIVE
+    for group in groups:
+        signs = frozenset(left * right for left in signs for right in group)
+    return signs
+
+
+def _sum(groups: list[Signs]) -> Signs:
+    possible = frozenset().union(*groups)
+    if possible <= NONNEGATIVE or possible <= NONPOSITIVE:
+        return possible if all(0 in group for group in groups) else possible - ZERO
+    return REAL
+
+
+@lru_cache(maxsize=4096)
+def _linear_form(expr: sp.Expr) -> Inequality:
+    weights: dict[Hashable, Fraction] = {}
+    constant = Fraction(0)
+    for term in sp.Add.make_args(expr):
+        number, rest = term.as_coeff_Mul(rational=True)
+        if rest == 1:
+            constant = Fraction(int(number.p), int(number.q))
+        else:
+            weights[rest] = Fraction(int(number.p), int(number.q))
+    return Inequality(weights, constant, True)
+
+
+def _inequalities(expr: sp.Expr, signs: Signs) -> list[Inequality]:
+    form, strict = _linear_form(expr), 0 not in signs
+    return [form._replace(strict=strict)] * (-1 not in signs) + [form.opposite(strict)] * (1 not in signs)
+
+
+class Facts:
+    """An immutable set of sign conditions.
+
+    >>> a, b = sp.symbols("a b")
+    >>> facts = Facts().given([Condition(a, POSITIVE), Condition(b - a, POSITIVE)])
+    >>> facts.signs(sp.log(b / a)) == POSITIVE
+    True
+    """
+
+    def __init__(self, known: dict[sp.Expr, Signs] | None = None, parent: "Facts | None" = None) -> None:
+        self._known = known or {}
+        self._parent = parent
+        self._signs: dict[sp.Expr, Signs] = {}
+        self._children: dict[Condition, Facts] = {}
+        self.memo: dict[Hashable, Any] = {}
+        """Room for results that depend on these facts alone."""
+
+    def given(self, conditions: Iterable[AnyCondition]) -> "Facts":
+        """These facts and more."""
+        facts = self
+        simple = [each for each in conditions if isinstance(each, Condition) and each.signs != REAL]
+        # Bare symbols go first, so that b > 0 and r·b > 0 leave r > 0.
+        for condition in sorted(simple, key=lambda each: not each.expr.is_Symbol):
+            if condition not in facts._children:
+                facts._children[condition] = facts._extended(condition)
+            facts = facts._children[condition]
+        return facts
+
+    def _extended(self, condition: Condition) -> "Facts":
+        if self.signs(condition.expr) <= condition.signs:
+            return self
+        reduced = self.reduce(condition)
+        allowed = reduced.signs & self.signs(reduced.expr)
+        return Facts({**self._known, reduced.expr: allowed}, self)
+
+    @property
+    def is_contradictory(self) -> bool:
+        return not all(self._known.values())
+
+    def equations(self) -> list[sp.Expr]:
+        """What is known to be zero."""
+        return [expr for expr, signs in self._known.items() if signs == ZERO]
+
+    def admits(self, point: dict[sp.Symbol, sp.Expr]) -> bool:
+        """Whether these values of the symbols may meet the facts."""
+        return all(Facts().signs(replace(expr, point)) & signs for expr, signs in self._known.items())
+
+    def reduce(self, condition: Condition) -> Condition:
+        """The simplest equivalent condition."""
+        flip, core = self._core(release(condition.expr))
+        return Condition(
+            core, condition.signs if flip > 0 else mirrored(condition.signs), reason=condition.reason
+        )
+
+    def signs(self, expr: sp.Expr) -> Signs:
+        """The signs that the expression may have."""
+        if expr.is_Number:
+            return POSITIVE if expr > 0 else NEGATIVE if expr < 0 else ZERO
+        if expr not in self._signs:
+            inherited = self._inherited(expr)
+            # A question that leads back to itself gets the answer so far.
+            self._signs[expr] = inherited
+            if len(inherited) > 1:
+                self._signs[expr] = inherited & self._work_out(expr)
+        return self._signs[expr]
+
+    def _inherited(self, expr: sp.Expr) -> Signs:
+        signs = self._known.get(expr, REAL) & (assumed_signs(expr) if expr.is_Symbol else REAL)
+        ancestor = self._parent
+        while ancestor is not None and expr not in ancestor._signs:
+            ancestor = ancestor._parent
+        return signs if ancestor is None else signs & ancestor._signs[expr]
+
+    def _work_out(self, expr: sp.Expr) -> Signs:
+        if not expr.free_symbols and (sign := numeric_sign(expr)) is not None:
+            return frozenset({sign})
+        signs = self._from_structure(expr)
+        if len(signs) <= 1:
+            return signs
+        flip, core = self._core(release(expr))
+        implied = self._from_inequalities(expr) if core == expr else self.signs(core)
+        return signs & (implied if flip > 0 else mirrored(implied))
+
+    def _from_structure(self, expr: sp.Expr) -> Signs:
+        if expr.is_Add:
+            return _sum([self.signs(arg) for arg in expr.args])
+        if expr.is_Mul:
+            return _product(self.signs(arg) for arg in expr.args)
+        if expr.is_Pow:
+            base, exponent = self.signs(expr.base), release(expr.exp)
+            if exponent.is_Integer:
+                signs = base if exponent.is_odd else frozenset(map(abs, base))
+                return signs - ZERO if exponent < 0 else signs
+            if exponent.is_integer and -1 in base:
+                return REAL
+            # Any other power is real only where its base is not negative.
+            return NONNEGATIVE if 0 in base else POSITIVE
+        return self._of_function(expr)
+
+    def _of_function(self, expr: sp.Expr) -> Signs:
+        if isinstance(expr, sp.exp | sp.cosh | sp.erfc):
+            return POSITIVE
+        if isinstance(expr, sp.Abs):
+            return frozenset(map(abs, self.signs(expr.args[0])))
+        if isinstance(expr, _POSITIVE_AT_POSITIVE):
+            return POSITIVE if all(self.signs(arg) == POSITIVE for arg in expr.args) else REAL
+        if isinstance(expr, sp.besseli):
+            return POSITIVE if self.signs(expr.args[0] + 1) == self.signs(expr.args[1]) == POSITIVE else REAL
+        if isinstance(expr, Probability):
+            is_interior = expr.func.__name__.endswith("CDF") or self.signs(expr.args[-1]) == POSITIVE
+            return POSITIVE if is_interior else NONNEGATIVE
+        if isinstance(expr, GammaPInverse | GammaQInverse | BetaIInverse):
+            return POSITIVE if self.signs(expr.args[-1] * (1 - expr.args[-1])) == POSITIVE else NONNEGATIVE
+        if isinstance(expr, Root):
+            low, high = self.signs(expr.args[2]), self.signs(expr.args[3])
+            return frozenset(range(min(low, default=-1), max(high, default=1) + 1))
+        if isinstance(expr, sp.Piecewise):
+            return frozenset().union(*(self.signs(value) for value, _ in expr.args))
+        return REAL
+
+    def _core(self, expr: sp.Expr) -> tuple[int, sp.Expr]:
+        """A sign and a simple expression whose product has the sign of this one."""
+        if ("core", expr) not in self.memo:
+            self.memo["core", expr] = (1, expr)
+            self.memo["core", expr] = self._strip(expr)
+        return self.memo["core", expr]
+
+    def _strip(self, expr: sp.Expr) -> tuple[int, sp.Expr]:
+        constant, factors = factor_list(expr)
+        if constant == 0:
+            return 1, sp.S.Zero
+        flip, unknown = (1 if constant > 0 else -1), []
+        for base, times in factors:
+            signs = REAL if base == expr else self.signs(base)
+            if signs in (POSITIVE, NEGATIVE):
+                flip *= min(signs) if times % 2 else 1
+            elif times % 2 or (times > 0 and 0 in signs):
+                unknown.append(base if times % 2 else base**2)
+        if len(unknown) != 1:
+            return flip, sp.Mul(*unknown)
+        simpler = self._same_sign_as(unknown[0])
+        if simpler is None:
+            return flip, unknown[0]
+        inner_flip, core = self._core(simpler)
+        return flip * inner_flip, core
+
+    def _same_sign_as(self, expr: sp.Expr) -> sp.Expr | None:
+        """Undo a rising function."""
+        if isinstance(expr, sp.log):
+            return release(expr.args[0]) - 1
+        if isinstance(expr, _SIGN_OF_ARGUMENT):
+            return expr.args[0]
+        if isinstance(expr, NormalQuantile | StudentQuantile):
+            return expr.args[-1] - sp.S.Half
+        if expr.is_Pow and not expr.exp.is_integer and self.signs(expr.exp) == POSITIVE:
+            return expr.base
+        if not expr.is_Add or len(expr.args) != 2:
+            return None
+        first, second = expr.args
+        if isinstance(-second, Probability) and first == 1 and not isinstance(-second, BetaI):
+            return (-second).complement()
+        if isinstance(second, Probability) and first == -1:
+            return -second.complement()
+        order = (self.signs(first), self.signs(second))
+        if order not in ((POSITIVE, NEGATIVE), (NEGATIVE, POSITIVE)):
+            return None
+        simpler = self._against_one(-first / second if order[0] == POSITIVE else -second / first)
+        return None if simpler is None or factor_list(simpler)[1][:1] == ((expr, 1),) else simpler
+
+    def _against_one(self, ratio: sp.Expr) -> sp.Expr | None:
+        """Something with the sign of ln(ratio), for a product of powers with a common exponent."""
+        pairs = [factor.as_base_exp() for factor in sp.Mul.make_args(ratio)]
+        if all(base == sp.E for base, _ in pairs):
+            return sp.Add(*(exponent for _, exponent in pairs))
+        if any(self.signs(base) != POSITIVE for base, _ in pairs):
+            return None
+        common = next((exponent for base, exponent in pairs if not base.is_Rational), sp.S.One)
+        multiples = [factored(exponent / common) for _, exponent in pairs]
+        if abs(common) == 1 or not all(multiple.is_Integer and abs(multiple) < 10 for multiple in multiples):
+            return None
+        return common * (prod(power(base, n) for (base, _), n in zip(pairs, multiples, strict=True)) - 1)
+
+    def _from_inequalities(self, expr: sp.Expr) -> Signs:
+        """Treat each product as an unknown of its own, and reason linearly."""
+        unknowns = dict.fromkeys(_linear_form(expr).weights)
+        waiting = {known: signs for known, signs in self._known.items() if known != expr}
+        system: list[Inequality] = []
+        while linked := [each for each in waiting if unknowns.keys() & _linear_form(each).weights.keys()]:
+            for each in linked:
+                system += _inequalities(each, waiting.pop(each))
+                unknowns.update(dict.fromkeys(_linear_form(each).weights))
+        for unknown in unknowns:
+            system += self._bounds(unknown, is_whole_question=unknown == expr)
+        return frozenset(sign for sign in REAL if may_hold(_inequalities(expr, frozenset({sign})) + system))
+
+    def _bounds(self, unknown: Any, is_whole_question: bool) -> list[Inequality]:
+        if unknown.is_Symbol:
+            return _inequalities(unknown, assumed_signs(unknown))
+        if is_whole_question:
+            return []
+        bounds = _inequalities(unknown, self.signs(unknown))
+        if isinstance(unknown, Probability | BetaIInverse):
+            return bounds + _inequalities(1 - unknown, NONNEGATIVE)
+        if not unknown.is_Mul or not unknown.free_symbols:
+            return bounds + _inequalities(unknown - 1, self.signs(unknown - 1))
+        return bounds

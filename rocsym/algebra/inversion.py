@@ -1,0 +1,135 @@
+"""Invert a monotone function, by undoing its operations one at a time, or else as a root."""
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, between, decline, is_zero, known
+from rocsym.algebra.powers import real_power, square_root
+from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.variables import dummy
+from rocsym.special import NormalQuantile, Probability
+from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE
+from rocsym.symbolic.implicit import Root
+
+_INVERSES = {
+    sp.exp: safe.log,
+    sp.log: safe.exp,
+    sp.atan: sp.tan,
+    sp.asin: sp.sin,
+    sp.asinh: sp.sinh,
+    sp.sinh: sp.asinh,
+    sp.tanh: sp.atanh,
+    sp.erf: lambda value: NormalQuantile((1 + value) / 2) / sp.sqrt(2),
+    sp.erfc: lambda value: -NormalQuantile(value / 2) / sp.sqrt(2),
+}
+_INNER = dummy("w", "inner function")
+
+
+def invert(expr: sp.Expr, x: sp.Symbol, value: sp.Expr, low: sp.Expr, high: sp.Expr, trend: int) -> sp.Expr:
+    """The x between low and high at which a rising (trend 1) or falling (-1) expression has the value."""
+    unknown = dummy(
+        "t", str(len(value.atoms(Root)) + len(expr.atoms(Root))) + str(len(value.atoms(sp.Dummy)))
+    )
+    function = safe.replace(expr, {x: unknown})
+    with between(unknown, low, high):
+        solution = attempt(_undo, function, unknown, value)
+    return Root(trend * (function - value), unknown, low, high) if solution is None else solution
+
+
+def _undo(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
+    if expr == x:
+        return value
+    moving = [arg for arg in expr.args if arg.has(x)]
+    if len(moving) > 1:
+        return _undo_repeated(expr, x, value)
+    if not moving:
+        decline()
+    inner = moving[0]
+    fixed = [arg for arg in expr.args if arg is not inner]
+    if expr.is_Add:
+        return _undo(inner, x, value - sp.Add(*fixed))
+    if expr.is_Mul:
+        return _undo(inner, x, value / sp.Mul(*fixed))
+    if expr.is_Pow:
+        if inner == expr.exp:
+            return _undo(inner, x, safe.log(value) / safe.log(expr.base))
+        return _undo(inner, x, _root(expr, value))
+    if (
+        isinstance(expr, Probability)
+        and inner == expr.args[-1]
+        and (named := expr.inverse(value)) is not None
+    ):
+        return _undo(inner, x, named)
+    if type(expr) in _INVERSES:
+        return _undo(inner, x, _INVERSES[type(expr)](value))
+    decline()
+
+
+def _root(power: sp.Pow, value: sp.Expr) -> sp.Expr:
+    times = safe.whole_number(power.exp)
+    if times is None or times == -1 or known(power.base, POSITIVE):
+        return real_power(value, 1 / power.exp)
+    if known(power.base, NEGATIVE):
+        return -real_power((-1) ** abs(times) * value, 1 / power.exp)
+    decline()
+
+
+def _undo_repeated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
+    """x occurs more than once: look for one inner function in which the equation is simple."""
+    candidates = [
+        each for each in sp.postorder_traversal(expr) if each.has(x) and not each.is_Add and each != expr
+    ]
+    for inner in dict.fromkeys(candidates):
+        outer = expr.xreplace({inner: _INNER})
+        if not outer.has(x) and (solution := attempt(_solve_simple, outer, inner, value)) is not None:
+            return _undo(inner, x, solution)
+    return _lambert(expr, x, value)
+
+
+def _coefficients(expr: sp.Expr, variable: sp.Symbol, highest: int) -> list[sp.Expr]:
+    """Of a polynomial of at most that degree, constant first."""
+    if not expr.is_polynomial(variable):
+        decline()
+    coefficients = []
+    for n in range(highest + 1):
+        coefficients.append(factored(expr.xreplace({variable: 0})))
+        expr = expr.diff(variable) / (n + 1)
+    return coefficients if factored(expr) == 0 else decline()
+
+
+def _solve_simple(outer: sp.Expr, inner: sp.Expr, value: sp.Expr) -> sp.Expr:
+    """A ratio of linear functions, a power of one, or a quadratic."""
+    constant, factors = factor_list(safe.release(outer))
+    fixed = sp.Mul(constant, *(base**times for base, times in factors if not base.has(_INNER)))
+    moving = [(base, times) for base, times in factors if base.has(_INNER)]
+    top, bottom = (sp.Mul(*(base ** abs(n) for base, n in moving if side * n > 0)) for side in (1, -1))
+    if len(moving) == 1 and moving[0][1] != 1 and not moving[0][0].is_Add:
+        decline()
+    if bottom != 1:
+        (a, b), (c, d), value = _coefficients(top, _INNER, 1), _coefficients(bottom, _INNER, 1), value / fixed
+        return factored((c * value - a) / (b - d * value))
+    c, b, a = _coefficients(fixed * top, _INNER, 2)
+    if is_zero(a):
+        return (value - c) / b
+    slope = 2 * a * inner + b
+    side = 1 if known(slope, POSITIVE) else -1 if known(slope, NEGATIVE) else decline()
+    return (side * square_root(b**2 + 4 * a * (value - c)) - b) / (2 * a)
+
+
+def _lambert(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
+    """(α + βx) exp(cx) = value."""
+    offset, moving = expr.as_independent(x, as_Add=True)
+    exponentials = [each for each in moving.atoms(sp.exp) if each.has(x)]
+    if len(exponentials) != 1:
+        decline()
+    shift, rate = _coefficients(exponentials[0].args[0], x, 1)
+    alpha, beta = _coefficients(factored(moving / exponentials[0]), x, 1)
+    if not (known(beta, NONZERO) and known(rate, NONZERO)):
+        decline()
+    origin = factored(rate * alpha / beta)
+    above_branch_point = rate * x + origin + 1
+    branch = (
+        0 if known(above_branch_point, POSITIVE) else -1 if known(above_branch_point, NEGATIVE) else decline()
+    )
+    argument = (value - offset) * rate / beta * safe.exp(origin - shift)
+    return (sp.LambertW(argument, branch) - origin) / rate

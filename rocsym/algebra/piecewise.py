@@ -1,0 +1,102 @@
+"""Join the cases of a derivation into one formula and its conditions."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import sympy as sp
+
+from rocsym.algebra.cases import Case
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.safe import connect
+from rocsym.symbolic.conditions import REAL, ZERO, AnyOf, Condition, Conditions, Signs
+
+Region = dict[sp.Expr, Signs]
+
+
+def region_of(answers: Sequence[Condition]) -> Region:
+    region: Region = {}
+    for answer in answers:
+        region[answer.expr] = region.get(answer.expr, REAL) & answer.signs
+    return region
+
+
+def _conditions(region: Region) -> list[Condition]:
+    return [Condition(expr, signs) for expr, signs in region.items()]
+
+
+def _pruned(region: Region, base: Facts) -> Region:
+    """The same region, without the conditions that the others imply."""
+    region = dict(region)
+    for expr in list(region):
+        others = {other: signs for other, signs in region.items() if other != expr}
+        possible = base.given(_conditions(others)).signs(expr)
+        if possible <= region[expr]:
+            region = others
+        elif possible & region[expr]:
+            region[expr] &= possible
+    return region
+
+
+def _union(first: Region, second: Region) -> Region | None:
+    differing = [expr for expr in {**first, **second} if first.get(expr, REAL) != second.get(expr, REAL)]
+    if len(differing) > 1:
+        return None
+    joined = {expr: first.get(expr, REAL) | second.get(expr, REAL) for expr in {**first, **second}}
+    return {expr: signs for expr, signs in joined.items() if signs != REAL}
+
+
+def _fused(regions: list[Region]) -> list[Region]:
+    for first, second in combinations(range(len(regions)), 2):
+        if (union := _union(regions[first], regions[second])) is not None:
+            return _fused(
+                [union, *(each for index, each in enumerate(regions) if index not in (first, second))]
+            )
+    return regions
+
+
+def simplest(regions: list[Region], base: Facts) -> list[Region]:
+    """Fewer and shorter regions with the same union."""
+    return _fused([_pruned(region, base) for region in _fused(regions)])
+
+
+def as_boolean(regions: list[Region]) -> sp.Basic:
+    options = [connect(sp.And, [each.relation() for each in _conditions(region)]) for region in regions]
+    return sp.true if sp.true in options else connect(sp.Or, options)
+
+
+def exclusions(cases: Sequence[Case], base: Facts) -> Conditions:
+    """The conditions that keep the parameters out of the cases that ended in an error."""
+    failed = [case for case in cases if case.error is not None]
+    if len(failed) == len(cases) and failed[0].error is not None:
+        raise failed[0].error
+    conditions: list[Condition | AnyOf] = []
+    for reason in dict.fromkeys(str(case.error) for case in failed):
+        regions = _fused([region_of(case.answers) for case in failed if str(case.error) == reason])
+        for region in sorted(regions, key=len):
+            options = [each.negated(reason) for each in _conditions(_pruned(region, base.given(conditions)))]
+            conditions.append(options[0] if len(options) == 1 else AnyOf(tuple(options), reason))
+    return tuple(conditions)
+
+
+def join(cases: Sequence[Case], base: Facts) -> sp.Expr:
+    """One expression that has each case's value in that case: special cases first, infinity last."""
+    groups: dict[sp.Expr, list[Region]] = {}
+    for case in cases:
+        if case.error is None:
+            groups.setdefault(case.value, []).append(region_of(case.answers))
+    if len(groups) == 1:
+        return next(iter(groups))
+    groups = {value: _fused(regions) for value, regions in groups.items()}
+
+    def place(value: sp.Expr) -> tuple[bool, bool, int]:
+        is_special = all(ZERO in region.values() for region in groups[value])
+        return value == sp.oo, not is_special, sum(map(len, groups[value]))
+
+    *leading, last = sorted(groups, key=place)
+    pieces = []
+    for value in leading:
+        regions = simplest(groups[value], base)
+        pieces.append((value, as_boolean(regions)))
+        # A later piece need not repeat that this one does not apply.
+        base = base.given(_conditions(region)[0].negated() for region in regions if len(region) == 1)
+    return sp.Piecewise(*pieces, (last, True), evaluate=False)

@@ -1,0 +1,137 @@
+"""Powers and logarithms of real quantities, split and merged as far as the known signs allow."""
+
+from functools import reduce
+from math import prod
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import known
+from rocsym.algebra.rational import factored
+from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE
+
+_LARGEST_MULTIPLE = 6
+
+
+def absolute(expr: sp.Expr) -> sp.Expr:
+    if known(expr, NONNEGATIVE):
+        return expr
+    if known(-expr, NONNEGATIVE):
+        return -expr
+    if expr.is_Mul:
+        return sp.Mul(*map(absolute, expr.args))
+    if expr.is_Pow and expr.exp.is_Integer:
+        return absolute(expr.base) ** expr.exp
+    return sp.Abs(-expr if expr.could_extract_minus_sign() else expr, evaluate=False)
+
+
+def _positive_factors(product: sp.Expr) -> list[sp.Expr]:
+    """Factors of a product that is not negative, none of them negative itself."""
+    factors, unsure = [], []
+    for factor in product.args:
+        if known(factor, POSITIVE):
+            factors.append(factor)
+        elif factor.is_Rational or (known(factor, NEGATIVE) and not (factor.is_Pow and factor.exp == -1)):
+            factors.append(-factor)
+            unsure.append(sp.S.NegativeOne)
+        elif known(factor, NEGATIVE):
+            factors.append(sp.Pow(-factor.base, -1, evaluate=False))
+            unsure.append(sp.S.NegativeOne)
+        elif factor.is_Pow and factor.exp.is_even:
+            factors.append(factor)
+        else:
+            unsure.append(factor)
+    return [factor for factor in (*factors, sp.Mul(*unsure)) if factor != 1]
+
+
+def _positive_base(power: sp.Pow) -> sp.Expr:
+    """For a power that is not negative, a base that is not negative either."""
+    exponent = safe.release(power.exp)
+    return absolute(power.base) if exponent.is_integer and not exponent.is_odd else power.base
+
+
+def real_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    """A power that is known to be real, with products split and nested powers joined."""
+    base, exponent = sp.S(base), sp.S(exponent)
+    if isinstance(base, sp.exp):
+        return safe.exp(base.args[0] * exponent)
+    if safe.release(exponent).is_integer and not known(base, POSITIVE):
+        return safe.power(base, exponent)
+    if base.is_Pow:
+        return real_power(_positive_base(base), factored(base.exp * exponent))
+    if base.is_Mul and (factors := _positive_factors(base)) != [base]:
+        return sp.Mul(*(real_power(factor, exponent) for factor in factors))
+    if base.is_Rational and base.q > 1 and not exponent.is_Rational:
+        return safe.power(base.p, exponent) * safe.power(base.q, -exponent)
+    return safe.power(base, exponent)
+
+
+def square_root(expr: sp.Expr) -> sp.Expr:
+    return real_power(factored(expr), sp.S.Half)
+
+
+def split_log(argument: sp.Expr) -> sp.Expr:
+    """The logarithm of a positive quantity, as a sum over its factors."""
+    if isinstance(argument, sp.exp):
+        return argument.args[0]
+    if argument.is_Pow:
+        return sp.Add(
+            *(argument.exp * term for term in sp.Add.make_args(split_log(_positive_base(argument))))
+        )
+    if argument.is_Mul and (factors := _positive_factors(argument)) != [argument]:
+        return sp.Add(*map(split_log, factors))
+    return safe.log(argument)
+
+
+def common_measure(weights: list[sp.Rational]) -> sp.Rational | None:
+    """The largest number of which all the weights are small whole multiples."""
+    measure = reduce(sp.gcd, weights) if len(weights) > 1 else abs(weights[0])
+    return measure if all(abs(weight / measure) <= _LARGEST_MULTIPLE for weight in weights) else None
+
+
+def split_rational(expr: sp.Expr) -> tuple[sp.Rational, sp.Expr]:
+    """A rational factor and the rest, the same rest for all rational multiples of an expression."""
+    number, rest = factored(expr).as_coeff_Mul(rational=True)
+    if rest.is_Add:
+        content, rest = rest.primitive()
+        number *= content
+    return (-number, -rest) if rest.could_extract_minus_sign() else (number, rest)
+
+
+def merge_powers(product: sp.Expr) -> sp.Expr:
+    """Join the exponentials, the powers of one base, and the bases of one exponent."""
+    exponents: dict[sp.Expr, sp.Expr] = {}
+    for factor in sp.Mul.make_args(product):
+        base, exponent = (factor, sp.S.One) if factor.is_Rational else factor.as_base_exp()
+        exponents[base] = exponents.get(base, sp.S.Zero) + exponent
+    if all(exponent.is_Rational for exponent in exponents.values()):
+        return product
+    plain = [safe.exp(factored(exponents.pop(sp.E, sp.S.Zero)))]
+    groups: dict[sp.Expr, list[tuple[sp.Expr, sp.Rational, sp.Rational]]] = {}
+    for base, exponent in exponents.items():
+        whole, rest = _whole_part(exponent)
+        if rest == 0 or not known(base, POSITIVE):
+            plain.append(safe.power(base, whole + rest))
+        else:
+            multiple, shared = split_rational(rest)
+            groups.setdefault(shared, []).append((base, multiple, whole))
+    for shared, members in groups.items():
+        measure = common_measure([multiple for _, multiple, _ in members])
+        if len(members) == 1 or measure is None:
+            plain += [safe.power(base, multiple * shared + whole) for base, multiple, whole in members]
+            continue
+        measure = -measure if all(multiple < 0 for _, multiple, _ in members) else measure
+        plain += [safe.power(base, whole) for base, _, whole in members]
+        plain.append(
+            safe.power(prod(base ** (multiple / measure) for base, multiple, _ in members), measure * shared)
+        )
+    return sp.Mul(*plain)
+
+
+def _whole_part(exponent: sp.Expr) -> tuple[sp.Rational, sp.Expr]:
+    whole, rest = exponent.as_coeff_Add(rational=True)
+    simpler = factored(rest)
+    if simpler.is_Rational or simpler.is_Add:
+        more, rest = simpler.as_coeff_Add(rational=True)
+        return whole + more, rest
+    return whole, rest

@@ -1,0 +1,155 @@
+"""Constructors that cannot hang, and a walker that builds with them. See `rocsym.symbolic.held`."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from rocsym.numeric import numeric_sign
+from rocsym.symbolic.held import Held, hold, is_awkward
+from rocsym.symbolic.implicit import Root, integral
+
+_MOST_BITS_IN_A_POWER = 1400
+_NEAR = sp.Rational(1, 1000)
+_SELF_EXPANDING = (
+    sp.gamma,
+    sp.loggamma,
+    sp.polygamma,
+    sp.beta,
+    sp.factorial,
+    sp.binomial,
+    sp.expint,
+    sp.uppergamma,
+    sp.lowergamma,
+    sp.harmonic,
+    sp.zeta,
+)
+
+
+def hold_awkward(expr: sp.Expr) -> sp.Expr:
+    """The expression with every long fraction held."""
+    if expr.is_Atom:
+        return hold(expr) if is_awkward(expr) else expr
+    if isinstance(expr, Held):
+        return expr
+    args = [hold_awkward(arg) for arg in expr.args]
+    return expr if args == list(expr.args) else build(expr, args)
+
+
+def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    base, exponent = sp.S(base), sp.S(exponent)
+    if exponent.is_Rational and abs(exponent) != 1:
+        sizes = [max(abs(number.p), number.q).bit_length() for number in _numeric_factors(base)]
+        too_long = sum(sizes) * abs(exponent.p) > _MOST_BITS_IN_A_POWER * exponent.q
+        if sizes and is_awkward(exponent) and (too_long or not exponent.is_Integer):
+            exponent = hold(exponent)
+        elif too_long and abs(exponent.p) > 2:
+            base = hold_awkward(base)
+    return base**exponent
+
+
+def _numeric_factors(base: sp.Expr) -> list[sp.Rational]:
+    bases = (factor.base if factor.is_Pow else factor for factor in sp.Mul.make_args(base))
+    return [each for each in bases if each.is_Rational and abs(each) not in (0, 1)]
+
+
+def exp(argument: sp.Expr) -> sp.Expr:
+    # SymPy turns exp(n*log(3)) into 3**n.
+    return sp.exp(hold_awkward(argument) if argument.has(sp.log) else argument)
+
+
+def log(argument: sp.Expr) -> sp.Expr:
+    argument = sp.S(argument)
+    if _is_nearly_one(argument):
+        return sp.log(Held(argument))
+    return sp.log(argument)
+
+
+def _is_nearly_one(number: sp.Expr) -> bool:
+    if number.is_Rational:
+        return number != 1 and abs(number - 1) < _NEAR
+    if number.is_Atom or not number.is_number or isinstance(number, sp.exp) or number.has(sp.nan, sp.zoo):
+        return False
+    return numeric_sign(number - 1 + _NEAR) == 1 and numeric_sign(number - 1 - _NEAR) == -1
+
+
+def apply(function: type[sp.Function], *args: sp.Expr) -> sp.Expr:
+    """A function that would expand itself at large whole numbers."""
+    return function(*(hold(arg) if is_awkward(arg) else arg for arg in map(sp.S, args)))
+
+
+def gamma(argument: sp.Expr) -> sp.Expr:
+    return apply(sp.gamma, argument)
+
+
+def beta(a: sp.Expr, b: sp.Expr) -> sp.Expr:
+    return gamma(a) * gamma(b) / gamma(a + b)
+
+
+def build(model: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
+    """A node like `model` with other arguments."""
+    if model.is_Pow:
+        return power(*args)
+    if isinstance(model, sp.exp):
+        return exp(*args)
+    if isinstance(model, sp.log):
+        return log(*args)
+    if isinstance(model, _SELF_EXPANDING):
+        return apply(model.func, *args)
+    if isinstance(model, sp.Integral) and len(args) == 2 and len(args[1]) == 3:
+        return integral(args[0], *args[1])
+    if isinstance(model, Relational | sp.Piecewise):
+        return model.func(*args, evaluate=False)
+    if isinstance(model, sp.And | sp.Or):
+        return connect(model.func, args)
+    return model.func(*args)
+
+
+def connect(connective: type[sp.Basic], relations: Sequence[sp.Basic]) -> sp.Basic:
+    """`And` or `Or` of relations, which SymPy must not evaluate in floating point."""
+    if len(relations) < 2:
+        return connective(*relations)
+    joined = sp.Basic.__new__(connective, *relations)
+    joined._argset = frozenset(relations)
+    return joined
+
+
+def replace(expr: sp.Basic, mapping: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
+    """Like `xreplace`, with the safe constructors, and leaving bound variables alone."""
+    if expr in mapping:
+        return mapping[expr]
+    if not expr.args or isinstance(expr, Held):
+        return expr
+    if isinstance(expr, Root | sp.Integral | sp.Sum):
+        args = _replace_around_bound_variable(expr, mapping)
+    else:
+        args = [replace(arg, mapping) for arg in expr.args]
+    return expr if args == list(expr.args) else build(expr, args)
+
+
+def _replace_around_bound_variable(expr: sp.Basic, mapping: Mapping[sp.Basic, sp.Basic]) -> list[sp.Basic]:
+    bound, *ends = expr.args[1:] if isinstance(expr, Root) else expr.args[1]
+    inside = {old: new for old, new in mapping.items() if old != bound}
+    if any(bound in new.free_symbols for new in inside.values()):
+        inside[bound] = sp.Dummy(bound.name, **bound.assumptions0)
+    limits = [inside.get(bound, bound), *(replace(end, mapping) for end in ends)]
+    body = replace(expr.args[0], inside)
+    return [body, *limits] if isinstance(expr, Root) else [body, sp.Tuple(*limits)]
+
+
+@lru_cache(maxsize=4096)
+def release(expr: sp.Basic) -> sp.Basic:
+    """The expression with its held numbers worked out, as far as that is safe."""
+    if isinstance(expr, Held):
+        return release(expr.args[0])
+    if not expr.args:
+        return expr
+    args = [release(arg) for arg in expr.args]
+    return expr if args == list(expr.args) else build(expr, args)
+
+
+def whole_number(expr: sp.Expr) -> int | None:
+    """The integer that this is, if it plainly is one."""
+    number = release(expr)
+    return int(number) if number.is_Integer else None

@@ -1,0 +1,195 @@
+"""Tidy a sum: collect like terms, cancel and join logarithms, and keep the shortest spelling."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import prod
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import known
+from rocsym.algebra.powers import common_measure, merge_powers, split_log, split_rational
+from rocsym.algebra.rational import factor_list, factored
+from rocsym.special import BetaIInverse, Probability
+from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
+
+_MOST_TERMS = 200
+_LARGEST_FACTORED = 10**6
+
+TidyProduct = Callable[[sp.Expr], sp.Expr]
+
+
+@lru_cache(maxsize=8192)
+def size(expr: sp.Basic) -> float:
+    """Roughly how much ink the expression takes."""
+    if expr.is_Rational:
+        return 0.25 if expr == -1 else 1 + 0.5 * (expr.q > 1) + (abs(expr.p) * expr.q).bit_length() / 20
+    if expr.is_Pow and expr.exp.is_Integer:
+        return size(expr.base) + 0.25 * (expr.exp.p < 0) + 0.5 * (abs(expr.exp.p) > 1)
+    inside = sum(map(size, expr.args))
+    return inside if expr.is_Mul else inside + (0.5 * len(expr.args) if expr.is_Add else 1)
+
+
+@lru_cache(maxsize=8192)
+def is_rational_function(expr: sp.Expr) -> bool:
+    if expr.is_Pow:
+        return expr.exp.is_Integer and is_rational_function(expr.base)
+    if expr.is_Add or expr.is_Mul:
+        return all(map(is_rational_function, expr.args))
+    return expr.is_Symbol or expr.is_Rational
+
+
+def neatly_factored(expr: sp.Expr) -> sp.Expr:
+    """Factored, with each factor turned the way that one would write it: 1 - q, μ₁ - μ₀."""
+    if expr.is_Atom:
+        return expr
+    constant, factors = factor_list(expr)
+    turned = []
+    for base, times in factors:
+        if base.is_Add and (known(base, NEGATIVE) or (times % 2 == 0 and _reads_backwards(base))):
+            base, constant = -base, constant * (-1) ** abs(times)
+        turned.append([base, times])
+    unsure = [
+        each for each in turned if each[1] % 2 and _is_difference(each[0]) and not known(each[0], POSITIVE)
+    ]
+    if constant < 0 and unsure:
+        unsure[0][0], constant = -unsure[0][0], -constant
+    return sp.Mul(constant, *(base**times for base, times in turned))
+
+
+def _is_difference(expr: sp.Expr) -> bool:
+    return expr.is_Add and any(term.could_extract_minus_sign() for term in expr.args)
+
+
+def _reads_backwards(difference: sp.Expr) -> bool:
+    """μ₀ - μ₁, where the numbered symbols differ in their index alone."""
+    if len(difference.args) != 2 or known(difference, POSITIVE):
+        return False
+    plus, minus = sorted(difference.args, key=lambda term: term.could_extract_minus_sign())
+    if not (plus.is_Symbol and (-minus).is_Symbol):
+        return False
+    return plus.name[:-1] == (-minus).name[:-1] != "" and plus.name < (-minus).name
+
+
+def addends(expr: sp.Expr) -> list[sp.Expr]:
+    """The terms, with products multiplied out over every sum that is not a rational function."""
+    if expr.is_Add:
+        return [term for arg in expr.args for term in addends(arg)]
+    if not expr.is_Mul:
+        return [expr]
+    terms = [sp.S.One]
+    for factor in expr.args:
+        parts = addends(factor) if factor.is_Add and not is_rational_function(factor) else [factor]
+        if len(terms) * len(parts) > _MOST_TERMS:
+            return [expr]
+        terms = [term * part for term in terms for part in parts]
+    return terms
+
+
+def _collect(terms: list[sp.Expr], tidy_product: TidyProduct) -> dict[sp.Expr, list[sp.Expr]]:
+    groups: dict[sp.Expr, list[sp.Expr]] = {}
+    for term in terms:
+        factors = sp.Mul.make_args(tidy_product(term) if term.is_Mul else term)
+        rest = sp.Mul(*(factor for factor in factors if not is_rational_function(factor)))
+        groups.setdefault(rest, []).append(sp.Mul(*filter(is_rational_function, factors)))
+    return groups
+
+
+def _rational_sum(terms: list[sp.Expr], prefer_factored: bool) -> sp.Expr:
+    plain = sp.Add(*terms)
+    whole = neatly_factored(plain)
+    if whole.is_Atom:
+        return whole
+    by_denominator: dict[sp.Expr, list[sp.Expr]] = {}
+    for term in sp.Add.make_args(plain):
+        term = neatly_factored(term)
+        by_denominator.setdefault(term.as_coeff_Mul()[1].as_numer_denom()[1], []).append(term)
+    parts = []
+    for denominator, group in by_denominator.items():
+        content, numerator = sp.Add(*(term * denominator for term in group)).primitive()
+        together = sp.Mul(content, numerator, 1 / denominator)
+        parts.append(min(neatly_factored(together), together, sp.Add(*group), key=size))
+    apart = sp.Add(*parts)
+    return whole if size(whole) < size(apart) + prefer_factored else apart
+
+
+def _log_parts(argument: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+    """Bases and weights whose weighted logarithms add up to this one."""
+    if argument.is_Rational and max(argument.p, argument.q) <= _LARGEST_FACTORED:
+        return [(sp.Integer(prime), sp.Integer(times)) for prime, times in argument.factors().items()]
+    parts = []
+    for term in sp.Add.make_args(split_log(argument)):
+        logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
+        if len(logs) != 1:
+            return [(argument, sp.S.One)]
+        base, weight = logs[0].args[0], term / logs[0]
+        inner = _log_parts(base) if base.is_Rational and base != argument else [(base, sp.S.One)]
+        parts += [(each, weight * times) for each, times in inner]
+    return parts
+
+
+def _joined_logs(logs: dict[sp.Expr, list[sp.Expr]], tidy_product: TidyProduct) -> list[sp.Expr]:
+    weights: dict[sp.Expr, sp.Expr] = {}
+    for argument, coefficients in logs.items():
+        for base, weight in _log_parts(argument):
+            weights[base] = weights.get(base, sp.S.Zero) + weight * sp.Add(*coefficients)
+    groups: dict[sp.Expr, dict[sp.Expr, sp.Rational]] = {}
+    for base, weight in weights.items():
+        multiple, shared = split_rational(weight)
+        if multiple != 0:
+            groups.setdefault(shared, {})[base] = multiple
+    return [
+        neatly_factored(weight * shared) * safe.log(argument)
+        for shared, multiples in groups.items()
+        for weight, argument in _one_log_or_few(multiples, tidy_product)
+    ]
+
+
+def _one_log_or_few(multiples: dict[sp.Expr, sp.Rational], tidy_product: TidyProduct) -> list[tuple]:
+    def joined(members: dict[sp.Expr, sp.Rational], measure: sp.Rational) -> tuple[sp.Rational, sp.Expr]:
+        measure = -measure if all(multiple < 0 for multiple in members.values()) else measure
+        return measure, tidy_product(prod(base ** (multiple / measure) for base, multiple in members.items()))
+
+    by_size: dict[sp.Rational, dict[sp.Expr, sp.Rational]] = {}
+    for base, multiple in multiples.items():
+        by_size.setdefault(abs(multiple), {})[base] = multiple
+    few = [joined(members, measure) for measure, members in by_size.items()]
+    measure = common_measure(list(multiples.values()))
+    if len(few) == 1 or measure is None:
+        return few
+    one = [joined(multiples, measure)]
+    return min(
+        one, few, key=lambda logs: sum(size(weight * sp.Function("ln")(each)) for weight, each in logs)
+    )
+
+
+def _with_complement(groups: dict[sp.Expr, list[sp.Expr]]) -> None:
+    """Write c - c·Φ(z) as c·Φ(-z), and use only one of a probability and its complement."""
+    for key in [key for key in groups if isinstance(key, Probability | BetaIInverse)]:
+        weight = sp.Add(*groups[key])
+        if isinstance(key, BetaIInverse):
+            other = BetaIInverse(key.args[1], key.args[0], 1 - key.args[2])
+        else:
+            other = key.complement()
+        if other in groups or factored(weight + sp.Add(*groups.get(sp.S.One, []))) == 0:
+            del groups[key]
+            groups.setdefault(sp.S.One, []).append(weight)
+            groups.setdefault(other, []).append(-weight)
+
+
+def tidy_sum(expr: sp.Expr, tidy_product: TidyProduct) -> sp.Expr:
+    """The shortest of: the expression, its collected terms, and those with common factors taken out."""
+    groups = _collect(addends(expr), tidy_product)
+    _with_complement(groups)
+    logs = {key.args[0]: groups.pop(key) for key in list(groups) if isinstance(key, sp.log)}
+    terms = _joined_logs(logs, tidy_product)
+    alone = not terms and len(groups) == 1
+    terms += [_rational_sum(coefficients, alone or key != 1) * key for key, coefficients in groups.items()]
+    collected = sp.Add(*terms)
+    if alone:
+        return collected
+    common = neatly_factored(collected) if collected.is_Add else collected
+    if common.is_Mul:
+        common = merge_powers(common)
+    handicaps = {expr: 0.25, common: 0.5, collected: 0.0}
+    return min(handicaps, key=lambda each: size(each) + handicaps[each])

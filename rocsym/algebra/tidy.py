@@ -1,0 +1,133 @@
+"""Make a formula fit to publish, by a fixed list of rewrites that use the known signs."""
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import known, remembered
+from rocsym.algebra.gammas import align_gammas, name_betas
+from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
+from rocsym.algebra.reductions import reduce_once
+from rocsym.algebra.sums import addends, is_rational_function, neatly_factored, size, tidy_sum
+from rocsym.symbolic.conditions import POSITIVE
+from rocsym.symbolic.held import Held
+from rocsym.symbolic.implicit import Root
+
+
+def tidy(expr: sp.Expr) -> sp.Expr:
+    """An equal expression, as a statistician would write it.
+
+    >>> k = sp.Symbol("k", positive=True)
+    >>> tidy(sp.gamma(k + 1) / sp.gamma(k) + sp.log(4) - 2 * sp.log(2))
+    k
+    """
+    return _name_betas(_tidy(align_gammas(_tidy(safe.release(sp.S(expr))))))
+
+
+@remembered
+def _tidy(expr: sp.Basic) -> sp.Basic:
+    if not expr.args or isinstance(expr, Held | Root | sp.Integral | sp.Sum | sp.Piecewise | sp.CRootOf):
+        return expr
+    if expr.is_Mul:
+        return _sum_or_product(sp.Mul(*map(_tidy, expr.args)))
+    if expr.is_Add:
+        return _sum_or_product(sp.Add(*map(_tidy, expr.args)))
+    args = [_tidy(arg) for arg in expr.args]
+    if expr.is_Pow:
+        return _power(*args)
+    if isinstance(expr, sp.exp):
+        return _exponential(*args)
+    if isinstance(expr, sp.log):
+        return _logarithm(*args)
+    if isinstance(expr, sp.Abs):
+        return absolute(*args)
+    if isinstance(expr, sp.beta):
+        return _tidy(safe.beta(*args))
+    rebuilt = expr if args == list(expr.args) else safe.build(expr, args)
+    simpler = reduce_once(rebuilt)
+    return rebuilt if simpler is None else _tidy(simpler)
+
+
+def _sum_or_product(expr: sp.Expr) -> sp.Expr:
+    if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
+        return expr
+    if expr.is_Mul:
+        expr = _product(expr)
+    return tidy_sum(expr, _product) if expr.is_Add or expr.is_Mul else expr
+
+
+@remembered
+def _product(product: sp.Expr) -> sp.Expr:
+    if not product.is_Mul or is_rational_function(product):
+        return product
+    if sum(factor.has(sp.gamma) for factor in product.args) > 1:
+        product = align_gammas(product)
+    if not any(isinstance(factor, sp.exp) or _has_symbolic_exponent(factor) for factor in product.args):
+        return product
+    split = (
+        real_power(*factor.args) if _has_symbolic_exponent(factor) else factor
+        for factor in sp.Mul.make_args(product)
+    )
+    return _with_tidy_exponents(merge_powers(sp.Mul(*split)))
+
+
+def _has_symbolic_exponent(factor: sp.Expr) -> bool:
+    return factor.is_Pow and not factor.exp.is_Rational
+
+
+def _with_tidy_exponents(product: sp.Expr) -> sp.Expr:
+    def rewritten(factor: sp.Expr) -> sp.Expr:
+        if isinstance(factor, sp.exp):
+            return safe.exp(_tidy(factor.args[0]))
+        if not _has_symbolic_exponent(factor):
+            return factor
+        base, exponent = factor.base, _tidy(factor.exp)
+        top, bottom = base.as_numer_denom()
+        if exponent.could_extract_minus_sign() and bottom != 1 and base.is_Mul:
+            return safe.power(bottom / top, -exponent)
+        return safe.power(base, exponent)
+
+    return sp.Mul(*map(rewritten, sp.Mul.make_args(product)))
+
+
+def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    if base.is_Add and (exponent.is_Integer or not (split := neatly_factored(base)).is_Mul):
+        turned = (
+            neatly_factored(base**exponent) if exponent.is_Integer and is_rational_function(base) else None
+        )
+        return min(filter(None, (turned, safe.power(base, exponent))), key=size, default=sp.S.Zero)
+    options = [base, split] if base.is_Add else [base]
+    powers = [_with_tidy_exponents(merge_powers(real_power(option, exponent))) for option in options]
+    return min(powers, key=size)
+
+
+def _exponential(argument: sp.Expr) -> sp.Expr:
+    """exp(c ln q) is q to the c."""
+    powers, rest = [], []
+    for term in addends(argument):
+        logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
+        if len(logs) == 1 and not (term / logs[0]).has(sp.log):
+            powers.append(real_power(logs[0].args[0], term / logs[0]))
+        else:
+            rest.append(term)
+    if not powers:
+        return safe.exp(argument)
+    return _with_tidy_exponents(merge_powers(sp.Mul(*powers, safe.exp(sp.Add(*rest)))))
+
+
+def _logarithm(argument: sp.Expr) -> sp.Expr:
+    factors = sp.Mul.make_args(argument)
+    if argument.is_Mul and not any(
+        isinstance(each, sp.exp) or _has_symbolic_exponent(each) for each in factors
+    ):
+        return safe.log(argument)
+    if argument.is_Add or not known(argument, POSITIVE):
+        return safe.log(argument)
+    return _sum_or_product(split_log(argument))
+
+
+def _name_betas(expr: sp.Basic) -> sp.Basic:
+    if not expr.has(sp.gamma) or isinstance(expr, Root | sp.Integral):
+        return expr
+    args = [_name_betas(arg) for arg in expr.args]
+    rebuilt = expr if args == list(expr.args) else safe.build(expr, args)
+    return name_betas(rebuilt) if rebuilt.is_Mul else rebuilt

@@ -1,0 +1,49 @@
+"""The law of the likelihood ratio, under the controls or under the cases."""
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import is_zero
+from rocsym.algebra.substitution import Values
+from rocsym.builders.image import Image
+from rocsym.distributions.base import Continuous
+from rocsym.rules.level_sets import Stretch, ratio_stretches
+from rocsym.symbolic.conditions import Conditions, merged
+
+
+@dataclass(frozen=True, repr=False)
+class RatioLaw(Image):
+    """The law of f₁/f₀ at a control (H_X), or at a case (H_Y)."""
+
+    controls: Continuous
+    cases: Continuous
+    of_cases: bool
+
+    @property
+    def conditions(self) -> Conditions:  # type: ignore[override]
+        return merged(self.controls.conditions, self.cases.conditions)
+
+    @property
+    def source(self) -> Continuous:
+        return self.cases if self.of_cases else self.controls
+
+    def stretches(self) -> list[Stretch]:
+        own = (
+            replace(each, pieces=(each.pieces[self.of_cases],))
+            for each in ratio_stretches(self.controls, self.cases)
+        )
+        return [stretch for stretch in own if stretch.pieces[0].density != 0]
+
+    def to_level(self, value: sp.Expr) -> sp.Expr:
+        return -sp.oo if value.is_number and is_zero(value) else safe.log(value)
+
+    def from_level(self, level: sp.Expr) -> sp.Expr:
+        return safe.exp(level)
+
+    def substituted(self, values: Values) -> "RatioLaw":
+        return RatioLaw(self.controls.substituted(values), self.cases.substituted(values), self.of_cases)
+
+    def __repr__(self) -> str:
+        return f"likelihood_ratio({self.controls}, {self.cases}).{'cases' if self.of_cases else 'controls'}"

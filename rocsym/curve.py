@@ -1,0 +1,216 @@
+"""Curves on the unit square. Each is a view of the ROC of some pair of laws."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import explore, known_equal
+from rocsym.algebra.substitution import Values, read_values, substitute_conditions
+from rocsym.algebra.variables import unused_name
+from rocsym.builders.ratio_law import RatioLaw
+from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
+from rocsym.errors import ParameterError
+from rocsym.result import Recipe, Result, derive
+from rocsym.rules.pairs import Order, sweep_of
+from rocsym.rules.sweep import Sweep
+from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.steps import Step
+from rocsym.symbolic.text import to_text
+
+Kind = Literal["roc", "reflected", "concentration", "lorenz", "tradeoff"]
+
+
+class _Look(NamedTuple):
+    text: str
+    latex: str
+    variable: str
+    mirrors_argument: bool
+    mirrors_value: bool
+
+
+_LOOKS: dict[Kind, _Look] = {
+    "roc": _Look("ROC", r"\operatorname{ROC}", "q", False, False),
+    "reflected": _Look("R", "R", "p", True, True),
+    "concentration": _Look("φ", r"\varphi", "p", True, True),
+    "lorenz": _Look("L", "L", "p", True, True),
+    "tradeoff": _Look("T", "T", "alpha", False, True),
+}
+
+
+class Parametric(NamedTuple):
+    """Both rates of the test, as functions of its threshold."""
+
+    fpr: Result
+    tpr: Result
+    threshold: sp.Symbol
+
+
+@dataclass(frozen=True, repr=False)
+class Curve:
+    """A ROC curve, or a reflection of one. Call it to get its value at a point as a `Result`.
+
+    Attributes:
+        order: what the test thresholds: the marker, with "higher" or "lower" values positive, or the "ratio".
+        kind: which view of the test's ROC this is.
+        required: conditions beyond those of the two laws.
+
+    >>> import rocsym as rs
+    >>> curve = rs.roc(rs.Exponential(2), rs.Exponential(1))
+    >>> curve
+    ROC(q) = √q
+    >>> curve(0.25).expr
+    1/2
+    """
+
+    controls: Law
+    cases: Law
+    order: Order
+    kind: Kind = "roc"
+    required: Conditions = ()
+
+    @property
+    def conditions(self) -> Conditions:
+        """What the parameters must meet."""
+        return merged(self.controls.conditions, self.cases.conditions, self.required)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        """The symbols among the parameters."""
+        return self.controls.free_symbols | self.cases.free_symbols
+
+    def _unused(self, name: str, **assumptions: bool) -> sp.Symbol:
+        return sp.Symbol(unused_name([name], {symbol.name for symbol in self.free_symbols}), **assumptions)
+
+    @property
+    def variable(self) -> sp.Symbol:
+        """The symbol in which `expr` is written. No parameter has its name."""
+        return self._unused(_LOOKS[self.kind].variable, nonnegative=True)
+
+    @cached_property
+    def formula(self) -> Result:
+        """The curve at its own variable."""
+        return self(self.variable)
+
+    @property
+    def expr(self) -> sp.Expr:
+        """The formula. Where it is singular at 0 or 1, as q ln q is, the curve has the limit."""
+        return self.formula.expr
+
+    @property
+    def form(self) -> str:
+        return self.formula.form
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.formula.steps
+
+    def sweep(self) -> Sweep:
+        """The test, within a case of a derivation."""
+        return sweep_of(self.controls, self.cases, self.order)
+
+    def __call__(self, point: object) -> Result:
+        return _value(self, *read_probability(point, f"the argument {self.variable}"))
+
+    def rate(self, of_cases: bool, threshold: object) -> Result:
+        """The chance that a case, or a control, tests positive at this threshold."""
+        law = self.cases if of_cases else self.controls
+        if self.order == "ratio":
+            law = RatioLaw(self.controls, self.cases, of_cases)
+        assert isinstance(law, Distribution)
+        rate = law.sf(threshold) if self.order != "lower" else law.strictly_below(threshold)
+        return replace(rate, conditions=merged(self.conditions, rate.conditions))
+
+    @cached_property
+    def parametric(self) -> Parametric:
+        """Both rates by threshold, which exist even where `expr` needs a root."""
+        threshold = self._unused("t", **{"positive" if self.order == "ratio" else "real": True})
+        return Parametric(self.rate(False, threshold), self.rate(True, threshold), threshold)
+
+    def subs(self, mapping: object = None, value: object = None, /, **by_name: object) -> "Curve":
+        """The curve at other values of its parameters."""
+        values = read_values(self.free_symbols, mapping if value is None else {mapping: value}, by_name)
+        substitute_conditions(self.conditions, values)
+        return self.substituted(values)
+
+    def substituted(self, values: Values) -> "Curve":
+        controls, cases = self.controls.substituted(values), self.cases.substituted(values)
+        own = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
+        return replace(
+            self, controls=controls, cases=cases, required=substitute_conditions(self.required, own)
+        )
+
+    @property
+    def label(self) -> str:
+        """The left-hand side, such as ROC(q)."""
+        is_optimal = self.kind == "roc" and self.order == "ratio"
+        return f"{_LOOKS[self.kind].text}{'_LR' * is_optimal}({to_text(self.variable)})"
+
+    @property
+    def latex_label(self) -> str:
+        index = r"_{\mathrm{LR}}" if self.kind == "roc" and self.order == "ratio" else ""
+        return f"{_LOOKS[self.kind].latex}{index}({to_latex(self.variable)})"
+
+    def latex(self) -> str:
+        """The formula as LaTeX, without dollar signs."""
+        return self.formula.latex()
+
+    def _latex(self, printer: object = None) -> str:
+        return self.latex()
+
+    def _sympy_(self) -> sp.Expr:
+        return self.expr
+
+    def diff(self, *symbols: object, **options: object) -> sp.Expr:
+        return self.expr.diff(*symbols, **options)
+
+    def __repr__(self) -> str:
+        return f"{self.label} = {self.formula}"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex_label} = {self.latex()}$"
+
+
+def require_curve(curve: object, caller: str) -> Curve:
+    if not isinstance(curve, Curve):
+        raise ParameterError(
+            f"{caller} needs a curve, such as roc(controls, cases), not a {type(curve).__name__}"
+        )
+    return curve
+
+
+def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, closed: bool = True) -> Result:
+    if conditions is None:
+        return curve(point)
+    look = _LOOKS[curve.kind]
+    q = safe.hold_awkward(1 - point if look.mirrors_argument else point)
+
+    def seen(tpr: sp.Expr) -> sp.Expr:
+        return 1 - tpr if look.mirrors_value else tpr
+
+    result = derive(
+        lambda: seen(sp.S.One if known_equal(q, 1) else curve.sweep().tpr(q)),
+        merged(curve.conditions, conditions),
+        Recipe(_value, (curve, point)),
+        definition=_definition(curve, point),
+        interior=strictly_inside(point),
+    )
+    if point.free_symbols and any(
+        case.value for case in explore(lambda: curve.sweep().ends_in_a_jump(), curve.conditions)
+    ):
+        pieces = result.expr.args if isinstance(result.expr, sp.Piecewise) else [(result.expr, True)]
+        end = sp.Eq(point, 0 if look.mirrors_argument else 1, evaluate=False)
+        result = replace(result, expr=sp.Piecewise((seen(sp.S.One), end), *pieces, evaluate=False))
+    return result
+
+
+def _definition(curve: Curve, point: sp.Expr) -> Step:
+    look = _LOOKS[curve.kind]
+    names = ("H_Y", "H_X^{-1}") if curve.order == "ratio" else ("F_1", "F_0^{-1}")
+    outer, inner = map(sp.Function, names)
+    is_lower = curve.order == "lower"
+    value = outer(inner(point if look.mirrors_argument != is_lower else 1 - point))
+    return Step("definition", value if look.mirrors_value != is_lower else 1 - value)

@@ -1,0 +1,87 @@
+"""Families on the whole real line."""
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.variables import X
+from rocsym.distributions.families.cores import normal_image
+from rocsym.distributions.family import POSITIVE, REAL, Family, Parameter
+from rocsym.distributions.pieces import Piece
+from rocsym.special import StudentCDF
+
+HALF = sp.S.Half
+
+
+class Normal(Family):
+    """The normal law. Its second parameter is the standard deviation, not the variance."""
+
+    parameters = (Parameter("mean", REAL), Parameter("sd", POSITIVE))
+
+    @staticmethod
+    def formulas(mean: sp.Expr, sd: sp.Expr) -> list[Piece]:
+        return normal_image((X - mean) / sd, 1 / sd, -sp.oo)
+
+
+class Logistic(Family):
+    """The law with distribution function 1/(1 + exp(-(x - loc)/scale))."""
+
+    parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+
+    @staticmethod
+    def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
+        z = (X - loc) / scale
+        density = sp.exp(z) / (scale * (1 + sp.exp(z)) ** 2)
+        return [Piece(-sp.oo, sp.oo, density, 1 / (1 + sp.exp(-z)), 1 / (1 + sp.exp(z)))]
+
+
+class Laplace(Family):
+    """The double exponential law, with density exp(-|x - loc|/scale)/(2 scale)."""
+
+    parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+
+    @staticmethod
+    def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
+        left, right = sp.exp((X - loc) / scale) / 2, sp.exp((loc - X) / scale) / 2
+        return [
+            Piece(-sp.oo, loc, left / scale, left, 1 - left, above=HALF),
+            Piece(loc, sp.oo, right / scale, 1 - right, right, below=HALF),
+        ]
+
+
+class Cauchy(Family):
+    """The law with density 1/(π scale (1 + z²)), where z = (x - loc)/scale."""
+
+    parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+
+    @staticmethod
+    def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
+        z = (X - loc) / scale
+        return [Piece(-sp.oo, sp.oo, 1 / (sp.pi * scale * (1 + z**2)), StudentCDF(1, z), StudentCDF(1, -z))]
+
+
+class Gumbel(Family):
+    """The law of a maximum, with distribution function exp(-exp(-(x - loc)/scale))."""
+
+    parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+
+    @staticmethod
+    def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
+        z = (loc - X) / scale
+        cdf = sp.exp(-sp.exp(z))
+        return [Piece(-sp.oo, sp.oo, sp.exp(z - sp.exp(z)) / scale, cdf, 1 - cdf)]
+
+
+class StudentT(Family):
+    """Student's t with `df` degrees of freedom, shifted and scaled."""
+
+    parameters = (
+        Parameter("df", POSITIVE),
+        Parameter("loc", REAL, default=0),
+        Parameter("scale", POSITIVE, default=1),
+    )
+
+    @staticmethod
+    def formulas(df: sp.Expr, loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
+        z = (X - loc) / scale
+        density = (1 + z**2 / df) ** (-(df + 1) / 2) / (scale * sp.sqrt(df) * safe.beta(df / 2, HALF))
+        return [Piece(-sp.oo, sp.oo, density, StudentCDF(df, z), StudentCDF(df, -z))]

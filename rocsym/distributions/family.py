@@ -1,0 +1,164 @@
+"""Named families: one declaration of the parameters drives the checks, the docs and the tests."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.substitution import Values, may_meet
+from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.pieces import Piece
+from rocsym.errors import ParameterError
+from rocsym.result import read_argument
+from rocsym.result.recipe import substituted
+from rocsym.symbolic import conditions as signs
+from rocsym.symbolic.conditions import Condition, Signs, merged
+from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.text import to_text
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that a parameter may take: its signs, and those of 1 minus it."""
+
+    description: str
+    signs: Signs
+    signs_below_one: Signs = signs.REAL
+    integer: bool = False
+
+    def __str__(self) -> str:
+        return self.description
+
+    def conditions(self, value: sp.Expr) -> list[Condition]:
+        bounds = [Condition(value, self.signs, self.integer), Condition(1 - value, self.signs_below_one)]
+        return [bound for bound in bounds if bound.signs != signs.REAL or not value.free_symbols]
+
+
+REAL = Domain("real", signs.REAL)
+POSITIVE = Domain("positive", signs.POSITIVE)
+NONNEGATIVE = Domain("zero or positive", signs.NONNEGATIVE)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter of a family.
+
+    Attributes:
+        reciprocal: the name under which 1 over it may be given instead.
+        keyword_only: for a parameter that tools disagree about, so that its place would not say what it means.
+    """
+
+    name: str
+    domain: Domain
+    default: int | None = None
+    reciprocal: str | None = None
+    keyword_only: bool = False
+
+
+class Parametric(Law):
+    """A law that is given by the values of its declared `parameters`."""
+
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    values: dict[str, sp.Expr]
+
+    def __init_subclass__(cls) -> None:
+        kinds = inspect.Parameter
+        own = [
+            kinds(
+                each.name,
+                kinds.KEYWORD_ONLY if each.keyword_only else kinds.POSITIONAL_OR_KEYWORD,
+                default=None if each.reciprocal else kinds.empty if each.default is None else each.default,
+            )
+            for each in cls.parameters
+        ]
+        others = [
+            kinds(each.reciprocal, kinds.KEYWORD_ONLY, default=None)
+            for each in cls.parameters
+            if each.reciprocal
+        ]
+        cls.__signature__ = inspect.Signature([*own, *others])  # type: ignore[attr-defined]
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        given, values, conditions = self._bind(args, kwargs), {}, merged()
+        for parameter in self.parameters:
+            name = (
+                parameter.reciprocal
+                if parameter.reciprocal and given[parameter.name] is None
+                else parameter.name
+            )
+            label = f"{type(self).__name__}'s {name}"
+            value, inherited = read_argument(given[name], label)
+            required = parameter.domain.conditions(value)
+            conditions = merged(conditions, inherited)
+            if not all(may_meet(each, Facts().given(conditions)) for each in required):
+                raise ParameterError(f"{label} must be {parameter.domain}, not {to_text(value)}")
+            conditions = merged(conditions, required)
+            values[parameter.name] = value if name == parameter.name else 1 / value
+        for condition in self.constraints(**values):
+            if not may_meet(condition, Facts().given(conditions)):
+                shown = ", ".join(f"{name} = {to_text(value)}" for name, value in values.items())
+                raise ParameterError(f"{type(self).__name__} needs {condition.reason}, but {shown}")
+            conditions = merged(conditions, [condition])
+        vars(self).update(values, values=values, conditions=conditions)
+
+    def _bind(self, args: tuple[object, ...], kwargs: dict[str, object]) -> dict[str, Any]:
+        family, signature = type(self).__name__, inspect.signature(type(self))
+        either = next((each for each in self.parameters if each.reciprocal), None)
+        if either is not None and either.keyword_only and len(args) == len(self.parameters):
+            raise ParameterError(
+                f"say whether {family}'s last parameter is a {either.name} or a {either.reciprocal}: "
+                f"write {either.name}=... or {either.reciprocal}=..."
+            )
+        try:
+            bound = signature.bind(*args, **kwargs)
+        except TypeError as error:
+            unknown = [name for name in kwargs if name not in signature.parameters]
+            cause = f"has no parameter {unknown[0]}" if unknown else f"cannot take these arguments ({error})"
+            raise ParameterError(
+                f"{family} {cause}; its parameters are {', '.join(signature.parameters)}"
+            ) from None
+        bound.apply_defaults()
+        given = bound.arguments
+        if either is not None and (given[either.name] is None) == (given[either.reciprocal or ""] is None):
+            raise ParameterError(f"{family} needs either {either.name} or {either.reciprocal}, and not both")
+        return given
+
+    @staticmethod
+    def constraints(**values: sp.Expr) -> list[Condition]:
+        """Conditions that tie several parameters together."""
+        return []
+
+    @property
+    def held_values(self) -> dict[str, sp.Expr]:
+        return {name: safe.hold_awkward(value) for name, value in self.values.items()}
+
+    def substituted(self, values: Values) -> Self:
+        return type(self)(**{name: substituted(value, values) for name, value in self.values.items()})
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a law cannot be changed; make a new {type(self).__name__}, or use subs")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and isinstance(other, Parametric) and other.values == self.values
+
+    def __hash__(self) -> int:
+        return hash((type(self), *self.values.values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={to_text(value)}' for name, value in self.values.items())})"
+
+    def _repr_latex_(self) -> str:
+        values = r",\ ".join(rf"\text{{{name}}} = {to_latex(value)}" for name, value in self.values.items())
+        return rf"$\displaystyle \operatorname{{{type(self).__name__}}}\left({values}\right)$"
+
+
+class Family(Parametric, Continuous):
+    """A continuous family. It declares its `parameters`, and its `formulas` take them by name."""
+
+    formulas: ClassVar[Any]
+
+    def pieces(self) -> list[Piece]:
+        return type(self).formulas(**self.held_values)

@@ -1,0 +1,99 @@
+"""A continuous law as smooth pieces, and how the pieces of several laws line up."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import gap, is_at_most, is_below, is_zero
+from rocsym.algebra.variables import X
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An open interval on which the density is positive and has one smooth formula in `X`.
+
+    `cdf` and `sf` are those of the whole law. `below` and `above` are the masses outside the piece.
+    """
+
+    low: sp.Expr
+    high: sp.Expr
+    density: sp.Expr
+    cdf: sp.Expr = sp.nan
+    sf: sp.Expr = sp.nan
+    below: sp.Expr = sp.S.Zero
+    above: sp.Expr = sp.S.Zero
+
+    def tail(self, upper: bool) -> sp.Expr:
+        return self.sf if upper else self.cdf
+
+    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        """The mass above or below a point of the piece, or one of its ends."""
+        if point == self.low:
+            return 1 - self.below if upper else self.below
+        if point == self.high:
+            return self.above if upper else 1 - self.above
+        return safe.replace(self.tail(upper), {X: point})
+
+    def mass(self, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+        upper = high == self.high and self.above == 0
+        return (self.tail_at(low, upper) - self.tail_at(high, upper)) * (1 if upper else -1)
+
+
+def piece_around(pieces: Sequence[Piece], is_before: Callable[[sp.Expr], bool]) -> Piece:
+    """The piece that holds a point, or one of density 0 where the law has no mass.
+
+    `is_before(end)` says whether the point lies before an end of a piece.
+    """
+    low = -sp.oo
+    for piece in pieces:
+        if piece.low != low and is_before(piece.low):
+            return _empty(low, piece.low, piece.below)
+        if piece.high == sp.oo or is_before(piece.high):
+            return piece
+        low = piece.high
+    return _empty(low, sp.oo, sp.S.One)
+
+
+def _empty(low: sp.Expr, high: sp.Expr, below: sp.Expr) -> Piece:
+    return Piece(low, high, sp.S.Zero, below, 1 - below, below, 1 - below)
+
+
+def in_order(points: Iterable[sp.Expr]) -> list[sp.Expr]:
+    """The points, sorted, each once."""
+    ordered: list[sp.Expr] = []
+    for point in dict.fromkeys(points):
+        place = next(
+            (index for index, other in enumerate(ordered) if not is_below(other, point)), len(ordered)
+        )
+        if place == len(ordered) or not is_zero(gap(point, ordered[place])):
+            ordered.insert(place, point)
+    return ordered
+
+
+def overlaps(pieces: Sequence[Piece], low: sp.Expr, high: sp.Expr) -> list[tuple[sp.Expr, sp.Expr, Piece]]:
+    """The interval, cut where the law's formula changes, with the piece that holds on each part."""
+    ends = dict.fromkeys(end for piece in pieces for end in (piece.low, piece.high))
+    parts, start = [], low
+    for end in ends:
+        if is_at_most(end, start):
+            continue
+        if is_at_most(high, end):
+            break
+        parts.append((start, end))
+        start = end
+    parts.append((start, high))
+    return [(left, right, _piece_after(pieces, left)) for left, right in parts]
+
+
+def _piece_after(pieces: Sequence[Piece], point: sp.Expr) -> Piece:
+    return piece_around(pieces, lambda end: is_below(point, end))
+
+
+def segments(*laws: Sequence[Piece]) -> list[tuple[sp.Expr, sp.Expr, list[Piece]]]:
+    """The stretches where some law has mass and none changes formula, with each law's piece."""
+    cuts = in_order(end for pieces in laws for piece in pieces for end in (piece.low, piece.high))
+    found = [(low, high, [_piece_after(pieces, low) for pieces in laws]) for low, high in pairwise(cuts)]
+    return [segment for segment in found if any(piece.density != 0 for piece in segment[2])]

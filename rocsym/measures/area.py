@@ -1,0 +1,110 @@
+"""The area under a ROC curve, and the Gini coefficient."""
+
+from dataclasses import replace
+from functools import partial
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.substitution import may_meet
+from rocsym.curve import Curve, require_curve
+from rocsym.distributions.base import read_probability
+from rocsym.errors import ParameterError
+from rocsym.result import Recipe, Result, derive
+from rocsym.rules.expectation import guide
+from rocsym.rules.pairs import Order
+from rocsym.rules.sweep import WAYS
+from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, merged
+from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.steps import Step
+
+_OPPOSITE: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
+
+
+def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool = False) -> Result:
+    """The area under a ROC curve: the chance that a case outranks a control, with ties counting half.
+
+    Args:
+        curve: a ROC curve.
+        fpr: a range (low, high) of false positive rates, for the partial area ∫ TPR dFPR.
+        tpr: a range of true positive rates instead, for ∫ (1 - FPR) dTPR.
+        standardize: McClish's linear map, which takes chance to 1/2 and a perfect test to 1.
+
+    >>> import rocsym as rs
+    >>> auc(rs.roc_from_cdf(rs.Beta(1, 3))).expr
+    3/4
+    """
+    if require_curve(curve, "auc").kind != "roc":
+        raise ParameterError(
+            f"auc needs a ROC curve; for {curve.label} use gini, which is twice its area to the diagonal"
+        )
+    if fpr is not None and tpr is not None:
+        raise ParameterError("give a range of fpr or of tpr, not both")
+    start, stop, conditions = _read_range(tpr, "tpr") if tpr is not None else _read_range(fpr, "fpr")
+    if tpr is not None:
+        # Read from the other corner, this is the curve of the test that looks for controls.
+        curve = replace(curve, controls=curve.cases, cases=curve.controls, order=_OPPOSITE[curve.order])
+        start, stop = 1 - stop, 1 - start
+    area = _area(curve, start, stop, extra=conditions)
+    return (
+        area.then("McClish's standardisation", _mcclish, Result(start), Result(stop)) if standardize else area
+    )
+
+
+def _mcclish(area: sp.Expr, start: sp.Expr, stop: sp.Expr) -> sp.Expr:
+    chance, perfect = (stop**2 - start**2) / 2, stop - start
+    return (1 + (area - chance) / (perfect - chance)) / 2
+
+
+def _read_range(bounds: object, name: str) -> tuple[sp.Expr, sp.Expr, Conditions]:
+    if bounds is None:
+        return sp.S.Zero, sp.S.One, ()
+    if not isinstance(bounds, tuple | list | sp.Tuple) or len(bounds) != 2:
+        raise ParameterError(f"{name} must be a range (low, high), such as (0, 0.2)")
+    (start, first), (stop, second) = (read_probability(bound, f"each end of {name}") for bound in bounds)
+    ordered = Condition(stop - start, POSITIVE)
+    if not may_meet(ordered, Facts().given(merged(first, second))):
+        raise ParameterError(f"{name} must be a range (low, high) with low < high")
+    return start, stop, merged(first, second, [ordered])
+
+
+def _area(
+    curve: Curve, start: sp.Expr, stop: sp.Expr, extra: Conditions | None = None, closed: bool = True
+) -> Result:
+    if extra is None:
+        extra = _read_range((start, stop), "the range")[2]
+
+    def way(name: str | None) -> sp.Expr:
+        return curve.sweep().area(safe.hold_awkward(start), safe.hold_awkward(stop), name)
+
+    q = curve.variable
+    return derive(
+        partial(way, None),
+        merged(curve.conditions, extra),
+        Recipe(_area, (curve, start, stop)),
+        closed_ways=[partial(way, name) for name in WAYS if closed],
+        definition=Step("definition", integral(sp.Function("ROC")(q), q, start, stop)),
+        interior=merged([Condition(start, POSITIVE), Condition(1 - stop, POSITIVE)]),
+        guide=Recipe(guide, (curve.controls, curve.cases)),
+    )
+
+
+def _twice_less_one(area: sp.Expr) -> sp.Expr:
+    return 2 * area - 1
+
+
+def gini_of_area(area: Result) -> Result:
+    return area.then("Gini = 2 AUC - 1", _twice_less_one)
+
+
+def gini(curve: Curve) -> Result:
+    """Twice the area between the curve and the diagonal.
+
+    That is 2 AUC - 1 for a ROC curve, the generalized Gini for φ, and the Gini index for a Lorenz curve.
+
+    >>> import rocsym as rs
+    >>> gini(rs.roc_from_cdf(rs.Beta(1, 3))).expr
+    1/2
+    """
+    return gini_of_area(auc(replace(require_curve(curve, "gini"), kind="roc")))

@@ -1,0 +1,89 @@
+"""The likelihood ratio of two laws, and its own two laws."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.substitution import Values, read_values, substitute_conditions
+from rocsym.algebra.variables import unused_name
+from rocsym.builders.ratio_law import RatioLaw
+from rocsym.distributions.base import Distribution, Law
+from rocsym.result import Recipe, Result, derive, read_argument
+from rocsym.rules.level_sets import ratio_at
+from rocsym.rules.pairs import require_law
+from rocsym.symbolic.conditions import merged
+from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.steps import Step
+
+
+@dataclass(frozen=True, repr=False)
+class LikelihoodRatio:
+    """L = f₁/f₀. Call it for its value at a point."""
+
+    laws: tuple[Law, Law]
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return self.laws[0].free_symbols | self.laws[1].free_symbols
+
+    @property
+    def variable(self) -> sp.Symbol:
+        """The symbol in which `ratio` is written."""
+        return sp.Symbol(unused_name("x", {symbol.name for symbol in self.free_symbols}), real=True)
+
+    @cached_property
+    def ratio(self) -> Result:
+        """L as a formula in the marker, wherever either law has mass."""
+        return self(self.variable)
+
+    @property
+    def controls(self) -> Distribution:
+        """The law of L at a control, whose distribution function is H_X."""
+        return RatioLaw(*self.laws, of_cases=False)
+
+    @property
+    def cases(self) -> Distribution:
+        """The law of L at a case, whose distribution function is H_Y."""
+        return RatioLaw(*self.laws, of_cases=True)
+
+    def __call__(self, x: object) -> Result:
+        return _ratio_at(*self.laws, x)
+
+    def subs(self, mapping: object = None, /, **by_name: object) -> "LikelihoodRatio":
+        values: Values = read_values(self.free_symbols, mapping, by_name)
+        substitute_conditions(merged(*(law.conditions for law in self.laws)), values)
+        return LikelihoodRatio((self.laws[0].substituted(values), self.laws[1].substituted(values)))
+
+    def latex(self) -> str:
+        return self.ratio.latex()
+
+    def __repr__(self) -> str:
+        return f"L({self.variable}) = {self.ratio}"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle L({to_latex(self.variable)}) = {self.latex()}$"
+
+
+def _ratio_at(controls: Distribution, cases: Distribution, x: object, closed: bool = True) -> Result:
+    point, conditions = read_argument(x, "x")
+    return derive(
+        lambda: ratio_at(controls, cases, safe.hold_awkward(point)),
+        merged(controls.conditions, cases.conditions, conditions),
+        Recipe(_ratio_at, (controls, cases, point)),
+        definition=Step("definition", sp.Function("f_1")(point) / sp.Function("f_0")(point)),
+    )
+
+
+def likelihood_ratio(controls: Law, cases: Law) -> LikelihoodRatio:
+    """The ratio of the cases' density to the controls', with its law under each.
+
+    >>> import rocsym as rs
+    >>> ratio = likelihood_ratio(rs.Exponential(1), rs.Gamma(2, rate=1))
+    >>> ratio.ratio.expr
+    x
+    >>> ratio.controls.quantile(sp.S.Half).expr
+    log(2)
+    """
+    return LikelihoodRatio((require_law(controls, "controls"), require_law(cases, "cases")))

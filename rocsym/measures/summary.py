@@ -1,0 +1,98 @@
+"""A curve with all its indices."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from rocsym.algebra.substitution import read_values
+from rocsym.curve import Curve, require_curve
+from rocsym.measures.area import auc, gini_of_area
+from rocsym.measures.divergence import KLTerms, in_base, kl_terms_in_nats, sum_of_terms
+from rocsym.result import Result
+from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.latex import escape_latex
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    """A curve, its AUC, its Gini coefficient, both K-L terms and its dinegentropy.
+
+    For a curve that is no ROC, `auc` is that of the ROC which it reflects, and has no row.
+    """
+
+    curve: Curve
+    auc: Result
+    gini: Result
+    kl_controls: Result
+    kl_cases: Result
+    dinegentropy: Result
+
+    @property
+    def kl_terms(self) -> KLTerms:
+        return KLTerms(self.kl_controls, self.kl_cases)
+
+    @property
+    def conditions(self) -> Conditions:
+        return merged(self.curve.conditions, self.auc.conditions, self.dinegentropy.conditions)
+
+    def _labelled(self) -> list[tuple[str, str, Result]]:
+        gini = "Generalized Gini" if self.curve.kind == "concentration" else "Gini"
+        rows = [
+            (self.curve.label, self.curve.latex_label, self.curve.formula),
+            ("AUC", r"\text{AUC}", self.auc),
+            (gini, rf"\text{{{gini}}}", self.gini),
+            ("KL(controls‖cases)", r"\text{KL}(\text{controls} \,\|\, \text{cases})", self.kl_controls),
+            ("KL(cases‖controls)", r"\text{KL}(\text{cases} \,\|\, \text{controls})", self.kl_cases),
+            ("Dinegentropy", r"\text{Dinegentropy}", self.dinegentropy),
+        ]
+        return [row for row in rows if row[0] != "AUC" or self.curve.kind == "roc"]
+
+    def rows(self) -> list[tuple[str, Result]]:
+        """Each label with its result."""
+        return [(label, result) for label, _, result in self._labelled()]
+
+    def subs(self, mapping: object = None, /, **by_name: object) -> "Summary":
+        """The summary at other values of the parameters."""
+        values = read_values(self.curve.free_symbols | self.dinegentropy.symbols, mapping, by_name)
+        results: dict[str, Any] = {
+            each.name: getattr(self, each.name).substituted(values) for each in fields(self)[1:]
+        }
+        return replace(self, curve=self.curve.substituted(values), **results)
+
+    def latex(self) -> str:
+        """The table as an `aligned` environment, for display mathematics."""
+        lines = [
+            f"{label} &= {result.latex()}"
+            + (rf"\ \text{{{escape_latex(result.unit)}}}" if result.unit else "")
+            for _, label, result in self._labelled()
+        ]
+        if self.conditions:
+            lines.append(r"\text{where}\quad & " + r",\ ".join(each.latex() for each in self.conditions))
+        return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+
+    def __repr__(self) -> str:
+        rows = [(label, str(result)) for label, result in self.rows()]
+        if self.conditions:
+            rows.append(("where", ", ".join(map(str, self.conditions))))
+        width = max(len(label) for label, _ in rows) + 2
+        return "\n".join(label.ljust(width) + text.replace("\n", "\n" + " " * width) for label, text in rows)
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {self.latex()}$"
+
+
+def summary(curve: Curve, base: object = 2) -> Summary:
+    """The curve with its AUC, Gini, both K-L terms and dinegentropy, as a table.
+
+    >>> import sympy as sp, rocsym as rs
+    >>> summary(rs.roc_from_cdf(rs.Beta(1, 3)), base=sp.E)
+    ROC(q)              1 - (1 - q)^3
+    AUC                 3/4
+    Gini                1/2
+    KL(controls‖cases)  2 - ln 3 nats
+    KL(cases‖controls)  ln 3 - 2/3 nats
+    Dinegentropy        4/3 nats
+    """
+    area = auc(replace(require_curve(curve, "summary"), kind="roc"))
+    terms = kl_terms_in_nats(curve)
+    divergences = (in_base(each, base) for each in (*terms, sum_of_terms(terms)))
+    return Summary(curve, area, gini_of_area(area), *divergences)

@@ -1,0 +1,113 @@
+"""From the cases of a derivation to the parts of a result."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import MOST_CASES, Case, explore, facts, known
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.piecewise import exclusions, join, region_of
+from rocsym.algebra.rational import factored
+from rocsym.algebra.substitution import Singular, resolve
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import renaming
+from rocsym.errors import ConditionError
+from rocsym.symbolic.conditions import NONZERO, Condition, Conditions, merged
+from rocsym.symbolic.steps import Step
+
+
+class Formula(NamedTuple):
+    expr: sp.Expr
+    conditions: Conditions
+    steps: tuple[Step, ...]
+
+
+def by_cases(
+    derive: Callable[[], sp.Expr], conditions: Conditions, interior: Conditions = (), most: int = MOST_CASES
+) -> Formula:
+    """Derive a value in every case, tidy it, and join the cases.
+
+    `interior` is assumed as well, but not stated: the caller sees to the boundary.
+    """
+    base = Facts().given((*conditions, *interior))
+    cases = explore(lambda: _finished(derive()), base, most)
+    excluded = exclusions(cases, base)
+    if any(not each.free_symbols for each in excluded):
+        raise ConditionError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
+    expr = join(cases, base.given(excluded))
+    return Formula(expr, merged(conditions, excluded), _steps([case for case in cases if case.error is None]))
+
+
+def conditions_for(check: Callable[[], object], conditions: Conditions) -> Conditions:
+    """The conditions, narrowed to the cases in which the check raises no `ConditionError`."""
+    base = Facts().given(conditions)
+    return merged(conditions, exclusions(explore(check, base), base))
+
+
+def _finished(value: sp.Expr) -> sp.Expr:
+    value = sp.S(value)
+    if value.has(sp.nan, sp.zoo):
+        raise ConditionError("the quantity is undefined, as 0/0 and ∞ - ∞ are")
+    return tidy(_with_equalities(safe.release(value)))
+
+
+def _with_equalities(value: sp.Expr) -> sp.Expr:
+    """In a case such as a = b, write the value without one of them."""
+    for equation in facts().equations():
+        for symbol in sorted(equation.free_symbols & value.free_symbols, key=str, reverse=True):
+            slope = factored(equation.diff(symbol))
+            if not slope.has(symbol) and known(slope, NONZERO):
+                with suppress(Singular):
+                    value = resolve(value, {symbol: factored(symbol - equation / slope)})
+                break
+    return value
+
+
+def _steps(cases: list[Case]) -> tuple[Step, ...]:
+    shared = [step for step in cases[0].steps if all(step in case.steps for case in cases[1:])]
+    steps = list(dict.fromkeys(shared))
+    for case in cases:
+        region = tuple(Condition(expr, signs) for expr, signs in region_of(case.answers).items())
+        steps += [replace(step, case=region) for step in dict.fromkeys(case.steps) if step not in shared]
+    return tuple(steps)
+
+
+def presented(step: Step, conditions: Conditions) -> Step:
+    """The step with its numbers released, its value tidied, and no bound variable named like a parameter."""
+    parts = [
+        step.expr,
+        sp.S.Zero if step.subject is None else step.subject,
+        *(side for pair in step.given for side in pair),
+    ]
+    variables = set().union(*(part.atoms(sp.Dummy) for part in parts))
+    taken = {symbol.name for each in conditions for symbol in each.free_symbols}
+    renamed = renaming(variables, taken)
+
+    def shown(expr: sp.Expr) -> sp.Expr:
+        return _renamed(safe.release(expr), renamed)
+
+    cases = explore(lambda: tidy(step.expr), (*conditions, *step.case))
+    return replace(
+        step,
+        expr=shown(cases[0].value if len(cases) == 1 else step.expr),
+        subject=None if step.subject is None else shown(step.subject),
+        given=tuple((shown(left), shown(right)) for left, right in step.given),
+    )
+
+
+def _renamed(expr: sp.Basic, names: dict[sp.Dummy, sp.Dummy]) -> sp.Basic:
+    if not expr.args or not names:
+        return names.get(expr, expr)
+    args = [_renamed(arg, names) for arg in expr.args]
+    return expr if args == list(expr.args) else safe.build(expr, args)
+
+
+def with_free_names(expr: sp.Expr, conditions: Conditions, first: dict[sp.Dummy, sp.Dummy]) -> sp.Expr:
+    """Rename the `first` variables as given, and any other whose name a parameter has."""
+    taken = {symbol.name for each in conditions for symbol in each.free_symbols}
+    taken |= {variable.name for variable in first.values()}
+    return _renamed(expr, {**renaming(expr.atoms(sp.Dummy) - set(first), taken), **first})

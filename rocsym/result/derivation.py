@@ -1,0 +1,67 @@
+"""Run the rules for one quantity: in closed form if some way succeeds in every case, else as defined."""
+
+from collections.abc import Callable, Sequence
+
+import sympy as sp
+
+from rocsym.algebra.cases import Declined
+from rocsym.algebra.variables import X, dummy, unused_name
+from rocsym.errors import ConditionError
+from rocsym.result.assembly import Formula, by_cases, with_free_names
+from rocsym.result.recipe import Recipe
+from rocsym.result.result import Result
+from rocsym.symbolic.conditions import Conditions
+from rocsym.symbolic.steps import Step
+
+_MOST_CLOSED_CASES = 80
+
+Way = Callable[[], sp.Expr]
+
+
+def derive(
+    defined: Way,
+    conditions: Conditions,
+    recipe: Recipe,
+    *,
+    closed_ways: Sequence[Way] = (),
+    definition: Step | None = None,
+    interior: Conditions = (),
+    guide: Recipe | None = None,
+) -> Result:
+    """The result of the first of the `closed_ways` that does not decline, or else of `defined`.
+
+    Args:
+        defined: gives the value in the current case, with integrals over `X` where it needs them.
+        conditions: what the laws require.
+        recipe: the call that is being made; it must take the option `closed`.
+        closed_ways: other ways to the value.
+        definition: the first step.
+        interior: what may be assumed without being stated.
+        guide: makes the `Guide` of the integrals over `X`, given their variable.
+    """
+    formula = _first_that_applies(closed_ways, conditions, interior)
+    if formula is None:
+        try:
+            formula = by_cases(defined, conditions, interior)
+        except Declined as declined:
+            remedy = "give numbers for some of the parameters, or assumptions that fix their order"
+            raise ConditionError(
+                f"could not derive this, since {str(declined) or 'no rule applies'}; {remedy}"
+            ) from None
+    expr, guides, own = formula.expr, (), {}
+    if guide is not None and expr.has(X):
+        taken = {symbol.name for each in formula.conditions for symbol in each.free_symbols}
+        own = {X: dummy(unused_name("x", taken), repr(guide.args))}
+        guides = ((own[X], guide),)
+    expr = with_free_names(expr, formula.conditions, own)
+    steps = (*filter(None, [definition]), *formula.steps, Step("result", expr))
+    return Result(expr, formula.conditions, record=steps, recipe=recipe, guides=guides)
+
+
+def _first_that_applies(ways: Sequence[Way], conditions: Conditions, interior: Conditions) -> Formula | None:
+    for way in ways:
+        try:
+            return by_cases(way, conditions, interior, _MOST_CLOSED_CASES)
+        except Declined:
+            continue
+    return None

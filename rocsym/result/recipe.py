@@ -1,0 +1,37 @@
+"""How to make something again, perhaps for other values of the symbols."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.substitution import Values
+
+
+def substituted(item: Any, values: Values) -> Any:
+    """An expression, a law, a curve, a result or a tuple of them, with the values put in."""
+    if isinstance(item, sp.Basic):
+        return safe.release(safe.replace(item, values))
+    if isinstance(item, tuple):
+        return tuple(substituted(each, values) for each in item)
+    return item.substituted(values) if hasattr(item, "substituted") else item
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A call that has not been made yet."""
+
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    pending: tuple[Values, ...] = ()
+
+    def substituted(self, values: Values) -> "Recipe":
+        return replace(self, pending=(*self.pending, values))
+
+    def run(self, **options: Any) -> Any:
+        args = self.args
+        for values in self.pending:
+            args = substituted(args, values)
+        return self.function(*args, **options)

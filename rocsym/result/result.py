@@ -1,0 +1,215 @@
+"""The answer to every question that rocsym is asked."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import sympy as sp
+
+from rocsym import numeric
+from rocsym.algebra import safe
+from rocsym.algebra.cases import Declined
+from rocsym.algebra.substitution import (
+    Singular,
+    Values,
+    describe,
+    read_values,
+    resolve,
+    resolve_with_limits,
+    substitute_conditions,
+)
+from rocsym.errors import ConditionError, ParameterError, PrecisionError
+from rocsym.result.assembly import by_cases, presented
+from rocsym.result.formula_like import FormulaLike
+from rocsym.result.last_resort import integrate_by_sympy
+from rocsym.result.recipe import Recipe
+from rocsym.symbolic.conditions import Conditions, assumptions_of, merged
+from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.inputs import exact
+from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.steps import Step
+from rocsym.symbolic.text import to_text
+
+_DOUBLE_DIGITS = 25
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(FormulaLike):
+    """A formula, where it holds, and how it was derived. It goes wherever a SymPy expression goes.
+
+    Attributes:
+        expr: plain SymPy, in the user's own symbols.
+        conditions: where the formula holds.
+        unit: "bits", "nats" and the like for a divergence, else `None`.
+
+    >>> import rocsym as rs
+    >>> a, b = sp.symbols("a b", positive=True)
+    >>> area = rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(b)))
+    >>> area.expr
+    a/(a + b)
+    >>> area.subs(a=2, b=1).evalf(20)
+    0.66666666666666666667
+    """
+
+    expr: sp.Expr
+    conditions: Conditions = ()
+    unit: str | None = None
+    record: tuple[Step, ...] = field(default=(), kw_only=True)
+    recipe: Recipe | None = field(default=None, kw_only=True)
+    guides: tuple[tuple[sp.Symbol, Recipe], ...] = field(default=(), kw_only=True)
+
+    @property
+    def form(self) -> Literal["closed", "implicit", "integral"]:
+        """Whether the formula is closed, needs a root, or holds an integral or an infinite sum."""
+        return (
+            "integral"
+            if self.expr.has(sp.Integral, sp.Sum)
+            else "implicit"
+            if self.expr.has(Root)
+            else "closed"
+        )
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """The equations that the rules used, from the definition on."""
+        return tuple(presented(step, self.conditions) for step in self.record)
+
+    @property
+    def symbols(self) -> set[sp.Symbol]:
+        """The symbols of the formula and of its conditions."""
+        return self.free_symbols.union(*(condition.free_symbols for condition in self.conditions))
+
+    def subs(self, mapping: object = None, value: object = None, /, **by_name: object) -> "Result":
+        """The result at other values, given as a dict, as a symbol and its value, or by name.
+
+        It checks the conditions, and takes the limit where the formula has a removable singularity.
+        """
+        mapping = mapping if value is None else {mapping: value}
+        return self.substituted(read_values(self.symbols, mapping, by_name))
+
+    def substituted(self, values: Values) -> "Result":
+        """Like `subs`, for exact values, of which those of other symbols are passed over."""
+        values = {symbol: value for symbol, value in values.items() if symbol in self.symbols}
+        if not values:
+            return self
+        conditions = substitute_conditions(self.conditions, values)
+        recipe = self.recipe and self.recipe.substituted(values)
+        held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
+        try:
+            formula = by_cases(lambda: resolve(self.expr, held), conditions)
+        except Singular:
+            if recipe is not None and recipe.function is not _combined:
+                return replace(recipe.run(closed=True), unit=self.unit)
+            formula, recipe = (
+                by_cases(lambda: resolve_with_limits(self.expr, held, self.conditions), conditions),
+                None,
+            )
+        step = Step(f"at {describe(values)}", formula.expr)
+        guides = tuple((variable, guide.substituted(values)) for variable, guide in self.guides)
+        return Result(*formula[:2], self.unit, record=(*self.record, step), recipe=recipe, guides=guides)
+
+    def by_definition(self) -> "Result":
+        """The same quantity as the integral that defines it, with no closed form put in."""
+        return self if self.recipe is None else replace(self.recipe.run(closed=False), unit=self.unit)
+
+    def evaluate(self, digits: int = 15) -> numeric.Value:
+        """The number, and whether its digits are proved or estimated."""
+        return self._numerically(numeric.evaluate, digits)
+
+    def evalf(self, digits: int = 15) -> sp.Expr:
+        """A SymPy `Float` with every digit right, or exactly 0 or ±∞. Else it raises `PrecisionError`."""
+        return self.evaluate(digits).number
+
+    def enclose(self, digits: int = 15) -> Any:
+        """An `mpmath.iv` interval that is proved to hold the value. Else it raises `PrecisionError`."""
+        return self._numerically(numeric.enclose, digits)
+
+    def __float__(self) -> float:
+        return float(self.evalf(_DOUBLE_DIGITS))
+
+    def _numerically(self, method: Callable[..., Any], digits: int) -> Any:
+        if self.free_symbols:
+            names = sorted({symbol.name for symbol in self.free_symbols})
+            raise ParameterError(
+                f"a number needs a value for {', '.join(names)}; give it with subs({names[0]}=...)"
+            )
+        try:
+            return method(self.expr, digits, self._guides)
+        except PrecisionError as first:
+            defined = self.by_definition() if self.form != "integral" else self
+            if defined.expr == self.expr or defined.free_symbols:
+                raise
+            try:
+                return method(defined.expr, digits, defined._guides)
+            except PrecisionError:
+                raise first from None
+
+    @cached_property
+    def _guides(self) -> tuple:
+        if not self.expr.has(sp.Integral):
+            return ()
+        guides = (guide.run(variable=variable) for variable, guide in self.guides)
+        return tuple(guide for guide in guides if guide is not None)
+
+    def doit(self, timeout: float = 10, **hints: object) -> "Result":
+        """Let SymPy's general integrator try the integrals, for at most `timeout` seconds.
+
+        Its answer is kept only if it agrees with the definition at several parameter points. That is evidence and
+        no proof, and the last step says so. Otherwise the result comes back as it was.
+        """
+        found = integrate_by_sympy(self, timeout)
+        return self if found is None else replace(self, expr=found.expr, record=(*self.record, found))
+
+    def then(self, rule: str, function: Callable[..., sp.Expr], *others: "Result") -> "Result":
+        """A function of this result and others, as a result with one more step."""
+        return _combined(rule, function, self, *others, closed=True)
+
+    def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> "Result":
+        results = [
+            each if isinstance(each, Result) else Result(*read_argument(each, "the operand"))
+            for each in operands
+        ]
+        units = {each.unit for each in results if each.expr != 0}
+        combined = results[0].then("arithmetic", function, *results[1:])
+        keeps_unit = (
+            function in (operator.add, operator.sub, operator.neg, operator.pos, abs) and len(units) == 1
+        )
+        return replace(combined, unit=units.pop()) if keeps_unit else combined
+
+    def latex(self) -> str:
+        """The formula as LaTeX, without dollar signs."""
+        return to_latex(self.expr)
+
+    def __repr__(self) -> str:
+        return to_text(self.expr) + (f" {self.unit}" if self.unit else "")
+
+    def _repr_latex_(self) -> str:
+        unit = rf"\ \text{{{self.unit}}}" if self.unit else ""
+        return rf"$\displaystyle {self.latex()}{unit}$"
+
+
+def read_argument(value: object, name: str, *, infinite: bool = False) -> tuple[sp.Expr, Conditions]:
+    """An exact expression, and the conditions that come with it."""
+    expr = exact(value, name, infinite=infinite)
+    return expr, merged(getattr(value, "conditions", ()), assumptions_of(expr))
+
+
+def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, closed: bool) -> Result:
+    sources = parts if closed else tuple(part.by_definition() for part in parts)
+    conditions = merged(*(part.conditions for part in sources))
+
+    def value() -> sp.Expr:
+        operands = [safe.hold_awkward(resolve(part.expr, {})) for part in sources]
+        return function(*operands)
+
+    try:
+        formula = by_cases(value, conditions)
+    except Declined as declined:
+        raise ConditionError(f"could not combine these results, since {declined}") from None
+    record = (*(step for part in sources for step in part.record), Step(rule, formula.expr))
+    guides = tuple(guide for part in sources for guide in part.guides)
+    return Result(
+        *formula[:2], record=record, recipe=Recipe(_combined, (rule, function, *parts)), guides=guides
+    )

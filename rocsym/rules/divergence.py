@@ -1,0 +1,64 @@
+"""The Kullback-Leibler divergence of two continuous laws: supports first, then tails, then expectations."""
+
+import sympy as sp
+
+from rocsym.algebra.cases import between, note
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.variables import X
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import Piece, overlaps
+from rocsym.rules.expectation import as_integral, diverges, expectation
+from rocsym.rules.integration import integrate
+from rocsym.rules.integration.terms import terms_of
+
+
+def log_density(piece: Piece) -> sp.Expr:
+    with between(X, piece.low, piece.high):
+        return split_log(piece.density)
+
+
+def kl_of_densities(p: Continuous, q: Continuous, closed: bool) -> sp.Expr:
+    """KL(p‖q) in nats."""
+    own, other = p.pieces(), q.pieces()
+    parts = []
+    for piece in own:
+        for low, high, partner in overlaps(other, piece.low, piece.high):
+            if partner.density == 0:
+                return note("the first law has mass where the second has none", sp.oo)
+            parts.append((low, high, piece, partner))
+    log_ratios = [log_density(piece) - log_density(partner) for _, _, piece, partner in parts]
+    spans = [
+        (piece.density, log_ratio, low, high)
+        for (low, high, piece, _), log_ratio in zip(parts, log_ratios, strict=True)
+    ]
+    if all(_vanishes(*span[1:]) for span in spans):
+        return note("the densities are equal", sp.S.Zero)
+    if any(diverges(*span) for span in spans):
+        return note("the integral diverges at an end of the support", sp.oo)
+    if not closed:
+        return sp.Add(
+            *(as_integral(density * log_ratio, X, low, high) for density, log_ratio, low, high in spans)
+        )
+    if len(parts) == 1:
+        return expectation(own, log_ratios[0])
+    # A logarithm of the own density seldom has a closed integral over a part of its piece.
+    if len({partner for *_, partner in parts}) == 1:
+        cross = expectation(own, log_density(parts[0][3]))
+    else:
+        cross = sp.Add(
+            *(_partial_mean(piece, log_density(partner), low, high) for low, high, piece, partner in parts)
+        )
+    if len(own) == 1:
+        return expectation(own, log_density(own[0])) - cross
+    return sp.Add(*(_partial_mean(piece, log_density(piece), piece.low, piece.high) for piece in own)) - cross
+
+
+def _vanishes(expr: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
+    with between(X, low, high):
+        return not terms_of(expr, X)
+
+
+def _partial_mean(piece: Piece, statistic: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    return sp.Add(
+        *(integrate(piece.density * summand, X, low, high) for summand in sp.Add.make_args(statistic))
+    )

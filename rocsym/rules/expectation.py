@@ -1,0 +1,96 @@
+"""Expectations by linearity, in closed form or as the integrals that define them."""
+
+from collections.abc import Callable, Sequence
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import ends
+from rocsym.algebra.cases import attempt, between, explore, known_equal, remembered
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.piecewise import join
+from rocsym.algebra.rational import factored
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import Piece
+from rocsym.rules.integration import integrate
+from rocsym.rules.integration.terms import terms_of
+from rocsym.symbolic.implicit import Guide, integral
+
+Integrator = Callable[[sp.Expr, sp.Symbol, sp.Expr, sp.Expr], sp.Expr]
+
+_LANDMARK_MASSES = (sp.Rational(1, 100), sp.Rational(1, 4), sp.S.Half)
+
+
+def as_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """The honest answer where no rule applies."""
+    if integrand == 0 or known_equal(low, high):
+        return sp.S.Zero
+    with between(x, low, high):
+        return integral(sp.Mul(*map(tidy, sp.Mul.make_args(integrand))), x, tidy(low), tidy(high))
+
+
+def closed_or_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    value = attempt(integrate, integrand, x, low, high)
+    return as_integral(integrand, x, low, high) if value is None else value
+
+
+def diverges(density: sp.Expr, statistic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
+    """Whether the tails prove that the integral of density × statistic diverges."""
+    with between(X, low, high):
+        return any(attempt(end.converges, density, statistic) is False for end in ends(X, low, high))
+
+
+def expectation(pieces: Sequence[Piece], statistic: sp.Expr) -> sp.Expr:
+    """The mean of a statistic that has one formula on the whole support, in closed form."""
+    total = sp.S.Zero
+    for summand in sp.Add.make_args(statistic):
+        weight, function = summand.as_independent(X, as_Add=False)
+        if (
+            function.is_Pow
+            and function.exp == 2
+            and (mean := _mean_square(tuple(pieces), function.base)) is not None
+        ):
+            total += weight * mean
+            continue
+        with between(X, pieces[0].low, pieces[-1].high):
+            terms = terms_of(function, X)
+        total += sp.Add(*(weight * term.coefficient * _mean(tuple(pieces), term.shape) for term in terms))
+    return total
+
+
+@remembered
+def _mean(pieces: tuple[Piece, ...], function: sp.Expr) -> sp.Expr:
+    if function == 1:
+        return sp.S.One
+    return sp.Add(*(integrate(piece.density * function, X, piece.low, piece.high) for piece in pieces))
+
+
+def _mean_square(pieces: tuple[Piece, ...], base: sp.Expr) -> sp.Expr | None:
+    """E[(a + bT)²] as the squared mean plus the variance, which is how one would write it."""
+    constant, moving = base.as_independent(X, as_Add=True)
+    slope, statistic = moving.as_independent(X, as_Add=False)
+    if statistic not in (X, sp.log(X)):
+        return None
+    mean = _mean(pieces, statistic)
+    variance = factored(tidy(_mean(pieces, statistic**2)) - tidy(mean) ** 2)
+    return (constant + slope * mean) ** 2 + slope**2 * safe.hold_awkward(variance)
+
+
+def guide(weighing: Continuous, other: Continuous, variable: sp.Symbol) -> Guide | None:
+    """What the quadrature should know about integrals against the first law's density."""
+    if weighing.free_symbols or other.free_symbols:
+        return None
+
+    def everywhere(function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+        cases = explore(lambda: function(variable), ())
+        return safe.release(join(cases, Facts()))
+
+    def landmarks() -> tuple[sp.Expr, ...]:
+        return tuple(
+            safe.release(point) for law in (weighing, other) for point in law.landmarks(_LANDMARK_MASSES)
+        )
+
+    points = explore(landmarks, ())[0].value or ()
+    return Guide(variable, everywhere(weighing.density_at), everywhere(weighing.cdf_at), points)

@@ -1,0 +1,178 @@
+"""The level sets of a function of the marker: its monotone stretches, its flat ones, and its infinite ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import Approach, ends
+from rocsym.algebra.cases import between, is_at_most, is_below, known_equal
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X, dummy
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import Piece, segments
+from rocsym.errors import ConditionError
+from rocsym.rules.divergence import log_density
+from rocsym.rules.integration.terms import multiplied_out, single, terms_of
+from rocsym.rules.monotone import trend_runs
+
+_PARTNER = dummy("y", "the other point of a level set")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """An interval on which `level`, a function of `X`, rises (trend 1), falls (-1) or is flat (0).
+
+    `pieces` are those of the laws whose mass is being followed. `turns` are the ends that are turning points.
+    """
+
+    low: sp.Expr
+    high: sp.Expr
+    trend: int
+    level: sp.Expr
+    pieces: tuple[Piece, ...]
+    turns: tuple[sp.Expr, ...] = ()
+
+    def _level_at_end(self, end: sp.Expr, side: int) -> sp.Expr:
+        if not self.level.has(X):
+            return self.level
+        with between(X, self.low, self.high):
+            value = (
+                safe.replace(self.level, {X: end})
+                if end in self.turns
+                else Approach(X, end, side).limit(self.level)
+            )
+        return safe.hold_awkward(tidy(value))
+
+    @cached_property
+    def start(self) -> sp.Expr:
+        return self._level_at_end(self.low, 1)
+
+    @cached_property
+    def stop(self) -> sp.Expr:
+        return self._level_at_end(self.high, -1) if self.trend else self.start
+
+    @property
+    def floor(self) -> sp.Expr:
+        return self.start if self.trend >= 0 else self.stop
+
+    @property
+    def ceiling(self) -> sp.Expr:
+        return self.stop if self.trend >= 0 else self.start
+
+    def point_at(self, level: sp.Expr) -> sp.Expr:
+        """Where a monotone stretch has a level between its floor and its ceiling."""
+        if known_equal(level, self.start):
+            return self.low
+        if known_equal(level, self.stop):
+            return self.high
+        return invert(self.level, X, level, self.low, self.high, self.trend)
+
+    def partner(self, other: "Stretch") -> sp.Expr:
+        """The point of this stretch that has the level which the other has at `X`."""
+        if other is self:
+            return X
+        if other.level == self.level and (mirror := _mirror(self)) is not None:
+            return mirror
+        return invert(self.level, X, other.level, self.low, self.high, self.trend)
+
+    def mass(self, law: int) -> sp.Expr:
+        return self.pieces[law].mass(self.low, self.high)
+
+    def mass_beyond(self, point: sp.Expr, law: int, above: bool = True) -> sp.Expr:
+        """The mass on the side of a point where the level is higher, or lower."""
+        piece = self.pieces[law]
+        return piece.mass(point, self.high) if (self.trend > 0) == above else piece.mass(self.low, point)
+
+
+def _mirror(stretch: Stretch) -> sp.Expr | None:
+    """The second solution of level(y) = level(x), where there are just two and it is a rational function of x."""
+    with between(X, stretch.low, stretch.high):
+        forms = [stretch.level, single(safe.exp(stretch.level), X).shape]
+    for form in forms:
+        for inner, outer in ((X, _PARTNER), (sp.log(X), sp.exp(_PARTNER))):
+            unknown = dummy("z", "the inner function of a level")
+            rational = safe.release(form).xreplace({inner: unknown})
+            if rational.has(X) or not rational.is_rational_function(unknown):
+                continue
+            _, factors = factor_list(rational.xreplace({unknown: _PARTNER}) - rational)
+            roots = [base for base, times in factors if times > 0 and base.has(_PARTNER)]
+            slopes = [base.diff(_PARTNER) for base in roots]
+            if len(roots) == 2 and not any(slope.has(_PARTNER) for slope in slopes):
+                solutions = [
+                    factored(_PARTNER - base / slope) for base, slope in zip(roots, slopes, strict=True)
+                ]
+                other = next(solution for solution in solutions if solution != unknown)
+                return safe.hold_awkward(outer.xreplace({_PARTNER: other.xreplace({unknown: inner})}))
+    return None
+
+
+def stretches_of(level: sp.Expr, low: sp.Expr, high: sp.Expr, pieces: Sequence[Piece]) -> list[Stretch]:
+    runs = trend_runs(level, X, low, high)
+    turns = tuple(run.high for run in runs[:-1])
+    return [Stretch(run.low, run.high, run.sign, level, tuple(pieces), turns) for run in runs]
+
+
+def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """ln(f₁/f₀) where the two pieces overlap, with like terms collected."""
+    if controls.density == 0 or cases.density == 0:
+        return sp.oo if controls.density == 0 else -sp.oo
+    difference = log_density(cases) - log_density(controls)
+    with between(X, low, high):
+        terms = terms_of(difference, X)
+        return sp.Add(*(term.expr for term in multiplied_out(sp.Add(*(term.expr for term in terms)), X)))
+
+
+def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
+    """The stretches of the log likelihood ratio, from left to right, with the controls' and the cases' pieces."""
+    return [
+        stretch
+        for low, high, pieces in segments(controls.pieces_with_tails(), cases.pieces_with_tails())
+        for stretch in stretches_of(log_ratio(pieces[0], pieces[1], low, high), low, high, pieces)
+    ]
+
+
+def overall_trend(stretches: Sequence[Stretch]) -> int | None:
+    """1 if the level never falls, else -1 if it never rises, else `None`."""
+    for trend in (1, -1):
+        if all(stretch.trend != -trend for stretch in stretches) and all(
+            is_at_most(*(left.stop, right.start)[::trend]) for left, right in pairwise(stretches)
+        ):
+            return trend
+    return None
+
+
+def mass_beyond_level(stretches: Sequence[Stretch], level: sp.Expr, law: int, above: bool) -> sp.Expr:
+    """The mass where the function exceeds the level, if `above`, or else where it does not."""
+    total = sp.S.Zero
+    for stretch in stretches:
+        if is_at_most(stretch.ceiling, level):
+            total += 0 if above else stretch.mass(law)
+        elif not is_below(stretch.floor, level):
+            total += stretch.mass(law) if above else 0
+        else:
+            total += stretch.mass_beyond(stretch.point_at(level), law, above)
+    return total
+
+
+def ratio_at(controls: Continuous, cases: Continuous, point: sp.Expr) -> sp.Expr:
+    """f₁/f₀ at a point; at an end of a support, its limit from inside."""
+    parts = segments(controls.pieces(), cases.pieces())
+    for index, (low, high, (first, second)) in enumerate(parts):
+        if is_below(point, low):
+            break
+        if (is_below if index + 1 < len(parts) else is_at_most)(point, high):
+            if first.density == 0:
+                return sp.oo
+            with between(X, low, high):
+                ratio = single(second.density / first.density, X).expr
+                for end in ends(X, low, high):
+                    if known_equal(point, end.end):
+                        return end.limit(ratio)
+                return safe.replace(safe.hold_awkward(tidy(second.density / first.density)), {X: point})
+    raise ConditionError("the likelihood ratio is undefined where neither law has mass")

@@ -1,0 +1,164 @@
+"""The Neyman-Pearson curve of a likelihood ratio that is not monotone: its level sets, from the top down."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, is_at_most, is_below, known_equal, note
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.reductions import reduced
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import in_order
+from rocsym.rules.expectation import as_integral
+from rocsym.rules.integration import integrate
+from rocsym.rules.level_sets import Stretch, overall_trend, ratio_stretches
+from rocsym.rules.sweep import Sweep, ThresholdSweep
+
+CONTROLS, CASES = 0, 1
+
+
+@dataclass(frozen=True)
+class Tie:
+    """Where the function is flat at one level. A randomised test runs through it in a straight line."""
+
+    level: sp.Expr
+    before: tuple[sp.Expr, ...]
+    after: tuple[sp.Expr, ...]
+
+    def level_at(self, mass: sp.Expr, law: int) -> sp.Expr:
+        return self.level
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        return self.before[CASES] + safe.exp(self.level) * (q - self.before[CONTROLS])
+
+    def area(self, stop: sp.Expr | None, way: str | None) -> sp.Expr:
+        stop = self.after[CONTROLS] if stop is None else stop
+        return (stop - self.before[CONTROLS]) * (self.before[CASES] + self.tpr(stop)) / 2
+
+
+@dataclass(frozen=True)
+class Band:
+    """The levels between two critical ones. Each `active` stretch passes through each of them once."""
+
+    top: sp.Expr
+    bottom: sp.Expr
+    active: tuple[Stretch, ...]
+    passed: tuple[sp.Expr, ...]
+    """Each law's mass in the stretches that lie wholly above the band."""
+    after: tuple[sp.Expr, ...]
+
+    def _span(self, stretch: Stretch) -> list[sp.Expr]:
+        return [stretch.point_at(level) for level in (self.bottom, self.top)][:: stretch.trend]
+
+    def rate(self, stretch: Stretch, law: int) -> sp.Expr:
+        """A law's mass above the level that the stretch has at `X`."""
+        with between(X, *self._span(stretch)):
+            return self.passed[law] + sp.Add(
+                *(each.mass_beyond(each.partner(stretch), law) for each in self.active)
+            )
+
+    def _point(self, mass: sp.Expr, law: int) -> sp.Expr:
+        first = self.active[0]
+        rate = self.rate(first, law)
+        with between(X, *self._span(first)):
+            rate = safe.hold_awkward(tidy(rate)) if len(self.active) > 1 else rate
+        return invert(rate, X, mass, *self._span(first), -first.trend)
+
+    def level_at(self, mass: sp.Expr, law: int) -> sp.Expr:
+        return safe.replace(self.active[0].level, {X: self._point(mass, law)})
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        return safe.replace(self.rate(self.active[0], CASES), {X: self._point(q, CONTROLS)})
+
+    def area(self, stop: sp.Expr | None, way: str | None) -> sp.Expr:
+        total = sp.S.Zero
+        for stretch in self.active:
+            low, high = self._span(stretch)
+            if stop is not None:
+                edge = safe.replace(stretch.partner(self.active[0]), {X: self._point(stop, CONTROLS)})
+                low, high = (edge, high) if stretch.trend > 0 else (low, edge)
+            integrand = stretch.pieces[CONTROLS].density * reduced(self.rate(stretch, CASES))
+            total += (as_integral if way is None else integrate)(integrand, X, low, high)
+        return total
+
+
+def descend(stretches: Sequence[Stretch]) -> Iterator[Tie | Band]:
+    """The ties and bands of a function, from its highest level to its lowest."""
+    laws = range(len(stretches[0].pieces))
+    levels = in_order(level for stretch in stretches for level in (stretch.floor, stretch.ceiling))[::-1]
+    reached = tuple(sp.S.Zero for _ in laws)
+    for top, bottom in zip(levels, [*levels[1:], None], strict=True):
+        flat = [each for each in stretches if not each.trend and known_equal(each.floor, top)]
+        if flat:
+            before, reached = (
+                reached,
+                tuple(reached[law] + sp.Add(*(each.mass(law) for each in flat)) for law in laws),
+            )
+            yield Tie(top, before, reached)
+        if bottom is None:
+            return
+        done = [each for each in stretches if is_at_most(top, each.floor)]
+        active = tuple(each for each in stretches if each not in done and is_below(bottom, each.ceiling))
+        if active:
+            passed = tuple(sp.Add(*(each.mass(law) for each in done)) for law in laws)
+            reached = tuple(
+                passed[law] + sp.Add(*(each.mass_beyond(each.point_at(bottom), law) for each in active))
+                for law in laws
+            )
+            yield Band(top, bottom, active, passed, reached)
+
+
+def part_holding(parts: Sequence[Tie | Band], mass: sp.Expr, law: int) -> Tie | Band:
+    """The part in which the law's mass above the level first exceeds the given one."""
+    return next((part for part in parts[:-1] if is_below(mass, part.after[law])), parts[-1])
+
+
+@dataclass(frozen=True)
+class RatioSweep:
+    parts: tuple[Tie | Band, ...]
+    """Those in which the controls have mass."""
+    lift: sp.Expr
+    """The cases' mass where the controls have none."""
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        if known_equal(q, 0):
+            return self.lift
+        return note("the level sets of the likelihood ratio", part_holding(self.parts, q, CONTROLS).tpr(q))
+
+    def ends_in_a_jump(self) -> bool:
+        return False
+
+    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+        return note(
+            "the level sets of the likelihood ratio", self._until(stop, way) - self._until(start, way)
+        )
+
+    def _until(self, q: sp.Expr, way: str | None) -> sp.Expr:
+        if known_equal(q, 0):
+            return sp.S.Zero
+        last = None if known_equal(q, 1) else part_holding(self.parts, q, CONTROLS)
+        whole = self.parts if last is None else self.parts[: self.parts.index(last)]
+        return sp.Add(*(part.area(None, way) for part in whole), 0 if last is None else last.area(q, way))
+
+
+def ratio_sweep(controls: Continuous, cases: Continuous) -> Sweep:
+    """The likelihood-ratio test of two densities."""
+    stretches = ratio_stretches(controls, cases)
+    if (trend := overall_trend(stretches)) is not None:
+        slope = "never falls" if trend > 0 else "never rises"
+        note(
+            f"the log likelihood ratio {slope}, so a threshold on the marker is optimal",
+            stretches[0].level,
+            _LOG_RATIO,
+        )
+        return ThresholdSweep(controls, cases, upper=trend > 0)
+    parts = list(descend(stretches))
+    lifted = isinstance(parts[0], Tie) and parts[0].level == sp.oo
+    return RatioSweep(tuple(parts[lifted:]), parts[0].after[CASES] if lifted else sp.S.Zero)
+
+
+_LOG_RATIO = sp.log(sp.Function("L")(X))

@@ -1,0 +1,163 @@
+"""Where a formula holds: an expression and the domain that it must lie in, kept apart.
+
+A SymPy inequality cannot do this job, since `a > 0` turns into `True` for a positive symbol.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.text import to_text
+
+Signs = frozenset[int]
+
+POSITIVE: Signs = frozenset({1})
+ZERO: Signs = frozenset({0})
+NEGATIVE: Signs = frozenset({-1})
+NONNEGATIVE = POSITIVE | ZERO
+NONPOSITIVE = NEGATIVE | ZERO
+NONZERO = POSITIVE | NEGATIVE
+REAL = NONZERO | ZERO
+
+_RELATIONS = {
+    POSITIVE: sp.Gt,
+    NONNEGATIVE: sp.Ge,
+    NEGATIVE: sp.Lt,
+    NONPOSITIVE: sp.Le,
+    ZERO: sp.Eq,
+    NONZERO: sp.Ne,
+}
+SIGNS_OF_RELATION = {relation: signs for signs, relation in _RELATIONS.items()}
+
+
+def mirrored(signs: Signs) -> Signs:
+    return frozenset(-sign for sign in signs)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`expr` is real, has one of these `signs`, and is a whole number if `integer` is set.
+
+    >>> a, b = sp.symbols("a b", positive=True)
+    >>> print(Condition(b - a, POSITIVE))
+    a < b
+    """
+
+    expr: sp.Expr
+    signs: Signs
+    integer: bool = False
+    reason: str = field(default="", compare=False)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return self.expr.free_symbols
+
+    def negated(self, reason: str = "") -> "Condition":
+        return Condition(self.expr, REAL - self.signs, reason=reason)
+
+    def relation(self) -> sp.Basic:
+        """The sign requirement as an unevaluated SymPy relation, with no minus sign on either side."""
+        if self.signs == REAL:
+            return sp.true
+        terms = sp.Add.make_args(self.expr)
+        left = sp.Add(*(term for term in terms if not term.could_extract_minus_sign()))
+        right = sp.Add(*(-term for term in terms if term.could_extract_minus_sign()))
+        signs = self.signs
+        if right.free_symbols and (
+            not left.free_symbols or sp.default_sort_key(right) < sp.default_sort_key(left)
+        ):
+            left, right, signs = right, left, mirrored(signs)
+        if right.is_Rational and left.is_Mul and left.args[0].is_Rational:
+            left, right = left / left.args[0], right / left.args[0]
+        return _RELATIONS[signs](left, right, evaluate=False)
+
+    def __str__(self) -> str:
+        if self.signs == REAL:
+            return f"{to_text(self.expr)} {'an integer' if self.integer else 'real'}"
+        return to_text(self.relation()) + (" (an integer)" if self.integer else "")
+
+    __repr__ = __str__
+
+    def latex(self) -> str:
+        if self.signs == REAL:
+            return rf"{to_latex(self.expr)} \in \mathbb{{{'Z' if self.integer else 'R'}}}"
+        return to_latex(self.relation()) + (r" \text{ (an integer)}" if self.integer else "")
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    """At least one of several conditions holds."""
+
+    options: tuple[Condition, ...]
+    reason: str = field(default="", compare=False)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return set().union(*(option.free_symbols for option in self.options))
+
+    def __str__(self) -> str:
+        return f"({' or '.join(map(str, self.options))})"
+
+    __repr__ = __str__
+
+    def latex(self) -> str:
+        return "(" + r" \text{ or } ".join(option.latex() for option in self.options) + ")"
+
+
+@dataclass(frozen=True)
+class Throughout:
+    """`expr` is not negative for any `variable` between `low` and `high`. It is checked once all else is known."""
+
+    expr: sp.Expr
+    variable: sp.Symbol
+    low: sp.Expr
+    high: sp.Expr
+    reason: str = field(default="", compare=False)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return sp.Tuple(self.expr, self.low, self.high).free_symbols - {self.variable}
+
+    def __str__(self) -> str:
+        return f"{to_text(self.expr)} ≥ 0 for {to_text(self.variable)} in ({to_text(self.low)}, {to_text(self.high)})"
+
+    __repr__ = __str__
+
+    def latex(self) -> str:
+        expr, variable, low, high = map(to_latex, (self.expr, self.variable, self.low, self.high))
+        return rf"{expr} \geq 0 \text{{ for }} {variable} \in ({low}, {high})"
+
+
+AnyCondition = Condition | AnyOf | Throughout
+Conditions = tuple[AnyCondition, ...]
+
+
+def merged(*groups: Iterable[AnyCondition]) -> Conditions:
+    """The conditions on symbols in all the groups, each once, without those that a stricter one repeats."""
+    unique = [each for each in dict.fromkeys(each for group in groups for each in group) if each.free_symbols]
+    simple = [each for each in unique if isinstance(each, Condition)]
+
+    def is_repeated(weak: Condition) -> bool:
+        return any(
+            each != weak
+            and each.expr == weak.expr
+            and each.signs <= weak.signs
+            and each.integer >= weak.integer
+            for each in simple
+        )
+
+    return tuple(each for each in unique if not isinstance(each, Condition) or not is_repeated(each))
+
+
+def assumed_signs(symbol: sp.Symbol) -> Signs:
+    """The signs that a symbol's own assumptions allow."""
+    answers = {1: symbol.is_positive, 0: symbol.is_zero, -1: symbol.is_negative}
+    return frozenset(sign for sign, answer in answers.items() if answer is not False)
+
+
+def assumptions_of(*exprs: sp.Expr) -> Conditions:
+    """What the symbols assume of themselves. A derivation may lean on it, so it is a condition too."""
+    symbols = sorted(set().union(*(expr.free_symbols for expr in exprs)), key=str)
+    return tuple(Condition(symbol, assumed_signs(symbol), bool(symbol.is_integer)) for symbol in symbols)
