@@ -8,6 +8,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import explore, known_equal
+from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, read_values, substitute_conditions
 from rocsym.algebra.variables import unused_name
 from rocsym.builders.ratio_law import RatioLaw
@@ -75,7 +76,7 @@ class Curve:
     @property
     def conditions(self) -> Conditions:
         """What the parameters must meet."""
-        return merged(self.controls.conditions, self.cases.conditions, self.required)
+        return essential(merged(self.controls.conditions, self.cases.conditions, self.required))
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -197,6 +198,7 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
         Recipe(_value, (curve, point)),
         definition=_definition(curve, point),
         interior=strictly_inside(point),
+        focus=point,
     )
     if point.free_symbols and any(
         case.value for case in explore(lambda: curve.sweep().ends_in_a_jump(), curve.conditions)

@@ -175,10 +175,7 @@ def between(variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Iterator[None]:
     """Reason about a variable on an open interval. No case may depend on it."""
     run = _current.get()
     case, outer_facts, outer_bound, answered = run.case, run.case.facts, run.bound, len(run.case.answers)
-    limits = [
-        Condition(width, POSITIVE) for width in (gap(low, variable), gap(variable, high)) if width != sp.oo
-    ]
-    run.bound, case.facts = outer_bound | {variable}, outer_facts.given(limits)
+    run.bound, case.facts = outer_bound | {variable}, outer_facts.within(variable, low, high)
     try:
         yield
     finally:

@@ -87,8 +87,9 @@ class Facts:
     def __init__(self, known: dict[sp.Expr, Signs] | None = None, parent: "Facts | None" = None) -> None:
         self._known = known or {}
         self._parent = parent
+        self._ranges: dict[sp.Symbol, tuple[sp.Expr, sp.Expr]] = {} if parent is None else parent._ranges
         self._signs: dict[sp.Expr, Signs] = {}
-        self._children: dict[Condition, Facts] = {}
+        self._children: dict[Hashable, Facts] = {}
         self.memo: dict[Hashable, Any] = {}
         """Room for results that depend on these facts alone."""
 
@@ -102,6 +103,19 @@ class Facts:
                 facts._children[condition] = facts._extended(condition)
             facts = facts._children[condition]
         return facts
+
+    def within(self, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Facts":
+        """These facts, and that the variable lies strictly between the ends."""
+        if (variable, low, high) not in self._children:
+            widths = [variable - low] * (low != -sp.oo) + [high - variable] * (high != sp.oo)
+            bounded = self.given(Condition(width, POSITIVE) for width in widths)
+            child = self._children[variable, low, high] = Facts(bounded._known, bounded)
+            child._ranges = {**self._ranges, variable: (low, high)}
+        return self._children[variable, low, high]
+
+    def learn(self, expr: sp.Expr, signs: Signs) -> None:
+        """Keep something that follows from these facts, though not by the reasoning here."""
+        self._signs[expr] = self.signs(expr) & signs
 
     def _extended(self, condition: Condition) -> "Facts":
         if self.signs(condition.expr) <= condition.signs:
@@ -156,6 +170,8 @@ class Facts:
             return signs
         flip, core = self._core(release(expr))
         implied = self._from_inequalities(expr) if core == expr else self.signs(core)
+        if core == expr and len(implied) > 1 and expr.is_Add:
+            implied &= self._from_range(expr)
         return signs & (implied if flip > 0 else mirrored(implied))
 
     def _from_structure(self, expr: sp.Expr) -> Signs:
@@ -231,6 +247,14 @@ class Facts:
             return expr.args[-1] - sp.S.Half
         if expr.is_Pow and not expr.exp.is_integer and self.signs(expr.exp) == POSITIVE:
             return expr.base
+        weights = expr.as_coefficients_dict()
+        if expr.is_Add and all(isinstance(term, sp.log) for term in weights):
+            small = all(abs(weight) < 10 for weight in weights.values())
+            return (
+                prod(release(term.args[0]) ** weight for term, weight in weights.items()) - 1
+                if small
+                else None
+            )
         if not expr.is_Add or len(expr.args) != 2:
             return None
         first, second = expr.args
@@ -256,6 +280,33 @@ class Facts:
         if abs(common) == 1 or not all(multiple.is_Integer and abs(multiple) < 10 for multiple in multiples):
             return None
         return common * (prod(power(base, n) for (base, _), n in zip(pairs, multiples, strict=True)) - 1)
+
+    def _from_range(self, expr: sp.Expr) -> Signs:
+        """A linear function lies between its values at the ends; a quadratic beyond that at its vertex."""
+        for variable, (low, high) in reversed(self._ranges.items()):
+            if not expr.has(variable):
+                continue
+            if not expr.is_polynomial(variable) or (
+                bend := (slope := expr.diff(variable)).diff(variable)
+            ).has(variable):
+                break
+            at_ends = _sum(
+                [
+                    self.signs(sp.sign(end) * slope if end.is_infinite else replace(expr, {variable: end}))
+                    for end in (low, high)
+                ]
+            )
+            if bend == 0:
+                return at_ends
+            curvature = self.signs(bend)
+            if curvature not in (POSITIVE, NEGATIVE):
+                break
+            if self.signs(factored(expr - slope**2 / (2 * bend))) == curvature:
+                return curvature
+            if low.is_finite and high.is_finite and at_ends <= mirrored(curvature) | ZERO:
+                return mirrored(curvature)
+            break
+        return REAL
 
     def _from_inequalities(self, expr: sp.Expr) -> Signs:
         """Treat each product as an unknown of its own, and reason linearly."""

@@ -5,7 +5,9 @@ from itertools import combinations_with_replacement
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.cases import known
 from rocsym.algebra.rational import factored
+from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.held import Held
 
 _LONGEST_SHIFT = 12
@@ -45,6 +47,16 @@ def align_gammas(expr: sp.Expr) -> sp.Expr:
             change = sp.Add(*((-1) ** order / step ** (order + 1) for step in _steps(anchor, shift)))
             rewritten[psis[argument]] = psis[anchor] + sp.sign(shift) * change
     return safe.replace(expr, rewritten) if rewritten else expr
+
+
+def lower_gammas(product: sp.Expr) -> sp.Expr:
+    """Write each Γ(z + 1) as zΓ(z), for positive z."""
+    lowered = {
+        each: (each.args[0] - 1) * safe.gamma(each.args[0] - 1)
+        for each in product.atoms(sp.gamma)
+        if 1 in each.args[0].args and each.args[0].is_Add and known(each.args[0] - 1, POSITIVE)
+    }
+    return product.xreplace(lowered)
 
 
 def name_betas(product: sp.Expr) -> sp.Expr:

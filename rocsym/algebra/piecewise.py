@@ -1,14 +1,28 @@
 """Join the cases of a derivation into one formula and its conditions."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 
 import sympy as sp
 
-from rocsym.algebra.cases import Case
+from rocsym.algebra.cases import Case, explore
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.safe import connect
-from rocsym.symbolic.conditions import REAL, ZERO, AnyOf, Condition, Conditions, Signs
+from rocsym.algebra.tidy import tidy
+from rocsym.symbolic.conditions import (
+    NEGATIVE,
+    POSITIVE,
+    REAL,
+    RELATIONS,
+    ZERO,
+    AnyCondition,
+    AnyOf,
+    Condition,
+    Conditions,
+    Signs,
+    mirrored,
+)
 
 Region = dict[sp.Expr, Signs]
 
@@ -59,8 +73,22 @@ def simplest(regions: list[Region], base: Facts) -> list[Region]:
     return _fused([_pruned(region, base) for region in _fused(regions)])
 
 
-def as_boolean(regions: list[Region]) -> sp.Basic:
-    options = [connect(sp.And, [each.relation() for each in _conditions(region)]) for region in regions]
+def _relation(condition: Condition, facts: Facts, focus: sp.Expr | None) -> sp.Basic:
+    """Solved for the symbol in focus, if it is linear in that."""
+    if focus is None or not focus.is_Symbol or not condition.expr.has(focus):
+        return condition.relation()
+    slope = condition.expr.diff(focus)
+    if slope.has(focus) or facts.signs(slope) not in (POSITIVE, NEGATIVE):
+        return condition.relation()
+    bound = explore(lambda: tidy(focus - condition.expr / slope), facts)[0].value
+    signs = condition.signs if facts.signs(slope) == POSITIVE else mirrored(condition.signs)
+    return RELATIONS[signs](focus, bound, evaluate=False)
+
+
+def _as_boolean(regions: list[Region], facts: Facts, focus: sp.Expr | None) -> sp.Basic:
+    options = [
+        connect(sp.And, [_relation(each, facts, focus) for each in _conditions(region)]) for region in regions
+    ]
     return sp.true if sp.true in options else connect(sp.Or, options)
 
 
@@ -78,7 +106,7 @@ def exclusions(cases: Sequence[Case], base: Facts) -> Conditions:
     return tuple(conditions)
 
 
-def join(cases: Sequence[Case], base: Facts) -> sp.Expr:
+def join(cases: Sequence[Case], base: Facts, focus: sp.Expr | None = None) -> sp.Expr:
     """One expression that has each case's value in that case: special cases first, infinity last."""
     groups: dict[sp.Expr, list[Region]] = {}
     for case in cases:
@@ -96,7 +124,38 @@ def join(cases: Sequence[Case], base: Facts) -> sp.Expr:
     pieces = []
     for value in leading:
         regions = simplest(groups[value], base)
-        pieces.append((value, as_boolean(regions)))
+        pieces.append((value, _as_boolean(regions, base, focus)))
         # A later piece need not repeat that this one does not apply.
         base = base.given(_conditions(region)[0].negated() for region in regions if len(region) == 1)
     return sp.Piecewise(*pieces, (last, True), evaluate=False)
+
+
+@lru_cache(maxsize=256)
+def _needed(conditions: Conditions) -> tuple[int, ...]:
+    kept = list(range(len(conditions)))
+    for index, each in enumerate(conditions):
+        others = [conditions[other] for other in kept if other != index]
+        is_named_elsewhere = each.free_symbols <= set().union(*(other.free_symbols for other in others))
+        if not isinstance(each, Condition) or each.integer or not is_named_elsewhere:
+            continue
+        if each.signs == REAL or (each.expr.is_Symbol and _follows(each, others)):
+            kept.remove(index)
+    return tuple(kept)
+
+
+def _follows(condition: Condition, others: list[AnyCondition]) -> bool:
+    """By linear reasoning alone, and not from the symbol's own assumptions."""
+    plain = {condition.expr: sp.Dummy()}
+    linear = [
+        Condition(each.expr.xreplace(plain), each.signs)
+        for each in others
+        if isinstance(each, Condition)
+        and each.free_symbols == condition.free_symbols
+        and each.expr.diff(condition.expr).is_Rational
+    ]
+    return Facts().given(linear).signs(plain[condition.expr]) <= condition.signs
+
+
+def essential(conditions: Conditions) -> Conditions:
+    """Without k > 0 where k > 1 is there too."""
+    return tuple(conditions[index] for index in _needed(conditions))

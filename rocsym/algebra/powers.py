@@ -100,21 +100,25 @@ def split_rational(expr: sp.Expr) -> tuple[sp.Rational, sp.Expr]:
 
 def merge_powers(product: sp.Expr) -> sp.Expr:
     """Join the exponentials, the powers of one base, and the bases of one exponent."""
-    exponents: dict[sp.Expr, sp.Expr] = {}
-    for factor in sp.Mul.make_args(product):
-        base, exponent = (factor, sp.S.One) if factor.is_Rational else factor.as_base_exp()
-        exponents[base] = exponents.get(base, sp.S.Zero) + exponent
-    if all(exponent.is_Rational for exponent in exponents.values()):
+    factors = [
+        (each, sp.S.One) if each.is_Rational else each.as_base_exp() for each in sp.Mul.make_args(product)
+    ]
+    if all(exponent.is_Rational and base != sp.E for base, exponent in factors):
         return product
+    exponents: dict[sp.Expr, sp.Expr] = {}
+    for base, exponent in factors:
+        exponents[base] = exponents.get(base, sp.S.Zero) + exponent
     plain = [safe.exp(factored(exponents.pop(sp.E, sp.S.Zero)))]
     groups: dict[sp.Expr, list[tuple[sp.Expr, sp.Rational, sp.Rational]]] = {}
     for base, exponent in exponents.items():
         whole, rest = _whole_part(exponent)
         if rest == 0 or not known(base, POSITIVE):
             plain.append(safe.power(base, whole + rest))
-        else:
-            multiple, shared = split_rational(rest)
-            groups.setdefault(shared, []).append((base, multiple, whole))
+            continue
+        if base.is_Rational:
+            plain.append(safe.power(base, whole))
+        multiple, shared = split_rational(rest)
+        groups.setdefault(shared, []).append((base, multiple, sp.S.Zero if base.is_Rational else whole))
     for shared, members in groups.items():
         measure = common_measure([multiple for _, multiple, _ in members])
         if len(members) == 1 or measure is None:
@@ -122,9 +126,8 @@ def merge_powers(product: sp.Expr) -> sp.Expr:
             continue
         measure = -measure if all(multiple < 0 for _, multiple, _ in members) else measure
         plain += [safe.power(base, whole) for base, _, whole in members]
-        plain.append(
-            safe.power(prod(base ** (multiple / measure) for base, multiple, _ in members), measure * shared)
-        )
+        joined = prod(base ** (multiple / measure) for base, multiple, _ in members)
+        plain.append(safe.power(joined, measure * shared))
     return sp.Mul(*plain)
 
 

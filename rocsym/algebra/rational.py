@@ -15,16 +15,24 @@ class _TooLarge(Exception):
     pass
 
 
-def _is_small_power(expr: sp.Expr) -> bool:
-    return expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= _HIGHEST_POWER
+def _as_whole_power(expr: sp.Expr) -> tuple[sp.Expr, int] | None:
+    """A base and a small whole exponent other than 1. So a^(-k) is 1 over the unknown a^k."""
+    if not (expr.is_Pow or isinstance(expr, sp.exp)):
+        return None
+    base, exponent = expr.as_base_exp()
+    if exponent.is_Integer and expr.is_Pow:
+        return (expr.base, int(expr.exp)) if abs(expr.exp.p) <= _HIGHEST_POWER else None
+    if exponent.is_Mul and exponent.args[0].is_Rational and exponent.args[0].p < 0 and not base.is_Rational:
+        return base**-exponent, -1
+    return None
 
 
 def _unknowns(expr: sp.Expr, found: dict[sp.Expr, None]) -> dict[sp.Expr, None]:
     if expr.is_Add or expr.is_Mul:
         for arg in expr.args:
             _unknowns(arg, found)
-    elif _is_small_power(expr):
-        _unknowns(expr.base, found)
+    elif power := _as_whole_power(expr):
+        _unknowns(power[0], found)
     elif not expr.is_Rational:
         found[expr] = None
     return found
@@ -35,9 +43,8 @@ def _fraction(expr: sp.Expr, generators: dict[sp.Expr, Any], one: Any) -> tuple[
         return one * int(expr.p), one * int(expr.q)
     if expr in generators:
         return generators[expr], one
-    if expr.is_Pow:
-        top, bottom = _fraction(expr.base, generators, one)
-        times = int(expr.exp)
+    if power := _as_whole_power(expr):
+        (top, bottom), times = _fraction(power[0], generators, one), power[1]
         if max(len(top), len(bottom)) ** min(abs(times), 4) > _MOST_TERMS**2 or (times < 0 and top == 0):
             raise _TooLarge
         return (top**times, bottom**times) if times > 0 else (bottom**-times, top**-times)

@@ -27,7 +27,10 @@ def _candidates(symbols: list[sp.Symbol], conditions: Conditions) -> Iterator[di
             ]
             is_whole = attempt % 4 == 0 or any(each.integer for each in own if each.expr == symbol)
             size = sp.Rational(generator.randint(1, 30), generator.choice((7, 11, 31)))
-            point[symbol] = generator.choice(sides or [0]) * (
+            may_be_zero = (
+                all(0 in each.signs for each in own if each.expr == symbol) and generator.random() < 0.3
+            )
+            point[symbol] = generator.choice([0] if may_be_zero else sides or [0]) * (
                 sp.Integer(generator.randint(1, 6)) if is_whole else size
             )
         yield point

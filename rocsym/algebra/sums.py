@@ -98,19 +98,22 @@ def _collect(terms: list[sp.Expr], tidy_product: TidyProduct) -> dict[sp.Expr, l
 def _rational_sum(terms: list[sp.Expr], prefer_factored: bool) -> sp.Expr:
     plain = sp.Add(*terms)
     whole = neatly_factored(plain)
-    if whole.is_Atom:
+    if not whole.has(sp.Add):
         return whole
     by_denominator: dict[sp.Expr, list[sp.Expr]] = {}
     for term in sp.Add.make_args(plain):
-        term = neatly_factored(term)
-        by_denominator.setdefault(term.as_coeff_Mul()[1].as_numer_denom()[1], []).append(term)
+        term = min(neatly_factored(term), term, key=size)
+        below = [each for each in sp.Mul.make_args(term) if each.is_Pow and each.exp.is_negative]
+        by_denominator.setdefault(1 / sp.Mul(*below), []).append(term)
     parts = []
     for denominator, group in by_denominator.items():
         content, numerator = sp.Add(*(term * denominator for term in group)).primitive()
         together = sp.Mul(content, numerator, 1 / denominator)
         parts.append(min(neatly_factored(together), together, sp.Add(*group), key=size))
     apart = sp.Add(*parts)
-    return whole if size(whole) < size(apart) + prefer_factored else apart
+    # One fraction is worth a little more ink only if its numerator has factors.
+    has_factors = sum(times for base, times in factor_list(plain)[1] if times > 0) > 1
+    return whole if size(whole) < size(apart) + (prefer_factored and has_factors) else apart
 
 
 def _log_parts(argument: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
@@ -163,7 +166,7 @@ def _one_log_or_few(multiples: dict[sp.Expr, sp.Rational], tidy_product: TidyPro
     )
 
 
-def _with_complement(groups: dict[sp.Expr, list[sp.Expr]]) -> None:
+def _with_complement(groups: dict[sp.Expr, list[sp.Expr]], tidy_part: TidyProduct) -> None:
     """Write c - c·Φ(z) as c·Φ(-z), and use only one of a probability and its complement."""
     for key in [key for key in groups if isinstance(key, Probability | BetaIInverse)]:
         weight = sp.Add(*groups[key])
@@ -171,25 +174,37 @@ def _with_complement(groups: dict[sp.Expr, list[sp.Expr]]) -> None:
             other = BetaIInverse(key.args[1], key.args[0], 1 - key.args[2])
         else:
             other = key.complement()
+        other = other.func(*map(tidy_part, other.args)) if other.args else other
         if other in groups or factored(weight + sp.Add(*groups.get(sp.S.One, []))) == 0:
             del groups[key]
             groups.setdefault(sp.S.One, []).append(weight)
             groups.setdefault(other, []).append(-weight)
 
 
-def tidy_sum(expr: sp.Expr, tidy_product: TidyProduct) -> sp.Expr:
+def turned(product: sp.Expr) -> sp.Expr:
+    """With each factor that is known to be negative turned round, and a minus sign taken into a difference."""
+    if not product.is_Mul:
+        return product
+    sign, factors = 1, []
+    for factor in product.args:
+        base, times = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+        if base.is_Add and known(base, NEGATIVE):
+            sign, factor = sign * (-1) ** abs(times), (-base) ** times
+        factors.append(factor)
+    return sp.Mul(sign, *factors)
+
+
+def tidy_sum(expr: sp.Expr, tidy_part: TidyProduct, tidy_product: TidyProduct) -> sp.Expr:
     """The shortest of: the expression, its collected terms, and those with common factors taken out."""
     groups = _collect(addends(expr), tidy_product)
-    _with_complement(groups)
+    _with_complement(groups, tidy_part)
     logs = {key.args[0]: groups.pop(key) for key in list(groups) if isinstance(key, sp.log)}
     terms = _joined_logs(logs, tidy_product)
     alone = not terms and len(groups) == 1
     terms += [_rational_sum(coefficients, alone or key != 1) * key for key, coefficients in groups.items()]
-    collected = sp.Add(*terms)
-    if alone:
+    collected = sp.Add(*map(turned, terms))
+    if is_rational_function(collected) or not collected.has(sp.Add):
         return collected
-    common = neatly_factored(collected) if collected.is_Add else collected
-    if common.is_Mul:
-        common = merge_powers(common)
-    handicaps = {expr: 0.25, common: 0.5, collected: 0.0}
+    common = neatly_factored(collected)
+    handicaps = {turned(expr): 0.25, turned(merge_powers(common)): 0.5, collected: 0.0}
     return min(handicaps, key=lambda each: size(each) + handicaps[each])

@@ -4,7 +4,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known, remembered
-from rocsym.algebra.gammas import align_gammas, name_betas
+from rocsym.algebra.gammas import align_gammas, lower_gammas, name_betas
 from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.reductions import reduce_once
 from rocsym.algebra.sums import addends, is_rational_function, neatly_factored, size, tidy_sum
@@ -52,7 +52,7 @@ def _sum_or_product(expr: sp.Expr) -> sp.Expr:
         return expr
     if expr.is_Mul:
         expr = _product(expr)
-    return tidy_sum(expr, _product) if expr.is_Add or expr.is_Mul else expr
+    return tidy_sum(expr, _tidy, _product) if expr.is_Add or expr.is_Mul else expr
 
 
 @remembered
@@ -61,6 +61,7 @@ def _product(product: sp.Expr) -> sp.Expr:
         return product
     if sum(factor.has(sp.gamma) for factor in product.args) > 1:
         product = align_gammas(product)
+        product = min(product, lower_gammas(product), key=size)
     if not any(isinstance(factor, sp.exp) or _has_symbolic_exponent(factor) for factor in product.args):
         return product
     split = (
@@ -130,4 +131,6 @@ def _name_betas(expr: sp.Basic) -> sp.Basic:
         return expr
     args = [_name_betas(arg) for arg in expr.args]
     rebuilt = expr if args == list(expr.args) else safe.build(expr, args)
+    if isinstance(rebuilt, sp.log) and rebuilt.args[0].as_numer_denom()[0] == 1:
+        return -safe.log(1 / rebuilt.args[0])
     return name_betas(rebuilt) if rebuilt.is_Mul else rebuilt

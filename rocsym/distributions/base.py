@@ -95,6 +95,7 @@ class Distribution(Law):
             merged(self.conditions, conditions),
             Recipe(_function_again, (self, method, point)),
             interior=interior,
+            focus=point,
         )
 
     def cdf_at(self, point: sp.Expr) -> sp.Expr:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import read_values
 from rocsym.curve import Curve, require_curve
 from rocsym.measures.area import auc, gini_of_area
@@ -32,7 +33,7 @@ class Summary:
 
     @property
     def conditions(self) -> Conditions:
-        return merged(self.curve.conditions, self.auc.conditions, self.dinegentropy.conditions)
+        return essential(merged(self.curve.conditions, self.auc.conditions, self.dinegentropy.conditions))
 
     def _labelled(self) -> list[tuple[str, str, Result]]:
         gini = "Generalized Gini" if self.curve.kind == "concentration" else "Gini"

@@ -10,13 +10,13 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import MOST_CASES, Case, explore, facts, known
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.piecewise import exclusions, join, region_of
+from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import renaming
 from rocsym.errors import ConditionError
-from rocsym.symbolic.conditions import NONZERO, Condition, Conditions, merged
+from rocsym.symbolic.conditions import NONZERO, ZERO, Condition, Conditions, merged
 from rocsym.symbolic.steps import Step
 
 
@@ -27,7 +27,11 @@ class Formula(NamedTuple):
 
 
 def by_cases(
-    derive: Callable[[], sp.Expr], conditions: Conditions, interior: Conditions = (), most: int = MOST_CASES
+    derive: Callable[[], sp.Expr],
+    conditions: Conditions,
+    interior: Conditions = (),
+    most: int = MOST_CASES,
+    focus: sp.Expr | None = None,
 ) -> Formula:
     """Derive a value in every case, tidy it, and join the cases.
 
@@ -38,8 +42,11 @@ def by_cases(
     excluded = exclusions(cases, base)
     if any(not each.free_symbols for each in excluded):
         raise ConditionError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
-    expr = join(cases, base.given(excluded))
-    return Formula(expr, merged(conditions, excluded), _steps([case for case in cases if case.error is None]))
+    _absorb_boundaries(cases)
+    expr = join(cases, base.given(excluded), focus)
+    return Formula(
+        expr, essential(merged(conditions, excluded)), _steps([case for case in cases if case.error is None])
+    )
 
 
 def conditions_for(check: Callable[[], object], conditions: Conditions) -> Conditions:
@@ -65,6 +72,29 @@ def _with_equalities(value: sp.Expr) -> sp.Expr:
                     value = resolve(value, {symbol: factored(symbol - equation / slope)})
                 break
     return value
+
+
+def _absorb_boundaries(cases: list[Case]) -> None:
+    """A case such as a = b needs no piece of its own if the formula of a neighbour holds there too."""
+    valid = [(case, region_of(case.answers)) for case in cases if case.error is None]
+    for case, region in valid:
+        equations = [expr for expr, signs in region.items() if signs == ZERO]
+        for other, around in valid if equations else ():
+            differing = [expr for expr in around if expr in region and not region[expr] & around[expr]]
+            if len(differing) == 1 and differing[0] in equations and _holds_in(other.value, case):
+                case.value = other.value
+                break
+
+
+def _holds_in(formula: sp.Expr, case: Case) -> bool:
+    def value() -> sp.Expr:
+        equations = facts().equations()
+        restricted = _with_equalities(formula)
+        # What is left of an equation could hide a division by zero.
+        is_solved = all(each.free_symbols - restricted.free_symbols for each in equations)
+        return tidy(restricted) if is_solved else sp.nan
+
+    return formula == case.value or [each.value for each in explore(value, case.facts)] == [case.value]
 
 
 def _steps(cases: list[Case]) -> tuple[Step, ...]:

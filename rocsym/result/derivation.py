@@ -27,6 +27,7 @@ def derive(
     definition: Step | None = None,
     interior: Conditions = (),
     guide: Recipe | None = None,
+    focus: sp.Expr | None = None,
 ) -> Result:
     """The result of the first of the `closed_ways` that does not decline, or else of `defined`.
 
@@ -38,11 +39,12 @@ def derive(
         definition: the first step.
         interior: what may be assumed without being stated.
         guide: makes the `Guide` of the integrals over `X`, given their variable.
+        focus: the symbol for which the conditions of the cases are solved.
     """
     formula = _first_that_applies(closed_ways, conditions, interior)
     if formula is None:
         try:
-            formula = by_cases(defined, conditions, interior)
+            formula = by_cases(defined, conditions, interior, focus=focus)
         except Declined as declined:
             remedy = "give numbers for some of the parameters, or assumptions that fix their order"
             raise ConditionError(

@@ -28,7 +28,7 @@ from rocsym.result.recipe import Recipe
 from rocsym.symbolic.conditions import Conditions, assumptions_of, merged
 from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.inputs import exact
-from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.latex import escape_latex, to_latex
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
@@ -183,10 +183,13 @@ class Result(FormulaLike):
         return to_latex(self.expr)
 
     def __repr__(self) -> str:
-        return to_text(self.expr) + (f" {self.unit}" if self.unit else "")
+        text = to_text(self.expr)
+        return (
+            text if not self.unit else f"{text}\n(in {self.unit})" if "\n" in text else f"{text} {self.unit}"
+        )
 
     def _repr_latex_(self) -> str:
-        unit = rf"\ \text{{{self.unit}}}" if self.unit else ""
+        unit = rf"\ \text{{{escape_latex(self.unit)}}}" if self.unit else ""
         return rf"$\displaystyle {self.latex()}{unit}$"
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
+from rocsym.errors import ConditionError
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.text import to_text
 
@@ -21,7 +22,7 @@ NONPOSITIVE = NEGATIVE | ZERO
 NONZERO = POSITIVE | NEGATIVE
 REAL = NONZERO | ZERO
 
-_RELATIONS = {
+RELATIONS = {
     POSITIVE: sp.Gt,
     NONNEGATIVE: sp.Ge,
     NEGATIVE: sp.Lt,
@@ -29,7 +30,7 @@ _RELATIONS = {
     ZERO: sp.Eq,
     NONZERO: sp.Ne,
 }
-SIGNS_OF_RELATION = {relation: signs for signs, relation in _RELATIONS.items()}
+SIGNS_OF_RELATION = {relation: signs for signs, relation in RELATIONS.items()}
 
 
 def mirrored(signs: Signs) -> Signs:
@@ -71,7 +72,7 @@ class Condition:
             left, right, signs = right, left, mirrored(signs)
         if right.is_Rational and left.is_Mul and left.args[0].is_Rational:
             left, right = left / left.args[0], right / left.args[0]
-        return _RELATIONS[signs](left, right, evaluate=False)
+        return RELATIONS[signs](left, right, evaluate=False)
 
     def __str__(self) -> str:
         if self.signs == REAL:
@@ -135,20 +136,17 @@ Conditions = tuple[AnyCondition, ...]
 
 
 def merged(*groups: Iterable[AnyCondition]) -> Conditions:
-    """The conditions on symbols in all the groups, each once, without those that a stricter one repeats."""
-    unique = [each for each in dict.fromkeys(each for group in groups for each in group) if each.free_symbols]
-    simple = [each for each in unique if isinstance(each, Condition)]
-
-    def is_repeated(weak: Condition) -> bool:
-        return any(
-            each != weak
-            and each.expr == weak.expr
-            and each.signs <= weak.signs
-            and each.integer >= weak.integer
-            for each in simple
-        )
-
-    return tuple(each for each in unique if not isinstance(each, Condition) or not is_repeated(each))
+    """The conditions on symbols in all the groups, with those on one expression made into one."""
+    found: dict[object, AnyCondition] = {}
+    for each in (each for group in groups for each in group if each.free_symbols):
+        key = each.expr if isinstance(each, Condition) else each
+        earlier = found.setdefault(key, each)
+        if isinstance(each, Condition) and isinstance(earlier, Condition) and earlier != each:
+            signs, integer = earlier.signs & each.signs, earlier.integer or each.integer
+            if not signs:
+                raise ConditionError(f"the conditions {earlier} and {each} contradict each other")
+            found[key] = Condition(each.expr, signs, integer, earlier.reason or each.reason)
+    return tuple(found.values())
 
 
 def assumed_signs(symbol: sp.Symbol) -> Signs:

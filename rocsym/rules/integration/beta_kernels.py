@@ -9,7 +9,7 @@ from rocsym.algebra.cases import known, known_equal, require_positive
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.rational import factored
 from rocsym.rules.integration.problem import NUDGES, Problem, Solved, log_moments
-from rocsym.rules.integration.terms import degree, linear
+from rocsym.rules.integration.terms import degree, linear, same_function
 from rocsym.special import BetaI
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
 
@@ -149,9 +149,9 @@ def beta_comparison(problem: Problem) -> Solved | None:
     base, chart = found
     s, r = term.power + 1, term.sums[base]
     (c, d), (a, b, point) = chart.shapes(s, r), term.others.args
-    if known_equal(point, chart.one_minus_w):
+    if same_function(point, chart.one_minus_w, problem.x):
         c, d = d, c
-    elif not known_equal(point, chart.w):
+    elif not same_function(point, chart.w, problem.x):
         return None
     require_positive(c, d)
     series = sp.hyper([1, a + b, a + c], [a + 1, a + b + c + d], 1)

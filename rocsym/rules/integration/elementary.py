@@ -4,7 +4,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
-from rocsym.algebra.cases import is_zero, known, known_equal, note, require_positive, unrecorded
+from rocsym.algebra.cases import is_zero, known, known_equal, note, require_positive, sign, signs, unrecorded
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
@@ -135,3 +135,14 @@ def chain_rule(problem: Problem) -> Solved | None:
                 )
                 return Solved("", side * problem.integrate(outer, u, low, high))
     return None
+
+
+def by_sign(problem: Problem) -> Solved | None:
+    """Try again in each case of the signs in a linear factor: 1 + (k - 1)x has no root to the left if k ≤ 1."""
+    lines = filter(None, (linear(base, problem.x) for base in {**problem.term.sums, **problem.term.logs}))
+    unsure = [coefficient for line in lines for coefficient in line if len(signs(coefficient)) > 1]
+    if not unsure:
+        return None
+    for coefficient in unsure:
+        sign(coefficient)
+    return Solved("", problem.integrate(problem.term.shape, problem.x, problem.low, problem.high))

@@ -39,6 +39,7 @@ RULES: tuple[Rule, ...] = (
     substitutions.shift,
     elementary.logarithm_by_parts,
     elementary.chain_rule,
+    elementary.by_sign,
 )
 
 # These two bounds make the search end.

@@ -76,8 +76,9 @@ def _with_linear_poles(problem: Problem, numerator: sp.Expr, bases: dict[sp.Expr
     poles: dict[sp.Expr, int] = {}
     for base, order in bases.items():
         constant, slope = linear(base, x) or decline()
-        if not known(slope, NONZERO):
-            decline()
+        if is_zero(slope):
+            numerator = numerator / constant**order
+            continue
         root = factored(-constant / slope)
         root = next((other for other in poles if is_zero(other - root)), root)
         poles[root] = poles.get(root, 0) + order

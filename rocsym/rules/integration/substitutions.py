@@ -6,7 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import gap, is_at_most, is_positive, is_zero, known, known_equal
-from rocsym.algebra.powers import real_power, split_log
+from rocsym.algebra.powers import absolute, real_power, split_log
 from rocsym.algebra.rational import factored
 from rocsym.rules.integration.problem import Problem, Solved
 from rocsym.rules.integration.terms import Term, degree, linear, multiplied_out, single, vertex
@@ -22,25 +22,27 @@ def _hard_sums(term: Term) -> list[sp.Expr]:
 
 def _inner_terms(term: Term) -> list[Term]:
     """The functions of x in the exponent and in the hard sums."""
-    inner = [single(part, term.x) for part in term.exponent]
+    inner = [single(weight * part, term.x) for part, weight in term.exponent.items()]
     return inner + [
         part for base in _hard_sums(term) for part in multiplied_out(base, term.x) if part.shape != 1
     ]
 
 
 def exponential_substitution(problem: Problem) -> Solved | None:
-    """u = exp(cx), where that occurs in a sum or an exponent."""
+    """u = b exp(cx), where that occurs in a sum or an exponent."""
     term, x, u = problem.term, problem.x, problem.fresh
-    rates = [part.exponent[x] for part in _inner_terms(term) if list(part.exponent) == [x]]
-    if not rates or not known(rates[0], NONZERO) or degree(term.power) is None:
+    inner = next((part for part in _inner_terms(term) if list(part.exponent) == [x]), None)
+    if inner is None or not known(rate := inner.exponent[x], NONZERO) or degree(term.power) is None:
         return None
     if any(single(part, x).power != 0 and part != x for part in term.exponent):
         return None
-    rate, side = rates[0], 1 if is_positive(rates[0]) else -1
+    side = 1 if is_positive(rate) else -1
+    offset = split_log(absolute(inner.coefficient)) if known(inner.coefficient, NONZERO) else sp.S.Zero
     limits = [
-        sp.exp(side * end) if end.is_infinite else safe.exp(rate * end) for end in (problem.low, problem.high)
+        sp.exp(side * end) if end.is_infinite else safe.exp(factored(rate * end + offset))
+        for end in (problem.low, problem.high)
     ]
-    return problem.change_variable(sp.log(u) / rate, side / (rate * u), *limits[::side])
+    return problem.change_variable((sp.log(u) - offset) / rate, side / (rate * u), *limits[::side])
 
 
 def logarithmic_substitution(problem: Problem) -> Solved | None:

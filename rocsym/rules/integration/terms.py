@@ -10,8 +10,8 @@ from operator import mul
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, known, remembered
-from rocsym.algebra.powers import absolute, real_power, split_log
+from rocsym.algebra.cases import decline, facts, known, remembered, signs
+from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
 
@@ -293,8 +293,10 @@ def _sum(expr: sp.Expr, x: sp.Symbol) -> Term:
     pivot = _pivot(parts)
     inverse = _raised(pivot, sp.S.NegativeOne) or Term(x)
     scaled = [part * inverse for part in parts]
-    base = sp.Add(*(factored(part.coefficient) * part.shape for part in scaled))
+    base = sp.Add(*(merge_powers(factored(part.coefficient)) * part.shape for part in scaled))
+    facts().learn(base, signs(sp.Mul(expr, pivot.expr, evaluate=False)))
     if known(base, NEGATIVE):
+        facts().learn(-base, POSITIVE)
         return pivot * Term(x, sp.S.NegativeOne, sums={-base: sp.S.One})
     return pivot * Term(x, sums={base: sp.S.One})
 
@@ -330,3 +332,7 @@ def _polynomial_factors(parts: list[Term]) -> Term | None:
     return single(
         safe.hold_awkward(sp.Mul(constant, *(base**times for base, times in factors), evaluate=False)), x
     )
+
+
+def same_function(first: sp.Expr, second: sp.Expr, x: sp.Symbol) -> bool:
+    return not terms_of(first - second, x)
