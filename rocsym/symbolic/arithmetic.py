@@ -15,8 +15,7 @@ from flint import fmpz
 
 from rocsym.symbolic import forms
 from rocsym.symbolic.forms import Form
-from rocsym.symbolic.held import Held
-from rocsym.symbolic.ordering import TALL, factor_key, has_minus, ordered_terms
+from rocsym.symbolic.ordering import TALL, factor_key, has_minus, ordered_terms, signed_factors
 
 MOST_ZEROS = 9  # an integer that ends in more is written with a power of ten
 
@@ -114,10 +113,7 @@ class Arithmetic(ABC):
 
     def magnitude(self, term: sp.Expr) -> Piece:
         """The term without its leading minus sign."""
-        factors = _factors(term)
-        if has_minus(term):
-            factors[0] = -factors[0]
-        above, below = _split(factors)
+        above, below = _split(signed_factors(term)[1])
         return self.fraction(above, below) if below else self.row(above)
 
     def fraction(self, above: Sequence[sp.Expr], below: Sequence[sp.Expr]) -> Piece:
@@ -175,12 +171,6 @@ class Arithmetic(ABC):
 
 def is_reciprocal(factor: sp.Basic) -> bool:
     return bool(factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0)
-
-
-def _factors(term: sp.Expr) -> list[sp.Expr]:
-    if term.is_Mul or isinstance(term, Held):
-        return [factor for arg in term.args for factor in _factors(arg)]
-    return [term]
 
 
 def _split(factors: Sequence[sp.Expr]) -> tuple[list[sp.Expr], list[sp.Expr]]:

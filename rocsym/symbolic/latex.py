@@ -44,7 +44,8 @@ def to_latex(expr: sp.Basic) -> str:
     \frac{4}{3 \ln 2}
     """
     expr = sp.sympify(expr, strict=True)
-    latex, count = _Latex(expr).piece(expr).text, 1
+    notation = _Latex(expr)
+    latex, count = r", \quad \text{with } ".join([notation.piece(expr).text, *notation.definitions()]), 1
     while count:
         latex, count = _LOW_BRACKETS.subn(r"(\1)", latex)
     return latex

@@ -1,6 +1,7 @@
 """The walk over an expression that the LaTeX and text printers share."""
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -28,6 +29,13 @@ class Notation(Arithmetic):
         free = (symbol for symbol in expr.free_symbols if symbol.is_Symbol)
         for symbol in sorted(free, key=lambda symbol: (symbol.is_Dummy, symbol.sort_key())):
             self.labels[symbol] = self.unused([symbol.name])
+        self.repeated_roots = _repeated_roots(expr)
+        for number, root in enumerate(self.repeated_roots, 1):
+            self.labels[root] = self.unused([f"{root.args[1].name}_{number}"])
+
+    def definitions(self) -> list[str]:
+        """What the labels of the repeated roots stand for."""
+        return [f"{self.labels[root]} = {self.operator(root).text}" for root in self.repeated_roots]
 
     @abstractmethod
     def name(self, name: str) -> str:
@@ -44,7 +52,7 @@ class Notation(Arithmetic):
         return Piece(self.fill(forms.FUNCTIONS["exp", 1], exponent), Level.CALL)
 
     def piece(self, expr: sp.Basic) -> Piece:
-        if expr.is_Symbol:
+        if expr.is_Symbol or expr in self.labels:
             return Piece(self.labels.get(expr) or self.name(expr.name), Level.ATOM)
         if type(expr).__name__ in forms.CONSTANTS and not expr.is_Function:
             return self.constant(expr)
@@ -206,3 +214,11 @@ class Notation(Arithmetic):
                 )
                 return Piece(low + left + middle + right + high, Level.RELATION)
         return None
+
+
+def _repeated_roots(expr: sp.Basic) -> list[Root]:
+    """The roots that occur more than once and depend on no bound variable, inner ones first."""
+    counts = Counter(node for node in sp.postorder_traversal(expr) if isinstance(node, Root))
+    binders = expr.atoms(Root, sp.Integral, sp.Sum, sp.Product, sp.Subs) if counts else ()
+    bound = {symbol for binder in binders for symbol in binder.bound_symbols}
+    return [root for root, count in counts.items() if count > 1 and not root.free_symbols & bound]

@@ -4,6 +4,8 @@ It is decided from structure alone. SymPy's own order takes the numerical value 
 factor, which never ends for some integrals and roots.
 """
 
+from functools import lru_cache
+
 import sympy as sp
 
 from rocsym.symbolic.held import Held
@@ -12,11 +14,33 @@ from rocsym.symbolic.implicit import Root
 TALL = (sp.Integral, sp.Sum, sp.Product, sp.Piecewise, sp.Limit, Root)
 
 
-def has_minus(term: sp.Basic) -> bool:
-    """Whether the term is written with a minus sign in front."""
-    if term.is_Mul:
-        return has_minus(term.args[0])
-    return bool(term.is_Number and term.is_extended_negative)
+@lru_cache(maxsize=4096)  # each level of brackets asks again about all those inside it
+def signed_factors(term: sp.Expr) -> tuple[bool, tuple[sp.Expr, ...]]:
+    """Whether the term is written with a minus sign in front, and the factors after that sign.
+
+    A bracket trades signs with the term where that saves one: (-x - 1) y is -(x + 1) y, and -(p - 1) y is (1 - p) y.
+    """
+    factors = _factors(term)
+    minus = bool(factors[0].is_Number and factors[0].is_extended_negative)
+    if minus:
+        factors[0] = -factors[0]
+    for index, factor in enumerate(factors):
+        if factor.is_Add and len(factors) > 1:
+            negative = [part for part in factor.args if has_minus(part)]
+            less_a_number = len(factor.args) == 2 and [part.is_Number for part in negative] == [True]
+            if len(negative) == len(factor.args) or (minus and less_a_number):
+                minus, factors[index] = not minus, sp.Add(*(-part for part in factor.args), evaluate=False)
+    return minus, tuple(factors)
+
+
+def has_minus(term: sp.Expr) -> bool:
+    return signed_factors(term)[0]
+
+
+def _factors(term: sp.Expr) -> list[sp.Expr]:
+    if term.is_Mul or isinstance(term, Held):
+        return [factor for arg in term.args for factor in _factors(arg)]
+    return [term]
 
 
 def ordered_terms(total: sp.Add) -> list[sp.Expr]:

@@ -14,7 +14,7 @@ WIDEST_ALIGNED = 60  # longer values of cases are not padded to one width
 
 
 def to_text(expr: sp.Basic) -> str:
-    """The formula on one line, or one line for each of its cases.
+    """The formula on one line, or one for each case. A root that it repeats is named on a further line.
 
     >>> a, b, q = sp.symbols("lambda_0 lambda_1 q")
     >>> to_text(1 - q ** (b / a)), to_text(4 / (3 * sp.log(2)))
@@ -25,11 +25,13 @@ def to_text(expr: sp.Basic) -> str:
     """
     expr = sp.sympify(expr, strict=True)
     notation = _Text(expr)
-    if not isinstance(expr, sp.Piecewise):
-        return notation.piece(expr).text
-    rows = notation.rows(expr)
-    width = max((len(value) for value, _ in rows if len(value) <= WIDEST_ALIGNED), default=0)
-    return "\n".join(f"{value:<{width}}  {_when(condition)}" for value, condition in rows)
+    if isinstance(expr, sp.Piecewise):
+        rows = notation.rows(expr)
+        width = max((len(value) for value, _ in rows if len(value) <= WIDEST_ALIGNED), default=0)
+        lines = [f"{value:<{width}}  {_when(condition)}" for value, condition in rows]
+    else:
+        lines = [notation.piece(expr).text]
+    return "\n".join(lines + [f"with {definition}" for definition in notation.definitions()])
 
 
 def _when(condition: str | None) -> str:

@@ -28,6 +28,8 @@ NOTATION = [
     (1 - q, "1 - q", "1 - q"),
     (n / (n + 1), "n/(n + 1)", r"\frac{n}{n + 1}"),
     (q - q * log(q), "q - q ln q", r"q - q \ln q"),
+    (q - (q - 1) * log(1 - q), "q + (1 - q) ln(1 - q)", r"q + (1 - q) \ln(1 - q)"),
+    (1 + (-x - 1) * exp(-x), "1 - (x + 1) exp(-x)", "1 - (x + 1) e^{-x}"),
     (3 * q**2 - 2 * q**3, "3 q^2 - 2 q^3", "3 q^{2} - 2 q^{3}"),
     (q**3 - 3 * q**2 + 3 * q, "q^3 - 3 q^2 + 3 q", "q^{3} - 3 q^{2} + 3 q"),
     (
@@ -123,6 +125,13 @@ def test_different_things_look_different():
     assert to_latex(exp(sp.Symbol("e"))) == r"\exp(e)"
     assert to_text(sp.EulerGamma / sp.Symbol("gamma")) == "γ_E/γ"
     assert to_text(sp.pi / sp.Symbol("pi")) == "π/π′"
+
+
+def test_a_repeated_root_is_named_unless_it_depends_on_a_bound_variable():
+    root = Root(t**3 - q, t, 0, 1)
+    assert to_text(root / (root + a)) == "t₁/(a + t₁)\nwith t₁ = the t in (0, 1) where t^3 - q = 0"
+    assert to_latex(root * exp(root)).count("where") == 1
+    assert "with" not in to_text(integral(root / (root + a), q, 0, 1))
 
 
 def test_a_very_long_integer_is_written_in_full():
