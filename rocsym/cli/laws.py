@@ -1,0 +1,150 @@
+"""From a syntax tree to a law, or to a curve that is given directly."""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import sympy as sp
+
+import rocsym
+from rocsym.cli.formulas import FUNCTIONS, FormulaReader, function_named
+from rocsym.cli.syntax import shown, suggestion
+from rocsym.curve import Curve
+from rocsym.distributions.base import Law
+from rocsym.distributions.families import FAMILIES
+from rocsym.errors import ParameterError
+
+BUILT = {
+    "pdf": "pdf(FORMULA, LOW, HIGH)",
+    "cdf": "cdf(FORMULA, LOW, HIGH)",
+    "from_pdf": "from_pdf(FORMULA, x, support=(LOW, HIGH))",
+    "from_cdf": "from_cdf(FORMULA, x, support=(LOW, HIGH))",
+    "length_biased": "length_biased(LAW)",
+    "transform": "transform(LAW, FORMULA, x)",
+}
+
+
+def _key(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+_FAMILIES = {family.__name__: family for family in FAMILIES}
+_NAMES = {_key(name): name for name in (*_FAMILIES, *BUILT)}
+
+
+class LawReader(FormulaReader):
+    """Reads laws and curves, and notes the parameters that they leave open."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parameters: set[sp.Symbol] = set()
+
+    def curve(self, node: ast.expr) -> Curve:
+        """A law on [0, 1], or a distribution function in x (or in q, if it has no x)."""
+        if isinstance(node, ast.Call):
+            name = shown(node.func)
+            if _key(name) in _NAMES or function_named(name) is None:
+                return rocsym.roc_from_cdf(self.law(node))
+        cdf = self.formula(node)
+        for variable in map(self.symbol, "xq"):
+            if variable in cdf.free_symbols:
+                self.parameters |= cdf.free_symbols - {variable}
+                return rocsym.roc_from_cdf(cdf, variable)
+        raise ParameterError(
+            f"{shown(node)} is no curve: give a formula in x or q, or a law such as beta(2, 6)"
+        )
+
+    def law(self, node: ast.expr) -> Law:
+        if not isinstance(node, ast.Call):
+            raise ParameterError(f"{shown(node)} is not a law; write one as Normal(0, 1) or {BUILT['pdf']}")
+        typed = shown(node.func)
+        name = _NAMES.get(_key(typed))
+        if name is None:
+            hint = suggestion(typed, _NAMES.values()) or suggestion(typed, FUNCTIONS.keys() - {typed})
+            raise ParameterError(f"unknown family {typed!r}{hint}; `rocsym families` lists them")
+        named = {str(keyword.arg).lower(): keyword.value for keyword in node.keywords}
+        if len(named) < len(node.keywords):
+            raise ParameterError(f"{shown(node)} gives an argument twice")
+        if name in _FAMILIES:
+            return self._member(_FAMILIES[name], node.args, named)
+        build: Callable[..., Law] = getattr(self, "_" + name.removeprefix("from_"))
+        try:
+            inspect.signature(build).bind(*node.args, **named)
+        except TypeError:
+            raise ParameterError(f"cannot use {shown(node)}; write {BUILT[name]}") from None
+        return build(*node.args, **named)
+
+    def settings(self, settings: Iterable[tuple[str, ast.expr]]) -> dict[sp.Symbol, sp.Expr]:
+        """Values for parameters of the laws read so far."""
+        values = {}
+        for name, node in settings:
+            symbol = self.symbol(name)
+            if symbol not in self.parameters:
+                names = ", ".join(sorted(parameter.name for parameter in self.parameters)) or "none"
+                raise ParameterError(
+                    f"--at names {name}, which is not a symbolic parameter (there are: {names})"
+                )
+            if symbol in values:
+                raise ParameterError(f"--at gives {name} twice")
+            values[symbol] = self.formula(node)
+        return values
+
+    def _value(self, node: ast.expr, variable: sp.Symbol | None = None) -> sp.Expr:
+        value = self.formula(node)
+        self.parameters |= value.free_symbols - {variable}
+        return value
+
+    def _member(self, family: type[Law], given: list[ast.expr], named: dict[str, ast.expr]) -> Law:
+        return family(*map(self._value, given), **{name: self._value(node) for name, node in named.items()})
+
+    def _variable(self, node: ast.expr | None) -> sp.Symbol:
+        variable = self.symbol("x") if node is None else self.formula(node)
+        if node is not None and not variable.is_Symbol:
+            raise ParameterError(f"{shown(node)} cannot be the variable; name a symbol, such as x")
+        return variable
+
+    def _length_biased(self, law: ast.expr) -> Law:
+        return rocsym.length_biased(self.law(law))
+
+    def _transform(self, law: ast.expr, formula: ast.expr, x: ast.expr | None = None) -> Law:
+        variable = self._variable(x)
+        return rocsym.transform(self.law(law), self._value(formula, variable), variable)
+
+    def _pdf(
+        self,
+        formula: ast.expr,
+        *rest: ast.expr,
+        support: ast.expr | None = None,
+        normalize: ast.expr | None = None,
+    ) -> Law:
+        if normalize is None:
+            return self._typed(rocsym.from_pdf, formula, rest, support)
+        if not (isinstance(normalize, ast.Constant) and isinstance(normalize.value, bool)):
+            raise ParameterError(f"normalize must be True or False, not {shown(normalize)}")
+        return self._typed(rocsym.from_pdf, formula, rest, support, normalize=normalize.value)
+
+    def _cdf(self, formula: ast.expr, *rest: ast.expr, support: ast.expr | None = None) -> Law:
+        return self._typed(rocsym.from_cdf, formula, rest, support)
+
+    def _typed(
+        self,
+        build: Callable[..., Law],
+        formula: ast.expr,
+        rest: tuple[ast.expr, ...],
+        support: ast.expr | None,
+        **options: Any,
+    ) -> Law:
+        """A typed density or CDF. After the formula come its variable, if named, and the ends of its support."""
+        after = [*rest] if support is None else [*rest, support]
+        if after and isinstance(after[-1], ast.Tuple) and len(after[-1].elts) == 2:
+            after[-1:] = after[-1].elts
+        elif support is not None:
+            raise ParameterError(f"the support must be a pair such as (0, inf), not {shown(support)}")
+        if len(after) not in (2, 3):
+            raise ParameterError(
+                f"give the two ends of the support of {shown(formula)}, as in {BUILT['pdf']}"
+            )
+        variable = self._variable(after[0] if len(after) == 3 else None)
+        ends = tuple(map(self._value, after[-2:]))
+        return build(self._value(formula, variable), variable, support=ends, **options)

@@ -1,0 +1,198 @@
+"""A table of results, written as text, LaTeX or JSON."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import sympy as sp
+
+from rocsym.cli.options import Format
+from rocsym.cli.progress import working
+from rocsym.cli.status import Status
+from rocsym.curve import Curve
+from rocsym.errors import RocsymError
+from rocsym.result import Result
+from rocsym.symbolic.conditions import NONNEGATIVE, Condition, Conditions
+from rocsym.symbolic.latex import escape_latex, to_latex
+from rocsym.symbolic.text import to_text
+
+SHORT_FORMULA = 40  # in characters; a longer one has its decimal on the next line
+
+
+@dataclass
+class Row:
+    """One quantity: in general, at the values given, and as a decimal if no symbol is left."""
+
+    label: str
+    general: Result
+    specific: Result
+    latex_label: str | None = None
+    decimal: sp.Expr | None = None
+    status: str | None = None  # "proved" or "estimated"
+    failure: str | None = None
+
+    @classmethod
+    def of_curve(cls, general: Curve, specific: Curve) -> Self:
+        return cls(
+            general.label, _on_unit_interval(general), _on_unit_interval(specific), general.latex_label
+        )
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} in {self.general.unit}" if self.general.unit else self.label
+
+    def evaluate(self, digits: int) -> None:
+        try:
+            with working(f"{self.label} to {digits} digits"):
+                value = self.specific.evaluate(digits)
+        except RocsymError as error:
+            self.failure = str(error)
+        else:
+            self.decimal, self.status = value.number, "proved" if value.proved else "estimated"
+
+
+class _Entry(NamedTuple):
+    """A row as one of the tables shows it."""
+
+    row: Row
+    expr: sp.Expr
+    conditions: Conditions
+    decimal: sp.Expr | None
+    failure: str | None
+
+
+class _Table(NamedTuple):
+    values: list[sp.Eq]
+    entries: list[_Entry]
+    conditions: Conditions  # those of every entry
+
+
+@dataclass
+class Report:
+    rows: Sequence[Row]
+    values: Mapping[sp.Symbol, sp.Expr]
+
+    def print(self, digits: int, output: Format) -> int:
+        """Work out the decimals and print. The formulas are printed whatever becomes of the decimals."""
+        numbers = [row for row in self.rows if not row.specific.free_symbols]
+        status = 0
+        try:
+            for row in numbers:
+                row.evaluate(digits)
+        except KeyboardInterrupt:
+            status = Status.INTERRUPTED
+            for row in numbers:
+                row.failure = row.failure or (None if row.status else "interrupted")
+        finally:
+            print({Format.TEXT: self.text, Format.LATEX: self.latex, Format.JSON: self.json}[output]())
+        missing = [row.label for row in numbers if row.failure]
+        if missing and not status:
+            print(f"rocsym: no decimal for {', '.join(missing)}", file=sys.stderr)
+            return Status.INCOMPLETE
+        return status
+
+    def _tables(self) -> Iterator[_Table]:
+        """The formulas in general, and then at the values given. The decimals go with the last table."""
+        equations = [sp.Eq(symbol, value, evaluate=False) for symbol, value in self.values.items()]
+        for values in [[], equations] if equations else [[]]:
+            results = [row.specific if values else row.general for row in self.rows]
+            shared = tuple(
+                each for each in results[0].conditions if all(each in result.conditions for result in results)
+            )
+            entries = []
+            for row, result in zip(self.rows, results, strict=True):
+                own = tuple(each for each in result.conditions if each not in shared)
+                says_it_all = result.expr.is_Integer or result.expr in (sp.oo, -sp.oo)
+                numbers = (
+                    (row.decimal, row.failure) if values == equations and not says_it_all else (None, None)
+                )
+                entries.append(_Entry(row, result.expr, own, *numbers))
+            yield _Table(values, entries, shared)
+
+    def text(self) -> str:
+        width = max(len(row.heading) for row in self.rows) + 2
+        lines = []
+        for values, entries, conditions in self._tables():
+            if values:
+                lines += ["", f"At {', '.join(map(to_text, values))}"]
+            for entry in entries:
+                lines.append(entry.row.heading.ljust(width) + ("\n" + " " * width).join(_text_lines(entry)))
+            if conditions:
+                lines.append("Conditions".ljust(width) + ", ".join(map(str, conditions)))
+        return "\n".join(lines)
+
+    def latex(self) -> str:
+        blocks = []
+        for values, entries, conditions in self._tables():
+            if values:
+                blocks.append("At $" + r",\ ".join(map(to_latex, values)) + "$:")
+            lines = [*map(_latex_line, entries)]
+            if conditions:
+                lines.append(rf"\text{{where}} \quad & {_latex_list(conditions)}")
+            blocks += [r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"]
+        failures = (f"{row.label}: {row.failure}" for row in self.rows if row.failure)
+        return "\n".join([*blocks, *(f"% no decimal for {escape_latex(failure)}" for failure in failures)])
+
+    def json(self) -> str:
+        results = [
+            {
+                "name": row.label,
+                "unit": row.general.unit,
+                "formula": _described(row.general),
+                "at": _described(row.specific) if self.values else None,
+                "decimal": None if row.decimal is None else _decimal(row.decimal),
+                "status": row.status,
+                "error": row.failure,
+            }
+            for row in self.rows
+        ]
+        at = {symbol.name: to_text(value) for symbol, value in self.values.items()}
+        return json.dumps({"at": at, "results": results}, indent=2, ensure_ascii=False)
+
+
+def _on_unit_interval(curve: Curve) -> Result:
+    """The curve's formula, without the conditions 0 ≤ q ≤ 1 that go without saying."""
+    implied = (Condition(curve.variable, NONNEGATIVE), Condition(1 - curve.variable, NONNEGATIVE))
+    return replace(
+        curve.formula, conditions=tuple(each for each in curve.formula.conditions if each not in implied)
+    )
+
+
+def _text_lines(entry: _Entry) -> list[str]:
+    lines = to_text(entry.expr).splitlines()
+    if entry.conditions:
+        lines.append(f"where {', '.join(map(str, entry.conditions))}")
+    if entry.decimal is not None:
+        decimal = f"≈ {_decimal(entry.decimal)} ({entry.row.status})"
+        lines[-1:] = [f"{lines[-1]} {decimal}"] if len(lines[-1]) <= SHORT_FORMULA else [lines[-1], decimal]
+    return [*lines, f"no decimal: {entry.failure}"] if entry.failure else lines
+
+
+def _latex_line(entry: _Entry) -> str:
+    heading = entry.row.latex_label or rf"\text{{{escape_latex(entry.row.heading)}}}"
+    parts = [f"{heading} &= {to_latex(entry.expr)}"]
+    if entry.conditions:
+        parts.append(rf"&\quad \text{{where }} {_latex_list(entry.conditions)}")
+    if entry.decimal is not None:
+        parts.append(rf"&\approx {to_latex(entry.decimal)} \quad \text{{({entry.row.status})}}")
+    return " \\\\\n  ".join(parts)
+
+
+def _decimal(number: sp.Expr) -> str:
+    """As most languages read it."""
+    return {sp.oo: "inf", -sp.oo: "-inf"}.get(number) or str(number)
+
+
+def _latex_list(conditions: Conditions) -> str:
+    return r",\ ".join(condition.latex() for condition in conditions)
+
+
+def _described(result: Result) -> dict[str, object]:
+    return {
+        "text": to_text(result.expr),
+        "latex": to_latex(result.expr),
+        "form": result.form,
+        "conditions": [str(condition) for condition in result.conditions],
+    }
