@@ -1,0 +1,42 @@
+# Every target first makes the environment, if it is missing or older than pyproject.toml.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: demo test lint check-wheel bench sweep check-table
+
+demo: $(INSTALLED)
+	$(BIN)/python -m derivations.dinegentropy
+	$(BIN)/python -m derivations.concentration
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest -n 2
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+check-wheel: $(INSTALLED)
+	.ci/check-wheel $(BIN)/python
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/closed_forms.py
+	$(BIN)/python benchmarks/coverage.py
+	$(BIN)/python benchmarks/digits.py
+
+sweep: $(INSTALLED)
+	$(BIN)/python benchmarks/sweep.py
+
+check-table: $(INSTALLED)
+	$(BIN)/python benchmarks/check_table.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("rocsym needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(INSTALLED): pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
