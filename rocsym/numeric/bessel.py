@@ -7,12 +7,14 @@ sum of 2/(z² + j²) over the positive zeros j of J_v, for v > -1. Every bound b
 from math import inf
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from rocsym.numeric.elementary import NAN, NOT_ANALYTIC, disc, exp, power
 from rocsym.numeric.functions import accurate, besseli
 from rocsym.numeric.graph import RATIONAL, Node, Operation
 from rocsym.numeric.walk import constant
+
+MOST_SERIES_TERMS = 3000
 
 
 @accurate
@@ -20,6 +22,10 @@ def _log_series(order: arb, x: arb) -> arb:
     if not order > -1:
         return NAN
     x = abs(x)
+    largest_term = abs((order * order + x * x).sqrt() - order).upper() / 2
+    if order > 20 and largest_term < MOST_SERIES_TERMS:  # Arb's own choice of method is slow here
+        count = int(float(largest_term + (2 * largest_term * ctx.prec).sqrt())) + ctx.prec // 2
+        return acb(x * x / 4).hypgeom([], [order + 1], n=count).real.log() - (order + 1).lgamma()
     if x > 30:
         return x.bessel_i(order, scaled=True).log() + x - order * (x / 2).log()
     return (x * x / 4).hypgeom_0f1(order + 1, regularized=True).log()

@@ -93,6 +93,7 @@ def enclose(expr: sp.Expr, digits: int, guides: Sequence[Guide] = ()) -> Any:
             return mpmath.iv.make_mpf((as_mpf(ball.lower()), as_mpf(ball.upper())))
 
 
+@lru_cache(maxsize=1024)
 def evalf_hook(expr: sp.Expr, bits: int) -> sp.Expr | None:
     """What `sympy.N` needs of a class: its value to so many bits, or None."""
     if expr.free_symbols:

@@ -88,8 +88,8 @@ def _relative_box(function: Callable[[acb], acb]) -> Callable[[acb], acb]:
     """f(z)/z for a series z + c z² + ... whose coefficients are at most 1/2."""
 
     def box(z: acb) -> acb:
-        size = z.abs_upper()
-        return 1 + disc(size / (2 - 2 * size)) if size < 0.5 else function(z) / z
+        size, value = z.abs_upper(), function(z) / z
+        return 1 + disc(size / (2 - 2 * size)) if size < 0.6 and not value.rad() < size else value
 
     return box
 

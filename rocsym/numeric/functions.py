@@ -55,6 +55,14 @@ def square_root(x: Node) -> Node:
     return power(x, HALF)
 
 
+def _erfc(x: arb) -> arb:
+    """Far out, Arb's own has a wide radius."""
+    if x < -1000:
+        return 2 - _erfc(-x)
+    value = x.erfc()
+    return value if not x > 1000 or value > 0 else arb(0, (-x.lower() * x.lower()).exp().abs_upper())
+
+
 def _polygamma(order: arb, x: arb) -> arb:
     return x.digamma() if order.is_zero() else real_part(acb(x).polygamma(order))
 
@@ -75,8 +83,14 @@ asin = Operation("asin", arb.asin, lambda x: square_root(1 - x**2) ** -1, trend=
 acos = Operation("acos", arb.acos, lambda x: -(square_root(1 - x**2) ** -1), trend=-1, domain=(-1, 1))
 asinh = Operation("asinh", arb.asinh, lambda x: square_root(1 + x**2) ** -1, trend=1)
 acosh = Operation("acosh", arb.acosh, lambda x: square_root(x**2 - 1) ** -1, trend=1, domain=(1, inf))
-erf = Operation("erf", arb.erf, lambda x: 2 * exp(-(x**2)) / square_root(PI), trend=1, image=(-1, 1))
-erfc = Operation("erfc", arb.erfc, lambda x: -2 * exp(-(x**2)) / square_root(PI), trend=-1, image=(0, 2))
+erf = Operation(
+    "erf",
+    lambda x: 1 - _erfc(x) if abs(x) > 1000 else x.erf(),
+    lambda x: 2 * exp(-(x**2)) / square_root(PI),
+    trend=1,
+    image=(-1, 1),
+)
+erfc = Operation("erfc", _erfc, lambda x: -2 * exp(-(x**2)) / square_root(PI), trend=-1, image=(0, 2))
 erfi = Operation("erfi", arb.erfi, lambda x: 2 * exp(x**2) / square_root(PI), trend=1)
 erfinv: Operation = Operation(
     "erfinv", arb.erfinv, lambda x: square_root(PI) * exp(erfinv(x) ** 2) / 2, trend=1, domain=(-1, 1)

@@ -1,23 +1,20 @@
 """Gauss-Legendre rules on one piece of an integral, with a proved bound on their error."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import ceil, log2
 
 from flint import acb, arb, ctx
 
 from rocsym.numeric import work
 from rocsym.numeric.bounds import Boxes, Ranges, Slopes
-from rocsym.numeric.elementary import exp, is_positive
 from rocsym.numeric.envelope import Envelopes
-from rocsym.numeric.functions import floor
-from rocsym.numeric.graph import PRODUCT, SUM, Node, as_node, expanded, substitute, summands, terms, variable
-from rocsym.numeric.interval import ABOVE_ALL, Interval, span
-from rocsym.numeric.walk import exact_ball, tabulate
+from rocsym.numeric.graph import Node, expanded, summands
+from rocsym.numeric.interval import span
+from rocsym.numeric.settled import Approximation, Settled, settled_parts
+from rocsym.numeric.walk import tabulate
 
 ELLIPSES = (2.5, 5, 12, 48, 400)  # the sums of their half-axes, for an interval from -1 to 1
 BOUND_COST = 12  # how many evaluations take as long as one bound
-STEPS = (is_positive, floor)
-Settled = tuple[tuple[Node, int], ...]
 
 
 @lru_cache(maxsize=200)
@@ -54,7 +51,11 @@ class Integrand:
     def __init__(self, node: Node, slopes: Slopes) -> None:
         self.node, self.slopes, self.variable = node, slopes, slopes.variable
         self.wide = expanded(node)
-        self._approximations: dict[Settled, Approximation] = {}
+        self._approximations: dict[tuple[Settled, ...], Approximation] = {}
+
+    def suited_to(self, survey: Ranges) -> "Integrand":
+        """The same function, in the form that is easiest to bound on this piece."""
+        return self
 
     def tail(self, start: arb) -> arb:
         """A bound on the integral of its size from `start` to infinity."""
@@ -89,77 +90,17 @@ class Integrand:
         length = survey.whole.high - survey.whole.low
         size = survey(self.wide).magnitude()
         near = (tolerance / (256 * length * size)).min(2**-20) if size.is_finite() and size > 0 else arb(0)
-        settled = _settled_parts(self.node, survey, near)
+        settled = settled_parts(self.node, survey, near)
         if not settled:
             return None
         if settled not in self._approximations:
-            self._approximations[settled] = Approximation(self, settled)
+            self._approximations[settled] = Approximation(self.node, settled)
         approximation = self._approximations[settled]
         slip = 2 * length * approximation.largest_error(survey)
         if not slip < tolerance:
             return None
         found = _choose_rule(approximation.wide, self.slopes, survey, tolerance, most)
         return found and (found[0], found[1] + slip)
-
-
-class Approximation:
-    """An integrand with some of its parts replaced by whole numbers."""
-
-    def __init__(self, integrand: Integrand, settled: Settled) -> None:
-        self.integrand, self.settled = integrand, settled
-        self.wide = expanded(substitute(integrand.node, {part: as_node(value) for part, value in settled}))
-        self.share, self.gaps = variable(), [variable() for _ in settled]
-
-    @cached_property
-    def _change(self) -> Node | None:
-        """The derivative on the straight path from the whole numbers back to the parts."""
-        path = {
-            part: as_node(value) if part.op in STEPS else value + self.share * gap
-            for (part, value), gap in zip(self.settled, self.gaps, strict=True)
-        }
-        change = Slopes(self.share)(substitute(self.integrand.node, path))
-        return change and expanded(change)
-
-    def largest_error(self, survey: Ranges) -> arb:
-        if self._change is None:
-            return ABOVE_ALL
-        fixed = {self.share: arb(0.5, 0.5)}
-        for (part, value), gap in zip(self.settled, self.gaps, strict=True):
-            fixed[gap] = arb(0, _distance(survey(part), value))
-        return Ranges(survey.slopes, survey.whole.low, survey.whole.high, fixed)(self._change).magnitude()
-
-
-def _distance(values: Interval, whole: int) -> arb:
-    return (values - Interval.around(arb(whole))).magnitude()
-
-
-def _settled_parts(node: Node, survey: Ranges, near: arb) -> Settled:
-    """The outermost parts that stay next to a whole number, or are negligible beside their neighbours."""
-    found: dict[Node, int] = {}
-    seen, waiting = set(), [node]
-    while waiting:
-        part = waiting.pop()
-        if not part.variables or part in seen or part in found:
-            continue
-        seen.add(part)
-        values = survey(part)
-        if part.op in STEPS:
-            if values.low == values.high:
-                found[part] = int(values.low.unique_fmpz())
-                continue
-        elif part.op is SUM:
-            least = near * max(values.low, -values.high, arb(0))
-            small = (
-                term for term, w in terms(part)[1] if survey(term).magnitude() * abs(exact_ball(w)) < least
-            )
-            found |= {term: 0 for term in small if term.variables and term.args and term.op not in STEPS}
-        elif part.args and part.op not in (PRODUCT, exp):
-            whole = next((value for value in (-1, 1, 2) if _distance(values, value) < near), None)
-            if whole is not None:
-                found[part] = whole
-                continue
-        waiting.extend(part.args)
-    return tuple(found.items())
 
 
 def _choose_rule(

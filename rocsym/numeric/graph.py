@@ -26,7 +26,7 @@ class Operation:
         box: its value on complex boxes, not finite unless it is analytic there.
         trend: 1 if it rises with its last argument, -1 if it falls, 0 if neither.
         domain: the range of the last argument.
-        image: bounds on its values.
+        image: bounds on its values; a monotone function other than atan reaches them in the limit.
         rewrite: an exact simplification of a call, or None.
         envelope: its behaviour far out, given that of its argument, or None.
         is_even: whether it is even in the last argument; `trend` is then for positive ones.

@@ -36,6 +36,7 @@ from rocsym.numeric.walk import Balls, constant, is_infinite
 INTEGRAL = Operation("integral", is_costly=True)
 CLEARANCE = 2**-10  # the share of the range, around an end, in which a regular integrand is smooth
 INCREMENT_NOISE_BITS = 14
+MOST_FORMS = 24
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,24 @@ class Integration:
         )
 
 
+class PulledBack(Integrand):
+    """An integrand in the variable of a chart: in its form for the tail, or in one for the place `probe`."""
+
+    def __init__(self, body: Node, x: Node, chart: Chart, probe: arb | None = None) -> None:
+        self.source = body, x, chart
+        self.form = TailForm(chart.t, chart.end, _running_integral, probe)
+        super().__init__(self.form(substitute(body, {x: chart.x})) * chart.stretch, self.form.slopes)
+        self.forms = [self]
+
+    def suited_to(self, survey: Ranges) -> Integrand:
+        found = next((each for each in [self, *self.forms] if each.form.suits(survey.at_middle)), None)
+        if found is None and len(self.forms) < MOST_FORMS:
+            found = PulledBack(*self.source, survey.middle)
+            found.forms = self.forms
+            self.forms.append(found)
+        return found or self
+
+
 class Problem:
     """One integral with constant limits."""
 
@@ -108,7 +127,7 @@ class Problem:
         if obstacle is None:
             for cover in self._covers():
                 try:
-                    pieces = [(self._pulled_back(self.body, chart), arb(0), chart.end) for chart in cover]
+                    pieces = [(PulledBack(self.body, self.x, chart), arb(0), chart.end) for chart in cover]
                     return Quadrature(pieces).run()
                 except Unproved as failure:
                     obstacle = str(failure)
@@ -133,16 +152,12 @@ class Problem:
     def _is_regular(self, end: Node, width: Node) -> bool:
         return is_regular(self.body, self.x, end, width)
 
-    def _pulled_back(self, node: Node, chart: Chart) -> Integrand:
-        form = TailForm(chart.t, chart.end, _running_integral)
-        return Integrand(form(substitute(node, {self.x: chart.x})) * chart.stretch, form.slopes)
-
     def _estimate(self) -> arb:
         functions = [self.body, self.hints.density] if self.hints else [self.body]
         tracks = []
         for chart in self._guided_charts():
             cuts = [t.mid() for t in map(chart.locate, self.landmarks) if 0 < t < chart.end]
-            tracks.append(Track([self._pulled_back(node, chart) for node in functions], chart.end, cuts))
+            tracks.append(Track([PulledBack(node, self.x, chart) for node in functions], chart.end, cuts))
         if not tracks:
             return arb(0)
         value, *mass = estimate(tracks)
@@ -168,7 +183,8 @@ def _obstacle(body: Node) -> str | None:
             if inner:
                 return inner
         elif part.args and part.op not in (SUM, PRODUCT, real_power, select, is_positive, floor):
-            if not (part.op.box or part.op.slope) or any(arg.variables for arg in part.args[:-1]):
+            is_analytic = part.op.box or part.op.slope
+            if not is_analytic or any(arg.variables for arg in part.args[:-1]):
                 return f"the integrand holds a varying {part.op.name}, which cannot be bounded"
     return None
 

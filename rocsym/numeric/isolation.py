@@ -48,11 +48,44 @@ def _sign(ball: arb) -> int:
     return (ball > 0) - (ball < 0)
 
 
+def _simple_fraction(near: arb) -> Fraction | None:
+    """A fraction with a small denominator in the ball, if there is one."""
+    if near.contains(0):
+        return Fraction(0) if near.is_finite() else None
+    if not 1 / LARGEST_SIMPLE_DENOMINATOR < abs(near) < 2**200:
+        return None
+    middle = _fraction(near.mid())
+    points = (middle.limit_denominator(largest) for largest in (1, 10, 1000, LARGEST_SIMPLE_DENOMINATOR))
+    return next((point for point in points if near.overlaps(exact_ball(point))), None)
+
+
+def _end_signs(function: Node, ranges: Ranges) -> tuple[int, int]:
+    """The signs at both ends of a piece that has no zero or is monotone; else zeros."""
+    sign = ranges(function).sign() or ranges.sharpen(function).sign()
+    slope = ranges.slopes(function)
+    if not sign and slope is not None and ranges(slope).is_finite() and ranges.sharpen(slope).sign():
+        return _sign(ranges.at_low(function)), _sign(ranges.at_high(function))
+    return sign, sign
+
+
+def _tail_sign(function: Node, form: TailForm, start: arb) -> int:
+    """The one sign from `start` on, or 0. What rises to a limit of zero is negative."""
+    envelopes = Envelopes(form.slopes, start)
+    sign = envelopes(function).factor.sign()
+    if sign:
+        return sign
+    slope, limit = form.slopes(function), form.limit(function)
+    if slope is None or limit is None or not is_zero(limit) or not envelopes(slope).area().is_finite():
+        return 0
+    return -envelopes(form.split(slope)[1]).factor.sign()
+
+
 class Isolation:
     """Finds the brackets of a function's changes of sign. A bracket of no width is an exact point."""
 
     def __init__(self, function: Node, x: Node, tidy: Callable[[Node], Node] | None = None) -> None:
         self.function, self.x, self.tidy = function, x, tidy or (lambda node: node)
+        self.ends: tuple[Node, ...] = ()
 
     def between(self, low: Node, high: Node) -> Pattern:
         if expanded(self.function) is ZERO or (not self.function.variables and is_zero(self.function)):
@@ -60,7 +93,7 @@ class Isolation:
         try:
             return self._smooth_pattern(low, high)
         except Stuck as stuck:
-            point = self._simple_fraction(stuck.point)
+            point = _simple_fraction(stuck.point)
             if point is None or not constant(low) < exact_ball(point) < constant(high):
                 raise
         (before, left), (after, right) = self.between(low, as_node(point)), self.between(as_node(point), high)
@@ -68,19 +101,9 @@ class Isolation:
             return before + after, left + right[1:]
         return [*before, (point, point), *after], left + right
 
-    @staticmethod
-    def _simple_fraction(near: arb) -> Fraction | None:
-        if not near.is_finite():
-            return None
-        point = (
-            Fraction(0)
-            if near.contains(0)
-            else _fraction(near.mid()).limit_denominator(LARGEST_SIMPLE_DENOMINATOR)
-        )
-        return point if near.overlaps(exact_ball(point)) else None
-
     def _smooth_pattern(self, low: Node, high: Node) -> Pattern:
         reach = (high - low) * UNEVEN if (constant(low) + constant(high)).is_finite() else as_node(UNEVEN)
+        self.ends = low, high
         low, high = self._past_contact(low, reach), self._past_contact(high, -reach)
         changes: list[Bracket] = []
         signs: list[int] = []
@@ -120,21 +143,17 @@ class Isolation:
         """From t = 0 on: the ends of each piece, and the signs there."""
         form = TailForm(chart.t, chart.end)
         function = form.split(self.tidy(form(substitute(self.function, {self.x: chart.x}))))[1]
-        slope = form.slopes(function)
         waiting = [(arb(0), chart.end)]
         while waiting:
             low, high = waiting.pop()
             work.current().spend(BOUND_COST)
             if high.is_finite():
-                ranges = Ranges(form.slopes, low, high)
-                first = last = ranges(function).sign() or ranges.sharpen(function).sign()
-                if not first and slope is not None and ranges(slope).is_finite() and ranges(slope).sign():
-                    first, last = _sign(ranges.at_low(function)), _sign(ranges.at_high(function))
-                if not (first and last) and high - low < (1 + high) * arb((1, -ctx.prec // 2)):
-                    raise Stuck(Balls({chart.t: low + arb(0, 2**8 * (high - low))})(chart.x))
+                first, last = _end_signs(function, Ranges(form.slopes, low, high))
+                if not (first and last):
+                    self._check_progress(chart, low, high)
                 cut = (low + (high - low) * exact_ball(UNEVEN)).mid()
             else:
-                first = last = Envelopes(form.slopes, low)(function).factor.sign() if low >= 1 else 0
+                first = last = _tail_sign(function, form, low) if low >= 1 else 0
                 if not first and low > FARTHEST_TAIL:
                     raise work.Unresolved("its sign next to an end could not be bounded")
                 cut = 2 * low + 1
@@ -143,6 +162,20 @@ class Isolation:
             else:
                 waiting += [(cut, high), (low, cut)]
 
+    def _check_progress(self, chart: Chart, low: arb, high: arb) -> None:
+        """Stop at a piece that halving will not decide: a tiny one, or one around a multiple zero."""
+        if high - low < (1 + high) * arb((1, -ctx.prec // 2)):
+            raise Stuck(Balls({chart.t: low + arb(0, 2**8 * (high - low))})(chart.x))
+        if high - low < 2**-8:
+            near = Balls({chart.t: low.union(high)})(chart.x)
+            point = _simple_fraction(near)
+            if point is None or any(
+                constant(end).overlaps(exact_ball(point)) for end in self.ends if constant(end).is_finite()
+            ):
+                return
+            if is_zero(substitute(self.function, {self.x: as_node(point)})):
+                raise Stuck(exact_ball(point))
+
     def _bracket(self, chart: Chart, start: arb, end: arb, last: int) -> Bracket:
         """Short fractions inside a piece, on either side of its one zero."""
         low, high = (Balls({chart.t: t})(chart.x) for t in (start, end))
@@ -150,7 +183,7 @@ class Isolation:
         if a >= b:
             raise work.Unresolved("a change of sign lies too close to an end")
         zero = constant(root(self.function * last, self.x, as_node(a), as_node(b)))
-        exact = self._simple_fraction(zero)
+        exact = _simple_fraction(zero)
         if (
             exact is not None
             and a <= exact <= b

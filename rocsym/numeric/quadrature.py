@@ -57,6 +57,9 @@ class Quadrature:
         survey = None
         if high.is_finite():
             survey = integrand.survey(low, high)
+            suited = integrand.suited_to(survey)
+            if suited is not integrand:
+                integrand, survey = suited, suited.survey(low, high)
             values = survey(integrand.wide)
             crude = (values * span(high - low)).ball()
         else:

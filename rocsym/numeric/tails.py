@@ -7,6 +7,7 @@ a wrong one costs time, but every form has the same value.
 
 from collections.abc import Callable
 from functools import reduce
+from math import isfinite
 
 from flint import arb
 
@@ -25,7 +26,7 @@ from rocsym.numeric.elementary import (
     softplus,
 )
 from rocsym.numeric.envelope import Envelopes
-from rocsym.numeric.functions import PI, atan
+from rocsym.numeric.functions import PI, atan, floor
 from rocsym.numeric.graph import (
     ONE,
     PRODUCT,
@@ -39,10 +40,11 @@ from rocsym.numeric.graph import (
     rebuild,
     terms,
 )
-from rocsym.numeric.walk import constant
+from rocsym.numeric.walk import Balls, constant
 from rocsym.numeric.zeros import is_zero
 
 FAR = arb(2) ** 60
+SLACK = 4
 Pair = tuple[Node, Node]
 
 
@@ -55,16 +57,38 @@ def scaled(node: Node, scale: Node) -> Node:
 class TailForm:
     """Rewrites functions of `variable`, which runs from 0 to `end`.
 
-    `special` may rewrite a call that this class does not know, after its arguments.
+    `special` may rewrite a call that this class does not know, after its arguments. Terms are compared
+    at infinity, or at `probe` if that is given.
     """
 
     def __init__(
-        self, variable: Node, end: arb, special: Callable[["TailForm", Node], Node] | None = None
+        self,
+        variable: Node,
+        end: arb,
+        special: Callable[["TailForm", Node], Node] | None = None,
+        probe: arb | None = None,
     ) -> None:
         self.variable, self.end, self.special = variable, end, special
         self.slopes = Slopes(variable, self)
         self.far = Envelopes(self.slopes, FAR, rough=True)
         self.done = {variable: variable}
+        self.probe = None if probe is None else Balls({variable: probe})
+        self.guesses: dict[Pair, None] = {}  # in each, the first was taken to be the larger
+
+    def suits(self, point: Balls) -> bool:
+        """Whether the terms that were taken to be the largest are not far from it at this point."""
+        return not any(abs(point(smaller)) > SLACK * abs(point(larger)) for larger, smaller in self.guesses)
+
+    def _exceeds(self, first: Pair, second: Pair) -> bool:
+        """Whether the first is the larger of two terms exp(G) R."""
+        ratio = exp(first[0] - second[0]) * first[1]
+        if self.probe is None:
+            is_larger = self._trend(first[0] - second[0]) > 0
+        else:
+            is_larger = not abs(self.probe(ratio)) <= abs(self.probe(second[1])).mid()
+        if ratio.variables:
+            self.guesses[(ratio, second[1]) if is_larger else (second[1], ratio)] = None
+        return is_larger
 
     def __call__(self, node: Node) -> Node:
         if node.variables != self.variable.variables:
@@ -123,7 +147,7 @@ class TailForm:
         return envelope.growth < (0, 0) and envelope.factor.is_finite()
 
     def _softplus(self, node: Node) -> Node:
-        return node + softplus(-node) if self._trend(node) > 0 else softplus(node)
+        return node + softplus(-node) if self._exceeds((node, ONE), (ZERO, ONE)) else softplus(node)
 
     def _log(self, node: Node) -> Node:
         exponent, rest = self.split(node)
@@ -163,7 +187,7 @@ class TailForm:
             if all(not rest.variables and sign * constant(rest) > 0 for _, rest in pairs):
                 logs = [exponent + log(rest * sign) for exponent, rest in pairs]
                 return reduce(lambda a, b: a + self._softplus(b - a), logs), as_node(sign)
-        largest = reduce(lambda a, b: b if self._trend(b - a) > 0 else a, (exponent for exponent, _ in pairs))
+        largest, _ = reduce(lambda a, b: b if self._exceeds(b, a) else a, pairs)
         total = add((rest * exp(exponent - largest), 1) for exponent, rest in pairs)
         remainder = self._without_cancelling(total)
         if remainder is total:
@@ -174,6 +198,24 @@ class TailForm:
     def _without_cancelling(self, node: Node) -> Node:
         near = self._near(node)
         return near[1] if near and is_zero(near[0]) else node
+
+    def limit(self, node: Node) -> Node | None:
+        """The exact limit at infinity, if it is finite and can be told."""
+        if not node.variables:
+            return node
+        if self._vanishes(node):
+            return ZERO
+        is_monotone = (
+            node.op.trend and not node.op.is_even and not any(arg.variables for arg in node.args[:-1])
+        )
+        side = self._trend(node.args[-1]) * node.op.trend if is_monotone else 0
+        if side:
+            end = node.op.image[side > 0]
+            return PI * side / 2 if node.op is atan else as_node(int(end)) if isfinite(end) else None
+        if not node.args or node.op.is_costly or node.op in (select, is_positive, floor):
+            return None
+        limits = [limit for limit in map(self.limit, node.args) if limit is not None]
+        return rebuild(node, limits) if len(limits) == len(node.args) else None
 
     def _near(self, node: Node) -> Pair | None:
         """The limit c and the rest d, where the node is c + d and d is found without a subtraction."""

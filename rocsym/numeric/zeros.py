@@ -126,7 +126,7 @@ def _exponential(x: Node) -> Node:
     whole = [
         (part, floor(weight))
         for part, weight in terms(x)[1]
-        if part.op is log and abs(weight) < LONGEST_SHIFT and constant(part.args[0]) > 0
+        if part.op is log and -LONGEST_SHIFT < weight < LONGEST_SHIFT and constant(part.args[0]) > 0
     ]
     return multiply([(exp(x - add(whole)), 1), *((part.args[0], power) for part, power in whole)])
 

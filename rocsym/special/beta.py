@@ -63,7 +63,7 @@ class BetaIInverse(SpecialFunction):
         return p if p in (0, 1) or (p == sp.S.Half and a == b) else None
 
     def slope(self) -> sp.Expr:
-        return 1 / beta_density(*self.args[:2], self)
+        return 1 / beta_density(self.args[0], self.args[1], self)
 
 
 class StudentCDF(Probability):

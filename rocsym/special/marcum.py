@@ -3,7 +3,7 @@
 import sympy as sp
 
 from rocsym.numeric.graph import Node
-from rocsym.special import values
+from rocsym.special import noncentral
 from rocsym.special.base import Probability
 from rocsym.special.gamma import GammaP
 
@@ -21,7 +21,7 @@ class MarcumP(Probability):
 
     @staticmethod
     def graph(order: Node, a: Node, b: Node) -> Node:
-        return values.marcum(order, a, b, upper=False)
+        return noncentral.marcum(order, a, b, upper=False)
 
     @classmethod
     def eval(cls, order: sp.Expr, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
@@ -49,7 +49,7 @@ class MarcumQ(Probability):
 
     @staticmethod
     def graph(order: Node, a: Node, b: Node) -> Node:
-        return values.marcum(order, a, b, upper=True)
+        return noncentral.marcum(order, a, b, upper=True)
 
     @classmethod
     def eval(cls, order: sp.Expr, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:

@@ -8,10 +8,9 @@ from collections.abc import Callable
 
 from flint import acb, arb, ctx
 
-from rocsym.numeric.bessel import log_series
 from rocsym.numeric.elementary import NAN, exp, is_positive, log, select, sigmoid, softplus
 from rocsym.numeric.functions import HALF, PI, accurate, erfc, erfcinv, loggamma, square_root
-from rocsym.numeric.graph import INFINITY, ONE, ZERO, Node, Operation, as_node, variable
+from rocsym.numeric.graph import INFINITY, ONE, SUM, ZERO, Node, Operation, as_node, factors, variable
 from rocsym.numeric.integrals import integral
 from rocsym.numeric.roots import root
 from rocsym.numeric.walk import constant, is_infinite
@@ -71,12 +70,12 @@ def _quantile(
 
 
 @accurate
-def _gamma_lower(a: arb, s: arb) -> arb:
+def gamma_lower(a: arb, s: arb) -> arb:
     if is_infinite(s) or not (a > 0 and s.is_finite()):
         return arb(int(s > 0)) if is_infinite(s) else NAN
     x = s.exp()
     if x > a + 1:
-        return 1 - _gamma_upper(a, s)
+        return 1 - gamma_upper(a, s)
     if a < 50:
         return x.gamma_lower(a, regularized=1)
     count = int(float((2 * a * ctx.prec).sqrt())) + ctx.prec
@@ -84,19 +83,19 @@ def _gamma_lower(a: arb, s: arb) -> arb:
 
 
 @accurate
-def _gamma_upper(a: arb, s: arb) -> arb:
+def gamma_upper(a: arb, s: arb) -> arb:
     if is_infinite(s) or not (a > 0 and s.is_finite()):
         return arb(int(s < 0)) if is_infinite(s) else NAN
     x = s.exp()
-    return x.gamma_upper(a, regularized=1) if x > a + 1 else 1 - _gamma_lower(a, s)
+    return x.gamma_upper(a, regularized=1) if x > a + 1 else 1 - gamma_lower(a, s)
 
 
 def _gamma_slope(a: Node, s: Node) -> Node:
     return exp(a * s - exp(s) - loggamma(a))
 
 
-GAMMA_LOWER = Operation("gamma_lower", _gamma_lower, _gamma_slope, trend=1, image=(0, 1))
-GAMMA_UPPER = Operation("gamma_upper", _gamma_upper, lambda a, s: -_gamma_slope(a, s), trend=-1, image=(0, 1))
+GAMMA_LOWER = Operation("gamma_lower", gamma_lower, _gamma_slope, trend=1, image=(0, 1))
+GAMMA_UPPER = Operation("gamma_upper", gamma_upper, lambda a, s: -_gamma_slope(a, s), trend=-1, image=(0, 1))
 
 
 def gamma_probability(a: Node, x: Node, upper: bool) -> Node:
@@ -136,8 +135,17 @@ def _beta_slope(a: Node, b: Node, s: Node) -> Node:
 BETA_LOWER = Operation("beta_lower", _beta_lower, _beta_slope, trend=1, image=(0, 1))
 
 
+def _logit(x: Node) -> Node:
+    """For x = n/(n + d) it is log(n/d), in which nothing cancels."""
+    for share, sign in ((x, 1), (1 - x, -1)):
+        for part, power in factors(share)[1]:
+            if part.op is SUM and part.variables and power == -1:
+                return sign * log(share * part / (part - share * part))
+    return log(x) - log(1 - x)
+
+
 def beta_probability(a: Node, b: Node, x: Node) -> Node:
-    return _probability(BETA_LOWER, a, b, log(x) - log(1 - x))
+    return _probability(BETA_LOWER, a, b, _logit(x))
 
 
 def _beta_logit(a: Node, b: Node, p: Node) -> Node:
@@ -180,13 +188,6 @@ def student_quantile(df: Node, p: Node) -> Node:
         return exp((log(df) - _beta_logit(df / 2, HALF, 2 * tail)) / 2)
 
     return _on_unit_interval(p, -INFINITY, INFINITY, ZERO if p is HALF else _odd(upper_quantile, p))
-
-
-def marcum(order: Node, a: Node, b: Node, upper: bool) -> Node:
-    x = variable()
-    exponent = (2 * order - 1) * log(x) - (order - 1) * log(as_node(2)) - (x**2 + a**2) / 2
-    density = exp(exponent + log_series(order - 1, a * x))
-    return -integral(density, x, INFINITY, b) if upper else integral(density, x, ZERO, b)
 
 
 def owen(h: Node, a: Node) -> Node:

@@ -19,7 +19,9 @@ class Root(sp.Expr):
     evaluator: ClassVar[Callable[[sp.Expr, int], sp.Expr | None]]  # set by rocsym.numeric
 
     def __new__(cls, function: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Root":
-        return sp.Expr.__new__(cls, *(sp.sympify(arg, strict=True) for arg in (function, variable, low, high)))
+        return sp.Expr.__new__(
+            cls, *(sp.sympify(arg, strict=True) for arg in (function, variable, low, high))
+        )
 
     @property
     def bound_symbols(self) -> list[sp.Symbol]:

@@ -1,0 +1,95 @@
+"""Parts of an integrand that are all but constant on a piece, and the error of holding them so."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from flint import arb
+
+from rocsym.numeric.bounds import Ranges, Slopes
+from rocsym.numeric.elementary import exp, is_positive
+from rocsym.numeric.functions import floor
+from rocsym.numeric.graph import PRODUCT, SUM, Node, as_node, expanded, rebuild, terms, variable
+from rocsym.numeric.interval import ABOVE_ALL, span
+from rocsym.numeric.walk import exact_ball
+
+STEPS = (is_positive, floor)
+
+
+class Settled(NamedTuple):
+    """A part that is next to a whole number: everywhere, or as a term of one sum."""
+
+    part: Node
+    whole: int
+    within: Node | None = None
+
+    def distance(self, survey: Ranges) -> arb:
+        return (survey(self.part) - span(arb(self.whole))).magnitude()
+
+
+def settled_parts(node: Node, survey: Ranges, near: arb) -> tuple[Settled, ...]:
+    """The outermost parts that stay next to a whole number, or are negligible beside their neighbours."""
+    found: list[Settled] = []
+    seen, waiting = set(), [node]
+    while waiting:
+        part = waiting.pop()
+        if not part.variables or not part.args or part in seen:
+            continue
+        seen.add(part)
+        values, inner = survey(part), list(part.args)
+        if part.op is SUM:
+            least = near * max(values.low, -values.high, arb(0))
+            for term, weight in terms(part)[1]:
+                is_small = survey(term).magnitude() * abs(exact_ball(weight)) < least
+                if is_small and term.variables and term.op not in STEPS:
+                    found.append(Settled(term, 0, part))
+                    inner.remove(term)
+        elif part.op in STEPS:
+            if values.low == values.high:
+                found.append(Settled(part, int(values.low.unique_fmpz())))
+                continue
+        elif part.op not in (PRODUCT, exp):
+            close = [each for each in (Settled(part, n) for n in (-1, 1, 2)) if each.distance(survey) < near]
+            if close:
+                found += close
+                continue
+        waiting += inner
+    return tuple(found)
+
+
+def _replaced(node: Node, replacements: Mapping[Settled, Node]) -> Node:
+    done = {each.part: new for each, new in replacements.items() if each.within is None}
+    in_sums = {(each.within, each.part): new for each, new in replacements.items()}
+
+    def visit(part: Node) -> Node:
+        if part not in done and part.variables and part.args:
+            done[part] = rebuild(part, (in_sums.get((part, arg)) or visit(arg) for arg in part.args))
+        return done.get(part, part)
+
+    return visit(node)
+
+
+class Approximation:
+    """An integrand with its settled parts replaced by their whole numbers."""
+
+    def __init__(self, node: Node, settled: tuple[Settled, ...]) -> None:
+        self.node = node
+        self.wide = expanded(_replaced(node, {each: as_node(each.whole) for each in settled}))
+        self.share, self.gaps = variable(), {each: variable() for each in settled}
+
+    @cached_property
+    def _change(self) -> Node | None:
+        """The derivative on the straight path from the whole numbers back to the parts."""
+        path = {
+            each: as_node(each.whole) if each.part.op in STEPS else each.whole + self.share * gap
+            for each, gap in self.gaps.items()
+        }
+        change = Slopes(self.share)(_replaced(self.node, path))
+        return change and expanded(change)
+
+    def largest_error(self, survey: Ranges) -> arb:
+        if self._change is None:
+            return ABOVE_ALL
+        fixed = {gap: arb(0, each.distance(survey)) for each, gap in self.gaps.items()}
+        fixed[self.share] = arb(0.5, 0.5)
+        return Ranges(survey.slopes, survey.whole.low, survey.whole.high, fixed)(self._change).magnitude()
