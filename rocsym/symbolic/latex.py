@@ -30,7 +30,7 @@ _ESCAPES = (
     | {sign: f"{{{sign}}}" for sign in "[]`*"}  # these would act on a command or a letter before them
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"–": "--", "—": "---", "’": "'", "…": r"\dots{}", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}"}
-    | {sign: rf"\ensuremath{{{command}}}" for sign, command in _MATHS.items()}
+    | {sign: rf"\ensuremath{{{command}}}" for sign, command in (_MATHS | {"φ": r"\varphi"}).items()}
 )
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030a\u030c\u0327", "`'^~=\"rvc", strict=True))
 
@@ -120,10 +120,10 @@ class _Latex(Notation):
     def fraction(self, above: Sequence[sp.Expr], below: Sequence[sp.Expr]) -> Piece:
         if self.in_script:
             return super().fraction(above, below)
-        tall = [factor for factor in above if factor.has(*TALL)]
+        tall = [factor for factor in above if factor.has(*TALL) or r"\frac" in self.piece(factor).text]
         numerator = self.row([factor for factor in above if factor not in tall])
         stacked = Piece(rf"\frac{{{numerator.text}}}{{{self.row(below).text}}}", Level.POWER)
-        return self.beside([stacked, *map(self.piece, tall)])
+        return self.beside([stacked, self.row(tall)]) if tall else stacked
 
     def exponential(self, exponent: sp.Expr) -> Piece:
         is_small = sum(1 for _ in sp.preorder_traversal(exponent)) <= LARGEST_EXPONENT

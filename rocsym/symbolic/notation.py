@@ -23,6 +23,7 @@ class Notation(Arithmetic):
     def __init__(self, expr: sp.Basic) -> None:
         super().__init__()
         self.labels: dict[sp.Basic, str] = {}
+        self.written: dict[tuple[object, ...], Piece] = {}
         # These two constants have another spelling; a symbol that looks like any other constant gives way.
         constants = expr.atoms(sp.NumberSymbol, type(sp.I)) - {sp.E, sp.EulerGamma}
         self.reserved = {self.piece(constant).text for constant in constants}
@@ -52,6 +53,13 @@ class Notation(Arithmetic):
         return Piece(self.fill(forms.FUNCTIONS["exp", 1], exponent), Level.CALL)
 
     def piece(self, expr: sp.Basic) -> Piece:
+        # A layout may look at a part before placing it, which would double the work at every level.
+        key = (expr, self.in_script, *self.labels.items())
+        if key not in self.written:
+            self.written[key] = self.new_piece(expr)
+        return self.written[key]
+
+    def new_piece(self, expr: sp.Basic) -> Piece:
         if expr.is_Symbol or expr in self.labels:
             return Piece(self.labels.get(expr) or self.name(expr.name), Level.ATOM)
         if type(expr).__name__ in forms.CONSTANTS and not expr.is_Function:

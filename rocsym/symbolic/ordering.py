@@ -44,7 +44,7 @@ def _factors(term: sp.Expr) -> list[sp.Expr]:
 
 
 def ordered_terms(total: sp.Add) -> list[sp.Expr]:
-    """A polynomial by degree, anything else with its positive terms first: `q^2 - q + 1`, `1 - q`."""
+    """A polynomial by degree, anything else with positive terms first: `q^2 - q + 1`, `1 - q`."""
     terms = sorted(total.args, key=_term_key)
     if all(_degree(term) is not None for term in terms) and len(total.free_symbols) == 1:
         for candidate in (terms, terms[::-1]):
@@ -52,7 +52,10 @@ def ordered_terms(total: sp.Add) -> list[sp.Expr]:
                 return candidate
     elif len(terms) == 2 and terms[1].is_Rational and _degree(terms[0]) is None:
         terms.reverse()
-    return sorted(terms, key=has_minus)
+    # Monomials stay together, as in a - b + f(x), if one of them can lead.
+    monomials = [term for term in terms if _degree(term)]
+    leading = [] if all(map(has_minus, monomials)) else monomials
+    return sorted(terms, key=lambda term: (term not in leading, has_minus(term)))
 
 
 def factor_key(factor: sp.Expr) -> tuple[int, list[str]]:

@@ -30,6 +30,8 @@ NOTATION = [
     (q - q * log(q), "q - q ln q", r"q - q \ln q"),
     (q - (q - 1) * log(1 - q), "q + (1 - q) ln(1 - q)", r"q + (1 - q) \ln(1 - q)"),
     (1 + (-x - 1) * exp(-x), "1 - (x + 1) exp(-x)", "1 - (x + 1) e^{-x}"),
+    (m1 - m0 + s0 * log(q), "μ₁ - μ₀ + σ₀ ln q", r"\mu_{1} - \mu_{0} + \sigma_{0} \ln q"),
+    ((a / b - 1) / log(2), "(a/b - 1)/ln 2", r"\frac{1}{\ln 2} (\frac{a}{b} - 1)"),
     (3 * q**2 - 2 * q**3, "3 q^2 - 2 q^3", "3 q^{2} - 2 q^{3}"),
     (q**3 - 3 * q**2 + 3 * q, "q^3 - 3 q^2 + 3 q", "q^{3} - 3 q^{2} + 3 q"),
     (
@@ -138,6 +140,13 @@ def test_a_very_long_integer_is_written_in_full():
     number = sp.Integer(10**5000 + 7)
     assert to_text(1 / number) == "1/1" + "0" * 4999 + "7"
     assert "0" * 4999 + "7" in to_latex(number * x)
+
+
+def test_deep_nesting_ends():
+    expr = x
+    for _ in range(30):
+        expr = sp.Mul(log(expr, evaluate=False), 1 / a, evaluate=False)
+    assert to_text(expr).count("ln") == to_latex(expr).count(r"\ln") == 30
 
 
 def test_nothing_is_evaluated(monkeypatch):
