@@ -44,14 +44,14 @@ paper.section("Theorem 4.1")
 paper.note("The dinegentropy of a curve against the diagonal equals the integral of (f₀ − f₁) log₂(f₀/f₁).")
 of_curve = rs.dinegentropy(rs.roc_from_cdf(curve.expr, curve.variable))
 paper.check(
-    "From the ROC of two exponentials,",
+    "Exponentials, from their ROC,",
     of_curve,
     theorem_integral(controls.pdf(t).expr, cases.pdf(t).expr, sp.oo),
 )
-paper.check("From the two laws,", rs.dinegentropy(curve), of_curve)
+paper.check("Exponentials, from their laws,", rs.dinegentropy(curve), of_curve)
 for name, curve in [("beta(1, 3)", beta13), ("beta(2, 6)", beta26)]:
     density = sp.factor(curve.expr.diff(curve.variable).subs(curve.variable, t))
-    paper.check(f"For {name},", rs.dinegentropy(curve), theorem_integral(sp.S.One, density, 1))
+    paper.check(f"{name}: dinegentropy", rs.dinegentropy(curve), theorem_integral(sp.S.One, density, 1))
 
 paper.section("Section 4.1.1: two curves that cross and share an AUC")
 paper.show("beta(1, 3): ROC(q)", beta13)
@@ -77,7 +77,7 @@ paper.section("Section 4.1.1: curves that approach a perfect test")
 paper.show("ROC(q)", power)
 paper.show("Dinegentropy", general := rs.dinegentropy(power))
 for value, printed in [(1, "0"), (10, "11.685"), (100, "141.398"), (1000, "1439.814")]:
-    paper.show(f"For n = {value},", general.subs({n: value}), printed=printed)
+    paper.show(f"n = {value}: dinegentropy", general.subs({n: value}), printed=printed)
 
 paper.section("Where the text is off")
 paper.note("Different tests can share both AUC and dinegentropy: n = 3 gives those of beta(1, 3).")
@@ -95,7 +95,7 @@ paper.check("KL(curve‖diagonal)", rs.kl_terms(power, base=sp.E).cases, n - 1 -
 
 paper.note("F₀ ≥ F₁ keeps a curve above the diagonal, but does not make it concave.")
 paper.show("ROC(q)", bump := rs.roc_from_cdf(x + 2 * x**2 * (1 - x) ** 2, x))
-paper.show("Second derivative at 0", bump.expr.diff(bump.variable, 2).subs(bump.variable, 0))
+paper.show("ROC′′(0)", bump.expr.diff(bump.variable, 2).subs(bump.variable, 0))
 
 paper.note(
     "The integral of Theorem 4.1 runs over the supports. Negated exponentials have no mass on t > 0, and yet:"

@@ -1,5 +1,6 @@
 """What the scripts share: each line goes to the terminal, and into a LaTeX document under build/."""
 
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -23,17 +24,17 @@ PREAMBLE = r"""\documentclass{article}
 
 class Document:
     def __init__(self, title: str, source: str) -> None:
-        self.blocks: list[str | list[str]] = [PREAMBLE, rf"\section*{{{escape_latex(title)}}}"]
+        self.blocks: list[str | list[str]] = [PREAMBLE, rf"\section*{{{_escaped(title)}}}"]
         print(f"\n{title}\n{'=' * len(title)}")
         self.note(source)
 
     def section(self, title: str) -> None:
         print(f"\n{title}")
-        self.blocks.append(rf"\subsection*{{{escape_latex(title)}}}")
+        self.blocks.append(rf"\subsection*{{{_escaped(title)}}}")
 
     def note(self, text: str) -> None:
         print(f"  {text}")
-        self.blocks.append(f"\n{escape_latex(text)}")
+        self.blocks.append(f"\n{_escaped(text)}")
 
     def show(self, label: str, value: Formula, printed: str | None = None) -> None:
         """A formula, with its decimal if it has one, beside the decimal that the paper prints."""
@@ -69,16 +70,21 @@ class Document:
         start = f"    {label:<40} {sign} "
         print(start + to_text(expr).replace("\n", "\n" + " " * len(start)) + ("  ✓" if checked else ""))
         relation, mark = "=" if sign == "=" else r"\approx", r" \quad \checkmark" if checked else ""
-        self._aligned(rf"\text{{{escape_latex(label)}}} &{relation} {to_latex(expr)}{mark}")
+        self._aligned(rf"\text{{{_escaped(label)}}} &{relation} {to_latex(expr)}{mark}")
 
     def _remark(self, text: str) -> None:
         print(f"    {'':<42} {text}")
-        self._aligned(rf"&\quad \text{{{escape_latex(text)}}}")
+        self._aligned(rf"&\quad \text{{{_escaped(text)}}}")
 
     def _aligned(self, line: str) -> None:
         if isinstance(self.blocks[-1], str):
             self.blocks.append([])
         self.blocks[-1].append(line)
+
+
+def _escaped(text: str) -> str:
+    """The text for LaTeX, with the X of H_X as a subscript."""
+    return re.sub(r"\\_([XY])", r"\\textsubscript{\1}", escape_latex(text))
 
 
 def _with_unit(label: str, value: Formula) -> str:

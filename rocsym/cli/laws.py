@@ -23,6 +23,8 @@ BUILT = {
     "length_biased": "length_biased(LAW)",
     "transform": "transform(LAW, FORMULA, x)",
 }
+# What other tools call a family, where the nearest spelling would be the wrong family or none.
+_OTHER_NAMES = {"gaussian": "Normal", "gauss": "Normal", "n": "Normal", "chi2": "ChiSquared", "t": "StudentT"}
 
 
 def _key(name: str) -> str:
@@ -61,7 +63,8 @@ class LawReader(FormulaReader):
         typed = shown(node.func)
         name = _NAMES.get(_key(typed))
         if name is None:
-            hint = suggestion(typed, _NAMES.values()) or suggestion(typed, FUNCTIONS.keys() - {typed})
+            meant = _OTHER_NAMES.get(_key(typed), typed)
+            hint = suggestion(meant, _NAMES.values()) or suggestion(typed, FUNCTIONS.keys() - {typed})
             raise ParameterError(f"unknown family {typed!r}{hint}; `rocsym families` lists them")
         named = {str(keyword.arg).lower(): keyword.value for keyword in node.keywords}
         if len(named) < len(node.keywords):

@@ -12,7 +12,7 @@ from rocsym.cli.options import Format
 from rocsym.cli.progress import working
 from rocsym.cli.status import Status
 from rocsym.curve import Curve
-from rocsym.errors import RocsymError
+from rocsym.errors import ParameterError, RocsymError
 from rocsym.result import Result
 from rocsym.symbolic.conditions import NONNEGATIVE, Condition, Conditions
 from rocsym.symbolic.latex import escape_latex, to_latex
@@ -35,9 +35,11 @@ class Row:
 
     @classmethod
     def of_curve(cls, general: Curve, specific: Curve) -> Self:
-        return cls(
-            general.label, _on_unit_interval(general), _on_unit_interval(specific), general.latex_label
-        )
+        variable = general.variable
+        if variable.name in {symbol.name for symbol in specific.free_symbols}:
+            raise ParameterError(f"{variable} is the variable of {general.label}; use another name in --at")
+        formula, there = (_on_unit_interval(curve, variable) for curve in (general, specific))
+        return cls(general.label, formula, there, general.latex_label)
 
     @property
     def heading(self) -> str:
@@ -152,12 +154,11 @@ class Report:
         return json.dumps({"at": at, "results": results}, indent=2, ensure_ascii=False)
 
 
-def _on_unit_interval(curve: Curve) -> Result:
+def _on_unit_interval(curve: Curve, variable: sp.Symbol) -> Result:
     """The curve's formula, without the conditions 0 ≤ q ≤ 1 that go without saying."""
-    implied = (Condition(curve.variable, NONNEGATIVE), Condition(1 - curve.variable, NONNEGATIVE))
-    return replace(
-        curve.formula, conditions=tuple(each for each in curve.formula.conditions if each not in implied)
-    )
+    formula = curve.formula if variable == curve.variable else curve(variable)
+    implied = (Condition(variable, NONNEGATIVE), Condition(1 - variable, NONNEGATIVE))
+    return replace(formula, conditions=tuple(each for each in formula.conditions if each not in implied))
 
 
 def _text_lines(entry: _Entry) -> list[str]:

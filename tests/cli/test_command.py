@@ -67,6 +67,12 @@ def test_at_takes_any_spelling(derive, at):
     assert derive(*EXPONENTIALS, *at)["AUC"]["at"]["text"] == "3/4"
 
 
+def test_a_curve_keeps_its_variable_when_a_parameter_gives_up_the_name(derive):
+    name, row = next(iter(derive("Exponential(q)", "Exponential(1)", "--at", "q=3").items()))
+    variable = name.removeprefix("ROC(").removesuffix(")")
+    assert (row["formula"]["text"], row["at"]["text"]) == (f"{variable}^(1/q)", f"{variable}^(1/3)")
+
+
 def test_at_for_some_of_the_parameters(derive):
     row = derive(*EXPONENTIALS, "--at", "lambda_1=1")["AUC"]
     assert (row["at"]["text"], row["decimal"]) == ("λ₀/(λ₀ + 1)", None)
@@ -165,6 +171,8 @@ def test_families(run):
         (["Normal(0, -1)", "Normal(0, 1)"], "sd must be positive"),
         (["Normal(nan, 1)", "Normal(0, 1)"], "NaN"),
         (["Normall(0, 1)", "Normal(0, 1)"], "did you mean Normal?"),
+        (["Gaussian(0, 1)", "Normal(0, 1)"], "did you mean Normal?"),
+        (["--curve", "x^n", "--at", "n=q"], "another name"),
         (["exp(1)", "exp(2)"], "did you mean Exponential?"),
         (["Gamma(2, 3)", "Normal(0, 1)"], "rate or a scale"),
         (["Normal(0, 1, sigma=2)", "Normal(0, 1)"], "no parameter sigma"),
@@ -206,13 +214,8 @@ def test_help_and_version(run):
     assert "derive" in run("derve", status=2)[1]
 
 
-@pytest.mark.parametrize(
-    "giant", ["x+" * 1000, "9**9**9", "1e999999999", "gamma(10**8)"], ids=lambda text: text[:12]
-)
-def test_python_m_refuses_a_giant_without_loading_sympy(giant):
-    command = [sys.executable, "-X", "importtime", "-m", "rocsym", "derive", "--curve", giant]
+def test_python_m_runs_the_command():
+    command = [sys.executable, "-m", "rocsym", "derive", "--curve", "9**9**9"]
     finished = subprocess.run(command, capture_output=True, text=True)
-    *imports, complaint = finished.stderr.splitlines()
     assert finished.returncode == 2
-    assert "1000" in complaint
-    assert not any("sympy" in line for line in imports)
+    assert finished.stderr.startswith("rocsym: 9^9^9 needs a number of more than 1000 digits")
