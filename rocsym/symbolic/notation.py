@@ -15,6 +15,7 @@ from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root
 
 SPARE_LETTERS = "tuvwsz"
+INVERSE_MARK = "^{-1}"  # ends the name of an undefined function that stands for an inverse
 
 
 class Notation(Arithmetic):
@@ -140,7 +141,9 @@ class Notation(Arithmetic):
         elif (name, len(args)) in forms.FUNCTIONS and not isinstance(expr, sp.core.function.AppliedUndef):
             form = forms.FUNCTIONS[name, len(args)]
         else:
-            return Piece(self.function_name(name) + self.fill(forms.BRACKETS, self.listed(args)), Level.CALL)
+            head = self.function_name(name.removesuffix(INVERSE_MARK))
+            head = self.fill(forms.INVERSE, head) if name.endswith(INVERSE_MARK) else head
+            return Piece(head + self.fill(forms.BRACKETS, self.listed(args)), Level.CALL)
         return Piece(self.fill(form, *args), Level.POWER if name in ("harmonic", "loggamma") else Level.CALL)
 
     def piecewise(self, expr: sp.Piecewise) -> Piece:

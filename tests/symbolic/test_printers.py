@@ -51,6 +51,7 @@ NOTATION = [
     (sp.expint(k, x), "E_k(x)", "E_{k}(x)"),
     (sp.polylog(2, x), "Li₂(x)", r"\operatorname{Li}_{2}(x)"),
     (sp.LambertW(x, -1), "W₋₁(x)", "W_{-1}(x)"),
+    (sp.Function("F_0^{-1}")(q), "F₀⁻¹(q)", "F_{0}^{-1}(q)"),
     (sp.atan(x), "arctan(x)", r"\arctan(x)"),
     (StudentCDF(n + 1, x), "T_(n + 1)(x)", "T_{n + 1}(x)"),
     (BetaI(a, b, x / 2), "I(x/2; a, b)", "I_{x/2}(a, b)"),
