@@ -1,60 +1,12 @@
 """Exact formulas and digits for the mathematics of diagnostic tests."""
 
-from rocsym.builders.length_bias import length_biased
-from rocsym.builders.transform import transform
-from rocsym.builders.typed import from_cdf, from_pdf
-from rocsym.curve import Curve
-from rocsym.distributions.base import Distribution, Law
-from rocsym.distributions.families import (
-    GB2,
-    Beta,
-    BetaPrime,
-    Cauchy,
-    ChiSquared,
-    Dagum,
-    Exponential,
-    Frechet,
-    Gamma,
-    GeneralizedGamma,
-    Gumbel,
-    HalfNormal,
-    InverseGamma,
-    InverseGaussian,
-    Kumaraswamy,
-    Laplace,
-    Logistic,
-    LogLogistic,
-    LogNormal,
-    Lomax,
-    Nakagami,
-    NoncentralChiSquared,
-    Normal,
-    Pareto,
-    Rayleigh,
-    Rice,
-    SinghMaddala,
-    StudentT,
-    Triangular,
-    Uniform,
-    Weibull,
-)
-from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
-from rocsym.measures.area import auc, gini
-from rocsym.measures.curves import (
-    concentration_curve,
-    lorenz_curve,
-    lr_roc,
-    reflected,
-    roc,
-    roc_from_cdf,
-    sensitivity,
-    specificity,
-)
-from rocsym.measures.divergence import dinegentropy, kl_divergence, kl_terms
-from rocsym.measures.ratio import likelihood_ratio
-from rocsym.measures.summary import Summary, summary
-from rocsym.result import Result
+from importlib import import_module
+from typing import TYPE_CHECKING
 
+if TYPE_CHECKING:
+    from rocsym.api import *  # noqa: F403
+
+# ruff: noqa: F405
 __all__ = [
     "GB2",
     "Beta",
@@ -101,6 +53,8 @@ __all__ = [
     "dinegentropy",
     "from_cdf",
     "from_pdf",
+    "from_scipy",
+    "from_sympy",
     "gini",
     "kl_divergence",
     "kl_terms",
@@ -116,3 +70,14 @@ __all__ = [
     "summary",
     "transform",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Load the library on first use, so that the command can refuse bad input without waiting for SymPy."""
+    if name not in __all__:
+        raise AttributeError(f"module 'rocsym' has no attribute {name!r}")
+    return getattr(import_module("rocsym.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -13,10 +13,10 @@ from typing import TypeAlias
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_positive, is_zero, known, remembered, sign
+from rocsym.algebra.cases import attempt, decline, is_positive, is_zero, known, remembered, sign
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.rational import factored
-from rocsym.special import Probability
+from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONZERO
 
 # A scale is the exponential of a weighted sum of growing things. Each of them is a scale again, or a
@@ -161,7 +161,29 @@ class Approach:
     side: int
 
     def limit(self, expr: sp.Expr) -> sp.Expr:
-        return self.expand(expr).limit()
+        found = attempt(lambda: self.expand(expr).limit())
+        return self._limit_by_continuity(expr) if found is None else found
+
+    def _limit_by_continuity(self, expr: sp.Expr) -> sp.Expr:
+        if not (
+            expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, SpecialFunction | sp.exp | sp.log)
+        ):
+            decline()
+        args = [self.limit(arg) if arg.has(self.x) else arg for arg in expr.args]
+        if expr.is_Mul and any(arg.is_infinite for arg in args):
+            signs = [sign(arg) for arg in args]
+            return sp.Mul(*signs) * sp.oo if all(signs) else decline()
+        if expr.is_Add and len(infinite := {arg for arg in args if arg.is_infinite}) == 1:
+            return infinite.pop()
+        if expr.is_Pow and (args[0].is_infinite or is_zero(args[0])) and not expr.exp.has(self.x):
+            if args[0] == -sp.oo and safe.whole_number(expr.exp) is None:
+                decline()
+            args = [
+                args[0] if args[0].is_infinite else sp.S.Zero,
+                safe.whole_number(expr.exp) or sign(expr.exp),
+            ]
+        value = -sp.oo if isinstance(expr, sp.log) and is_zero(args[0]) else safe.build(expr, args)
+        return decline() if value.has(sp.nan, sp.zoo) or (value.has(sp.oo, -sp.oo) and value.args) else value
 
     def sign(self, expr: sp.Expr) -> int:
         """The sign that the expression keeps near the end."""

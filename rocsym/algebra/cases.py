@@ -18,7 +18,7 @@ from rocsym.errors import ConditionError
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, AnyCondition, Condition, Signs
 from rocsym.symbolic.steps import Step
 
-MOST_CASES = 400
+MOST_CASES = 100
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
@@ -67,7 +67,7 @@ def explore(
     while waiting:
         if len(cases) + len(waiting) > most:
             raise Declined(f"it has more than {most} cases")
-        answers, asked = waiting.pop()
+        answers, asked = waiting.pop(0)
         facts = base
         for answer in answers:
             facts = facts.given([answer])
@@ -114,12 +114,12 @@ def ask(expr: sp.Expr, wanted: Signs) -> bool:
         return possible <= wanted
     if (expr, wanted) in run.asked:
         return run.asked[expr, wanted]
-    answer = case.facts.reduce(Condition(expr, wanted))
-    if answer.expr.free_symbols & run.bound:
+    yes, no = (case.facts.reduce(Condition(expr, part)) for part in (possible & wanted, possible - wanted))
+    if yes.expr.free_symbols & run.bound:
         raise Declined
     # The general case goes first: it is the likeliest to decline.
-    holds = wanted != ZERO
-    taken, other = (answer, answer.negated()) if holds else (answer.negated(), answer)
+    holds = yes.signs != ZERO
+    taken, other = (yes, no) if holds else (no, yes)
     run.waiting.append(([*case.answers, other], {**run.asked, (expr, wanted): not holds}))
     run.asked[expr, wanted] = holds
     case.answers.append(taken)

@@ -4,15 +4,14 @@ An answer is the set of signs that are still possible, so "unknown" never counts
 """
 
 from collections.abc import Hashable, Iterable
-from fractions import Fraction
 from functools import lru_cache
-from math import prod
+from math import lcm, prod
 from typing import Any
 
 import sympy as sp
 
-from rocsym.algebra.linear import Inequality, may_hold
-from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.linear import Inequality, possible_signs
+from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.algebra.safe import power, release, replace
 from rocsym.numeric import numeric_sign
 from rocsym.special import (
@@ -39,6 +38,7 @@ from rocsym.symbolic.conditions import (
 )
 from rocsym.symbolic.implicit import Root
 
+_MOST_UNKNOWNS = 6
 _SIGN_OF_ARGUMENT = (sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.erf, sp.sign)
 _POSITIVE_AT_POSITIVE = (sp.gamma, sp.besselk, sp.beta, sp.acos)
 
@@ -59,15 +59,10 @@ def _sum(groups: list[Signs]) -> Signs:
 
 @lru_cache(maxsize=4096)
 def _linear_form(expr: sp.Expr) -> Inequality:
-    weights: dict[Hashable, Fraction] = {}
-    constant = Fraction(0)
-    for term in sp.Add.make_args(expr):
-        number, rest = term.as_coeff_Mul(rational=True)
-        if rest == 1:
-            constant = Fraction(int(number.p), int(number.q))
-        else:
-            weights[rest] = Fraction(int(number.p), int(number.q))
-    return Inequality(weights, constant, True)
+    terms = [term.as_coeff_Mul(rational=True) for term in sp.Add.make_args(expr)]
+    scale = lcm(*(int(number.q) for number, _ in terms))
+    weights: dict[Hashable, int] = {rest: int(number.p) * (scale // int(number.q)) for number, rest in terms}
+    return Inequality(weights, weights.pop(sp.S.One, 0), True)
 
 
 def _inequalities(expr: sp.Expr, signs: Signs) -> list[Inequality]:
@@ -108,6 +103,9 @@ class Facts:
         """These facts, and that the variable lies strictly between the ends."""
         if (variable, low, high) not in self._children:
             widths = [variable - low] * (low != -sp.oo) + [high - variable] * (high != sp.oo)
+            widths += [variable] * (self.signs(low) <= NONNEGATIVE) + [-variable] * (
+                self.signs(high) <= NONPOSITIVE
+            )
             bounded = self.given(Condition(width, POSITIVE) for width in widths)
             child = self._children[variable, low, high] = Facts(bounded._known, bounded)
             child._ranges = {**self._ranges, variable: (low, high)}
@@ -171,7 +169,7 @@ class Facts:
         flip, core = self._core(release(expr))
         implied = self._from_inequalities(expr) if core == expr else self.signs(core)
         if core == expr and len(implied) > 1 and expr.is_Add:
-            implied &= self._from_range(expr)
+            implied &= self._from_range(expr) & self._from_structure(with_squares_completed(expr))
         return signs & (implied if flip > 0 else mirrored(implied))
 
     def _from_structure(self, expr: sp.Expr) -> Signs:
@@ -193,6 +191,9 @@ class Facts:
     def _of_function(self, expr: sp.Expr) -> Signs:
         if isinstance(expr, sp.exp | sp.cosh | sp.erfc):
             return POSITIVE
+        if isinstance(expr, sp.sin | sp.cos):
+            angle = expr.args[0] + (sp.pi / 2 if isinstance(expr, sp.cos) else 0)
+            return POSITIVE if self.signs(angle) == self.signs(sp.pi - angle) == POSITIVE else REAL
         if isinstance(expr, sp.Abs):
             return frozenset(map(abs, self.signs(expr.args[0])))
         if isinstance(expr, _POSITIVE_AT_POSITIVE):
@@ -311,6 +312,8 @@ class Facts:
     def _from_inequalities(self, expr: sp.Expr) -> Signs:
         """Treat each product as an unknown of its own, and reason linearly."""
         unknowns = dict.fromkeys(_linear_form(expr).weights)
+        if len(unknowns) > _MOST_UNKNOWNS:
+            return REAL
         waiting = {known: signs for known, signs in self._known.items() if known != expr}
         system: list[Inequality] = []
         while linked := [each for each in waiting if unknowns.keys() & _linear_form(each).weights.keys()]:
@@ -319,7 +322,7 @@ class Facts:
                 unknowns.update(dict.fromkeys(_linear_form(each).weights))
         for unknown in unknowns:
             system += self._bounds(unknown, is_whole_question=unknown == expr)
-        return frozenset(sign for sign in REAL if may_hold(_inequalities(expr, frozenset({sign})) + system))
+        return possible_signs(_linear_form(expr), system)
 
     def _bounds(self, unknown: Any, is_whole_question: bool) -> list[Inequality]:
         if unknown.is_Symbol:
@@ -329,6 +332,8 @@ class Facts:
         bounds = _inequalities(unknown, self.signs(unknown))
         if isinstance(unknown, Probability | BetaIInverse):
             return bounds + _inequalities(1 - unknown, NONNEGATIVE)
+        if isinstance(unknown, sp.sin | sp.cos):
+            return bounds + _inequalities(1 - unknown, NONNEGATIVE) + _inequalities(1 + unknown, NONNEGATIVE)
         if not unknown.is_Mul or not unknown.free_symbols:
             return bounds + _inequalities(unknown - 1, self.signs(unknown - 1))
         return bounds

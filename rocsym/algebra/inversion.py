@@ -8,7 +8,7 @@ from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.variables import dummy
 from rocsym.special import NormalQuantile, Probability
-from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE
+from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from rocsym.symbolic.implicit import Root
 
 _INVERSES = {
@@ -60,6 +60,10 @@ def _undo(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
         and (named := expr.inverse(value)) is not None
     ):
         return _undo(inner, x, named)
+    if isinstance(expr, sp.cos) and known(inner * (sp.pi - inner), POSITIVE):
+        return _undo(inner, x, sp.acos(value))
+    if isinstance(expr, sp.sin) and known((sp.pi / 2 - inner) * (sp.pi / 2 + inner), POSITIVE):
+        return _undo(inner, x, sp.asin(value))
     if type(expr) in _INVERSES:
         return _undo(inner, x, _INVERSES[type(expr)](value))
     decline()
@@ -112,7 +116,7 @@ def _solve_simple(outer: sp.Expr, inner: sp.Expr, value: sp.Expr) -> sp.Expr:
     if is_zero(a):
         return (value - c) / b
     slope = 2 * a * inner + b
-    side = 1 if known(slope, POSITIVE) else -1 if known(slope, NEGATIVE) else decline()
+    side = 1 if known(slope, NONNEGATIVE) else -1 if known(-slope, NONNEGATIVE) else decline()
     return (side * square_root(b**2 + 4 * a * (value - c)) - b) / (2 * a)
 
 

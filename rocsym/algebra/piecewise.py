@@ -138,13 +138,16 @@ def _needed(conditions: Conditions) -> tuple[int, ...]:
         is_named_elsewhere = each.free_symbols <= set().union(*(other.free_symbols for other in others))
         if not isinstance(each, Condition) or each.integer or not is_named_elsewhere:
             continue
-        if each.signs == REAL or (each.expr.is_Symbol and _follows(each, others)):
+        if each.signs == REAL or _follows(each, others):
             kept.remove(index)
     return tuple(kept)
 
 
 def _follows(condition: Condition, others: list[AnyCondition]) -> bool:
-    """By linear reasoning alone, and not from the symbol's own assumptions."""
+    """What a symbol assumes of itself is no ground to drop that very condition."""
+    if not condition.expr.is_Symbol:
+        bare = [each for each in others if isinstance(each, Condition) and each.expr.is_Symbol]
+        return Facts().given(bare).signs(condition.expr) <= condition.signs
     plain = {condition.expr: sp.Dummy()}
     linear = [
         Condition(each.expr.xreplace(plain), each.signs)

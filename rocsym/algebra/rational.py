@@ -1,6 +1,7 @@
 """Fast factoring of rational functions, by FLINT. Whatever is not arithmetic counts as an unknown."""
 
 from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -15,24 +16,16 @@ class _TooLarge(Exception):
     pass
 
 
-def _as_whole_power(expr: sp.Expr) -> tuple[sp.Expr, int] | None:
-    """A base and a small whole exponent other than 1. So a^(-k) is 1 over the unknown a^k."""
-    if not (expr.is_Pow or isinstance(expr, sp.exp)):
-        return None
-    base, exponent = expr.as_base_exp()
-    if exponent.is_Integer and expr.is_Pow:
-        return (expr.base, int(expr.exp)) if abs(expr.exp.p) <= _HIGHEST_POWER else None
-    if exponent.is_Mul and exponent.args[0].is_Rational and exponent.args[0].p < 0 and not base.is_Rational:
-        return base**-exponent, -1
-    return None
+def _is_small_power(expr: sp.Expr) -> bool:
+    return expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= _HIGHEST_POWER
 
 
 def _unknowns(expr: sp.Expr, found: dict[sp.Expr, None]) -> dict[sp.Expr, None]:
     if expr.is_Add or expr.is_Mul:
         for arg in expr.args:
             _unknowns(arg, found)
-    elif power := _as_whole_power(expr):
-        _unknowns(power[0], found)
+    elif _is_small_power(expr):
+        _unknowns(expr.base, found)
     elif not expr.is_Rational:
         found[expr] = None
     return found
@@ -43,8 +36,8 @@ def _fraction(expr: sp.Expr, generators: dict[sp.Expr, Any], one: Any) -> tuple[
         return one * int(expr.p), one * int(expr.q)
     if expr in generators:
         return generators[expr], one
-    if power := _as_whole_power(expr):
-        (top, bottom), times = _fraction(power[0], generators, one), power[1]
+    if expr.is_Pow:
+        (top, bottom), times = _fraction(expr.base, generators, one), int(expr.exp)
         if max(len(top), len(bottom)) ** min(abs(times), 4) > _MOST_TERMS**2 or (times < 0 and top == 0):
             raise _TooLarge
         return (top**times, bottom**times) if times > 0 else (bottom**-times, top**-times)
@@ -69,6 +62,23 @@ def _expression(polynomial: Any, unknowns: list[sp.Expr]) -> sp.Expr:
     )
 
 
+def _factors(polynomial: Any) -> tuple[Any, list]:
+    try:
+        return polynomial.factor()
+    except OverflowError:  # python-flint 0.9 cannot sort factors that have long coefficients
+        content, primitive = polynomial.primitive()
+        side = 1 if primitive.leading_coefficient() > 0 else -1
+        return side * content, [(side * primitive, 1)]
+
+
+def _as_monomial(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], ...]] | None:
+    constant, rest = expr.as_coeff_Mul(rational=True)
+    powers = [factor.args if factor.is_Pow else (factor, sp.S.One) for factor in sp.Mul.make_args(rest)]
+    if not all(base.is_Symbol and times.is_Integer for base, times in powers):
+        return None
+    return constant, tuple((base, int(times)) for base, times in powers)
+
+
 @lru_cache(maxsize=8192)
 def factor_list(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], ...]]:
     """A rational constant, and irreducible factors with their powers, negative in the denominator.
@@ -77,6 +87,8 @@ def factor_list(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], 
     """
     if expr.is_Rational:
         return expr, ()
+    if (monomial := _as_monomial(expr)) is not None:
+        return monomial
     unknowns = sorted(
         _unknowns(expr, {}), key=lambda each: (str(each) if each.is_Symbol else "~", _key(each))
     )
@@ -89,7 +101,7 @@ def factor_list(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], 
         return sp.S.One, ((expr, 1),)
     if top == 0:
         return sp.S.Zero, ()
-    (top_content, above), (bottom_content, below) = top.factor(), bottom.factor()
+    (top_content, above), (bottom_content, below) = _factors(top), _factors(bottom)
     factors = [(_expression(factor, unknowns), int(n)) for factor, n in above]
     factors += [(_expression(factor, unknowns), -int(n)) for factor, n in below]
     return sp.Rational(int(top_content), int(bottom_content)), tuple(factors)
@@ -98,6 +110,7 @@ def factor_list(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], 
 _key = lru_cache(maxsize=4096)(sp.default_sort_key)
 
 
+@lru_cache(maxsize=8192)
 def factored(expr: sp.Expr) -> sp.Expr:
     """The expression over one denominator, cancelled and factored.
 
@@ -105,7 +118,28 @@ def factored(expr: sp.Expr) -> sp.Expr:
     >>> factored(n + 1 / n - 2)
     (n - 1)**2/n
     """
-    if expr.is_Atom:
+    if expr.is_Atom or _as_monomial(expr) is not None:
         return expr
     constant, factors = factor_list(expr)
     return sp.Mul(constant, *(base**n for base, n in factors))
+
+
+def with_squares_completed(polynomial: sp.Expr) -> sp.Expr:
+    """With each c·a² ± 2c·ab + c·b² among the terms written as c(a ± b)²."""
+    weights = polynomial.as_coefficients_dict()
+    roots = {term: root for term in weights if (root := _exact_square_root(term)) is not None}
+    for first, second in combinations(roots, 2):
+        cross = roots[first] * roots[second]
+        if weights[first] == weights[second] and abs(weights.get(cross, 0)) == 2 * abs(weights[first]):
+            later, earlier = sorted((roots[first], roots[second]), key=_key, reverse=True)
+            square = (later + sp.sign(weights[cross] * weights[first]) * earlier) ** 2
+            rest = sp.Add(*(weights[term] * term for term in weights if term not in (first, second, cross)))
+            return weights[first] * square + with_squares_completed(rest)
+    return polynomial
+
+
+def _exact_square_root(monomial: sp.Expr) -> sp.Expr | None:
+    factors = [factor.as_base_exp() for factor in sp.Mul.make_args(monomial) if factor != 1]
+    if not all(base.is_Symbol and times.is_Integer and times.is_even for base, times in factors):
+        return None
+    return sp.Mul(*(base ** (times // 2) for base, times in factors))

@@ -61,6 +61,8 @@ def exp(argument: sp.Expr) -> sp.Expr:
 
 def log(argument: sp.Expr) -> sp.Expr:
     argument = sp.S(argument)
+    if isinstance(argument, sp.exp):
+        return argument.args[0]
     if _is_nearly_one(argument):
         return sp.log(Held(argument))
     return sp.log(argument)
@@ -69,7 +71,7 @@ def log(argument: sp.Expr) -> sp.Expr:
 def _is_nearly_one(number: sp.Expr) -> bool:
     if number.is_Rational:
         return number != 1 and abs(number - 1) < _NEAR
-    if number.is_Atom or not number.is_number or isinstance(number, sp.exp) or number.has(sp.nan, sp.zoo):
+    if number.is_Atom or not number.is_number or number.has(sp.nan, sp.zoo):
         return False
     return numeric_sign(number - 1 + _NEAR) == 1 and numeric_sign(number - 1 - _NEAR) == -1
 

@@ -9,11 +9,14 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
 from rocsym.algebra.powers import common_measure, merge_powers, split_log, split_rational
-from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.special import BetaIInverse, Probability
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
 
 _MOST_TERMS = 200
+_SHORT = 14
+LONG = 70
+"""The size past which a formula gets only the cheap rewrites."""
 _LARGEST_FACTORED = 10**6
 
 TidyProduct = Callable[[sp.Expr], sp.Expr]
@@ -25,9 +28,16 @@ def size(expr: sp.Basic) -> float:
     if expr.is_Rational:
         return 0.25 if expr == -1 else 1 + 0.5 * (expr.q > 1) + (abs(expr.p) * expr.q).bit_length() / 20
     if expr.is_Pow and expr.exp.is_Integer:
-        return size(expr.base) + 0.25 * (expr.exp.p < 0) + 0.5 * (abs(expr.exp.p) > 1)
+        is_stacked = (
+            expr.exp.p < 0 and expr.base.is_Add and any(_is_fraction(term) for term in expr.base.args)
+        )
+        return size(expr.base) + 0.25 * (expr.exp.p < 0) + 0.5 * (abs(expr.exp.p) > 1) + is_stacked
     inside = sum(map(size, expr.args))
     return inside if expr.is_Mul else inside + (0.5 * len(expr.args) if expr.is_Add else 1)
+
+
+def _is_fraction(term: sp.Expr) -> bool:
+    return any(factor.is_Pow and factor.exp.is_negative for factor in sp.Mul.make_args(term))
 
 
 @lru_cache(maxsize=8192)
@@ -41,24 +51,46 @@ def is_rational_function(expr: sp.Expr) -> bool:
 
 def neatly_factored(expr: sp.Expr) -> sp.Expr:
     """Factored, with each factor turned the way that one would write it: 1 - q, μ₁ - μ₀."""
-    if expr.is_Atom:
+    if not expr.has(sp.Add):
         return expr
-    constant, factors = factor_list(expr)
+    spelt = _with_reciprocals(expr)
+    constant, factors = factor_list(spelt)
+    if factors and factors[0][0] == spelt != expr:
+        return expr
     turned = []
     for base, times in factors:
-        if base.is_Add and (known(base, NEGATIVE) or (times % 2 == 0 and _reads_backwards(base))):
+        if base.is_Add and (_is_negative_difference(base) or (times % 2 == 0 and _reads_backwards(base))):
             base, constant = -base, constant * (-1) ** abs(times)
-        turned.append([base, times])
+        turned.append([with_squares_completed(base) if len(base.args) > 3 and base.is_Add else base, times])
     unsure = [
-        each for each in turned if each[1] % 2 and _is_difference(each[0]) and not known(each[0], POSITIVE)
+        each
+        for each in turned
+        if constant < 0 and each[1] % 2 and _is_difference(each[0]) and not _is_negative_difference(-each[0])
     ]
-    if constant < 0 and unsure:
+    if unsure:
         unsure[0][0], constant = -unsure[0][0], -constant
     return sp.Mul(constant, *(base**times for base, times in turned))
 
 
+def _with_reciprocals(expr: sp.Expr) -> sp.Expr:
+    """With a^(-k) spelt 1/a^k, so that factoring can clear it."""
+    if expr.is_Pow or isinstance(expr, sp.exp):
+        base, exponent = expr.as_base_exp()
+        if exponent.is_Mul and exponent.could_extract_minus_sign() and not base.is_Rational:
+            return sp.Pow(base**-exponent, -1, evaluate=False)
+    if is_rational_function(expr) or not (
+        expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
+    ):
+        return expr
+    return expr.func(*map(_with_reciprocals, expr.args), evaluate=False)
+
+
 def _is_difference(expr: sp.Expr) -> bool:
     return expr.is_Add and any(term.could_extract_minus_sign() for term in expr.args)
+
+
+def _is_negative_difference(expr: sp.Expr) -> bool:
+    return _is_difference(expr) and size(expr) < _SHORT and known(expr, NEGATIVE)
 
 
 def _reads_backwards(difference: sp.Expr) -> bool:
@@ -113,7 +145,7 @@ def _rational_sum(terms: list[sp.Expr], prefer_factored: bool) -> sp.Expr:
     apart = sp.Add(*parts)
     # One fraction is worth a little more ink only if its numerator has factors.
     has_factors = sum(times for base, times in factor_list(plain)[1] if times > 0) > 1
-    return whole if size(whole) < size(apart) + (prefer_factored and has_factors) else apart
+    return whole if size(whole) < size(apart) + (prefer_factored if has_factors else -1) else apart
 
 
 def _log_parts(argument: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
@@ -188,7 +220,7 @@ def turned(product: sp.Expr) -> sp.Expr:
     sign, factors = 1, []
     for factor in product.args:
         base, times = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
-        if base.is_Add and known(base, NEGATIVE):
+        if _is_negative_difference(base):
             sign, factor = sign * (-1) ** abs(times), (-base) ** times
         factors.append(factor)
     return sp.Mul(sign, *factors)
@@ -205,6 +237,6 @@ def tidy_sum(expr: sp.Expr, tidy_part: TidyProduct, tidy_product: TidyProduct) -
     collected = sp.Add(*map(turned, terms))
     if is_rational_function(collected) or not collected.has(sp.Add):
         return collected
-    common = neatly_factored(collected)
+    common = neatly_factored(collected) if size(collected) < LONG else collected
     handicaps = {turned(expr): 0.25, turned(merge_powers(common)): 0.5, collected: 0.0}
     return min(handicaps, key=lambda each: size(each) + handicaps[each])

@@ -7,7 +7,7 @@ from rocsym.algebra.cases import known, remembered
 from rocsym.algebra.gammas import align_gammas, lower_gammas, name_betas
 from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.reductions import reduce_once
-from rocsym.algebra.sums import addends, is_rational_function, neatly_factored, size, tidy_sum
+from rocsym.algebra.sums import LONG, addends, is_rational_function, neatly_factored, size, tidy_sum
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root
@@ -20,7 +20,9 @@ def tidy(expr: sp.Expr) -> sp.Expr:
     >>> tidy(sp.gamma(k + 1) / sp.gamma(k) + sp.log(4) - 2 * sp.log(2))
     k
     """
-    return _name_betas(_tidy(align_gammas(_tidy(safe.release(sp.S(expr))))))
+    once = _tidy(safe.release(sp.S(expr)))
+    aligned = safe.release(align_gammas(once))
+    return _name_betas(once if aligned == once and size(once) > LONG else _tidy(aligned))
 
 
 @remembered
@@ -60,7 +62,7 @@ def _product(product: sp.Expr) -> sp.Expr:
     if not product.is_Mul or is_rational_function(product):
         return product
     if sum(factor.has(sp.gamma) for factor in product.args) > 1:
-        product = align_gammas(product)
+        product = safe.release(align_gammas(product))
         product = min(product, lower_gammas(product), key=size)
     if not any(isinstance(factor, sp.exp) or _has_symbolic_exponent(factor) for factor in product.args):
         return product

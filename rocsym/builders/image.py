@@ -129,6 +129,9 @@ class Transformed(Image):
     def source(self) -> Continuous:
         return self.original
 
+    def as_image(self) -> tuple[Continuous, sp.Expr]:
+        return self.original, self.function
+
     def stretches(self) -> list[Stretch]:
         stretches = []
         for piece in self.original.pieces_with_tails():

@@ -6,6 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import between, remembered, unrecorded
+from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece
@@ -28,7 +29,9 @@ def _with_tails(pieces: tuple[Piece, ...]) -> list[Piece]:
     complete = []
     with unrecorded():
         masses = (
-            [mass_of(piece.density, piece.low, piece.high) for piece in pieces] if len(pieces) > 1 else []
+            [safe.hold_awkward(tidy(mass_of(piece.density, piece.low, piece.high))) for piece in pieces]
+            if len(pieces) > 1
+            else []
         )
         for index, piece in enumerate(pieces):
             below, above = sp.Add(*masses[:index]), sp.Add(*masses[index + 1 :])

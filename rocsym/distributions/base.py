@@ -127,6 +127,10 @@ class Continuous(Distribution):
     def pieces(self) -> list[Piece]:
         """From left to right, in the current case. Their distribution functions may be left out."""
 
+    def as_image(self) -> tuple["Continuous", sp.Expr]:
+        """A law and a function of `X` that turns it into this one."""
+        return self, X
+
     def pieces_with_tails(self) -> list[Piece]:
         """The pieces with their distribution functions, for a law that has to work those out."""
         return self.pieces()

@@ -66,7 +66,7 @@ def lr_roc(controls: Law | Curve, cases: Law | None = None) -> Curve:
 
     >>> import rocsym as rs
     >>> lr_roc(rs.Exponential(1), rs.Exponential(2)).expr
-    1 - (1 - q)**2
+    q*(2 - q)
     """
     if isinstance(controls, Curve) and cases is None:
         return replace(controls, order="ratio", kind="roc")

@@ -1,6 +1,5 @@
 """Kullback-Leibler divergences and dinegentropy."""
 
-import operator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -81,8 +80,12 @@ def kl_terms(curve: Curve, base: object = 2) -> KLTerms:
     return KLTerms(*(in_base(term, base) for term in kl_terms_in_nats(require_curve(curve, "kl_terms"))))
 
 
+def _both(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    return sp.oo if sp.oo in (first, second) else first + second
+
+
 def sum_of_terms(terms: KLTerms) -> Result:
-    return terms.controls.then("the sum of both K-L terms", operator.add, terms.cases)
+    return terms.controls.then("the sum of both K-L terms", _both, terms.cases)
 
 
 def dinegentropy(curve: Curve, base: object = 2) -> Result:

@@ -1,5 +1,6 @@
 """From the cases of a derivation to the parts of a result."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,11 +9,12 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import MOST_CASES, Case, explore, facts, known
+from rocsym.algebra.cases import Case, decline, explore, facts, known
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Singular, resolve
+from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import renaming
 from rocsym.errors import ConditionError
@@ -30,15 +32,27 @@ def by_cases(
     derive: Callable[[], sp.Expr],
     conditions: Conditions,
     interior: Conditions = (),
-    most: int = MOST_CASES,
+    longest: float = math.inf,
     focus: sp.Expr | None = None,
 ) -> Formula:
     """Derive a value in every case, tidy it, and join the cases.
 
-    `interior` is assumed as well, but not stated: the caller sees to the boundary.
+    `interior` is assumed as well, but not stated: the caller sees to the boundary. It declines once all
+    the cases together are `longest` symbols long.
     """
     base = Facts().given((*conditions, *interior))
-    cases = explore(lambda: _finished(derive()), base, most)
+    ink = 0.0
+
+    def value() -> sp.Expr:
+        nonlocal ink
+        raw = sp.S(derive())
+        if not raw.free_symbols and size(raw) > longest / 3:
+            decline("the formula is too long to be of use")
+        finished = _finished(raw)
+        ink += size(finished) * bool(finished.free_symbols)
+        return finished if ink <= longest else decline("the formula is too long to be of use")
+
+    cases = explore(value, base)
     excluded = exclusions(cases, base)
     if any(not each.free_symbols for each in excluded):
         raise ConditionError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
@@ -92,9 +106,11 @@ def _holds_in(formula: sp.Expr, case: Case) -> bool:
         restricted = _with_equalities(formula)
         # What is left of an equation could hide a division by zero.
         is_solved = all(each.free_symbols - restricted.free_symbols for each in equations)
-        return tidy(restricted) if is_solved else sp.nan
+        return tidy(restricted - case.value) if is_solved else sp.nan
 
-    return formula == case.value or [each.value for each in explore(value, case.facts)] == [case.value]
+    if formula.is_infinite or case.value.is_infinite or formula.has(sp.Integral):
+        return formula == case.value
+    return formula == case.value or [each.value for each in explore(value, case.facts)] == [0]
 
 
 def _steps(cases: list[Case]) -> tuple[Step, ...]:

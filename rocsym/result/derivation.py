@@ -13,7 +13,7 @@ from rocsym.result.result import Result
 from rocsym.symbolic.conditions import Conditions
 from rocsym.symbolic.steps import Step
 
-_MOST_CLOSED_CASES = 80
+_LONGEST_CLOSED_FORM = 1200
 
 Way = Callable[[], sp.Expr]
 
@@ -63,7 +63,7 @@ def derive(
 def _first_that_applies(ways: Sequence[Way], conditions: Conditions, interior: Conditions) -> Formula | None:
     for way in ways:
         try:
-            return by_cases(way, conditions, interior, _MOST_CLOSED_CASES)
+            return by_cases(way, conditions, interior, _LONGEST_CLOSED_FORM)
         except Declined:
             continue
     return None

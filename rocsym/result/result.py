@@ -11,6 +11,7 @@ import sympy as sp
 from rocsym import numeric
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined
+from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import (
     Singular,
     Values,
@@ -96,12 +97,15 @@ class Result(FormulaLike):
             return self
         conditions = substitute_conditions(self.conditions, values)
         recipe = self.recipe and self.recipe.substituted(values)
+        if recipe is not None and self.form != "closed":
+            # The rules may get further at these values.
+            return self._derived_again(recipe, conditions)
         held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
         try:
             formula = by_cases(lambda: resolve(self.expr, held), conditions)
         except Singular:
             if recipe is not None and recipe.function is not _combined:
-                return replace(recipe.run(closed=True), unit=self.unit)
+                return self._derived_again(recipe, conditions)
             formula, recipe = (
                 by_cases(lambda: resolve_with_limits(self.expr, held, self.conditions), conditions),
                 None,
@@ -109,6 +113,10 @@ class Result(FormulaLike):
         step = Step(f"at {describe(values)}", formula.expr)
         guides = tuple((variable, guide.substituted(values)) for variable, guide in self.guides)
         return Result(*formula[:2], self.unit, record=(*self.record, step), recipe=recipe, guides=guides)
+
+    def _derived_again(self, recipe: Recipe, conditions: Conditions) -> "Result":
+        again = recipe.run(closed=True)
+        return replace(again, unit=self.unit, conditions=essential(merged(conditions, again.conditions)))
 
     def by_definition(self) -> "Result":
         """The same quantity as the integral that defines it, with no closed form put in."""

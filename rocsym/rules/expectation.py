@@ -16,6 +16,7 @@ from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import terms_of
+from rocsym.rules.invariance import without_shared_map
 from rocsym.symbolic.implicit import Guide, integral
 
 Integrator = Callable[[sp.Expr, sp.Symbol, sp.Expr, sp.Expr], sp.Expr]
@@ -82,6 +83,11 @@ def guide(weighing: Continuous, other: Continuous, variable: sp.Symbol) -> Guide
     """What the quadrature should know about integrals against the first law's density."""
     if weighing.free_symbols or other.free_symbols:
         return None
+    weighing, other, _ = explore(lambda: without_shared_map(weighing, other), ())[0].value or (
+        weighing,
+        other,
+        1,
+    )
 
     def everywhere(function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
         cases = explore(lambda: function(variable), ())

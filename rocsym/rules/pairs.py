@@ -7,6 +7,7 @@ import sympy as sp
 from rocsym.distributions.base import Continuous, Law
 from rocsym.errors import ParameterError
 from rocsym.rules.divergence import kl_of_densities
+from rocsym.rules.invariance import without_shared_map
 from rocsym.rules.ratio_sweep import ratio_sweep
 from rocsym.rules.sweep import Sweep, ThresholdSweep
 
@@ -24,13 +25,12 @@ def require_law(law: object, name: str) -> Law:
 
 def sweep_of(controls: Law, cases: Law, order: Order) -> Sweep:
     assert isinstance(controls, Continuous) and isinstance(cases, Continuous)
-    return (
-        ratio_sweep(controls, cases)
-        if order == "ratio"
-        else ThresholdSweep(controls, cases, order == "higher")
-    )
+    controls, cases, trend = without_shared_map(controls, cases)
+    if order == "ratio":
+        return ratio_sweep(controls, cases)
+    return ThresholdSweep(controls, cases, (order == "higher") == (trend > 0))
 
 
 def kl_of(p: Law, q: Law, closed: bool) -> sp.Expr:
     assert isinstance(p, Continuous) and isinstance(q, Continuous)
-    return kl_of_densities(p, q, closed)
+    return kl_of_densities(*without_shared_map(p, q)[:2], closed)

@@ -9,7 +9,7 @@ from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
 from rocsym.rules.integration.problem import Problem, Solved
-from rocsym.rules.integration.terms import degree, expand_sums, linear, polynomial, terms_of
+from rocsym.rules.integration.terms import degree, expand_sums, linear, polynomial, terms_of, vertex
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import integral
 
@@ -61,6 +61,28 @@ def polynomial_times_exponential(problem: Problem) -> Solved | None:
     return Solved("repeated integration by parts", upper - lower)
 
 
+def polynomial_times_wave(problem: Problem) -> Solved | None:
+    """A polynomial times the sine or cosine of a linear function, over a finite range."""
+    term, x, wave = problem.term, problem.x, problem.term.others
+    if not isinstance(wave, sp.sin | sp.cos) or not term.has_only("sums", "others"):
+        return None
+    factor, line = term.without("others").shape, linear(wave.args[0], x)
+    if (
+        problem.low.is_infinite
+        or problem.high.is_infinite
+        or not line
+        or not polynomial(factor, x)
+        or is_zero(line[1])
+    ):
+        return None
+    antiderivative = sp.S.Zero
+    while factor != 0:
+        wave = -wave.diff(x) / line[1] ** 2
+        antiderivative, factor = antiderivative + factor * wave, -factor.diff(x)
+    value = problem.at(antiderivative, problem.high) - problem.at(antiderivative, problem.low)
+    return Solved("repeated integration by parts", value)
+
+
 def dilogarithm(problem: Problem) -> Solved | None:
     """ln(a + bx)/x."""
     term = problem.term
@@ -110,6 +132,17 @@ def logarithm_by_parts(problem: Problem) -> Solved | None:
     remaining = sp.Mul(-side, mass, logarithm.diff(x))
     note("integration by parts", boundary + integral(remaining, x, low, high), problem.integral)
     return Solved("", boundary + problem.integrate(remaining, x, low, high))
+
+
+def polynomial_by_parts(problem: Problem) -> Solved | None:
+    """A polynomial times the logarithm of a quadratic without roots, before a shift cuts the range at its vertex."""
+    term = problem.term
+    has_no_roots = any((shape := vertex(base, problem.x)) and known(shape[2], POSITIVE) for base in term.logs)
+    return (
+        logarithm_by_parts(problem)
+        if has_no_roots and polynomial(term.without("logs").shape, problem.x)
+        else None
+    )
 
 
 def chain_rule(problem: Problem) -> Solved | None:

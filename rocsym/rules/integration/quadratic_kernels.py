@@ -26,6 +26,8 @@ def gaussian_integral(problem: Problem) -> Solved | None:
     term, x, z = problem.term, problem.x, problem.fresh
     if term.logs or not {x**2} <= set(term.exponent) <= {x, x**2} or not known(term.exponent[x**2], NEGATIVE):
         return None
+    if term.has_only("exponent") and x not in term.exponent and problem.is_right_of_zero:
+        return None  # a gamma kernel in x², whose distribution function has a named inverse
     variance = factored(-HALF / term.exponent[x**2])
     mean, sd = factored(term.exponent.get(x, sp.S.Zero) * variance), square_root(variance)
     weights = polynomial(problem.at(term.without("exponent", "others").shape, mean + sd * z), z)

@@ -10,6 +10,7 @@ from rocsym.algebra.powers import absolute, real_power, split_log
 from rocsym.algebra.rational import factored
 from rocsym.rules.integration.problem import Problem, Solved
 from rocsym.rules.integration.terms import Term, degree, linear, multiplied_out, single, vertex
+from rocsym.special.normal import NormalCDF, NormalQuantile, normal_density
 from rocsym.symbolic.conditions import NONZERO
 
 
@@ -59,6 +60,16 @@ def logarithmic_substitution(problem: Problem) -> Solved | None:
     return problem.change_variable(sp.exp(u), sp.exp(u), low, split_log(problem.high))
 
 
+def quantile_substitution(problem: Problem) -> Solved | None:
+    """x = Φ(u), where the term holds Φ⁻¹(x)."""
+    if not problem.term.shape.has(NormalQuantile(problem.x)):
+        return None
+    u = problem.fresh
+    return problem.change_variable(
+        NormalCDF(u), normal_density(u), *map(NormalQuantile, (problem.low, problem.high))
+    )
+
+
 def power_substitution(problem: Problem) -> Solved | None:
     """u = x^p, where that makes the exponent and the hard sums simple."""
     term, u = problem.term, problem.fresh
@@ -106,6 +117,7 @@ def shift(problem: Problem) -> Solved | None:
     """Move the origin to a root or a centre of symmetry, and keep to the right of it."""
     x, u, low, high = problem.x, problem.fresh, problem.low, problem.high
     centres = list(dict.fromkeys(_centres(problem.term.shape, x)))
+    centres = centres or [sp.S.Zero for part in problem.term.exponent if part not in (x, x**2)][:1]
     if not centres or len(centres) > 3:
         return None
     at_an_end = [centre for centre in centres if known_equal(centre, low) or known_equal(centre, high)]

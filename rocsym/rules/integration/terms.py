@@ -290,6 +290,9 @@ def _sum(expr: sp.Expr, x: sp.Symbol) -> Term:
                 return _sum(cleared, x) * Term(x, sums={base: exponent})
     if len(parts) > 2 and (split := _polynomial_factors(parts)) is not None:
         return split
+    if len(parts) == 3 and (shape := vertex(expr, x)) and known(shape[2], POSITIVE):
+        lead, centre, offset = shape
+        return Term(x, lead * offset, sums={1 + (x - centre) ** 2 / offset: sp.S.One})
     pivot = _pivot(parts)
     inverse = _raised(pivot, sp.S.NegativeOne) or Term(x)
     scaled = [part * inverse for part in parts]

@@ -1,0 +1,58 @@
+"""Where each public name comes from. `rocsym` loads this on first use."""
+
+# ruff: noqa: F401
+from rocsym.builders.adapters import from_scipy, from_sympy
+from rocsym.builders.length_bias import length_biased
+from rocsym.builders.transform import transform
+from rocsym.builders.typed import from_cdf, from_pdf
+from rocsym.curve import Curve
+from rocsym.distributions.base import Distribution, Law
+from rocsym.distributions.families import (
+    GB2,
+    Beta,
+    BetaPrime,
+    Cauchy,
+    ChiSquared,
+    Dagum,
+    Exponential,
+    Frechet,
+    Gamma,
+    GeneralizedGamma,
+    Gumbel,
+    HalfNormal,
+    InverseGamma,
+    InverseGaussian,
+    Kumaraswamy,
+    Laplace,
+    Logistic,
+    LogLogistic,
+    LogNormal,
+    Lomax,
+    Nakagami,
+    NoncentralChiSquared,
+    Normal,
+    Pareto,
+    Rayleigh,
+    Rice,
+    SinghMaddala,
+    StudentT,
+    Triangular,
+    Uniform,
+    Weibull,
+)
+from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
+from rocsym.measures.area import auc, gini
+from rocsym.measures.curves import (
+    concentration_curve,
+    lorenz_curve,
+    lr_roc,
+    reflected,
+    roc,
+    roc_from_cdf,
+    sensitivity,
+    specificity,
+)
+from rocsym.measures.divergence import dinegentropy, kl_divergence, kl_terms
+from rocsym.measures.ratio import likelihood_ratio
+from rocsym.measures.summary import Summary, summary
+from rocsym.result import Result
