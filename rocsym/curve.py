@@ -11,12 +11,12 @@ from rocsym.algebra.cases import explore, known_equal
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, read_values, substitute_conditions
 from rocsym.algebra.variables import unused_name
-from rocsym.builders.ratio_law import RatioLaw
+from rocsym.builders.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive
-from rocsym.rules.pairs import Order, sweep_of
-from rocsym.rules.sweep import Sweep
+from rocsym.rules.pairs import sweep_of
+from rocsym.rules.sweep import Order, Sweep
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.steps import Step
@@ -120,7 +120,7 @@ class Curve:
         """The chance that a case, or a control, tests positive at this threshold."""
         law = self.cases if of_cases else self.controls
         if self.order == "ratio":
-            law = RatioLaw(self.controls, self.cases, of_cases)
+            law = ratio_law(self.controls, self.cases, of_cases)
         assert isinstance(law, Distribution)
         rate = law.sf(threshold) if self.order != "lower" else law.strictly_below(threshold)
         return replace(rate, conditions=merged(self.conditions, rate.conditions))

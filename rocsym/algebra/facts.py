@@ -12,7 +12,7 @@ import sympy as sp
 
 from rocsym.algebra.linear import Inequality, possible_signs
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
-from rocsym.algebra.safe import power, release, replace
+from rocsym.algebra.safe import hold_awkward, power, release, replace
 from rocsym.numeric import numeric_sign
 from rocsym.special import (
     BetaI,
@@ -133,6 +133,11 @@ class Facts:
     def admits(self, point: dict[sp.Symbol, sp.Expr]) -> bool:
         """Whether these values of the symbols may meet the facts."""
         return all(Facts().signs(replace(expr, point)) & signs for expr, signs in self._known.items())
+
+    def same_sign(self, expr: sp.Expr) -> sp.Expr:
+        """The simplest expression with the same sign."""
+        flip, core = self._core(release(expr))
+        return hold_awkward(flip * core)
 
     def reduce(self, condition: Condition) -> Condition:
         """The simplest equivalent condition."""

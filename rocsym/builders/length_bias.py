@@ -9,8 +9,9 @@ from rocsym.algebra.cases import is_below, remembered, unrecorded
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
+from rocsym.builders import discrete
 from rocsym.builders.integrated import Integrated, mass_of
-from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result.assembly import conditions_for
@@ -46,9 +47,10 @@ def length_biased(law: Law) -> Law:
     >>> length_biased(rs.Exponential(1)).cdf(1).expr
     1 - 2*exp(-1)
     """
-    if not isinstance(require_law(law, "the law"), Continuous):
+    if not isinstance(law := require_law(law, "the law"), Distribution):
         raise ParameterError(f"length bias needs the law of one marker, not {law}")
-    assert isinstance(law, Continuous)
+    if not isinstance(law, Continuous):
+        return discrete.length_biased(law)
     return LengthBiased(law, conditions_for(lambda: _check(law), law.conditions))
 
 

@@ -7,9 +7,11 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_zero
 from rocsym.algebra.substitution import Values
+from rocsym.builders import discrete, joint
 from rocsym.builders.image import Image
-from rocsym.distributions.base import Continuous
+from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.rules.level_sets import Stretch, ratio_stretches
+from rocsym.rules.pairs import kind_of
 from rocsym.symbolic.conditions import Conditions, merged
 
 
@@ -47,3 +49,9 @@ class RatioLaw(Image):
 
     def __repr__(self) -> str:
         return f"likelihood_ratio({self.controls}, {self.cases}).{'cases' if self.of_cases else 'controls'}"
+
+
+def ratio_law(controls: Law, cases: Law, of_cases: bool) -> Distribution:
+    if isinstance(controls, Continuous) and isinstance(cases, Continuous):
+        return RatioLaw(controls, cases, of_cases)
+    return (joint if kind_of(controls, cases) == "joint" else discrete).ratio_law(controls, cases, of_cases)

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+from rocsym.builders import discrete
 from rocsym.builders.formulas import read_function, smooth_parts
 from rocsym.builders.image import Transformed
 from rocsym.builders.validity import Doubts, require_real, valid_where
-from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.rules.pairs import require_law
 from rocsym.symbolic.conditions import merged
 
 
-def transform(law: Law, expr: object, x: object) -> Continuous:
+def transform(law: Law, expr: object, x: object) -> Distribution:
     """The law of `expr`, a function of `x`, when `x` has the given law. The function need not be monotone.
 
     >>> import sympy as sp, rocsym as rs
@@ -19,9 +20,10 @@ def transform(law: Law, expr: object, x: object) -> Continuous:
     >>> transform(rs.Uniform(-1, 1), x**2, x).cdf(0.25).expr
     1/2
     """
-    require_law(law, "the law")
+    if not isinstance(law := require_law(law, "the law"), Distribution):
+        raise ParameterError(f"transform needs the law of one marker, not {law}")
     if not isinstance(law, Continuous):
-        raise ParameterError(f"transform needs a continuous law of one marker, not {law}")
+        return discrete.transform(law, expr, x)
     function, conditions = read_function(expr, x, "the function")
     image = Transformed(law, function, merged(law.conditions, conditions))
 

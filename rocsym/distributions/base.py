@@ -41,6 +41,11 @@ class Law(ABC):
     conditions: Conditions
 
     @property
+    def markers(self) -> int:
+        """How many numbers an observation has."""
+        return 1
+
+    @property
     def free_symbols(self) -> set[sp.Symbol]:
         return set().union(*(condition.free_symbols for condition in self.conditions))
 

@@ -12,9 +12,8 @@ from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import read_probability
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive
-from rocsym.rules.expectation import guide
-from rocsym.rules.pairs import Order
-from rocsym.rules.sweep import WAYS
+from rocsym.rules.pairs import guide_of
+from rocsym.rules.sweep import WAYS, Order
 from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
@@ -86,7 +85,7 @@ def _area(
         closed_ways=[partial(way, name) for name in WAYS if closed],
         definition=Step("definition", integral(sp.Function("ROC")(q), q, start, stop)),
         interior=merged([Condition(start, POSITIVE), Condition(1 - stop, POSITIVE)]),
-        guide=Recipe(guide, (curve.controls, curve.cases)),
+        guide=Recipe(guide_of, (curve.controls, curve.cases)),
     )
 
 

@@ -10,14 +10,11 @@ from rocsym.builders.typed import from_cdf
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.families import Uniform
+from rocsym.distributions.joint import Joint
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result import Result
 from rocsym.result.assembly import conditions_for
-from rocsym.rules.pairs import require_law
-
-
-def _pair(controls: object, cases: object) -> tuple[Law, Law]:
-    return require_law(controls, "controls"), require_law(cases, "cases")
+from rocsym.rules.pairs import require_pair
 
 
 def roc(controls: Law, cases: Law, direction: str = "higher") -> Curve:
@@ -30,7 +27,12 @@ def roc(controls: Law, cases: Law, direction: str = "higher") -> Curve:
     """
     if not isinstance(direction, str) or direction not in ("higher", "lower"):
         raise ParameterError(f'direction must be "higher" or "lower", not {direction!r}')
-    return Curve(*_pair(controls, cases), "higher" if direction == "higher" else "lower")
+    pair = require_pair(controls, cases)
+    if any(isinstance(law, Joint) for law in pair):
+        raise ParameterError(
+            "a threshold needs a single marker; for several, use lr_roc, which combines them best"
+        )
+    return Curve(*pair, "higher" if direction == "higher" else "lower")
 
 
 def roc_from_cdf(law: object, x: object = None) -> Curve:
@@ -70,7 +72,7 @@ def lr_roc(controls: Law | Curve, cases: Law | None = None) -> Curve:
     """
     if isinstance(controls, Curve) and cases is None:
         return replace(controls, order="ratio", kind="roc")
-    return Curve(*_pair(controls, cases), "ratio")
+    return Curve(*require_pair(controls, cases), "ratio")
 
 
 def concentration_curve(controls: Law | Curve, cases: Law | None = None) -> Curve:

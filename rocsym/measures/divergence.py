@@ -13,8 +13,7 @@ from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument
-from rocsym.rules.expectation import guide
-from rocsym.rules.pairs import kl_of, require_law
+from rocsym.rules.pairs import guide_of, kl_of, require_pair
 from rocsym.symbolic.conditions import POSITIVE, Condition, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
@@ -38,7 +37,7 @@ def _in_nats(p: Law, q: Law, closed: bool = True) -> Result:
         Recipe(_in_nats, (p, q)),
         closed_ways=[lambda: kl_of(p, q, closed=True)] if closed else [],
         definition=Step("definition", integral(first * sp.log(first / second), X, -sp.oo, sp.oo)),
-        guide=Recipe(guide, (p, q)),
+        guide=Recipe(guide_of, (p, q)),
     )
 
 
@@ -67,7 +66,7 @@ def kl_divergence(p: Law, q: Law, base: object = sp.E) -> Result:
     >>> kl_divergence(rs.Normal(0, 1), rs.Normal(2, 1))
     2 nats
     """
-    return in_base(_in_nats(require_law(p, "p"), require_law(q, "q")), base)
+    return in_base(_in_nats(*require_pair(p, q, ("p", "q"))), base)
 
 
 def kl_terms_in_nats(curve: Curve) -> KLTerms:

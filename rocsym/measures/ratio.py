@@ -8,11 +8,12 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.substitution import Values, read_values, substitute_conditions
 from rocsym.algebra.variables import unused_name
-from rocsym.builders.ratio_law import RatioLaw
-from rocsym.distributions.base import Distribution, Law
+from rocsym.builders import discrete, joint
+from rocsym.builders.ratio_law import ratio_law
+from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.rules.level_sets import ratio_at
-from rocsym.rules.pairs import require_law
+from rocsym.rules.pairs import kind_of, require_pair
 from rocsym.symbolic.conditions import merged
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.steps import Step
@@ -36,20 +37,23 @@ class LikelihoodRatio:
     @cached_property
     def ratio(self) -> Result:
         """L as a formula in the marker, wherever either law has mass."""
-        return self(self.variable)
+        return self(self.variable if kind_of(*self.laws) == "continuous" else None)
 
     @property
     def controls(self) -> Distribution:
         """The law of L at a control, whose distribution function is H_X."""
-        return RatioLaw(*self.laws, of_cases=False)
+        return ratio_law(*self.laws, of_cases=False)
 
     @property
     def cases(self) -> Distribution:
         """The law of L at a case, whose distribution function is H_Y."""
-        return RatioLaw(*self.laws, of_cases=True)
+        return ratio_law(*self.laws, of_cases=True)
 
     def __call__(self, x: object) -> Result:
-        return _ratio_at(*self.laws, x)
+        controls, cases = self.laws
+        if isinstance(controls, Continuous) and isinstance(cases, Continuous):
+            return _ratio_at(controls, cases, x)
+        return (joint if kind_of(controls, cases) == "joint" else discrete).ratio(controls, cases, x)
 
     def subs(self, mapping: object = None, /, **by_name: object) -> "LikelihoodRatio":
         values: Values = read_values(self.free_symbols, mapping, by_name)
@@ -66,7 +70,7 @@ class LikelihoodRatio:
         return rf"$\displaystyle L({to_latex(self.variable)}) = {self.latex()}$"
 
 
-def _ratio_at(controls: Distribution, cases: Distribution, x: object, closed: bool = True) -> Result:
+def _ratio_at(controls: Continuous, cases: Continuous, x: object, closed: bool = True) -> Result:
     point, conditions = read_argument(x, "x")
     return derive(
         lambda: ratio_at(controls, cases, safe.hold_awkward(point)),
@@ -86,4 +90,4 @@ def likelihood_ratio(controls: Law, cases: Law) -> LikelihoodRatio:
     >>> ratio.controls.quantile(sp.S.Half).expr
     log(2)
     """
-    return LikelihoodRatio((require_law(controls, "controls"), require_law(cases, "cases")))
+    return LikelihoodRatio(require_pair(controls, cases))

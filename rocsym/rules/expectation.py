@@ -6,22 +6,16 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
-from rocsym.algebra.cases import attempt, between, explore, known_equal, remembered
-from rocsym.algebra.facts import Facts
-from rocsym.algebra.piecewise import join
+from rocsym.algebra.cases import attempt, between, known_equal, remembered
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import terms_of
-from rocsym.rules.invariance import without_shared_map
-from rocsym.symbolic.implicit import Guide, integral
+from rocsym.symbolic.implicit import integral
 
 Integrator = Callable[[sp.Expr, sp.Symbol, sp.Expr, sp.Expr], sp.Expr]
-
-_LANDMARK_MASSES = (sp.Rational(1, 100), sp.Rational(1, 4), sp.S.Half)
 
 
 def as_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -77,26 +71,3 @@ def _mean_square(pieces: tuple[Piece, ...], base: sp.Expr) -> sp.Expr | None:
     mean = _mean(pieces, statistic)
     variance = factored(tidy(_mean(pieces, statistic**2)) - tidy(mean) ** 2)
     return (constant + slope * mean) ** 2 + slope**2 * safe.hold_awkward(variance)
-
-
-def guide(weighing: Continuous, other: Continuous, variable: sp.Symbol) -> Guide | None:
-    """What the quadrature should know about integrals against the first law's density."""
-    if weighing.free_symbols or other.free_symbols:
-        return None
-    weighing, other, _ = explore(lambda: without_shared_map(weighing, other), ())[0].value or (
-        weighing,
-        other,
-        1,
-    )
-
-    def everywhere(function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
-        cases = explore(lambda: function(variable), ())
-        return safe.release(join(cases, Facts()))
-
-    def landmarks() -> tuple[sp.Expr, ...]:
-        return tuple(
-            safe.release(point) for law in (weighing, other) for point in law.landmarks(_LANDMARK_MASSES)
-        )
-
-    points = explore(landmarks, ())[0].value or ()
-    return Guide(variable, everywhere(weighing.density_at), everywhere(weighing.cdf_at), points)

@@ -137,14 +137,15 @@ def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
     ]
 
 
+def never_turns_back(stretches: Sequence[Stretch], trend: int) -> bool:
+    """Whether the level never falls (trend 1), or never rises (-1)."""
+    return all(stretch.trend != -trend for stretch in stretches) and all(
+        is_at_most(*(left.stop, right.start)[::trend]) for left, right in pairwise(stretches)
+    )
+
+
 def overall_trend(stretches: Sequence[Stretch]) -> int | None:
-    """1 if the level never falls, else -1 if it never rises, else `None`."""
-    for trend in (1, -1):
-        if all(stretch.trend != -trend for stretch in stretches) and all(
-            is_at_most(*(left.stop, right.start)[::trend]) for left, right in pairwise(stretches)
-        ):
-            return trend
-    return None
+    return next((trend for trend in (1, -1) if never_turns_back(stretches, trend)), None)
 
 
 def mass_beyond_level(stretches: Sequence[Stretch], level: sp.Expr, law: int, above: bool) -> sp.Expr:

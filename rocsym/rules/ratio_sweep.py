@@ -1,24 +1,32 @@
 """The Neyman-Pearson curve of a likelihood ratio that is not monotone: its level sets, from the top down."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_at_most, is_below, known_equal, note
+from rocsym.algebra.cases import between, is_at_most, is_below, is_positive, known_equal, note
 from rocsym.algebra.inversion import invert
+from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import in_order
-from rocsym.rules.expectation import as_integral
+from rocsym.rules.binormal import binormal_area
+from rocsym.rules.expectation import as_integral, closed_or_integral
 from rocsym.rules.integration import integrate
-from rocsym.rules.level_sets import Stretch, overall_trend, ratio_stretches
-from rocsym.rules.sweep import Sweep, ThresholdSweep
+from rocsym.rules.level_sets import Stretch, mass_beyond_level, overall_trend, ratio_stretches
+from rocsym.rules.sweep import OperatingPoint, Sweep, precision
+from rocsym.rules.threshold_sweep import ThresholdSweep
 
 CONTROLS, CASES = 0, 1
+
+Statistic = Callable[[sp.Expr, sp.Expr], sp.Expr]
+
+_SHARE = dummy("u", "the share of a tie")
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,22 @@ class Tie:
     def area(self, stop: sp.Expr | None, way: str | None) -> sp.Expr:
         stop = self.after[CONTROLS] if stop is None else stop
         return (stop - self.before[CONTROLS]) * (self.before[CASES] + self.tpr(stop)) / 2
+
+    def mass(self, law: int) -> sp.Expr:
+        return self.after[law] - self.before[law]
+
+    def equal_error(self) -> sp.Expr:
+        return self.before[CONTROLS] + (1 - sp.Add(*self.before)) / (1 + safe.exp(self.level))
+
+    def mean(self, law: int, statistic: Statistic, way: str | None) -> sp.Expr:
+        """The integral of a function of both rates against a law's rate."""
+        if law == CASES and self.level == -sp.oo:
+            return sp.S.Zero
+        rates = (
+            safe.hold_awkward(tidy(self.before[each])) + _SHARE * safe.hold_awkward(tidy(self.mass(each)))
+            for each in (CONTROLS, CASES)
+        )
+        return self.mass(law) * closed_or_integral(statistic(*rates), _SHARE, sp.S.Zero, sp.S.One)
 
 
 @dataclass(frozen=True)
@@ -85,6 +109,21 @@ class Band:
             total += (as_integral if way is None else integrate)(integrand, X, low, high)
         return total
 
+    def equal_error(self) -> sp.Expr:
+        first = self.active[0]
+        fpr, tpr = self.rate(first, CONTROLS), self.rate(first, CASES)
+        return safe.replace(fpr, {X: invert(fpr + tpr, X, sp.S.One, *self._span(first), -first.trend)})
+
+    def mean(self, law: int, statistic: Statistic, way: str | None) -> sp.Expr:
+        """The integral of a function of both rates against a law's rate."""
+        total = sp.S.Zero
+        for stretch in self.active:
+            weighed = stretch.pieces[law].density * statistic(
+                *(reduced(self.rate(stretch, each)) for each in (CONTROLS, CASES))
+            )
+            total += (as_integral if way is None else integrate)(weighed, X, *self._span(stretch))
+        return total
+
 
 def descend(stretches: Sequence[Stretch]) -> Iterator[Tie | Band]:
     """The ties and bands of a function, from its highest level to its lowest."""
@@ -118,13 +157,38 @@ def part_holding(parts: Sequence[Tie | Band], mass: sp.Expr, law: int) -> Tie | 
 
 
 @dataclass(frozen=True)
-class RatioSweep:
-    parts: tuple[Tie | Band, ...]
-    """Those in which the controls have mass."""
-    lift: sp.Expr
-    """The cases' mass where the controls have none."""
+class RatioSweep(Sweep):
+    """The likelihood-ratio test of two densities. `plain` is the same test as a threshold, if it is one."""
+
+    stretches: tuple[Stretch, ...]
+    plain: ThresholdSweep | None
+
+    @cached_property
+    def _all_parts(self) -> list[Tie | Band]:
+        return list(descend(self.stretches))
+
+    @property
+    def _is_lifted(self) -> bool:
+        """Whether the cases have mass where the controls have none."""
+        return any(stretch.level == sp.oo for stretch in self.stretches)
+
+    @property
+    def parts(self) -> list[Tie | Band]:
+        """Those in which the controls have mass."""
+        return self._all_parts[self._is_lifted :]
+
+    @property
+    def lift(self) -> sp.Expr:
+        return self._all_parts[0].after[CASES] if self._is_lifted else sp.S.Zero
+
+    @property
+    def _ties(self) -> list[Tie]:
+        has_any = any(not each.trend and not each.level.is_infinite for each in self.stretches)
+        return [part for part in self.parts if isinstance(part, Tie)] if has_any else []
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
+        if self.plain:
+            return self.plain.tpr(q)
         if known_equal(q, 0):
             return self.lift
         return note("the level sets of the likelihood ratio", part_holding(self.parts, q, CONTROLS).tpr(q))
@@ -132,7 +196,14 @@ class RatioSweep:
     def ends_in_a_jump(self) -> bool:
         return False
 
+    def is_concave(self) -> bool:
+        return True
+
     def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+        if self.plain:
+            return self.plain.area(start, stop, way)
+        if way and (start, stop) == (0, 1) and (closed := binormal_area(self.stretches)) is not None:
+            return closed
         return note(
             "the level sets of the likelihood ratio", self._until(stop, way) - self._until(start, way)
         )
@@ -144,21 +215,41 @@ class RatioSweep:
         whole = self.parts if last is None else self.parts[: self.parts.index(last)]
         return sp.Add(*(part.area(None, way) for part in whole), 0 if last is None else last.area(q, way))
 
-
-def ratio_sweep(controls: Continuous, cases: Continuous) -> Sweep:
-    """The likelihood-ratio test of two densities."""
-    stretches = ratio_stretches(controls, cases)
-    if (trend := overall_trend(stretches)) is not None:
-        slope = "never falls" if trend > 0 else "never rises"
-        note(
-            f"the log likelihood ratio {slope}, so a threshold on the marker is optimal",
-            stretches[0].level,
-            _LOG_RATIO,
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        fpr, tpr = (
+            mass_beyond_level(self.stretches, split_log(slope), law, above=True) for law in (CONTROLS, CASES)
         )
-        return ThresholdSweep(controls, cases, upper=trend > 0)
-    parts = list(descend(stretches))
-    lifted = isinstance(parts[0], Tie) and parts[0].level == sp.oo
-    return RatioSweep(tuple(parts[lifted:]), parts[0].after[CASES] if lifted else sp.S.Zero)
+        return OperatingPoint(fpr, tpr, slope)
+
+    def equal_error(self) -> sp.Expr:
+        if self.plain:
+            return self.plain.equal_error()
+        reached = (part for part in self.parts[:-1] if is_positive(tidy(sp.Add(*part.after) - 1)))
+        return next(reached, self.parts[-1]).equal_error()
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        if self.plain:
+            return self.plain.precision_area(prevalence, way)
+        return self.lift + sp.Add(
+            *(part.mean(CASES, partial(precision, prevalence), way) for part in self.parts)
+        )
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        if self.plain:
+            along_lines = self.plain.squared_placement(way)
+        else:
+            along_lines = sp.Add(*(part.mean(CONTROLS, lambda _, tpr: tpr**2, way) for part in self.parts))
+        # Within a tie every control has the middle placement, so the spread along the line comes off.
+        return along_lines - sp.Add(*(tie.mass(CONTROLS) * tie.mass(CASES) ** 2 / 12 for tie in self._ties))
+
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        return sp.Add(*(tie.mass(CONTROLS) * tie.mass(CASES) for tie in self._ties))
 
 
-_LOG_RATIO = sp.log(sp.Function("L")(X))
+def ratio_sweep(controls: Continuous, cases: Continuous) -> RatioSweep:
+    stretches = tuple(ratio_stretches(controls, cases))
+    if (trend := overall_trend(stretches)) is None:
+        return RatioSweep(stretches, None)
+    rule = f"the log likelihood ratio never {'falls' if trend > 0 else 'rises'}, so a threshold on the marker is optimal"
+    note(rule, stretches[len(stretches) // 2].level, sp.log(sp.Function("L")(X)))
+    return RatioSweep(stretches, ThresholdSweep(controls, cases, upper=trend > 0))

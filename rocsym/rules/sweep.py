@@ -1,124 +1,67 @@
-"""What every way of moving a threshold offers, and the plain way, along the marker itself."""
+"""What every ROC curve offers to the measures, whatever kind of laws it comes from."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
 
 import sympy as sp
 
-from rocsym.algebra.cases import is_at_most, is_below, known_equal, note
-from rocsym.algebra.reductions import reduced
-from rocsym.algebra.variables import X
-from rocsym.distributions.base import Continuous
-from rocsym.distributions.pieces import overlaps, piece_around
-from rocsym.rules.expectation import as_integral
-from rocsym.rules.integration import integrate
-from rocsym.rules.integration.terms import terms_of
-from rocsym.special import Probability
+Order = Literal["higher", "lower", "ratio"]
+"""What a test thresholds: the marker, with high or low values positive, or the likelihood ratio."""
 
 WAYS = ("directly", "by parts")
-"""The ways to a closed area. `None` in their place asks for the defining integral."""
+"""The ways to a closed form, each of which may decline. `None` in their place asks for the defining integral or sum."""
 
 
-class Sweep(Protocol):
-    """A ROC curve within one case of a derivation."""
+def precision(prevalence: sp.Expr, fpr: sp.Expr, tpr: sp.Expr) -> sp.Expr:
+    """The share of cases among the positives."""
+    return prevalence * tpr / (prevalence * tpr + (1 - prevalence) * fpr)
 
+
+class OperatingPoint(NamedTuple):
+    fpr: sp.Expr
+    tpr: sp.Expr
+    threshold: sp.Expr
+    """A value of the marker, or of the likelihood ratio if that is what the test thresholds."""
+
+
+class Sweep(ABC):
+    """A ROC curve within one case of a derivation. Randomised tests run through ties in straight lines."""
+
+    @abstractmethod
     def tpr(self, q: sp.Expr) -> sp.Expr:
         """The true positive rate at the false positive rate 0 ≤ q < 1; the top one, on a vertical segment."""
 
+    @abstractmethod
     def ends_in_a_jump(self) -> bool:
         """Whether the curve stays below 1 until q = 1."""
 
+    @abstractmethod
     def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
         """The area under the curve between two false positive rates."""
 
+    @abstractmethod
+    def is_concave(self) -> bool: ...
 
-@dataclass(frozen=True)
-class ThresholdSweep:
-    """Positive above a threshold, if `upper`, or else below it."""
+    @abstractmethod
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        """Where TPR - slope·FPR is greatest, for a positive slope; of equals, the one with the least FPR."""
 
-    controls: Continuous
-    cases: Continuous
-    upper: bool
+    @abstractmethod
+    def equal_error(self) -> sp.Expr:
+        """The false positive rate at which the curve meets TPR = 1 - FPR."""
 
-    def _threshold(self, q: sp.Expr) -> sp.Expr:
-        return self.controls.threshold_at(q, self.upper, inward=True)
+    @abstractmethod
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        """Precision integrated over recall."""
 
-    def tpr(self, q: sp.Expr) -> sp.Expr:
-        threshold = self._threshold(q)
-        if threshold.is_infinite:
-            return sp.S.Zero
+    @abstractmethod
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        """The mean, over controls, of the squared share of cases that outrank one, with ties counting half."""
 
-        def is_before(end: sp.Expr) -> bool:
-            # Compared as rates, so that the cases of the formula read as ranges of q.
-            return is_at_most(self.controls.tail_at(end, self.upper), q) == self.upper
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        """The chance that a control and a case are tied."""
+        return sp.S.Zero
 
-        piece = piece_around(self.cases.pieces_with_tails(), is_before)
-        rate = piece.tail_at(threshold, self.upper)
-        return note(
-            "the cases' tail at the controls' quantile", rate, given=((sp.Symbol("threshold"), threshold),)
-        )
-
-    def ends_in_a_jump(self) -> bool:
-        controls, cases = self.controls.pieces(), self.cases.pieces()
-        return (
-            is_below(cases[0].low, controls[0].low)
-            if self.upper
-            else is_below(controls[-1].high, cases[-1].high)
-        )
-
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
-        if self._laws_are_equal():
-            return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
-        limits = (self._threshold(start), self._threshold(stop))
-        low, high = limits[:: -1 if self.upper else 1]
-        if way is None or (way == WAYS[0]) != self._prefers_parts():
-            return self._mean_tail(self.controls, self.cases, low, high, way)
-        corners = [
-            0 if known_equal(q, 0) else q * self.cases.tail_at(t, self.upper)
-            for q, t in zip((start, stop), limits, strict=True)
-        ]
-        swapped = self._mean_tail(self.cases, self.controls, low, high, way)
-        return note("integration by parts", corners[1] - corners[0] - swapped)
-
-    def _laws_are_equal(self) -> bool:
-        first, second = self.controls.pieces(), self.cases.pieces()
-        return len(first) == len(second) and all(
-            known_equal(a.low, b.low)
-            and known_equal(a.high, b.high)
-            and not terms_of(a.density - b.density, X)
-            for a, b in zip(first, second, strict=True)
-        )
-
-    def _prefers_parts(self) -> bool:
-        """An elementary tail under the integral gives the plainer answer."""
-        controls, cases = (
-            any(
-                reduced(piece.tail(self.upper)).has(Probability, sp.Integral)
-                for piece in law.pieces_with_tails()
-            )
-            for law in (self.controls, self.cases)
-        )
-        return cases and not controls
-
-    def _mean_tail(
-        self, weighing: Continuous, other: Continuous, low: sp.Expr, high: sp.Expr, way: str | None
-    ) -> sp.Expr:
-        total = sp.S.Zero
-        for left, right, piece in overlaps(weighing.pieces_with_tails(), low, high):
-            if piece.density == 0:
-                continue
-            for start, stop, partner in overlaps(other.pieces_with_tails(), left, right):
-                tail = partner.tail(self.upper)
-                if partner.density == 0:
-                    total += tail * piece.mass(start, stop)
-                elif way is None:
-                    total += as_integral(piece.density * tail, X, start, stop)
-                else:
-                    total += integrate(piece.density * _plainest(tail), X, start, stop)
-        return total
-
-
-def _plainest(tail: sp.Expr) -> sp.Expr:
-    """Elementary if it can be, but not swapped for another special function."""
-    simpler = reduced(tail)
-    return tail if simpler.has(Probability) and isinstance(tail, Probability) else simpler
+    def vertices(self) -> list[tuple[sp.Rational, sp.Rational]] | None:
+        """The corners from (0, 0) to (1, 1), if the curve is a polygon with rational corners."""
+        return None

@@ -1,0 +1,212 @@
+"""The ROC curve of a threshold on a continuous marker."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import Approach
+from rocsym.algebra.cases import between, facts, is_at_most, is_below, is_positive, known_equal, note
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.reductions import reduced
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X, dummy
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import Piece, overlaps, piece_around, segments
+from rocsym.rules.expectation import as_integral
+from rocsym.rules.integration import integrate
+from rocsym.rules.integration.terms import multiplied_out, terms_of
+from rocsym.rules.level_sets import never_turns_back, ratio_stretches
+from rocsym.rules.sweep import WAYS, OperatingPoint, Sweep, precision
+from rocsym.special import Probability
+
+_RATE = dummy("r", "a rate")
+
+
+@dataclass(frozen=True)
+class ThresholdSweep(Sweep):
+    """Positive above a threshold, if `upper`, or else below it."""
+
+    controls: Continuous
+    cases: Continuous
+    upper: bool
+    shared_map: sp.Expr = X
+    """The shared map that was cancelled, by which a threshold goes back to the user's scale."""
+
+    def _threshold(self, q: sp.Expr) -> sp.Expr:
+        return self.controls.threshold_at(q, self.upper, inward=True)
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        threshold = self._threshold(q)
+        if threshold.is_infinite:
+            return sp.S.Zero
+
+        def is_before(end: sp.Expr) -> bool:
+            # Compared as rates, so that the cases of the formula read as ranges of q.
+            return is_at_most(self.controls.tail_at(end, self.upper), q) == self.upper
+
+        piece = piece_around(self.cases.pieces_with_tails(), is_before)
+        rate = piece.tail_at(threshold, self.upper)
+        return note(
+            "the cases' tail at the controls' quantile", rate, given=((sp.Symbol("threshold"), threshold),)
+        )
+
+    def ends_in_a_jump(self) -> bool:
+        controls, cases = self.controls.pieces(), self.cases.pieces()
+        return (
+            is_below(cases[0].low, controls[0].low)
+            if self.upper
+            else is_below(controls[-1].high, cases[-1].high)
+        )
+
+    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+        if self._laws_are_equal():
+            return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
+        limits = (self._threshold(start), self._threshold(stop))
+        low, high = limits[:: -1 if self.upper else 1]
+        if way is None or (way == WAYS[0]) != self._prefers_parts():
+            return self._mean_tail(self.controls, self.cases, low, high, way)
+        corners = [
+            0 if known_equal(q, 0) else q * self.cases.tail_at(t, self.upper)
+            for q, t in zip((start, stop), limits, strict=True)
+        ]
+        swapped = self._mean_tail(self.cases, self.controls, low, high, way)
+        return note("integration by parts", corners[1] - corners[0] - swapped)
+
+    def is_concave(self) -> bool:
+        stretches = ratio_stretches(self.controls, self.cases)
+        return never_turns_back(stretches, 1 if self.upper else -1)
+
+    def _point(self, threshold: sp.Expr, pieces: Sequence[Piece]) -> OperatingPoint:
+        fpr, tpr = (piece.tail_at(threshold, self.upper) for piece in pieces)
+        return OperatingPoint(fpr, tpr, threshold)
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        # Coming in from the positive side, the gain grows while the likelihood ratio exceeds the slope.
+        level, inward = split_log(slope), -1 if self.upper else 1
+        stretches = ratio_stretches(self.controls, self.cases)[::inward]
+        runs = []
+        for stretch in stretches:
+            near, far = (stretch.low, stretch.high)[::inward]
+            if is_at_most(stretch.ceiling, level):
+                runs.append((near, False, stretch.pieces))
+            elif is_at_most(level, stretch.floor):
+                runs.append((near, True, stretch.pieces))
+            else:
+                gains_first = stretch.trend != inward
+                runs += [
+                    (near, gains_first, stretch.pieces),
+                    (stretch.point_at(level), not gains_first, stretch.pieces),
+                ]
+        runs.append((far, False, stretches[-1].pieces))
+        gained = [True, *(gains for _, gains, _ in runs)]
+        peaks = [
+            self._point(at, pieces)
+            for (at, gains, pieces), before in zip(runs, gained, strict=False)
+            if before and not gains
+        ]
+        best = peaks[0]
+        for peak in peaks[1:]:
+            if is_positive(tidy(peak.tpr - best.tpr - slope * (peak.fpr - best.fpr))):
+                best = peak
+        if self.shared_map == X:
+            return best
+        side = 1 if best.threshold == stretches[::inward][0].low else -1
+        return best._replace(threshold=Approach(X, best.threshold, side).limit(self.shared_map))
+
+    def equal_error(self) -> sp.Expr:
+        parts = segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails())
+        side = 1 if self.upper else -1
+        for part in parts:
+            low, high, (controls, cases) = part
+            at_high = controls.tail_at(high, self.upper) - cases.tail_at(high, not self.upper)
+            if part is parts[-1] or not is_positive(side * tidy(at_high)):
+                break
+        if controls.density == 0 or cases.density == 0:
+            return controls.tail(self.upper) if controls.density == 0 else cases.tail(not self.upper)
+        with between(X, low, high):
+            balance = _balance(reduced(controls.tail(self.upper)), reduced(cases.tail(not self.upper)))
+        return controls.tail_at(invert(balance, X, sp.S.Zero, low, high, -side), self.upper)
+
+    def _mean(
+        self, of_cases: bool, statistic: Callable[[sp.Expr, sp.Expr], sp.Expr], way: str | None
+    ) -> sp.Expr:
+        """The mean, under one law, of a function of both rates."""
+        total = sp.S.Zero
+        for low, high, pieces in segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails()):
+            own, rates = pieces[of_cases], [_plainest(piece.tail(self.upper)) for piece in pieces]
+            if own.density == 0:
+                continue
+            if way == WAYS[1]:
+                # With the weighing law's own rate as the variable, its density drops out.
+                ends = [own.tail_at(end, self.upper) for end in (low, high)][:: -1 if self.upper else 1]
+                point = invert(own.tail(self.upper), X, _RATE, low, high, -1 if self.upper else 1)
+                with between(_RATE, *ends):
+                    other = safe.hold_awkward(tidy(safe.replace(rates[not of_cases], {X: point})))
+                total += integrate(statistic(*(_RATE, other)[:: -1 if of_cases else 1]), _RATE, *ends)
+            else:
+                total += (as_integral if way is None else integrate)(
+                    own.density * statistic(*rates), X, low, high
+                )
+        return total
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        return self._mean(True, partial(precision, prevalence), way)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        return self._mean(False, lambda _, tpr: tpr**2, way)
+
+    def _laws_are_equal(self) -> bool:
+        first, second = self.controls.pieces(), self.cases.pieces()
+        return len(first) == len(second) and all(
+            known_equal(a.low, b.low)
+            and known_equal(a.high, b.high)
+            and not terms_of(a.density - b.density, X)
+            for a, b in zip(first, second, strict=True)
+        )
+
+    def _prefers_parts(self) -> bool:
+        """An elementary tail under the integral gives the plainer answer."""
+        controls, cases = (
+            any(
+                reduced(piece.tail(self.upper)).has(Probability, sp.Integral)
+                for piece in law.pieces_with_tails()
+            )
+            for law in (self.controls, self.cases)
+        )
+        return cases and not controls
+
+    def _mean_tail(
+        self, weighing: Continuous, other: Continuous, low: sp.Expr, high: sp.Expr, way: str | None
+    ) -> sp.Expr:
+        total = sp.S.Zero
+        for left, right, piece in overlaps(weighing.pieces_with_tails(), low, high):
+            if piece.density == 0:
+                continue
+            for start, stop, partner in overlaps(other.pieces_with_tails(), left, right):
+                tail = partner.tail(self.upper)
+                if partner.density == 0:
+                    total += tail * piece.mass(start, stop)
+                elif way is None:
+                    total += as_integral(piece.density * tail, X, start, stop)
+                else:
+                    total += integrate(piece.density * _plainest(tail), X, start, stop)
+        return total
+
+
+def _plainest(tail: sp.Expr) -> sp.Expr:
+    """Elementary if it can be, but not swapped for another special function."""
+    simpler = reduced(tail)
+    return tail if simpler.has(Probability) and isinstance(tail, Probability) else simpler
+
+
+def _balance(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    """Something with the sign of first - second, without the rising function that both are values of."""
+    if isinstance(first, Probability) and first.func == second.func and first.args[:-1] == second.args[:-1]:
+        difference = (first.args[-1] - second.args[-1]) * (1 if first.rising else -1)
+    else:
+        difference = first - second
+    return sp.Add(*(term.expr for term in multiplied_out(facts().same_sign(difference), X)))
