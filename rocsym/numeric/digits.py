@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import ceil, log2
 from numbers import Integral
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import mpmath
@@ -19,14 +20,14 @@ from rocsym.numeric.integrals import INTEGRAL
 from rocsym.numeric.roots import ROOT
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import constant, is_infinite
-from rocsym.numeric.zeros import canonical
+from rocsym.numeric.zeros import is_zero
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Guide, Root
 
 MAX_DIGITS = 100_000
 MAX_ROOT_DIGITS = 5_000
 MAX_INTEGRAL_DIGITS = 1_000
-GUARD_BITS = 56
+GUARD_BITS = 46
 SIGN_EVALUATIONS = 50_000
 
 
@@ -163,9 +164,8 @@ def _attempts(node: Node, precisions: Sequence[int], is_good: Callable[[arb], bo
         with work.precision(bits):
             try:
                 ball = constant(node)
-                if ball.contains(0) and not ball.is_zero() and bits == precisions[1]:
-                    node = canonical(node)
-                    ball = constant(node)
+                if bits == precisions[1] and is_zero(node):
+                    ball = arb(0)
             except work.Unresolved:
                 ball = NAN
             if ball.is_zero() or is_good(ball):
@@ -211,12 +211,13 @@ def _settle(node: Node, digits: int, is_good: Callable[[arb], bool]) -> arb:
                 if ball.is_zero() or is_infinite(ball) or (ball.is_finite() and is_good(ball)):
                     return ball
                 if ball.contains(0) and not rewritten:
-                    node, rewritten = canonical(node), True
-                    continue
+                    rewritten = True
+                    if is_zero(node):
+                        return arb(0)
             except work.Unresolved as failure:
                 ball, reason, failures = NAN, str(failure), failures + 1
             if ball.is_finite():
-                reason = f"it is only known to be {ball.str(digits if digits < 10 else 10)}"
+                reason = f"it is only known to be {shorten(ball.str(min(digits, 10)), 60)}"
                 reason += ", and may be exactly zero" if ball.contains(0) else ""
             if extra >= limits.extra_bits or failures > 2:
                 raise PrecisionError(

@@ -59,8 +59,9 @@ def _erfc(x: arb) -> arb:
     """Far out, Arb's own has a wide radius."""
     if x < -1000:
         return 2 - _erfc(-x)
-    value = x.erfc()
-    return value if not x > 1000 or value > 0 else arb(0, (-x.lower() * x.lower()).exp().abs_upper())
+    if not x > 1000:
+        return x.erfc()
+    return (-x * x).exp() * (x * x).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi()
 
 
 def _polygamma(order: arb, x: arb) -> arb:

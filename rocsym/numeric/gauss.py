@@ -8,12 +8,13 @@ from flint import acb, arb, ctx
 from rocsym.numeric import work
 from rocsym.numeric.bounds import Boxes, Ranges, Slopes
 from rocsym.numeric.envelope import Envelopes
-from rocsym.numeric.graph import Node, expanded, summands
+from rocsym.numeric.graph import Node, expanded, summands, varying_parts
 from rocsym.numeric.interval import span
 from rocsym.numeric.settled import Approximation, Settled, settled_parts
 from rocsym.numeric.walk import tabulate
 
 ELLIPSES = (2.5, 5, 12, 48, 400)  # the sums of their half-axes, for an interval from -1 to 1
+SPARE_BITS = 24
 BOUND_COST = 12  # how many evaluations take as long as one bound
 
 
@@ -51,6 +52,7 @@ class Integrand:
     def __init__(self, node: Node, slopes: Slopes) -> None:
         self.node, self.slopes, self.variable = node, slopes, slopes.variable
         self.wide = expanded(node)
+        self.is_costly = any(part.op.is_costly for part in varying_parts(node))
         self._approximations: dict[tuple[Settled, ...], Approximation] = {}
 
     def suited_to(self, survey: Ranges) -> "Integrand":
@@ -62,45 +64,51 @@ class Integrand:
         work.current().spend(BOUND_COST)
         envelopes = Envelopes(self.slopes, start)
         by_terms = span(sum(envelopes(term).area() for term in summands(self.wide))).high
-        return min(by_terms, envelopes(self.node).area())
+        return by_terms if by_terms.is_finite() else envelopes(self.node).area()
 
     def survey(self, low: arb, high: arb) -> Ranges:
         work.current().spend(BOUND_COST)
         return Ranges(self.slopes, low, high)
 
     def integrate(self, survey: Ranges, tolerance: arb, most_nodes: int) -> arb | None:
-        """The integral over the surveyed piece, with an error below the tolerance, or None."""
-        low, high = survey.whole.low, survey.whole.high
-        found = _choose_rule(self.wide, self.slopes, survey, tolerance, most_nodes)
-        if found is None:
-            found = self._rule_without_settled_parts(survey, tolerance, most_nodes)
-        if found is None:
+        """The integral over the surveyed piece, with an error of about the tolerance, or None."""
+        node, slip = self.node, arb(0)
+        rule = _choose_rule(self.wide, self.slopes, survey, tolerance, most_nodes)
+        if rule is None:
+            # A part such as exp(-exp(t)) is all but constant on the axis, and wild just off it.
+            simpler = self._approximation(survey, tolerance)
+            if simpler is None:
+                return None
+            node, slip = simpler.node, (survey.whole.high - survey.whole.low) * simpler.largest_error(survey)
+            rule = (
+                _choose_rule(simpler.wide, self.slopes, survey, tolerance, most_nodes)
+                if slip < tolerance
+                else None
+            )
+        if rule is None:
             return None
-        degree, error = found
-        return gauss_sum(self.node, self.variable, low, high, degree) + arb(0, error)
+        degree, error = rule
+        with work.precision(self._bits_for(survey, tolerance)):
+            value = gauss_sum(node, self.variable, survey.whole.low, survey.whole.high, degree)
+        value += arb(0, error + slip)
+        return value if value.is_finite() else None
 
-    def _rule_without_settled_parts(
-        self, survey: Ranges, tolerance: arb, most: int
-    ) -> tuple[int, arb] | None:
-        """A part such as exp(-exp(t)) is all but constant on the axis, and wild just off it.
+    def _bits_for(self, survey: Ranges, tolerance: arb) -> int:
+        """A piece that holds little needs fewer bits, unless its values are kept for others."""
+        area = (survey.whole.high - survey.whole.low) * survey(self.wide).magnitude()
+        sample = survey.at_middle(self.node)
+        if self.is_costly or not area.is_finite() or not sample.rel_accuracy_bits() > 0:
+            return ctx.prec
+        lost = max(ctx.prec - sample.rel_accuracy_bits(), 0)
+        return min(ctx.prec, 64 * ceil((max(bits_of(area / tolerance), 0) + lost + SPARE_BITS) / 64))
 
-        The rule is chosen for the function with that part held constant. The two functions differ by
-        little, which counts once in the integral and once in the sum.
-        """
-        length = survey.whole.high - survey.whole.low
-        size = survey(self.wide).magnitude()
-        near = (tolerance / (256 * length * size)).min(2**-20) if size.is_finite() and size > 0 else arb(0)
+    def _approximation(self, survey: Ranges, tolerance: arb) -> Approximation | None:
+        area = (survey.whole.high - survey.whole.low) * survey(self.wide).magnitude()
+        near = (tolerance / (256 * area)).min(2**-20) if area.is_finite() and area > 0 else arb(0)
         settled = settled_parts(self.node, survey, near)
-        if not settled:
-            return None
-        if settled not in self._approximations:
+        if settled and settled not in self._approximations:
             self._approximations[settled] = Approximation(self.node, settled)
-        approximation = self._approximations[settled]
-        slip = 2 * length * approximation.largest_error(survey)
-        if not slip < tolerance:
-            return None
-        found = _choose_rule(approximation.wide, self.slopes, survey, tolerance, most)
-        return found and (found[0], found[1] + slip)
+        return self._approximations.get(settled)
 
 
 def _choose_rule(

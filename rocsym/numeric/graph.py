@@ -5,10 +5,10 @@ exponentials. Every rewrite keeps the value wherever the original is real and fi
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
-from weakref import WeakValueDictionary
 
 from flint import arb
 
@@ -60,7 +60,7 @@ class Node:
     exponents of a product. `known` keeps the best ball found for a node without variables.
     """
 
-    __slots__ = ("__weakref__", "args", "data", "known", "op", "variables")
+    __slots__ = ("args", "data", "known", "op", "variables")
 
     def __init__(self, op: Operation, args: tuple["Node", ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
@@ -93,7 +93,18 @@ class Node:
     __radd__, __rmul__ = __add__, __mul__
 
 
-_nodes: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
+_nodes: dict[Hashable, Node] = {}
+
+
+@contextmanager
+def scratch() -> Iterator[None]:
+    """Forget the nodes that are made inside. Weak references would swallow a Ctrl-C in their callbacks."""
+    count = len(_nodes)
+    try:
+        yield
+    finally:
+        while len(_nodes) > count:
+            _nodes.popitem()
 
 
 def make(op: Operation, args: tuple[Node, ...] = (), data: Any = None, key: Hashable = None) -> Node:

@@ -26,6 +26,7 @@ from rocsym.numeric.graph import (
     factors,
     leaf,
     make,
+    scratch,
     substitute,
     varying_parts,
 )
@@ -75,7 +76,8 @@ class Integration:
             leaf(ball) if node.variables else node for node, ball in zip(self.limits, balls, strict=False)
         )
         body = substitute(self.body, dict(zip(self.parameters, map(leaf, balls[2:]), strict=True)))
-        return Problem(body, self.variable, low, high, self.hints).solve()
+        with scratch():
+            return Problem(body, self.variable, low, high, self.hints).solve()
 
     def at(self, point: Node, values: tuple[Node, ...]) -> Node:
         """The integrand at a point, for these parameters."""

@@ -76,30 +76,33 @@ class Quadrature:
         return self.total + sum(piece.crude for piece in self.waiting)
 
     def _improve(self, piece: Piece) -> None:
-        integrand, low, high, survey = piece.integrand, piece.low, piece.high, piece.survey
+        low, high, survey = piece.low, piece.high, piece.survey
         if survey is None:
             if low > FARTHEST_UNBOUNDED_TAIL and not piece.crude.is_finite():
                 raise Unproved("a tail of the integral could not be bounded, and it may diverge")
             cut = (2 * low).max(1)
+        elif too_narrow(low, high):
+            if not piece.crude.is_finite():
+                raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
+            self.total += piece.crude
+            return
+        elif self._integrate(piece.integrand, survey):
+            return
         else:
-            sample = survey.at_middle(integrand.node)
-            if too_narrow(low, high):
-                if not piece.crude.is_finite():
-                    raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
-                self.total += piece.crude
-                return
-            if sample.is_finite():
-                scale = max(self.scale, (sample * (high - low)).abs_upper())
-                most_nodes = 16 + self.goal // 2
-                value = (
-                    integrand.integrate(survey, scale * arb((1, -self.goal)), most_nodes)
-                    if scale > 0
-                    else None
-                )
-                if value is not None:
-                    self.total += value
-                    self.scale = max(self.scale, value.abs_upper()) if value.is_finite() else ABOVE_ALL
-                    return
             cut = survey.middle
-        self._add(integrand, low, cut)
-        self._add(integrand, cut, high)
+        self._add(piece.integrand, low, cut)
+        self._add(piece.integrand, cut, high)
+
+    def _integrate(self, integrand: Integrand, survey: Ranges) -> bool:
+        sample = survey.at_middle(integrand.node)
+        height = sample.abs_upper() if sample.is_finite() else abs(survey(integrand.node)).low
+        scale = max(self.scale, (height * (survey.whole.high - survey.whole.low)).upper())
+        value = (
+            integrand.integrate(survey, scale * arb((1, -self.goal)), 16 + self.goal // 2)
+            if scale > 0
+            else None
+        )
+        if value is not None:
+            self.total += value
+            self.scale = max(self.scale, value.abs_upper())
+        return value is not None

@@ -73,8 +73,9 @@ class Approximation:
     """An integrand with its settled parts replaced by their whole numbers."""
 
     def __init__(self, node: Node, settled: tuple[Settled, ...]) -> None:
-        self.node = node
-        self.wide = expanded(_replaced(node, {each: as_node(each.whole) for each in settled}))
+        self.original = node
+        self.node = _replaced(node, {each: as_node(each.whole) for each in settled})
+        self.wide = expanded(self.node)
         self.share, self.gaps = variable(), {each: variable() for each in settled}
 
     @cached_property
@@ -84,7 +85,7 @@ class Approximation:
             each: as_node(each.whole) if each.part.op in STEPS else each.whole + self.share * gap
             for each, gap in self.gaps.items()
         }
-        change = Slopes(self.share)(_replaced(self.node, path))
+        change = Slopes(self.share)(_replaced(self.original, path))
         return change and expanded(change)
 
     def largest_error(self, survey: Ranges) -> arb:

@@ -45,6 +45,7 @@ from rocsym.numeric.zeros import is_zero
 
 FAR = arb(2) ** 60
 SLACK = 4
+LOW_POWER = 4
 Pair = tuple[Node, Node]
 
 
@@ -133,7 +134,9 @@ class TailForm:
         varying = []
         for part, power in parts:
             if part.variables:
-                exponent, rest = self.split(part) if power < 0 else (ZERO, part)
+                exponent, rest = (ZERO, part) if 0 < power <= LOW_POWER else self.split(part)
+                if abs(power) > LOW_POWER and self._is_positive(rest) is ONE:
+                    exponent, rest = self._log(part), ONE
                 varying += [(exp(exponent), power), (rest, power)]
         return scaled(multiply(varying), fixed)
 

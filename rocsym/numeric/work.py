@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from flint import ctx
 
 from rocsym.errors import PrecisionError
+from rocsym.numeric.graph import scratch
 
 MAX_EVALUATIONS = 1_500_000
 REPORT_EVERY = 500
@@ -75,7 +76,7 @@ def working(may_estimate: bool, allowance: int = MAX_EVALUATIONS, bits: int = 64
     """Start an evaluation with accounts of its own."""
     token = _current.set(Work(may_estimate, allowance))
     try:
-        with precision(bits):
+        with precision(bits), scratch():
             yield current()
     finally:
         _current.reset(token)

@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 from itertools import accumulate
 from operator import mul
 
-from flint import arb, arb_poly, ctx, fmpz
+from flint import arb, arb_poly, ctx
 
 from rocsym.numeric.bessel import log_series
 from rocsym.numeric.elementary import NAN, exp, log
@@ -12,10 +12,10 @@ from rocsym.numeric.functions import square_root
 from rocsym.numeric.graph import INFINITY, ZERO, Node, Operation, as_node, variable
 from rocsym.numeric.integrals import integral
 from rocsym.numeric.walk import constant, is_infinite
-from rocsym.special.values import LARGEST_SERIES_SHAPE, gamma_lower, gamma_upper
+from rocsym.special.series import Key, gamma_lower, gamma_upper, key_of
+from rocsym.special.values import LARGEST_SERIES_SHAPE
 
 MOST_SERIES_TERMS = 8000
-Key = tuple[tuple[fmpz, fmpz], tuple[fmpz, fmpz]]  # the middle and the radius of a ball, which has no hash
 
 
 @lru_cache(maxsize=32)
@@ -47,8 +47,7 @@ def _noncentral(upper: bool, shape: arb, rate: arb, s: arb) -> arb:
     if not largest_term < MOST_SERIES_TERMS:  # Chernoff's bound, at half the rate of decay
         return arb(0, (shape * arb(2).log() + rate - x.lower() / 2).exp().abs_upper())
     count = 1 << (2 * int(float(largest_term)) + ctx.prec // 2).bit_length()
-    keys = [(ball.mid().man_exp(), ball.rad().man_exp()) for ball in (shape, rate)]
-    series, following = _poisson_series(*keys, count, ctx.prec, upper)
+    series, following = _poisson_series(key_of(shape), key_of(rate), count, ctx.prec, upper)
     ratio = x / (shape + count + 1) * (rate / (count + 2) if upper else 1)  # bounds that of later terms
     total = (shape * s - x).exp() * (series(x) + arb(0, following * x**count / (1 - ratio)))
     return total + gamma_upper(shape, s) if upper else total

@@ -6,7 +6,7 @@ both tails keep their digits, and the derivative has no branch point at the ends
 
 from collections.abc import Callable
 
-from flint import acb, arb, ctx
+from flint import arb
 
 from rocsym.numeric.elementary import NAN, exp, is_positive, log, select, sigmoid, softplus
 from rocsym.numeric.functions import HALF, PI, accurate, erfc, erfcinv, loggamma, square_root
@@ -14,8 +14,11 @@ from rocsym.numeric.graph import INFINITY, ONE, SUM, ZERO, Node, Operation, as_n
 from rocsym.numeric.integrals import integral
 from rocsym.numeric.roots import root
 from rocsym.numeric.walk import constant, is_infinite
+from rocsym.special.series import gamma_lower, gamma_upper
 
-# Arb's series are slow or fail above this shape, and there the density is integrated.
+# Series are slow above these shapes, and there the density is integrated.
+SMALL_SHAPE = 10
+LARGEST_LONE_SHAPE = 10**6  # with no other shape, or a small one
 LARGEST_SERIES_SHAPE = 2000
 ROOT_TWO = square_root(as_node(2))
 UNDEFINED = log(-ONE)
@@ -44,7 +47,9 @@ def _on_unit_interval(p: Node, at_zero: Node, at_one: Node, inside: Node) -> Nod
 def _probability(row: Operation, *args: Node) -> Node:
     """A row of this file, or for a large shape the integral of its slope from where it is zero."""
     *shapes, last = args
-    if not any(not shape.variables and constant(shape) > LARGEST_SERIES_SHAPE for shape in shapes):
+    sizes = sorted(constant(shape).mid() for shape in shapes if not shape.variables)
+    is_lopsided = len(shapes) == 1 or (sizes and sizes[0] < SMALL_SHAPE)
+    if not sizes or not sizes[-1] > (LARGEST_LONE_SHAPE if is_lopsided else LARGEST_SERIES_SHAPE):
         return row(*args)
     assert row.slope is not None
     s = variable()
@@ -67,27 +72,6 @@ def _quantile(
     s = centre + u / square_root(1 + sharpness)
     gap = select(is_positive(p - q), log(q) - log(upper(s)), log(lower(s)) - log(p))
     return centre + root(gap, u, -INFINITY, INFINITY) / square_root(1 + sharpness)
-
-
-@accurate
-def gamma_lower(a: arb, s: arb) -> arb:
-    if is_infinite(s) or not (a > 0 and s.is_finite()):
-        return arb(int(s > 0)) if is_infinite(s) else NAN
-    x = s.exp()
-    if x > a + 1:
-        return 1 - gamma_upper(a, s)
-    if a < 50:
-        return x.gamma_lower(a, regularized=1)
-    count = int(float((2 * a * ctx.prec).sqrt())) + ctx.prec
-    return (a * s - x - (a + 1).lgamma()).exp() * acb(x).hypgeom([1], [a + 1], n=count).real
-
-
-@accurate
-def gamma_upper(a: arb, s: arb) -> arb:
-    if is_infinite(s) or not (a > 0 and s.is_finite()):
-        return arb(int(s < 0)) if is_infinite(s) else NAN
-    x = s.exp()
-    return x.gamma_upper(a, regularized=1) if x > a + 1 else 1 - gamma_lower(a, s)
 
 
 def _gamma_slope(a: Node, s: Node) -> Node:
