@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 from rocsym.builders.adapters import from_scipy, from_sympy
 from rocsym.builders.length_bias import length_biased
+from rocsym.builders.mixture import Mixture
 from rocsym.builders.transform import transform
 from rocsym.builders.typed import from_cdf, from_pdf
 from rocsym.curve import Curve
@@ -51,6 +52,16 @@ from rocsym.measures.curves import (
     roc_from_cdf,
     sensitivity,
     specificity,
+)
+from rocsym.measures.decision import (
+    auc_variance,
+    average_precision,
+    best_threshold,
+    equal_error_rate,
+    is_proper,
+    privacy_delta,
+    tradeoff_curve,
+    youden,
 )
 from rocsym.measures.divergence import dinegentropy, kl_divergence, kl_terms
 from rocsym.measures.ratio import likelihood_ratio

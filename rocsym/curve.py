@@ -113,6 +113,11 @@ class Curve:
         """The test, within a case of a derivation."""
         return sweep_of(self.controls, self.cases, self.order)
 
+    def swapped(self) -> "Curve":
+        """The same test, looking for controls: this curve read from the opposite corner."""
+        opposite: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
+        return replace(self, controls=self.cases, cases=self.controls, order=opposite[self.order])
+
     def __call__(self, point: object) -> Result:
         return _value(self, *read_probability(point, f"the argument {self.variable}"))
 

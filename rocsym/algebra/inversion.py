@@ -7,7 +7,7 @@ from rocsym.algebra.cases import attempt, between, decline, is_zero, known
 from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.variables import dummy
-from rocsym.special import NormalQuantile, Probability
+from rocsym.special import NormalCDF, NormalQuantile, Probability
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from rocsym.symbolic.implicit import Root
 
@@ -16,6 +16,7 @@ _INVERSES = {
     sp.log: safe.exp,
     sp.atan: sp.tan,
     sp.asin: sp.sin,
+    NormalQuantile: NormalCDF,
     sp.asinh: sp.sinh,
     sp.sinh: sp.asinh,
     sp.tanh: sp.atanh,

@@ -162,3 +162,9 @@ def _follows(condition: Condition, others: list[AnyCondition]) -> bool:
 def essential(conditions: Conditions) -> Conditions:
     """Without k > 0 where k > 1 is there too."""
     return tuple(conditions[index] for index in _needed(conditions))
+
+
+def where(cases: Sequence[Case], base: Facts) -> sp.Basic:
+    """The condition under which the value of the cases is true."""
+    regions = [region_of(case.answers) for case in cases if case.value]
+    return sp.true if len(regions) == len(cases) else _as_boolean(simplest(regions, base), base, None)

@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 from rocsym import numeric
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import ask, attempt, gap, known
+from rocsym.algebra.cases import ask, attempt, gap, known, signs
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.errors import ConditionError, ParameterError
@@ -150,6 +150,8 @@ def resolve(expr: sp.Expr, values: Values) -> sp.Expr:
         return safe.replace(expr, values)
     if isinstance(expr, sp.Min | sp.Max):
         chosen, *others = (resolve(arg, values) for arg in expr.args)
+        if any(signs(gap(chosen, other)) == REAL for other in others):
+            return safe.build(expr, [chosen, *others])
         for other in others:
             chosen = (
                 other

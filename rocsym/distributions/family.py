@@ -12,10 +12,10 @@ from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ParameterError
-from rocsym.result import read_argument
+from rocsym.result import Result, read_argument
 from rocsym.result.recipe import substituted
 from rocsym.symbolic import conditions as signs
-from rocsym.symbolic.conditions import Condition, Signs, merged
+from rocsym.symbolic.conditions import Condition, Conditions, Signs, merged
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.text import to_text
 
@@ -31,6 +31,14 @@ class Domain:
 
     def __str__(self) -> str:
         return self.description
+
+    def read(self, value: object, name: str, given: Conditions = ()) -> Result:
+        """The value, exact, with the conditions that keep it in this domain."""
+        expr, inherited = read_argument(value, name)
+        required, conditions = self.conditions(expr), merged(given, inherited)
+        if not all(may_meet(each, Facts().given(conditions)) for each in required):
+            raise ParameterError(f"{name} must be {self}, not {to_text(expr)}")
+        return Result(expr, merged(conditions, required))
 
     def conditions(self, value: sp.Expr) -> list[Condition]:
         bounds = [Condition(value, self.signs, self.integer), Condition(1 - value, self.signs_below_one)]
@@ -89,14 +97,9 @@ class Parametric(Law):
                 if parameter.reciprocal and given[parameter.name] is None
                 else parameter.name
             )
-            label = f"{type(self).__name__}'s {name}"
-            value, inherited = read_argument(given[name], label)
-            required = parameter.domain.conditions(value)
-            conditions = merged(conditions, inherited)
-            if not all(may_meet(each, Facts().given(conditions)) for each in required):
-                raise ParameterError(f"{label} must be {parameter.domain}, not {to_text(value)}")
-            conditions = merged(conditions, required)
-            values[parameter.name] = value if name == parameter.name else 1 / value
+            value = parameter.domain.read(given[name], f"{type(self).__name__}'s {name}", conditions)
+            values[parameter.name] = value.expr if name == parameter.name else 1 / value.expr
+            conditions = value.conditions
         for condition in self.constraints(**values):
             if not may_meet(condition, Facts().given(conditions)):
                 shown = ", ".join(f"{name} = {to_text(value)}" for name, value in values.items())

@@ -13,12 +13,10 @@ from rocsym.distributions.base import read_probability
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive
 from rocsym.rules.pairs import guide_of
-from rocsym.rules.sweep import WAYS, Order
+from rocsym.rules.sweep import WAYS
 from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
-
-_OPPOSITE: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
 
 
 def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool = False) -> Result:
@@ -42,8 +40,7 @@ def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool 
         raise ParameterError("give a range of fpr or of tpr, not both")
     start, stop, conditions = _read_range(tpr, "tpr") if tpr is not None else _read_range(fpr, "fpr")
     if tpr is not None:
-        # Read from the other corner, this is the curve of the test that looks for controls.
-        curve = replace(curve, controls=curve.cases, cases=curve.controls, order=_OPPOSITE[curve.order])
+        curve = curve.swapped()
         start, stop = 1 - stop, 1 - start
     area = _area(curve, start, stop, extra=conditions)
     return (

@@ -250,6 +250,6 @@ def ratio_sweep(controls: Continuous, cases: Continuous) -> RatioSweep:
     stretches = tuple(ratio_stretches(controls, cases))
     if (trend := overall_trend(stretches)) is None:
         return RatioSweep(stretches, None)
-    rule = f"the log likelihood ratio never {'falls' if trend > 0 else 'rises'}, so a threshold on the marker is optimal"
+    rule = f"the log likelihood ratio never {'falls' if trend > 0 else 'rises'}, so a threshold is optimal"
     note(rule, stretches[len(stretches) // 2].level, sp.log(sp.Function("L")(X)))
     return RatioSweep(stretches, ThresholdSweep(controls, cases, upper=trend > 0))

@@ -42,10 +42,19 @@ def gaussian_integral(problem: Problem) -> Solved | None:
             "the difference of two normal variables",
             _moments_with_cdf(low, high, max(weights), a, b),
         )
+    elif problem.is_on_whole_line and set(weights) == {0} and (line := _under_squared_cdf(term.others, x)):
+        spread = 1 + (line[1] * sd) ** 2
+        level = factored(line[0] + line[1] * mean) / square_root(spread)
+        rule, moments = "two normal differences", [BivariateNormalCDF(level, level, factored(1 - 1 / spread))]
     else:
         return None
     mass = sd * sp.sqrt(2 * sp.pi) * safe.exp(factored(mean**2 / (2 * variance)))
     return Solved(rule, mass * sp.Add(*(weight * moments[n] for n, weight in weights.items())))
+
+
+def _under_squared_cdf(factor: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
+    base, exponent = factor.as_base_exp()
+    return linear(base.args[0], x) if isinstance(base, NormalCDF) and exponent == 2 else None
 
 
 def _boundary(z: sp.Expr, n: int) -> sp.Expr:

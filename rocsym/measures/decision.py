@@ -1,0 +1,209 @@
+"""Measures for choosing a threshold and for judging a test in use."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import Declined, explore, known
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.piecewise import where
+from rocsym.algebra.tidy import tidy
+from rocsym.curve import Curve, require_curve
+from rocsym.distributions.base import Law
+from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain
+from rocsym.errors import ConditionError, ParameterError
+from rocsym.measures.area import auc
+from rocsym.measures.curves import lr_roc
+from rocsym.result import Recipe, Result, derive
+from rocsym.rules import discrete
+from rocsym.rules.pairs import guide_of, require_pair
+from rocsym.rules.sweep import WAYS, Sweep
+from rocsym.symbolic import conditions as signs
+from rocsym.symbolic.conditions import merged
+from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.steps import Step
+
+_PREVALENCE = Domain("between 0 and 1, and neither of them", signs.POSITIVE, signs.POSITIVE)
+_COUNT = Domain("a positive whole number", signs.POSITIVE, integer=True)
+
+_Q = sp.Symbol("q")
+_ROC = sp.Function("ROC")(_Q)
+
+
+def _measure(
+    body: Callable[..., sp.Expr], curve: Curve, definition: Step, *arguments: Result, closed: bool = True
+) -> Result:
+    """A quantity that the sweep gives as a value or a root."""
+    held = [safe.hold_awkward(each.expr) for each in arguments]
+    return derive(
+        lambda: body(curve.sweep(), *held),
+        merged(curve.conditions, *(each.conditions for each in arguments)),
+        Recipe(_measure, (body, curve, definition, *arguments)),
+        definition=definition,
+    )
+
+
+def _mean(
+    method: str, of_cases: bool, curve: Curve, definition: Step, *arguments: Result, closed: bool = True
+) -> Result:
+    """A quantity that the sweep gives as a mean over the controls, or the cases."""
+
+    def way(name: str | None) -> sp.Expr:
+        return getattr(curve.sweep(), method)(*(safe.hold_awkward(each.expr) for each in arguments), name)
+
+    return derive(
+        partial(way, None),
+        merged(curve.conditions, *(each.conditions for each in arguments)),
+        Recipe(_mean, (method, of_cases, curve, definition, *arguments)),
+        closed_ways=[partial(way, name) for name in WAYS if closed],
+        definition=definition,
+        guide=Recipe(guide_of, (curve.controls, curve.cases)[:: -1 if of_cases else 1]),
+    )
+
+
+def _gain(sweep: Sweep, slope: sp.Expr = sp.S.One) -> sp.Expr:
+    point = sweep.best(slope)
+    return point.tpr - slope * point.fpr
+
+
+def youden(curve: Curve) -> Result:
+    """Youden's index: the greatest TPR - FPR.
+
+    >>> import rocsym as rs
+    >>> youden(rs.roc(rs.Exponential(2), rs.Exponential(1))).expr
+    1/4
+    """
+    return _measure(_gain, require_curve(curve, "youden"), Step("definition", sp.Function("max")(_ROC - _Q)))
+
+
+def _cheapest(sweep: Sweep, prevalence: sp.Expr, cost_ratio: sp.Expr) -> sp.Expr:
+    return sweep.best(safe.hold_awkward(tidy((1 - prevalence) / (prevalence * cost_ratio)))).threshold
+
+
+def best_threshold(curve: Curve, prevalence: object = sp.S.Half, cost_ratio: object = 1) -> Result:
+    """The threshold of least expected cost; on a likelihood-ratio curve, a value of the ratio.
+
+    `cost_ratio` is the cost of a miss over that of a false alarm. Of equally good thresholds it gives the one with
+    the fewest positives. If calling everyone positive, or no one, is best, it is an end of the support.
+
+    >>> import rocsym as rs
+    >>> best_threshold(rs.roc(rs.Normal(0, 1), rs.Normal(2, 1))).expr
+    1
+    """
+    arguments = _PREVALENCE.read(prevalence, "prevalence"), POSITIVE.read(cost_ratio, "cost_ratio")
+    t, share, cost = sp.Symbol("t"), *(each.expr for each in arguments)
+    loss = cost * share * (1 - sp.Function("TPR")(t)) + (1 - share) * sp.Function("FPR")(t)
+    definition = Step("definition", sp.Function("argmin")(loss))
+    return _measure(_cheapest, require_curve(curve, "best_threshold"), definition, *arguments)
+
+
+def _equal_error(sweep: Sweep) -> sp.Expr:
+    return sweep.equal_error()
+
+
+def equal_error_rate(curve: Curve) -> Result:
+    """The rate at which false positives and false negatives are equally likely.
+
+    >>> import rocsym as rs
+    >>> equal_error_rate(rs.roc(rs.Uniform(0, 2), rs.Uniform(1, 3))).expr
+    1/4
+    """
+    return _measure(_equal_error, require_curve(curve, "equal_error_rate"), Step("definition", 1 - _ROC, _Q))
+
+
+def average_precision(curve: Curve, prevalence: object = None) -> Result:
+    """Precision integrated over recall. For samples it is the step sum, by default at their own prevalence.
+
+    >>> import rocsym as rs
+    >>> average_precision(rs.roc(rs.Normal(0, 1), rs.Normal(0, 1)), prevalence=0.2).expr
+    1/5
+    """
+    require_curve(curve, "average_precision")
+    if prevalence is None and (prevalence := discrete.sample_prevalence(curve.controls, curve.cases)) is None:
+        raise ParameterError("precision depends on the share of cases; give it as prevalence=...")
+    recall = sp.Symbol("r")
+    definition = Step("definition", integral(sp.Function("precision")(recall), recall, sp.S.Zero, sp.S.One))
+    return _mean("precision_area", True, curve, definition, _PREVALENCE.read(prevalence, "prevalence"))
+
+
+def _variance(
+    area: sp.Expr, of_controls: sp.Expr, of_cases: sp.Expr, ties: sp.Expr, controls: sp.Expr, cases: sp.Expr
+) -> sp.Expr:
+    shared = (cases - 1) * (of_controls - area**2) + (controls - 1) * (of_cases - area**2)
+    return (area * (1 - area) - ties / 4 + shared) / (controls * cases)
+
+
+def auc_variance(curve: Curve, n_controls: object, n_cases: object) -> Result:
+    """The exact variance of the empirical AUC of independent samples of these sizes (Bamber, 1975).
+
+    >>> import rocsym as rs
+    >>> auc_variance(rs.roc(rs.Normal(0, 1), rs.Normal(0, 1)), 5, 6).expr
+    1/30
+    """
+    curve = replace(require_curve(curve, "auc_variance"), kind="roc")
+    sizes = _COUNT.read(n_controls, "n_controls"), _COUNT.read(n_cases, "n_cases")
+    definition = Step(
+        "the mean squared placement", integral(_ROC**2, _Q, sp.S.Zero, sp.S.One), sp.Symbol("Q")
+    )
+    placements = (_mean("squared_placement", False, each, definition) for each in (curve, curve.swapped()))
+    ties = _mean("tie_chance", False, curve, Step("the chance of a tie", sp.Symbol("T"), sp.Symbol("T")))
+    return auc(curve).then("the variance of a two-sample U-statistic", _variance, *placements, ties, *sizes)
+
+
+def tradeoff_curve(p: Law, q: Law) -> Curve:
+    """The least chance of a miss at each level α of a test of p against q: 1 - ROC_LR.
+
+    >>> import rocsym as rs
+    >>> tradeoff_curve(rs.Normal(0, 1), rs.Normal(1, 1))
+    T(α) = Φ(-Φ⁻¹(α) - 1)
+    """
+    return replace(lr_roc(*require_pair(p, q, ("p", "q"))), kind="tradeoff")
+
+
+def _excess(sweep: Sweep, epsilon: sp.Expr) -> sp.Expr:
+    return _gain(sweep, safe.exp(epsilon))
+
+
+def _larger(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    difference = tidy(first - second)
+    if known(difference, signs.NONNEGATIVE) or known(difference, signs.NONPOSITIVE):
+        return first if known(difference, signs.NONNEGATIVE) else second
+    return sp.Max(first, second, evaluate=False)
+
+
+def privacy_delta(p: Law, q: Law, epsilon: object) -> Result:
+    """The least δ for which p and q are (ε, δ)-close: the greatest P(A) - e^ε Q(A), in either direction.
+
+    >>> import rocsym as rs
+    >>> privacy_delta(rs.Laplace(0, 1), rs.Laplace(1, 1), epsilon=1).expr
+    0
+    """
+    curve, loss = lr_roc(*require_pair(p, q, ("p", "q"))), NONNEGATIVE.read(epsilon, "epsilon")
+    definition = Step("definition", sp.Function("max")(_ROC - safe.exp(loss.expr) * _Q), sp.Symbol("delta"))
+    forward, backward = (_measure(_excess, each, definition, loss) for each in (curve, curve.swapped()))
+    return forward.then("the larger of both directions", _larger, backward)
+
+
+def is_proper(curve: Curve) -> bool | sp.Basic:
+    """Whether the ROC curve is concave, or the condition on the parameters under which it is.
+
+    >>> import rocsym as rs
+    >>> is_proper(rs.roc_from_cdf(rs.Beta(2, 6)))
+    False
+    >>> is_proper(rs.roc(rs.Exponential(sp.Symbol("a")), rs.Exponential(sp.Symbol("b"))))
+    a >= b
+    """
+    if require_curve(curve, "is_proper").order == "ratio":
+        return True
+    base = Facts().given(curve.conditions)
+    try:
+        cases = explore(lambda: curve.sweep().is_concave(), base)
+    except Declined as declined:
+        raise ConditionError(
+            f"could not decide whether the curve is concave, since {declined}; give numbers"
+        ) from None
+    answer = where(cases, base)
+    return bool(answer) if answer in (sp.true, sp.false) else answer
