@@ -43,6 +43,7 @@ from rocsym.distributions.families import (
 )
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.measures.area import auc, gini
+from rocsym.measures.comparison import Comparison, compare
 from rocsym.measures.curves import (
     concentration_curve,
     lorenz_curve,

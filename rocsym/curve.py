@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import explore, known_equal
+from rocsym.algebra.cases import Declined, explore, known_equal
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, read_values, substitute_conditions
 from rocsym.algebra.variables import unused_name
@@ -205,13 +205,18 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
         interior=strictly_inside(point),
         focus=point,
     )
-    if point.free_symbols and any(
-        case.value for case in explore(lambda: curve.sweep().ends_in_a_jump(), curve.conditions)
-    ):
+    if point.free_symbols and curve.order != "ratio" and _may_end_in_a_jump(curve):
         pieces = result.expr.args if isinstance(result.expr, sp.Piecewise) else [(result.expr, True)]
         end = sp.Eq(point, 0 if look.mirrors_argument else 1, evaluate=False)
         result = replace(result, expr=sp.Piecewise((seen(sp.S.One), end), *pieces, evaluate=False))
     return result
+
+
+def _may_end_in_a_jump(curve: Curve) -> bool:
+    try:
+        return any(case.value for case in explore(lambda: curve.sweep().ends_in_a_jump(), curve.conditions))
+    except Declined:
+        return True
 
 
 def _definition(curve: Curve, point: sp.Expr) -> Step:

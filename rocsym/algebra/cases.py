@@ -87,6 +87,23 @@ def explore(
     return cases
 
 
+_coarse: ContextVar[bool] = ContextVar("rocsym_coarse", default=False)
+
+
+@contextmanager
+def coarsely() -> Iterator[None]:
+    """Ask the rules for definitions that open as few cases as they can."""
+    token = _coarse.set(True)
+    try:
+        yield
+    finally:
+        _coarse.reset(token)
+
+
+def is_coarse() -> bool:
+    return _coarse.get()
+
+
 def facts() -> Facts:
     """What is known in the current case."""
     run = _current.get(None)

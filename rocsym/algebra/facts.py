@@ -19,8 +19,10 @@ from rocsym.special import (
     BetaIInverse,
     GammaPInverse,
     GammaQInverse,
+    NormalCDF,
     NormalQuantile,
     Probability,
+    StudentCDF,
     StudentQuantile,
 )
 from rocsym.symbolic.conditions import (
@@ -83,6 +85,8 @@ class Facts:
         self._known = known or {}
         self._parent = parent
         self._ranges: dict[sp.Symbol, tuple[sp.Expr, sp.Expr]] = {} if parent is None else parent._ranges
+        self.solved: dict[sp.Symbol, sp.Expr] = {} if parent is None else parent.solved
+        """The symbols that the known equations settle, in terms of the others."""
         self._signs: dict[sp.Expr, Signs] = {}
         self._children: dict[Hashable, Facts] = {}
         self.memo: dict[Hashable, Any] = {}
@@ -120,15 +124,43 @@ class Facts:
             return self
         reduced = self.reduce(condition)
         allowed = reduced.signs & self.signs(reduced.expr)
-        return Facts({**self._known, reduced.expr: allowed}, self)
+        facts = Facts({**self._known, reduced.expr: allowed}, self)
+        if allowed != ZERO or (solution := self._solution(reduced.expr)) is None:
+            return facts
+        facts.solved = {
+            **{old: factored(replace(new, solution)) for old, new in self.solved.items()},
+            **solution,
+        }
+        restated = (
+            Condition(replace(expr, solution), signs)
+            for expr, signs in self._known.items()
+            if expr.has(*solution)
+        )
+        # The facts on the symbol that is gone are needed again, as facts on its solution.
+        for each in restated:
+            if not each.expr.has(sp.nan, sp.zoo):
+                core = Facts(self._known, self).reduce(each)
+                facts._known[core.expr] = (
+                    facts._known.get(core.expr, REAL) & core.signs & self.signs(core.expr)
+                )
+        return facts
+
+    def _solution(self, equation: sp.Expr) -> dict[sp.Symbol, sp.Expr] | None:
+        for symbol in sorted(equation.free_symbols - self._ranges.keys(), key=str, reverse=True):
+            slope = factored(equation.diff(symbol))
+            if not slope.has(symbol) and 0 not in self.signs(slope):
+                return {symbol: factored(symbol - equation / slope)}
+        return None
 
     @property
     def is_contradictory(self) -> bool:
         return not all(self._known.values())
 
-    def equations(self) -> list[sp.Expr]:
-        """What is known to be zero."""
-        return [expr for expr, signs in self._known.items() if signs == ZERO]
+    @property
+    def is_solved(self) -> bool:
+        """Whether `solved` says all that is known to be zero."""
+        equations = (expr for expr, signs in self._known.items() if signs == ZERO)
+        return all(factored(replace(equation, self.solved)) == 0 for equation in equations)
 
     def admits(self, point: dict[sp.Symbol, sp.Expr]) -> bool:
         """Whether these values of the symbols may meet the facts."""
@@ -206,7 +238,7 @@ class Facts:
         if isinstance(expr, sp.besseli):
             return POSITIVE if self.signs(expr.args[0] + 1) == self.signs(expr.args[1]) == POSITIVE else REAL
         if isinstance(expr, Probability):
-            is_interior = expr.func.__name__.endswith("CDF") or self.signs(expr.args[-1]) == POSITIVE
+            is_interior = isinstance(expr, NormalCDF | StudentCDF) or self.signs(expr.args[-1]) == POSITIVE
             return POSITIVE if is_interior else NONNEGATIVE
         if isinstance(expr, GammaPInverse | GammaQInverse | BetaIInverse):
             return POSITIVE if self.signs(expr.args[-1] * (1 - expr.args[-1])) == POSITIVE else NONNEGATIVE
@@ -225,6 +257,10 @@ class Facts:
         return self.memo["core", expr]
 
     def _strip(self, expr: sp.Expr) -> tuple[int, sp.Expr]:
+        if self.solved.keys() & expr.free_symbols and not (plain := replace(expr, self.solved)).has(
+            sp.nan, sp.zoo
+        ):
+            return self._core(release(plain))
         constant, factors = factor_list(expr)
         if constant == 0:
             return 1, sp.S.Zero
@@ -266,6 +302,8 @@ class Facts:
         first, second = expr.args
         if isinstance(-second, Probability) and first == 1 and not isinstance(-second, BetaI):
             return (-second).complement()
+        if first == -1 and isinstance(second / 2, NormalCDF | StudentCDF):
+            return (second / 2).args[-1]
         if isinstance(second, Probability) and first == -1:
             return -second.complement()
         order = (self.signs(first), self.signs(second))

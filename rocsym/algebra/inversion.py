@@ -85,7 +85,7 @@ def _undo_repeated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
         each for each in sp.postorder_traversal(expr) if each.has(x) and not each.is_Add and each != expr
     ]
     for inner in dict.fromkeys(candidates):
-        outer = expr.xreplace({inner: _INNER})
+        outer = expr.xreplace({inner: _INNER, inner**2: _INNER**2})
         if not outer.has(x) and (solution := attempt(_solve_simple, outer, inner, value)) is not None:
             return _undo(inner, x, solution)
     return _lambert(expr, x, value)
@@ -97,7 +97,7 @@ def _coefficients(expr: sp.Expr, variable: sp.Symbol, highest: int) -> list[sp.E
         decline()
     coefficients = []
     for n in range(highest + 1):
-        coefficients.append(factored(expr.xreplace({variable: 0})))
+        coefficients.append(factored(expr.xreplace({variable: sp.S.Zero})))
         expr = expr.diff(variable) / (n + 1)
     return coefficients if factored(expr) == 0 else decline()
 

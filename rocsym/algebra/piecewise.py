@@ -26,6 +26,8 @@ from rocsym.symbolic.conditions import (
 
 Region = dict[sp.Expr, Signs]
 
+_MOST_FOR_A_HULL = 16
+
 
 def region_of(answers: Sequence[Condition]) -> Region:
     region: Region = {}
@@ -68,8 +70,24 @@ def _fused(regions: list[Region]) -> list[Region]:
     return regions
 
 
-def simplest(regions: list[Region], base: Facts) -> list[Region]:
-    """Fewer and shorter regions with the same union."""
+def _hull(regions: list[Region], others: list[Region], base: Facts) -> Region | None:
+    """One region that holds all these and meets none of the others."""
+    within = [base.given(_conditions(region)) for region in regions]
+    exprs = dict.fromkeys(expr for region in (*regions, *others) for expr in region)
+    hull = {expr: frozenset().union(*(facts.signs(expr) for facts in within)) for expr in exprs}
+    hull = {expr: signs for expr, signs in hull.items() if signs != REAL}
+    for other in others:
+        facts = base.given(_conditions(other))
+        if all(facts.signs(expr) & signs for expr, signs in hull.items()):
+            return None
+    return hull
+
+
+def simplest(regions: list[Region], others: list[Region], base: Facts) -> list[Region]:
+    """Fewer and shorter regions with the same union, given those that make up the rest."""
+    if len(regions) > 1 and len(regions) + len(others) <= _MOST_FOR_A_HULL:
+        hull = _hull(regions, others, base)
+        regions = regions if hull is None else [hull]
     return _fused([_pruned(region, base) for region in _fused(regions)])
 
 
@@ -122,8 +140,9 @@ def join(cases: Sequence[Case], base: Facts, focus: sp.Expr | None = None) -> sp
 
     *leading, last = sorted(groups, key=place)
     pieces = []
-    for value in leading:
-        regions = simplest(groups[value], base)
+    for index, value in enumerate(leading, 1):
+        later = [region for other in (*leading[index:], last) for region in groups[other]]
+        regions = simplest(groups[value], later, base)
         pieces.append((value, _as_boolean(regions, base, focus)))
         # A later piece need not repeat that this one does not apply.
         base = base.given(_conditions(region)[0].negated() for region in regions if len(region) == 1)
@@ -167,4 +186,5 @@ def essential(conditions: Conditions) -> Conditions:
 def where(cases: Sequence[Case], base: Facts) -> sp.Basic:
     """The condition under which the value of the cases is true."""
     regions = [region_of(case.answers) for case in cases if case.value]
-    return sp.true if len(regions) == len(cases) else _as_boolean(simplest(regions, base), base, None)
+    others = [region_of(case.answers) for case in cases if not case.value]
+    return _as_boolean(simplest(regions, others, base), base, None) if others else sp.true

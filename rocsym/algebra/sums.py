@@ -10,7 +10,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import known
 from rocsym.algebra.powers import common_measure, merge_powers, split_log, split_rational
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
-from rocsym.special import BetaIInverse, Probability
+from rocsym.special import BetaIInverse, Probability, SpecialFunction
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
 
 _MOST_TERMS = 200
@@ -118,11 +118,24 @@ def addends(expr: sp.Expr) -> list[sp.Expr]:
     return terms
 
 
+@lru_cache(maxsize=4096)
+def _canonical(product: sp.Expr) -> tuple:
+    """The same for two products of functions whose arguments differ in spelling alone."""
+    return tuple(
+        (each.func, *map(factor_list, each.args))
+        if isinstance(each, SpecialFunction | sp.exp | sp.atan)
+        else each
+        for each in sp.Mul.make_args(product)
+    )
+
+
 def _collect(terms: list[sp.Expr], tidy_product: TidyProduct) -> dict[sp.Expr, list[sp.Expr]]:
     groups: dict[sp.Expr, list[sp.Expr]] = {}
+    spellings: dict[tuple, sp.Expr] = {}
     for term in terms:
         factors = sp.Mul.make_args(tidy_product(term) if term.is_Mul else term)
         rest = sp.Mul(*(factor for factor in factors if not is_rational_function(factor)))
+        rest = spellings.setdefault(_canonical(rest), rest) if len(terms) > 1 else rest
         groups.setdefault(rest, []).append(sp.Mul(*filter(is_rational_function, factors)))
     return groups
 
@@ -207,6 +220,7 @@ def _with_complement(groups: dict[sp.Expr, list[sp.Expr]], tidy_part: TidyProduc
         else:
             other = key.complement()
         other = other.func(*map(tidy_part, other.args)) if other.args else other
+        other = next((each for each in groups if _canonical(each) == _canonical(other)), other)
         if other in groups or factored(weight + sp.Add(*groups.get(sp.S.One, []))) == 0:
             del groups[key]
             groups.setdefault(sp.S.One, []).append(weight)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_zero
+from rocsym.algebra.cases import is_coarse, is_zero
 from rocsym.algebra.substitution import Values
 from rocsym.builders import discrete, joint
 from rocsym.builders.image import Image
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.rules.level_sets import Stretch, ratio_stretches
 from rocsym.rules.pairs import kind_of
+from rocsym.rules.unsplit import mass_above_ratio
 from rocsym.symbolic.conditions import Conditions, merged
 
 
@@ -37,6 +38,12 @@ class RatioLaw(Image):
             for each in ratio_stretches(self.controls, self.cases)
         )
         return [stretch for stretch in own if stretch.pieces[0].density != 0]
+
+    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        if not is_coarse():
+            return super().tail_at(point, upper)
+        above = mass_above_ratio(self.controls, self.cases, point, self.of_cases)
+        return above if upper else 1 - above
 
     def to_level(self, value: sp.Expr) -> sp.Expr:
         return -sp.oo if value.is_number and is_zero(value) else safe.log(value)

@@ -35,7 +35,8 @@ class Summary:
     def conditions(self) -> Conditions:
         return essential(merged(self.curve.conditions, self.auc.conditions, self.dinegentropy.conditions))
 
-    def _labelled(self) -> list[tuple[str, str, Result]]:
+    def labelled(self) -> list[tuple[str, str, Result]]:
+        """Each result with its label as text and as LaTeX."""
         gini = "Generalized Gini" if self.curve.kind == "concentration" else "Gini"
         rows = [
             (self.curve.label, self.curve.latex_label, self.curve.formula),
@@ -49,7 +50,7 @@ class Summary:
 
     def rows(self) -> list[tuple[str, Result]]:
         """Each label with its result."""
-        return [(label, result) for label, _, result in self._labelled()]
+        return [(label, result) for label, _, result in self.labelled()]
 
     def subs(self, mapping: object = None, /, **by_name: object) -> "Summary":
         """The summary at other values of the parameters."""
@@ -64,7 +65,7 @@ class Summary:
         lines = [
             f"{label} &= {result.latex()}"
             + (rf"\ \text{{{escape_latex(result.unit)}}}" if result.unit else "")
-            for _, label, result in self._labelled()
+            for _, label, result in self.labelled()
         ]
         if self.conditions:
             lines.append(r"\text{where}\quad & " + r",\ ".join(each.latex() for each in self.conditions))

@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Case, decline, explore, facts, known
+from rocsym.algebra.cases import Case, decline, explore, facts
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
-from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import renaming
 from rocsym.errors import ConditionError
-from rocsym.symbolic.conditions import NONZERO, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.conditions import ZERO, Condition, Conditions, merged
 from rocsym.symbolic.steps import Step
 
 
@@ -78,14 +76,10 @@ def _finished(value: sp.Expr) -> sp.Expr:
 
 def _with_equalities(value: sp.Expr) -> sp.Expr:
     """In a case such as a = b, write the value without one of them."""
-    for equation in facts().equations():
-        for symbol in sorted(equation.free_symbols & value.free_symbols, key=str, reverse=True):
-            slope = factored(equation.diff(symbol))
-            if not slope.has(symbol) and known(slope, NONZERO):
-                with suppress(Singular):
-                    value = resolve(value, {symbol: factored(symbol - equation / slope)})
-                break
-    return value
+    try:
+        return resolve(value, facts().solved) if facts().solved else value
+    except Singular:
+        return value
 
 
 def _absorb_boundaries(cases: list[Case]) -> None:
@@ -102,10 +96,9 @@ def _absorb_boundaries(cases: list[Case]) -> None:
 
 def _holds_in(formula: sp.Expr, case: Case) -> bool:
     def value() -> sp.Expr:
-        equations = facts().equations()
         restricted = _with_equalities(formula)
         # What is left of an equation could hide a division by zero.
-        is_solved = all(each.free_symbols - restricted.free_symbols for each in equations)
+        is_solved = facts().is_solved and not restricted.has(*facts().solved)
         return tidy(restricted - case.value) if is_solved else sp.nan
 
     if formula.is_infinite or case.value.is_infinite or formula.has(sp.Integral):

@@ -1,10 +1,11 @@
 """Run the rules for one quantity: in closed form if some way succeeds in every case, else as defined."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import sympy as sp
 
-from rocsym.algebra.cases import Declined
+from rocsym.algebra.cases import Declined, coarsely
 from rocsym.algebra.variables import X, dummy, unused_name
 from rocsym.errors import ConditionError
 from rocsym.result.assembly import Formula, by_cases, with_free_names
@@ -42,14 +43,7 @@ def derive(
         focus: the symbol for which the conditions of the cases are solved.
     """
     formula = _first_that_applies(closed_ways, conditions, interior)
-    if formula is None:
-        try:
-            formula = by_cases(defined, conditions, interior, focus=focus)
-        except Declined as declined:
-            remedy = "give numbers for some of the parameters, or assumptions that fix their order"
-            raise ConditionError(
-                f"could not derive this, since {str(declined) or 'no rule applies'}; {remedy}"
-            ) from None
+    formula = formula or _as_defined(defined, conditions, interior, focus)
     expr, guides, own = formula.expr, (), {}
     if guide is not None and expr.has(X):
         taken = {symbol.name for each in formula.conditions for symbol in each.free_symbols}
@@ -67,3 +61,16 @@ def _first_that_applies(ways: Sequence[Way], conditions: Conditions, interior: C
         except Declined:
             continue
     return None
+
+
+def _as_defined(way: Way, conditions: Conditions, interior: Conditions, focus: sp.Expr | None) -> Formula:
+    try:
+        return by_cases(way, conditions, interior, focus=focus)
+    except Declined as declined:
+        reason = str(declined) or "no rule applies"
+    has_parameters = any(each.free_symbols - {focus} for each in conditions)
+    if has_parameters:
+        with coarsely(), suppress(Declined):
+            return by_cases(way, conditions, interior, focus=focus)
+    remedy = "; give numbers for the parameters" if has_parameters else ""
+    raise ConditionError(f"could not derive this, since {reason}{remedy}")

@@ -15,8 +15,9 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.pieces import in_order
 from rocsym.rules.monotone import Run, sign_runs
-from rocsym.special import Probability
+from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONZERO, POSITIVE, ZERO
+from rocsym.symbolic.implicit import Root
 
 _HIGHEST_DEGREE = 60
 
@@ -42,7 +43,14 @@ def proved_runs(first: sp.Expr, second: sp.Expr, low: sp.Expr, high: sp.Expr) ->
         if known(tidy(first - second), ZERO):
             return [Run(low, high, 0)]
         difference = _peeled(first, second)
-    return attempt(_algebraic_runs, first - second, low, high) or attempt(sign_runs, difference, X, low, high)
+    # Interval arithmetic has no bound for a quantile function near 0 and 1, and takes long to say so.
+    has_quantile = any(
+        each.has(X) and not isinstance(each, Probability) for each in difference.atoms(SpecialFunction, Root)
+    )
+    is_hopeless = has_quantile and (low == 0 or high == 1)
+    return attempt(_algebraic_runs, first - second, low, high) or attempt(
+        sign_runs, difference, X, low, high, not is_hopeless
+    )
 
 
 def _peeled(first: sp.Expr, second: sp.Expr) -> sp.Expr:

@@ -3,11 +3,14 @@
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, between, is_below, known, note
+from rocsym.algebra.cases import attempt, between, gap, is_below, known, known_equal, note
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.base import Continuous
 from rocsym.rules.monotone import trend_runs
 from rocsym.symbolic.conditions import NONZERO, POSITIVE
+from rocsym.symbolic.implicit import Root
 
 
 def without_shared_map(first: Continuous, second: Continuous) -> tuple[Continuous, Continuous, int, sp.Expr]:
@@ -28,3 +31,24 @@ def without_shared_map(first: Continuous, second: Continuous) -> tuple[Continuou
     note("cancel the monotone map that both laws share", function, sp.Function("g")(X))
     left, right, trend, inner = without_shared_map(left, right)
     return left, right, trend * runs[0].sign, safe.replace(function, {X: inner})
+
+
+def centre_of_symmetry(law: Continuous) -> sp.Expr | None:
+    """The point about which the law is plainly symmetric, if there is one."""
+    pieces = law.pieces_with_tails()
+    middle = pieces[len(pieces) // 2]
+    if len(pieces) % 2 == 0:
+        centre = middle.low
+    elif middle.low.is_finite and middle.high.is_finite:
+        centre = (middle.low + middle.high) / 2
+    else:
+        centre = invert(middle.cdf, X, sp.S.Half, middle.low, middle.high, 1)
+        centre = sp.S.Zero if centre.has(Root) else safe.hold_awkward(tidy(centre))
+    for left, right in zip(pieces, reversed(pieces), strict=True):
+        if not known_equal(left.low - centre if left.low.is_finite else left.low, -gap(centre, right.high)):
+            return None
+        with between(X, left.low, left.high):
+            pairs = ((left.cdf, right.sf), (left.density, right.density))
+            if not any(tidy(own - safe.replace(other, {X: 2 * centre - X})) == 0 for own, other in pairs):
+                return None
+    return centre

@@ -47,10 +47,14 @@ def slope_of(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
     return expr.diff(x).xreplace(lowered)
 
 
-def sign_runs(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> list[Run]:
+def sign_runs(
+    expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, by_intervals: bool = True
+) -> list[Run]:
     """The interval, cut at every change of sign. It declines rather than miss one."""
     with between(x, low, high):
-        found = attempt(_by_algebra, expr, x, low, high) or _by_intervals(expr, x, low, high)
+        found = attempt(_by_algebra, expr, x, low, high) or (
+            _by_intervals(expr, x, low, high) if by_intervals else decline()
+        )
     first, flips = found
     runs: list[Run] = []
     for left, right in pairwise([low, *in_order(flips), high]):

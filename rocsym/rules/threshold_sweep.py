@@ -8,7 +8,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import between, facts, is_at_most, is_below, is_positive, known_equal, note
+from rocsym.algebra.cases import between, facts, is_at_most, is_below, is_positive, known, known_equal, note
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
@@ -19,9 +19,11 @@ from rocsym.distributions.pieces import Piece, overlaps, piece_around, segments
 from rocsym.rules.expectation import as_integral
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import multiplied_out, terms_of
+from rocsym.rules.invariance import centre_of_symmetry
 from rocsym.rules.level_sets import never_turns_back, ratio_stretches
 from rocsym.rules.sweep import WAYS, OperatingPoint, Sweep, precision
 from rocsym.special import Probability
+from rocsym.symbolic.conditions import NONNEGATIVE
 
 _RATE = dummy("r", "a rate")
 
@@ -65,6 +67,8 @@ class ThresholdSweep(Sweep):
     def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
         if self._laws_are_equal():
             return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
+        if way == WAYS[0] and (start, stop) == (0, 1) and self._share_a_centre():
+            return note("both laws are symmetric about one point", sp.S.Half)
         limits = (self._threshold(start), self._threshold(stop))
         low, high = limits[:: -1 if self.upper else 1]
         if way is None or (way == WAYS[0]) != self._prefers_parts():
@@ -108,6 +112,13 @@ class ThresholdSweep(Sweep):
             for (at, gains, pieces), before in zip(runs, gained, strict=False)
             if before and not gains
         ]
+        # The last peak is no worse than the end, where the gain is 1 - slope, and the first no worse than the start.
+        if len(peaks) > 1 and gained[-2] and known(slope - 1, NONNEGATIVE):
+            peaks.pop()
+        elif len(peaks) > 1 and not gained[1] and not gained[-2] and known(1 - slope, NONNEGATIVE):
+            peaks = (
+                peaks if known_equal(slope, 1) and any(not each.trend for each in stretches) else peaks[1:]
+            )
         best = peaks[0]
         for peak in peaks[1:]:
             if is_positive(tidy(peak.tpr - best.tpr - slope * (peak.fpr - best.fpr))):
@@ -167,6 +178,13 @@ class ThresholdSweep(Sweep):
             and not terms_of(a.density - b.density, X)
             for a, b in zip(first, second, strict=True)
         )
+
+    def _share_a_centre(self) -> bool:
+        laws = self.controls, self.cases
+        if any(law.pieces()[0].low.is_infinite != law.pieces()[-1].high.is_infinite for law in laws):
+            return False
+        centres = [centre_of_symmetry(law) for law in laws]
+        return None not in centres and known_equal(*centres)
 
     def _prefers_parts(self) -> bool:
         """An elementary tail under the integral gives the plainer answer."""

@@ -39,8 +39,8 @@ RULES: tuple[Rule, ...] = (
     gamma_kernels.parabolic_integral,
     beta_kernels.unbounded_beta_integral,
     beta_kernels.euler_integral,
-    substitutions.shift,
     elementary.logarithm_by_parts,
+    substitutions.shift,
     elementary.chain_rule,
     elementary.by_sign,
 )

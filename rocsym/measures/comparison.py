@@ -1,0 +1,285 @@
+"""Two tests side by side."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import Declined, explore
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.substitution import read_values
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.curve import Curve, require_curve
+from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
+from rocsym.measures.decision import is_proper
+from rocsym.measures.summary import Summary, summary
+from rocsym.result import Result
+from rocsym.rules.monotone import Run
+from rocsym.rules.ordering import Ordering, order_formulas, order_polygons
+from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.latex import escape_latex
+from rocsym.symbolic.steps import Step
+from rocsym.symbolic.text import to_text
+
+Side = Literal["first", "second"]
+
+_SIDES: dict[int, Side | None] = {1: "first", -1: "second", 0: None}
+_TIE_DIGITS = 60
+_SHOWN_STRETCHES = 12
+
+
+class Stretch(NamedTuple):
+    """A range of false positive rates, and the test with the higher ROC there; `None` if they coincide."""
+
+    low: Result
+    high: Result
+    better: Side | None
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """Which test a criterion prefers. `outcome` is "first", "second", "tie", or `None` for no verdict."""
+
+    outcome: Side | Literal["tie"] | None
+    reason: str
+    winner: Curve | None = None
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Verdict):
+            return (self.outcome, self.winner) == (other.outcome, other.winner)
+        return other == (self.winner if isinstance(other, Curve) else self.outcome)
+
+    def __hash__(self) -> int:
+        return hash(self.outcome)
+
+    def __bool__(self) -> bool:
+        return self.outcome is not None
+
+    def __repr__(self) -> str:
+        return f"{self.outcome or 'no verdict'}: {self.reason}"
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Two ROC curves: where they cross, which is better where, and their summaries `first` and `second`."""
+
+    first: Summary
+    second: Summary
+
+    @property
+    def summaries(self) -> tuple[Summary, Summary]:
+        return self.first, self.second
+
+    @property
+    def conditions(self) -> Conditions:
+        return merged(self.first.curve.conditions, self.second.curve.conditions)
+
+    @cached_property
+    def _ordering(self) -> Ordering:
+        curves = self.first.curve, self.second.curve
+        if (by_theorem := _by_neyman_pearson(*curves)) is not None:
+            return by_theorem
+        try:
+            cases = explore(lambda: _order(*curves), self.conditions)
+        except Declined as declined:
+            raise ConditionError(f"could not find the crossings, since {declined}; give numbers") from None
+        found = [case.value for case in cases if case.value is not None]
+        if not found or any(each != found[0] for each in found):
+            raise cases[0].error or ConditionError(
+                "the crossings depend on the parameters; give numbers with subs"
+            )
+        return found[0]
+
+    @property
+    def proved(self) -> bool:
+        """Whether it is proved that `crossings` are all; if not, they come from a numerical search."""
+        return self._ordering.proved
+
+    def _point(self, rate: sp.Expr) -> Result:
+        equation = Step(
+            "where the curves change order", sp.Function("ROC_2")(rate), sp.Function("ROC_1")(rate)
+        )
+        return Result(
+            safe.release(rate), self.conditions, record=(equation, Step("result", safe.release(rate)))
+        )
+
+    @cached_property
+    def stretches(self) -> tuple[Stretch, ...]:
+        return tuple(
+            Stretch(self._point(low), self._point(high), _SIDES[sign])
+            for low, high, sign in self._ordering.runs
+        )
+
+    @cached_property
+    def crossings(self) -> tuple[Result, ...]:
+        """The false positive rates inside (0, 1) at which the better test changes, in order.
+
+        Touching is no crossing. Where the curves run together before they change places, it is where they meet.
+        """
+        apart = [stretch for stretch in self.stretches if stretch.better]
+        return tuple(left.high for left, right in pairwise(apart) if left.better != right.better)
+
+    @property
+    def dominant(self) -> Curve | None:
+        """The curve that is nowhere below the other and somewhere above it, if there is one."""
+        better = {stretch.better for stretch in self.stretches} - {None}
+        return getattr(self, str(better.pop())).curve if len(better) == 1 else None
+
+    @cached_property
+    def by_dinegentropy(self) -> Verdict:
+        """Singpurwalla and Lai's verdict: the test with the larger dinegentropy."""
+        for name, each in zip(("first", "second"), self.summaries, strict=True):
+            side = _sign(each.auc - sp.S.Half)
+            if side is None or side < 0:
+                state = "may be" if side is None else "is"
+                return Verdict(
+                    None, f"the {name} test's AUC {state} below 1/2, and dinegentropy ignores direction"
+                )
+        values = [each.dinegentropy for each in self.summaries]
+        infinite = [value.expr == sp.oo for value in values]
+        if all(infinite):
+            return Verdict(None, "both dinegentropies are infinite")
+        order = (
+            _sign(values[0] - values[1])
+            if not any(value.expr.has(sp.oo) and value.expr.is_Piecewise for value in values)
+            else None
+        )
+        if order is None:
+            depends = any(value.free_symbols for value in values)
+            return Verdict(None, "it depends on the parameters" if depends else _tie_in_digits(*values))
+        if (winner := _SIDES[order]) is None:
+            return Verdict("tie", "the dinegentropies are equal")
+        return Verdict(winner, "its dinegentropy is the larger", getattr(self, winner).curve)
+
+    def subs(self, mapping: object = None, /, **by_name: object) -> "Comparison":
+        """The comparison at other values of the parameters."""
+        values = read_values(self.first.curve.free_symbols | self.second.curve.free_symbols, mapping, by_name)
+        own = (
+            {symbol: values[symbol] for symbol in values if symbol in each.curve.free_symbols}
+            for each in self.summaries
+        )
+        return Comparison(*(each.subs(mine) for each, mine in zip(self.summaries, own, strict=True)))
+
+    def findings(self, digits: int = 8) -> list[tuple[str, str]]:
+        """The conclusions in words, each with its label."""
+        verdict = ("By dinegentropy", str(self.by_dinegentropy))
+        try:
+            stretches = self.stretches
+        except RocsymError as error:
+            return [("Crossings", f"unknown: {error}"), verdict]
+        crossings = [_shown(each, digits, exactly=True) for each in self.crossings[:_SHOWN_STRETCHES]]
+        better = [
+            f"{each.better or 'neither'} on ({_shown(each.low, digits)}, {_shown(each.high, digits)})"
+            for each in stretches[:_SHOWN_STRETCHES]
+        ]
+        for shown, whole in ((crossings, self.crossings), (better, stretches)):
+            shown += [f"and {len(whole) - len(shown)} more"] * (len(whole) > len(shown))
+        caveat = "" if self.proved else " (by a numerical search; not proved to be all)"
+        dominant = (
+            "neither" if self.dominant is None else next(each.better for each in stretches if each.better)
+        )
+        return [
+            ("Crossings", (", ".join(crossings) or "none") + caveat),
+            ("Higher ROC", ", ".join(better)),
+            ("Dominant", str(dominant)),
+            verdict,
+        ]
+
+    def __repr__(self) -> str:
+        lines = [
+            (label, f"first:  {a}\nsecond: {b}")
+            for (label, a), (_, b) in zip(self.first.rows(), self.second.rows(), strict=True)
+        ]
+        lines += self.findings()
+        width = max(len(label) for label, _ in lines) + 2
+        return "\n".join(label.ljust(width) + text.replace("\n", "\n" + " " * width) for label, text in lines)
+
+    def latex(self) -> str:
+        """Both summaries as an `array`, and the findings under it, for display mathematics."""
+        rows = [r"& \text{first} & \text{second}"]
+        for (_, label, a), (_, _, b) in zip(self.first.labelled(), self.second.labelled(), strict=True):
+            unit = rf"\text{{ in {escape_latex(a.unit)}}}" if a.unit else ""
+            rows.append(f"{label}{unit} & {a.latex()} & {b.latex()}")
+        table = "\\begin{array}{lll}\n" + " \\\\\n".join(rows) + "\n\\end{array}"
+        lines = [table, *(rf"\text{{{escape_latex(f'{label}: {text}')}}}" for label, text in self.findings())]
+        return "\\begin{array}{l}\n" + " \\\\\n".join(lines) + "\n\\end{array}"
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {self.latex()}$"
+
+
+def _shown(rate: Result, digits: int, exactly: bool = False) -> str:
+    if rate.free_symbols or rate.expr.is_Rational:
+        return str(rate)
+    is_near_one = (1 - rate).evalf(3) < sp.Rational(1, 10**4)
+    decimal = f"1 - {to_text((1 - rate).evalf(digits))}" if is_near_one else to_text(rate.evalf(digits))
+    return f"{rate} = {decimal}" if exactly and rate.form == "closed" else decimal
+
+
+def _sign(value: Result) -> int | None:
+    """`None` if it cannot be established, or is not the same for all parameters."""
+    if value.free_symbols:
+        signs = Facts().given(value.conditions).signs(value.expr)
+        return min(signs) if len(signs) == 1 else 1 if signs == {0, 1} and value.unit is None else None
+    try:
+        return int(sp.sign(value.evalf(3)))
+    except PrecisionError:
+        return None
+
+
+def _tie_in_digits(first: Result, second: Result) -> str:
+    try:
+        agree = first.evalf(_TIE_DIGITS) == second.evalf(_TIE_DIGITS)
+    except PrecisionError as error:
+        return f"a dinegentropy could not be evaluated ({error})"
+    return (
+        f"the dinegentropies agree to {_TIE_DIGITS} digits, but are not proved equal"
+        if agree
+        else "undecided"
+    )
+
+
+def _by_neyman_pearson(first: Curve, second: Curve) -> Ordering | None:
+    """No test of a marker beats its likelihood ratio, and a concave curve is that test's curve already."""
+    if first == second:
+        return Ordering([Run(sp.S.Zero, sp.S.One, 0)], True)
+    if (first.controls, first.cases) != (second.controls, second.cases) or "ratio" not in (
+        first.order,
+        second.order,
+    ):
+        return None
+    other, sign = (second, 1) if first.order == "ratio" else (first, -1)
+    proper = is_proper(other)
+    return (
+        Ordering([Run(sp.S.Zero, sp.S.One, 0 if proper else sign)], True)
+        if isinstance(proper, bool)
+        else None
+    )
+
+
+def _order(first: Curve, second: Curve) -> Ordering:
+    corners = first.sweep().vertices(), second.sweep().vertices()
+    if corners[0] is not None and corners[1] is not None:
+        return order_polygons(corners[0], corners[1])
+    ordering = order_formulas(*(safe.replace(curve.expr, {curve.variable: X}) for curve in (first, second)))
+    return ordering._replace(runs=[Run(tidy(low), tidy(high), sign) for low, high, sign in ordering.runs])
+
+
+def compare(first: Curve, second: Curve, base: object = 2) -> Comparison:
+    """Two tests side by side: their crossings, which one dominates, and the verdict by dinegentropy.
+
+    >>> import rocsym as rs
+    >>> both = compare(rs.roc_from_cdf(rs.Beta(1, 3)), rs.roc_from_cdf(rs.Beta(2, 6)))
+    >>> both.crossings[0].evalf(7), both.dominant, both.by_dinegentropy.outcome
+    (0.2801579, None, 'second')
+    """
+    for curve in (first, second):
+        if require_curve(curve, "compare").kind != "roc":
+            raise ParameterError(
+                f"compare needs two ROC curves; turn {curve.label} into one with reflected or lr_roc"
+            )
+    return Comparison(summary(first, base), summary(second, base))
