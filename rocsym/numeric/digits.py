@@ -22,12 +22,13 @@ from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import constant, is_infinite
 from rocsym.numeric.zeros import is_zero
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Guide, Root
+from rocsym.symbolic.implicit import Evaluated, Guide
 
 MAX_DIGITS = 100_000
 MAX_ROOT_DIGITS = 5_000
 MAX_INTEGRAL_DIGITS = 1_000
 GUARD_BITS = 46
+PROBE_BITS = 2  # at which SymPy's constructors ask for a sign; a search or a quadrature is too dear for that
 SIGN_EVALUATIONS = 50_000
 
 
@@ -97,7 +98,7 @@ def enclose(expr: sp.Expr, digits: int, guides: Sequence[Guide] = ()) -> Any:
 @lru_cache(maxsize=1024)
 def evalf_hook(expr: sp.Expr, bits: int) -> sp.Expr | None:
     """What `sympy.N` needs of a class: its value to so many bits, or None."""
-    if expr.free_symbols:
+    if expr.free_symbols or bits <= PROBE_BITS:
         return None
     try:
         number = evaluate(expr, mpmath.libmp.prec_to_dps(bits) + 3).number
@@ -156,7 +157,7 @@ def sign_of(node: Node) -> int | None:
     return (ball > 0) - (ball < 0) if is_signed(ball) or ball.is_zero() else None
 
 
-Root.evaluator = staticmethod(evalf_hook)  # Root lies in a layer that cannot import this one
+Evaluated.evaluator = staticmethod(evalf_hook)  # it lies in a layer that cannot import this one
 
 
 def _attempts(node: Node, precisions: Sequence[int], is_good: Callable[[arb], bool]) -> arb:

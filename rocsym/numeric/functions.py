@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 from itertools import product
 from math import inf
 from typing import Any
@@ -180,6 +180,7 @@ TABLE: dict[Any, Callable[..., Node]] = {
     sp.factorial: lambda n: gamma(n + 1),
     sp.binomial: lambda n, k: gamma(n + 1) * reciprocal_gamma(k + 1) * reciprocal_gamma(n - k + 1),
     sp.beta: lambda a, b: gamma(a) * gamma(b) * reciprocal_gamma(a + b),
+    sp.catalan: lambda n: gamma(2 * n + 1) * reciprocal_gamma(n + 1) * reciprocal_gamma(n + 2),
     sp.polygamma: polygamma,
     sp.harmonic: lambda n, s=None: polygamma(ZERO, n + 1) + EULER if s is None else zeta(s) - zeta(s, n + 1),
     sp.zeta: zeta,
@@ -211,7 +212,6 @@ def from_mpf(number: tuple[int, Any, int, int]) -> arb:
     return arb((int(-mantissa if negative else mantissa), exponent))
 
 
-@cache
 def through_mpmath(name: str) -> Operation:
     """A function that the table lacks. Its radius is the spread of mpmath's values, so an estimate."""
 
@@ -236,8 +236,14 @@ def through_mpmath(name: str) -> Operation:
     return Operation(name, ball, is_costly=True)
 
 
-def mpmath_row(function: type) -> Operation | None:
-    """mpmath's version of one of SymPy's own functions, if it has the same name and meaning."""
-    name = {sp.Si: "si", sp.Ci: "ci", sp.Shi: "shi", sp.Chi: "chi"}.get(function, function.__name__)
-    known = function.__module__.startswith("sympy.functions") and hasattr(mpmath.mp, name)
-    return through_mpmath(name) if known else None
+BY_MPMATH = {
+    **{
+        getattr(sp, name): name
+        for name in ["besselj", "bessely", "airyai", "airybi", "fresnels", "fresnelc", "li", "sinc"]
+    },
+    **{getattr(sp, name): name.lower() for name in ["Si", "Ci", "Shi", "Chi"]},
+    sp.elliptic_k: "ellipk",
+    sp.elliptic_e: "ellipe",
+    sp.lerchphi: "lerchphi",
+}
+TABLE |= {function: through_mpmath(name) for function, name in BY_MPMATH.items()}

@@ -131,18 +131,17 @@ class Search:
     def verify(self, s: arb) -> arb:
         """A ball at whose ends the signs are certain, widened until they are."""
         self.position = s
-        ends = []
-        for side, end in ((-1, self.low), (1, self.high)):
-            bits, stride = ctx.prec - 6, 4
-            while bits > -8:
-                shift = side * (abs(s) + 1) * arb((1, -bits))
-                outer = self.sample((s + shift).mid())
-                if outer is not None and _sign(outer) == side:
-                    end = self.point(outer[0])
-                    break
-                bits, stride = bits - stride, 2 * stride
-            ends.append(end)
-        return ends[0].union(ends[1])
+        return self._beyond(s, -1, self.low).union(self._beyond(s, 1, self.high))
+
+    def _beyond(self, s: arb, side: int, end: arb) -> arb:
+        bits, stride = ctx.prec - 6, 4
+        while bits > -4:
+            outer = self.sample((s + side * (abs(s) + 1) * arb((1, -bits))).mid())
+            if outer is not None and _sign(outer) == side:
+                return self.point(outer[0])
+            # Near a turning point half the bits are lost, and next to an end all of them.
+            bits, stride = bits - max(1, min(stride, bits // 3)), 2 * stride
+        return end
 
 
 def _sign(sample: Sample) -> int:

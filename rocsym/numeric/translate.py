@@ -11,7 +11,7 @@ from flint import arb, fmpz_poly
 from rocsym.errors import ParameterError, PrecisionError
 from rocsym.numeric import bessel
 from rocsym.numeric.elementary import NAN, is_positive, power, select
-from rocsym.numeric.functions import CONSTANTS, TABLE, from_mpf, mpmath_row
+from rocsym.numeric.functions import CONSTANTS, TABLE, from_mpf
 from rocsym.numeric.graph import (
     INFINITY,
     LARGEST_EXACT_BITS,
@@ -100,7 +100,7 @@ class Translation:
         if isinstance(expr, sp.besseli) and self(expr.argument).variables:
             return bessel.bessel_i(*map(self, expr.args))
         kind = type(expr)
-        row = getattr(kind, "graph", None) or TABLE.get(kind) or CONNECTIVES.get(kind) or mpmath_row(kind)
+        row = getattr(kind, "graph", None) or TABLE.get(kind) or CONNECTIVES.get(kind)
         if row is None:
             raise PrecisionError(f"there is no numerical method for {kind.__name__}")
         return row(*map(self, expr.args))

@@ -3,10 +3,10 @@
 from fractions import Fraction
 from math import floor, prod
 
-from flint import fmpz
+from sympy import multiplicity, primerange
 
 from rocsym.numeric.elementary import exp, log, log1p, real_power, sigmoid, softplus
-from rocsym.numeric.functions import HALF, PI, erf, erfc, gamma, polygamma
+from rocsym.numeric.functions import HALF, PI, cos, erf, erfc, gamma, polygamma, sin
 from rocsym.numeric.graph import (
     ONE,
     PRODUCT,
@@ -28,6 +28,7 @@ from rocsym.numeric.walk import constant
 LONGEST_SHIFT = 200
 HIGHEST_POWER = 8
 MOST_TERMS = 400
+SMALL_PRIMES = tuple(primerange(1000))
 
 
 def canonical(node: Node) -> Node:
@@ -62,8 +63,15 @@ def _numerator(node: Node) -> Node:
 
 
 def _primes(number: Exact) -> list[tuple[int, int]]:
-    sides = ((number.numerator, 1), (number.denominator, -1))
-    return [(int(p), sign * int(n)) for side, sign in sides for p, n in fmpz(side).factor_smooth(16)]
+    """Its small prime factors and what is left, with their exponents. Full factoring may not end."""
+    found = []
+    for rest, sign in ((number.numerator, 1), (number.denominator, -1)):
+        for prime in SMALL_PRIMES:
+            count = multiplicity(prime, rest) if rest % prime == 0 else 0
+            rest //= prime**count
+            found.append((prime, sign * count))
+        found.append((rest, sign))
+    return [(factor, count) for factor, count in found if count and factor > 1]
 
 
 def _rewritten(node: Node) -> Node:
@@ -81,6 +89,9 @@ def _rewritten(node: Node) -> Node:
         return (1 + _exponential(-node.args[0])) ** -1
     if node.op in (softplus, log1p):
         return _logarithm(1 + (_exponential(node.args[0]) if node.op is softplus else node.args[0]))
+    if node.op in (sin, cos) and (2 * node.args[0] / PI).op is RATIONAL:
+        quarters = (2 * node.args[0] / PI).data + (node.op is cos)
+        return as_node((0, 1, 0, -1)[quarters % 4]) if isinstance(quarters, int) else node
     if node.op is erfc:
         return 1 - _rewritten(erf(node.args[0]))
     if node.op is erf and constant(node.args[0]) < 0:

@@ -7,7 +7,22 @@ from typing import Any, ClassVar
 import sympy as sp
 
 
-class Root(sp.Expr):
+class Evaluated(sp.Expr):
+    """Takes its digits for `sympy.N` from rocsym's numeric layer, which sets `evaluator`."""
+
+    evaluator: ClassVar[Callable[[sp.Expr, int], sp.Expr | None]] = staticmethod(lambda expr, bits: None)
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        return Evaluated.evaluator(self, prec)
+
+
+class Integral(Evaluated, sp.Integral):
+    """SymPy's integral without its quadrature, which is slow and may be wrong."""
+
+    is_number = False  # or SymPy evaluates it merely to sort the terms of a sum
+
+
+class Root(Evaluated):
     """`Root(f, x, low, high)`: where the rising function f(x) reaches zero between low and high.
 
     It is `low` if f is positive throughout and `high` if f is negative throughout. The ends may be
@@ -16,7 +31,6 @@ class Root(sp.Expr):
 
     is_commutative = True
     is_extended_real = True
-    evaluator: ClassVar[Callable[[sp.Expr, int], sp.Expr | None]]  # set by rocsym.numeric
 
     def __new__(cls, function: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Root":
         return sp.Expr.__new__(
@@ -35,9 +49,6 @@ class Root(sp.Expr):
     @property
     def is_number(self) -> bool:
         return not self.free_symbols
-
-    def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return Root.evaluator(self, prec)
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
         return self if old == self.args[1] else None
@@ -71,6 +82,6 @@ class Guide:
 
 def integral(integrand: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Integral:
     """An `Integral`, without the folding of cases that makes SymPy's constructor slow."""
-    built = sp.Expr.__new__(sp.Integral, sp.S(integrand), sp.Tuple(variable, low, high))
+    built = sp.Expr.__new__(Integral, sp.S(integrand), sp.Tuple(variable, low, high))
     built.is_commutative = True
     return built
