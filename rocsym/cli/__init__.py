@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rocsym.cli.compare import compare
 from rocsym.cli.derive import derive
 from rocsym.cli.families import families
 from rocsym.cli.status import Status
@@ -14,6 +15,7 @@ from rocsym.errors import RocsymError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(derive)
+app.command()(compare)
 app.command()(families)
 
 

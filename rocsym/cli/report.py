@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import sympy as sp
@@ -75,6 +75,7 @@ class _Table(NamedTuple):
 class Report:
     rows: Sequence[Row]
     values: Mapping[sp.Symbol, sp.Expr]
+    findings: Mapping[str, str] = field(default_factory=dict)  # conclusions in words, by label
 
     def print(self, digits: int, output: Format) -> int:
         """Work out the decimals and print. The formulas are printed whatever becomes of the decimals."""
@@ -123,6 +124,7 @@ class Report:
                 lines.append(entry.row.heading.ljust(width) + ("\n" + " " * width).join(_text_lines(entry)))
             if conditions:
                 lines.append("Conditions".ljust(width) + ", ".join(map(str, conditions)))
+        lines += [label.ljust(width) + text for label, text in self.findings.items()]
         return "\n".join(lines)
 
     def latex(self) -> str:
@@ -134,6 +136,7 @@ class Report:
             if conditions:
                 lines.append(rf"\text{{where}} \quad & {_latex_list(conditions)}")
             blocks += [r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"]
+        blocks += [rf"\par {escape_latex(f'{label}: {text}')}" for label, text in self.findings.items()]
         failures = (f"{row.label}: {row.failure}" for row in self.rows if row.failure)
         return "\n".join([*blocks, *(f"% no decimal for {escape_latex(failure)}" for failure in failures)])
 
@@ -151,7 +154,8 @@ class Report:
             for row in self.rows
         ]
         at = {symbol.name: to_text(value) for symbol, value in self.values.items()}
-        return json.dumps({"at": at, "results": results}, indent=2, ensure_ascii=False)
+        findings = {"findings": dict(self.findings)} if self.findings else {}
+        return json.dumps({"at": at, "results": results, **findings}, indent=2, ensure_ascii=False)
 
 
 def _on_unit_interval(curve: Curve, variable: sp.Symbol) -> Result:

@@ -70,7 +70,7 @@ def conditions_for(check: Callable[[], object], conditions: Conditions) -> Condi
 def _finished(value: sp.Expr) -> sp.Expr:
     value = sp.S(value)
     if value.has(sp.nan, sp.zoo):
-        raise ConditionError("the quantity is undefined, as 0/0 and ∞ - ∞ are")
+        decline("a formula came out undefined")
     return tidy(_with_equalities(safe.release(value)))
 
 

@@ -10,8 +10,9 @@ import sympy as sp
 
 from rocsym import numeric
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined
+from rocsym.algebra.cases import Declined, known, sign
 from rocsym.algebra.piecewise import essential
+from rocsym.algebra.powers import absolute
 from rocsym.algebra.substitution import (
     Singular,
     Values,
@@ -26,7 +27,7 @@ from rocsym.result.assembly import by_cases, presented
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.recipe import Recipe
-from rocsym.symbolic.conditions import Conditions, assumptions_of, merged
+from rocsym.symbolic.conditions import ZERO, Conditions, assumptions_of, merged
 from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.latex import escape_latex, to_latex
@@ -207,13 +208,40 @@ def read_argument(value: object, name: str, *, infinite: bool = False) -> tuple[
     return expr, merged(getattr(value, "conditions", ()), assumptions_of(expr))
 
 
+def _product(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    if not (first.is_infinite or second.is_infinite):
+        return first * second
+    if not (side := sign(first) * sign(second)):
+        raise ConditionError("the result is undefined, as 0·∞ is")
+    return side * sp.oo
+
+
+def _quotient(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    if known(second, ZERO) or (first.is_infinite and second.is_infinite):
+        raise ConditionError("the result is undefined, as x/0 and ∞/∞ are")
+    return _product(first, 1 / second)
+
+
+# SymPy's own would decide signs in floating point.
+_SAFER: dict[Callable, Callable[..., sp.Expr]] = {
+    operator.mul: _product,
+    operator.truediv: _quotient,
+    abs: absolute,
+}
+
+
 def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, closed: bool) -> Result:
     sources = parts if closed else tuple(part.by_definition() for part in parts)
     conditions = merged(*(part.conditions for part in sources))
 
     def value() -> sp.Expr:
         operands = [safe.hold_awkward(resolve(part.expr, {})) for part in sources]
-        return function(*operands)
+        if function in _SAFER:
+            return _SAFER[function](*operands)
+        combined = sp.S(function(*operands))
+        if combined.has(sp.nan, sp.zoo):
+            raise ConditionError("the result is undefined, as x/0 and ∞ - ∞ are")
+        return combined
 
     try:
         formula = by_cases(value, conditions)

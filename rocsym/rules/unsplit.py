@@ -31,11 +31,17 @@ def _over_the_line(integrand: sp.Expr, variable: sp.Symbol = X) -> sp.Expr:
 
 
 def kl(p: Continuous, q: Continuous) -> sp.Expr:
-    own, other = p.pieces(), q.pieces()
-    if is_below(own[0].low, other[0].low) or is_below(other[-1].high, own[-1].high):
+    (low, high), (other_low, other_high) = _hull(p), _hull(q)
+    if is_below(low, other_low) or is_below(other_high, high):
         return note("the first law has mass where the second has none", sp.oo)
     first, second = everywhere(p.density_at, X), everywhere(q.density_at, X)
-    return note(_RULE, integral(first * sp.log(first / second, evaluate=False), X, own[0].low, own[-1].high))
+    return note(_RULE, integral(first * (sp.log(first) - sp.log(second)), X, low, high))
+
+
+def _hull(law: Continuous) -> tuple[sp.Expr, sp.Expr]:
+    """The ends of the support. The first case is the general one, and the others are its limits."""
+    pieces = explore(law.pieces, facts())[0].value or decline()
+    return pieces[0].low, pieces[-1].high
 
 
 def mass_above_ratio(controls: Continuous, cases: Continuous, level: sp.Expr, of_cases: bool) -> sp.Expr:

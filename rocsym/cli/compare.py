@@ -1,0 +1,79 @@
+"""`rocsym compare`: two tests side by side."""
+
+import ast
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rocsym.cli.options import At, Digits, Format, Output
+from rocsym.cli.syntax import parse, parse_settings, shown
+from rocsym.errors import ParameterError, RocsymError
+
+if TYPE_CHECKING:
+    from rocsym.curve import Curve
+
+_DIGITS_IN_WORDS = 8
+_MOST_ROWS = 100
+
+
+def compare(
+    tests: Annotated[
+        list[str], typer.Argument(metavar="FIRST SECOND", help="Each a curve, or a pair of laws.")
+    ],
+    lr: Annotated[bool, typer.Option("--lr", help="Compare the likelihood-ratio tests.")] = False,
+    at: At = None,
+    digits: Digits = 15,
+    output: Output = Format.TEXT,
+) -> int:
+    """Find where two ROC curves cross, and which test is the better.
+
+    \b
+    rocsym compare "beta(1, 3)" "beta(2, 6)"
+    rocsym compare "Normal(0, 1), Normal(1, 1)" "x^(1/3)"
+    """
+    if len(tests) == 4:
+        tests = [", ".join(tests[:2]), ", ".join(tests[2:])]
+    if len(tests) != 2:
+        raise ParameterError('give two tests, each a curve or a pair such as "Normal(0, 1), Normal(1, 1)"')
+    trees = [parse(text.replace(" vs ", ", ")) for text in tests]
+    settings = [setting for text in at or () for setting in parse_settings(text)]
+
+    import rocsym
+    from rocsym.cli.laws import LawReader
+    from rocsym.cli.progress import working
+    from rocsym.cli.report import Report, Row
+
+    reader = LawReader()
+
+    def read(tree: ast.expr) -> "Curve":
+        if not isinstance(tree, ast.Tuple):
+            return rocsym.lr_roc(reader.curve(tree)) if lr else reader.curve(tree)
+        if len(tree.elts) != 2:
+            raise ParameterError(f"{shown(tree)} is no pair: give the controls' law and the cases'")
+        return (rocsym.lr_roc if lr else rocsym.roc)(*map(reader.law, tree.elts))
+
+    with working("Comparing"):
+        comparison = rocsym.compare(read(trees[0]), read(trees[1]))
+        values = reader.settings(settings)
+        comparison = comparison.subs(values) if values else comparison
+        columns = [
+            [
+                Row.of_curve(each.curve, each.curve),
+                *(Row(label, result, result) for label, result in each.rows()[1:]),
+            ]
+            for each in comparison.summaries
+        ]
+        rows = [
+            replace(row, label=f"{row.label}, {side}", latex_label=None)
+            for pair in zip(*columns, strict=True)
+            for side, row in zip(("first", "second"), pair, strict=True)
+        ]
+        findings = dict(comparison.findings(min(digits, _DIGITS_IN_WORDS)))
+        with suppress(RocsymError):  # the findings say why there are none
+            rows += [
+                Row(f"Crossing {n}", each, each)
+                for n, each in enumerate(comparison.crossings[:_MOST_ROWS], 1)
+            ]
+    return Report(rows, {}, findings).print(digits, output)
