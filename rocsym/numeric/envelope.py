@@ -126,6 +126,8 @@ class Envelopes(Walk[Envelope]):
             assert op.slope is not None
             x, between = variable(), last.range().hull(span(NOUGHT))
             return last * last.of(Ranges(Slopes(x), between.low, between.high)(op.slope(x)))
+        if op.is_even and last.factor.sign() < 0:
+            args[-1] = last = last.of(0) - last
         if op.envelope and last.growth > (0, 0) and last.range().low > 0:
             return op.envelope(*args)
         if self.rough and len(args) > 1 and not op.envelope:

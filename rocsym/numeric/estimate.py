@@ -37,21 +37,27 @@ class Panel:
 
 
 def _sums(track: Track, low: arb, high: arb, degree: int) -> list[arb]:
-    values = [gauss_sum(each.node, each.variable, low, high, degree) for each in track.integrands]
-    if not all(value.is_finite() for value in values):
+    return [gauss_sum(each.node, each.variable, low, high, degree) for each in track.integrands]
+
+
+def _bounded(track: Track, low: arb, high: arb) -> Panel:
+    """For a panel with a node that has no ball, such as a root next to its pole. Its range may do."""
+    ranges = [each.survey(low, high)(each.wide) for each in track.integrands]
+    if not all(values.is_finite() for values in ranges):
         raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
-    return values
+    errors = [(values.magnitude() * (high - low)).upper() for values in ranges]
+    return Panel(track, low, high, 0, [arb(0)] * len(errors), errors, is_converging=False)
 
 
 def _raised(panel: Panel) -> Panel:
-    degree = usual_degree(panel.degree * 3 // 2)
-    values = _sums(panel.track, panel.low, panel.high, degree)
+    track, low, high, degree = panel.track, panel.low, panel.high, usual_degree(panel.degree * 3 // 2)
+    values = _sums(track, low, high, degree) if all(map(arb.is_finite, panel.values)) else panel.values
+    if not all(map(arb.is_finite, values)):
+        return _bounded(track, low, high)
     # A difference that the radii can explain is rounding, which the balls already carry.
     errors = [(new - old).abs_lower() for new, old in zip(values, panel.values, strict=True)]
-    gains = not panel.errors or all(
-        new * 2 ** (degree // 3) <= old for new, old in zip(errors, panel.errors, strict=True)
-    )
-    return Panel(panel.track, panel.low, panel.high, degree, values, errors, gains)
+    gains = all(new * 2 ** (degree // 3) <= old for new, old in zip(errors, panel.errors, strict=False))
+    return Panel(track, low, high, degree, values, errors, gains)
 
 
 def _panel(track: Track, low: arb, high: arb) -> Panel:
@@ -74,7 +80,7 @@ def estimate(tracks: Sequence[Track]) -> list[arb]:
     panels: list[Panel] = []
     tails: list[Panel] = []
     for track in tracks:
-        cuts = sorted({0.0: arb(0), 1.0: arb(1), **{cut.str(30): cut for cut in track.cuts}}.values())
+        cuts = sorted([arb(0), arb(1), *track.cuts])
         panels += [_panel(track, low, high) for low, high in pairwise(cuts) if low < high]
         if not track.end.is_finite():
             tails.append(_tail(track, cuts[-1]))
@@ -103,7 +109,7 @@ def _improved(panel: Panel) -> list[Panel]:
     if not high.is_finite():
         if low > FARTHEST_TAIL:
             raise work.Unresolved("a tail of the integral does not die away, so it may diverge")
-        cut = (low * 7 / 4).mid()
+        cut = (low * 3 / 2).mid()
         return [_panel(track, low, cut), _tail(track, cut)]
     if panel.is_converging and panel.degree < ctx.prec // 3:
         return [_raised(panel)]

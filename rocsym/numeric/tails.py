@@ -45,6 +45,7 @@ from rocsym.numeric.zeros import is_zero
 
 FAR = arb(2) ** 60
 SLACK = 4
+LONGEST_PRODUCT = 40
 LOW_POWER = 4
 Pair = tuple[Node, Node]
 
@@ -238,13 +239,23 @@ class TailForm:
             return limit, add(zip((d for _, d in inner), node.data[1], strict=True))
         if node.op is exp:
             return limit, limit * _expm1(inner[0][1])
-        # The logarithms below need each factor to keep the sign of its limit.
-        ratios = [d / c for c, d in inner if c is not ZERO]
-        if len(ratios) < len(inner) or any(self._is_positive(1 + ratio) is not ONE for ratio in ratios):
-            return None
-        if node.op is log:
-            return limit, log1p(ratios[0])
-        return limit, limit * expm1(add(zip(map(log1p, ratios), node.data, strict=True)))
+        if node.op is PRODUCT:
+            return _near_product(inner, node.data)
+        c, d = inner[0]  # of a logarithm
+        return None if c is ZERO else (limit, log1p(d / c))
+
+
+def _near_product(pairs: list[Pair], powers: tuple[int, ...]) -> Pair | None:
+    """(c + d)(e + f) is ce + (cf + d(e + f)), and 1/(c + d) is 1/c - d/(c(c + d))."""
+    if sum(map(abs, powers)) > LONGEST_PRODUCT:
+        return None
+    limit, rest = ONE, ZERO
+    for (c, d), power in zip(pairs, powers, strict=True):
+        if power < 0:
+            c, d = c**-1, -d / (c * (c + d))
+        for _ in range(abs(power)):
+            limit, rest = limit * c, limit * d + rest * (c + d)
+    return limit, rest
 
 
 def _expm1(node: Node) -> Node:
