@@ -41,6 +41,7 @@ from rocsym.distributions.families import (
     Uniform,
     Weibull,
 )
+from rocsym.distributions.sample import Categorical, Sample
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.measures.area import auc, gini
 from rocsym.measures.comparison import Comparison, compare
@@ -66,5 +67,6 @@ from rocsym.measures.decision import (
 )
 from rocsym.measures.divergence import dinegentropy, kl_divergence, kl_terms
 from rocsym.measures.ratio import likelihood_ratio
+from rocsym.measures.scores import roc_from_scores
 from rocsym.measures.summary import Summary, summary
 from rocsym.result import Result

@@ -1,0 +1,271 @@
+"""Laws with atoms, in one normal form: single atoms, runs of whole numbers, and densities."""
+
+from abc import abstractmethod
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, cmp_to_key
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import (
+    Declined,
+    ask,
+    decline,
+    explore,
+    gap,
+    is_at_most,
+    is_below,
+    is_zero,
+    known_equal,
+    sign,
+)
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.variables import X, dummy
+from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
+from rocsym.distributions.pieces import segments
+from rocsym.errors import ConditionError
+from rocsym.result import Recipe, Result, derive, read_argument
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, merged
+
+if TYPE_CHECKING:
+    from rocsym.distributions.sample_tally import Tally
+
+MOST_ATOMS = 2000
+K = dummy("k")
+"""The variable of a sum over whole numbers."""
+
+Atom = tuple[sp.Expr, sp.Expr]
+
+
+def compare(first: sp.Expr, second: sp.Expr) -> int:
+    if first.is_Number and second.is_Number:
+        return 0 if first == second else 1 if first > second else -1
+    return sign(gap(second, first))
+
+
+def gathered(atoms: Iterable[Atom]) -> tuple[Atom, ...]:
+    """Values in rising order, each once, with the sum of its masses."""
+    found: list[Atom] = []
+    for value, mass in sorted(atoms, key=cmp_to_key(lambda a, b: compare(a[0], b[0]))):
+        if found and compare(found[-1][0], value) == 0:
+            value, mass = found[-1][0], found.pop()[1] + mass
+        found.append((value, mass))
+    return tuple(found)
+
+
+def require_listable(count: int | sp.Expr) -> None:
+    if count > MOST_ATOMS:
+        raise ConditionError(
+            f"this needs {int(count):,} points to be taken one by one, and the limit is {MOST_ATOMS:,}"
+        )
+
+
+@dataclass(frozen=True)
+class Parts:
+    """A law within one case of a derivation. Every mass and weight is positive, and the atoms rise."""
+
+    atoms: tuple[Atom, ...] = ()
+    runs: tuple[Run, ...] = ()
+    densities: tuple[tuple[sp.Expr, Continuous], ...] = ()
+
+    @classmethod
+    def mixed(cls, components: Iterable[tuple[sp.Expr, "Parts"]]) -> "Parts":
+        listed = list(components)
+        return cls(
+            gathered((value, share * mass) for share, parts in listed for value, mass in parts.atoms),
+            tuple(replace(run, weight=share * run.weight) for share, parts in listed for run in parts.runs),
+            tuple((share * weight, law) for share, parts in listed for weight, law in parts.densities),
+        )
+
+    @cached_property
+    def _cumulative(self) -> list[sp.Expr]:
+        return list(accumulate((mass for _, mass in self.atoms), initial=sp.S.Zero))
+
+    def _place(self, point: sp.Expr) -> int:
+        """How many atoms lie below the point."""
+        return bisect_left(self.atoms, True, key=lambda atom: compare(point, atom[0]) <= 0)
+
+    @property
+    def wholes(self) -> tuple[sp.Expr, ...]:
+        return tuple(run.high for run in self.runs)
+
+    def single(self, point: sp.Expr) -> sp.Expr:
+        """The mass of the single atom at the point, or 0."""
+        near = self.atoms[self._place(point) :][:1]
+        return near[0][1] if near and compare(point, near[0][0]) == 0 else sp.S.Zero
+
+    def singles_beyond(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        if upper:
+            place = bisect_left(self.atoms, True, key=lambda atom: compare(point, atom[0]) < 0)
+            return self._cumulative[-1] - self._cumulative[place]
+        return self._cumulative[self._place(point)]
+
+    def mass(self, point: sp.Expr) -> sp.Expr:
+        """P(X = point)."""
+        runs = [run for run in self.runs if not point.is_infinite and run.holds(point)]
+        if runs and is_zero(point - floor(point, self.wholes)):
+            return self.single(point) + sp.Add(*(run.mass(point) for run in runs))
+        return self.single(point)
+
+    def _runs_beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
+        total, point_is_below = sp.S.Zero, upper != closed
+        is_before = is_below if point_is_below else is_at_most
+        for run in self.runs:
+            if is_before(point, run.low):
+                last = run.low - 1
+            elif point == sp.oo or not is_before(point, run.high):
+                last = run.high
+            elif point_is_below:
+                last = floor(point, self.wholes)
+            else:
+                last = -floor(-point, tuple(-whole for whole in self.wholes)) - 1
+            total += run.tail(last, upper)
+        return total
+
+    def spread_beyond(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        """The mass of the densities above the point, or below it."""
+        held = safe.hold_awkward(point)
+        return sp.Add(*(weight * law.tail_at(held, upper) for weight, law in self.densities))
+
+    def beyond(self, point: sp.Expr, upper: bool, closed: bool = False) -> sp.Expr:
+        """The mass above the point or below it; with that at the point if `closed`."""
+        singles = self.singles_beyond(point, upper) + (self.single(point) if closed else 0)
+        return singles + self._runs_beyond(point, upper, closed) + self.spread_beyond(point, upper)
+
+    def threshold(self, rate: sp.Expr, upper: bool, inward: bool = True) -> sp.Expr:
+        """Coming from above or below, the first point at which the mass so far exceeds the rate.
+
+        Unless `inward` is set, it is enough to reach it.
+        """
+
+        def passes(mass: sp.Expr) -> bool:
+            return ask(mass - rate, POSITIVE if inward else NONNEGATIVE)
+
+        def passes_at(point: sp.Expr) -> bool:
+            return passes(self.beyond(point, upper, closed=True))
+
+        values = [value for value, _ in self.atoms][:: -1 if upper else 1]
+        is_listed = not self.runs and not self.densities
+        found = values[bisect_left(values, True, hi=len(values) - is_listed, key=passes_at) :][:1]
+        for run in self.runs:
+            found += self._first_in(run, rate, upper, passes_at)
+        found.sort(key=cmp_to_key(compare), reverse=upper)
+        if found and (not self.densities or not passes(self.beyond(found[0], upper))):
+            return found[0]
+        edge = found[0] if found else -sp.oo if upper else sp.oo
+        if not self.densities:
+            return edge
+        return self._within_densities(rate - replace(self, densities=()).beyond(edge, upper), upper, inward)
+
+    def _first_in(
+        self, run: Run, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]
+    ) -> list[sp.Expr]:
+        if run.high == sp.oo:
+            at_infinity = self.single(sp.oo)
+            if upper and is_at_most(rate, at_infinity):
+                return [sp.oo]
+            if not upper and is_at_most(1 - at_infinity, rate):
+                return []
+        if known_equal(rate, 0):
+            return [run.high if upper else run.low]
+        is_short = (run.high - run.low).is_Integer and run.high - run.low <= MOST_WRITTEN_OUT
+        if not is_short and (rate.free_symbols or self.free_symbols):
+            decline("the threshold may be any of many whole numbers")
+        first = first_whole(lambda k: passes_at(k) != upper, run.low, run.high + 1) - int(upper)
+        return [first] if run.low <= first <= run.high else []
+
+    def _within_densities(self, rate: sp.Expr, upper: bool, inward: bool) -> sp.Expr:
+        if len(self.densities) == 1:
+            weight, law = self.densities[0]
+            return safe.release(law.threshold_at(safe.hold_awkward(rate / weight), upper, inward))
+        stretches = segments(*(law.pieces_with_tails() for _, law in self.densities))[:: -1 if upper else 1]
+        for stretch in stretches:
+            low, high, pieces = stretch
+            reach = self.spread_beyond(low if upper else high, upper)
+            if stretch is stretches[-1] or ask(reach - rate, POSITIVE if inward else NONNEGATIVE):
+                break
+        tails = (weight * piece.tail(upper) for (weight, _), piece in zip(self.densities, pieces, strict=True))
+        return invert(sp.Add(*tails), X, safe.hold_awkward(rate), low, high, -1 if upper else 1)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        numbers = [each for atom in self.atoms for each in atom] + [weight for weight, _ in self.densities]
+        numbers += [each for run in self.runs for each in (run.weight, run.shift, *run.counts.growth)]
+        return sp.Tuple(*numbers).free_symbols.union(*(law.free_symbols for _, law in self.densities))
+
+
+class Atomic(Distribution):
+    """A law with atoms. Its `pdf` is the mass at an atom, and elsewhere the density, if it has one."""
+
+    @abstractmethod
+    def parts(self) -> Parts:
+        """The law in the current case."""
+
+    @property
+    def tally(self) -> "Tally | None":
+        """The law as arrays, if it has finitely many values and these and their masses are fractions."""
+        return None
+
+    def strictly_below(self, x: object, closed: bool = True) -> Result:
+        point, conditions = read_argument(x, "x", infinite=True)
+        return derive(
+            lambda: self.below_at(point),
+            merged(self.conditions, conditions),
+            Recipe(Atomic.strictly_below, (self, point)),
+            focus=point,
+        )
+
+    def below_at(self, point: sp.Expr) -> sp.Expr:
+        return self.parts().beyond(safe.release(point), upper=False)
+
+    def density_at(self, point: sp.Expr) -> sp.Expr:
+        parts = self.parts()
+        mass = parts.mass(safe.release(point))
+        return mass or sp.Add(*(weight * law.density_at(point) for weight, law in parts.densities))
+
+    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        return self.parts().beyond(safe.release(point), upper, closed=not upper)
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        parts, p = self.parts(), safe.release(p)
+        if known_equal(p, 0) or known_equal(p, 1):
+            return parts.threshold(sp.S.Zero, upper=known_equal(p, 1))
+        try:
+            return parts.threshold(p, upper=False, inward=False)
+        except Declined:
+            if parts.densities or not parts.runs or not all(value.is_Integer for value, _ in parts.atoms):
+                raise
+        # A whole number is the lowest one plus the count of those that fall short.
+        low = parts.threshold(sp.S.Zero, upper=False)
+        short = sp.Lt(self.cdf(K).expr, p, evaluate=False) if parts.atoms or parts.runs[1:] else None
+        short = sp.Lt(parts.runs[0].tail(K, upper=False), p, evaluate=False) if short is None else short
+        last = parts.threshold(sp.S.Zero, upper=True) - 1
+        return low + sp.Sum(sp.Piecewise((1, short), (0, True), evaluate=False), (K, low, last))
+
+    @property
+    def support(self) -> sp.Set:
+        """The closed set on which the law lives; with symbols, the union over their values."""
+        sets = []
+        for parts in (case.value for case in explore(self.parts, self.conditions) if case.value):
+            sets += [sp.Range(run.low, run.high + 1) for run in parts.runs]
+            sets += [law.support for _, law in parts.densities]
+            runs = Parts(runs=parts.runs)
+            sets.append(sp.FiniteSet(*(value for value, _ in parts.atoms if not _plainly_in(runs, value))))
+        return sp.Union(*sets)
+
+
+def _plainly_in(parts: Parts, value: sp.Expr) -> bool:
+    return value.is_Integer and any(value >= run.low and run.high == sp.oo for run in parts.runs)
+
+
+def parts_of(law: Law) -> Parts:
+    if isinstance(law, Continuous):
+        return Parts(densities=((sp.S.One, law),))
+    if not isinstance(law, Atomic):
+        raise ConditionError(f"{law} cannot be paired or mixed with another law")
+    return law.parts()

@@ -1,0 +1,214 @@
+"""Masses on consecutive whole numbers whose successive ratios are (alpha + beta·j)/(j + 1): Katz's class."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import decline, is_at_most, is_below
+from rocsym.numeric import approximate
+from rocsym.special import BetaI, GammaP, GammaQ
+
+MOST_WRITTEN_OUT = 24
+_MOST_DOUBLINGS = 400
+
+
+class Counts(ABC):
+    """A law on 0, 1, ..., `top`, with a positive mass at each."""
+
+    @property
+    def top(self) -> sp.Expr:
+        return sp.oo
+
+    @property
+    @abstractmethod
+    def growth(self) -> tuple[sp.Expr, sp.Expr]:
+        """alpha and beta."""
+
+    @abstractmethod
+    def carrier(self, j: sp.Expr) -> sp.Expr:
+        """The factor of the mass that is not a power."""
+
+    @abstractmethod
+    def powers(self, j: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+        """The other factors, as bases with exponents that are linear in j."""
+
+    @abstractmethod
+    def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
+        """The mass above j, or up to it, for 0 ≤ j < top."""
+
+    @abstractmethod
+    def biased(self) -> "Counts":
+        """The length-biased law, less 1."""
+
+    @property
+    def mean(self) -> sp.Expr:
+        alpha, beta = self.growth
+        return sp.cancel(alpha / (1 - beta))
+
+    def mass(self, j: sp.Expr) -> sp.Expr:
+        return self.carrier(j) * sp.Mul(*(safe.power(*each) for each in self.powers(j)))
+
+
+@dataclass(frozen=True)
+class Events(Counts):
+    """Poisson's law."""
+
+    rate: sp.Expr
+
+    @property
+    def growth(self) -> tuple[sp.Expr, sp.Expr]:
+        return self.rate, sp.S.Zero
+
+    def carrier(self, j: sp.Expr) -> sp.Expr:
+        return 1 / safe.apply(sp.factorial, j)
+
+    def powers(self, j: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+        return [(self.rate, j), (sp.E, -self.rate)]
+
+    def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
+        return (GammaP if upper else GammaQ)(j + 1, self.rate)
+
+    def biased(self) -> Counts:
+        return self
+
+
+@dataclass(frozen=True)
+class Successes(Counts):
+    """The binomial law."""
+
+    n: sp.Expr
+    p: sp.Expr
+
+    @property
+    def top(self) -> sp.Expr:
+        return self.n
+
+    @property
+    def growth(self) -> tuple[sp.Expr, sp.Expr]:
+        return self.n * self.p / (1 - self.p), -self.p / (1 - self.p)
+
+    def carrier(self, j: sp.Expr) -> sp.Expr:
+        return sp.S.One if j in (0, self.n) else safe.apply(sp.binomial, self.n, j)
+
+    def powers(self, j: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+        return [(self.p, j), (1 - self.p, self.n - j)]
+
+    def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
+        if j.is_Integer and self.n.is_Integer and self.n <= MOST_WRITTEN_OUT:
+            return sp.Add(*(self.mass(sp.S(i)) for i in (range(j + 1, self.n + 1) if upper else range(j + 1))))
+        return BetaI(j + 1, self.n - j, self.p) if upper else BetaI(self.n - j, j + 1, 1 - self.p)
+
+    def biased(self) -> Counts:
+        return Successes(self.n - 1, self.p)
+
+
+@dataclass(frozen=True)
+class Failures(Counts):
+    """The negative binomial law."""
+
+    n: sp.Expr
+    p: sp.Expr
+
+    @property
+    def growth(self) -> tuple[sp.Expr, sp.Expr]:
+        return self.n * (1 - self.p), 1 - self.p
+
+    def carrier(self, j: sp.Expr) -> sp.Expr:
+        if self.n.is_Integer and self.n <= 3:
+            return sp.Mul(*((j + i) / i for i in range(1, self.n)))
+        return safe.apply(sp.binomial, j + self.n - 1, j)
+
+    def powers(self, j: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+        return [(1 - self.p, j), (self.p, self.n)]
+
+    def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
+        if self.n.is_Integer and self.n <= 3:
+            few = Successes(j + self.n, self.p)
+            above = sp.Add(*(sp.expand_func(few.mass(sp.S(i))) for i in range(self.n)))
+            return above if upper else 1 - above
+        return BetaI(j + 1, self.n, 1 - self.p) if upper else BetaI(self.n, j + 1, self.p)
+
+    def biased(self) -> Counts:
+        return Failures(self.n + 1, self.p)
+
+
+@dataclass(frozen=True)
+class Run:
+    """`weight` times the law of `shift` plus a count, without its first `skipped` points."""
+
+    counts: Counts
+    weight: sp.Expr = sp.S.One
+    shift: sp.Expr = sp.S.Zero
+    skipped: sp.Expr = sp.S.Zero
+
+    @property
+    def low(self) -> sp.Expr:
+        return self.shift + self.skipped
+
+    @property
+    def high(self) -> sp.Expr:
+        return sp.oo if self.counts.top == sp.oo else self.shift + self.counts.top
+
+    @property
+    def total(self) -> sp.Expr:
+        return self.tail(self.low - 1, upper=True)
+
+    def holds(self, point: sp.Expr) -> bool:
+        return is_at_most(self.low, point) and is_at_most(point, self.high)
+
+    def mass(self, k: sp.Expr) -> sp.Expr:
+        return self.weight * self.counts.mass(k - self.shift)
+
+    def step(self, k: sp.Expr) -> sp.Expr:
+        """The mass at k + 1 over that at k."""
+        alpha, beta = self.counts.growth
+        return (alpha + beta * (k - self.shift)) / (k - self.shift + 1)
+
+    def tail(self, k: sp.Expr, upper: bool) -> sp.Expr:
+        """The mass above k, or up to it, for low - 1 ≤ k ≤ high."""
+
+        def whole(j: sp.Expr) -> sp.Expr:
+            if j in (-1, self.counts.top):
+                return sp.S(int((j == -1) == upper))
+            return self.counts.tail(j, upper)
+
+        return self.weight * (whole(k - self.shift) - (0 if upper else whole(self.skipped - 1)))
+
+    def starting_at(self, k: sp.Expr) -> "Run":
+        return replace(self, skipped=k - self.shift)
+
+
+def floor(point: sp.Expr, wholes: tuple[sp.Expr, ...] = ()) -> sp.Expr:
+    """The greatest whole number up to the point. The `wholes` are known to be whole."""
+    if point.is_infinite:
+        return point
+    for whole in (sp.S.Zero, *wholes):
+        if whole.is_finite is not False and (rest := point - whole).is_Rational:
+            return whole + rest.p // rest.q
+    if point.free_symbols:
+        return sp.floor(point)
+    near = sp.floor(approximate(point))
+    if is_below(point, near):
+        return -first_whole(lambda k: is_at_most(-k, point), -near, sp.oo)
+    return first_whole(lambda k: is_below(point, k + 1), near, sp.oo)
+
+
+def first_whole(test: Callable[[sp.Expr], bool], low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """The least whole number from `low` on that passes a test which all later ones pass, or else `high`."""
+    if not low.is_Integer or high.free_symbols:
+        decline("it depends on where the symbols fall among the whole numbers")
+    for doubling in range(_MOST_DOUBLINGS):
+        probe = low + 2**doubling - 1
+        if probe >= high or test(probe):
+            high = min(probe, high)
+            break
+        low = probe + 1
+    else:
+        decline(f"the answer lies beyond 2^{_MOST_DOUBLINGS}")
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if test(middle) else (middle + 1, high)
+    return high

@@ -1,0 +1,112 @@
+"""Finitely many rational values with whole weights, held in arrays so that millions are cheap."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import is_at_most, is_below
+from rocsym.distributions.scores import Array, as_expr, as_fractions, as_multiples, compact
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Distinct values in rising order, each with a positive whole count of `unit`s of weight."""
+
+    values: Array
+    counts: Array
+    unit: Fraction = Fraction(1)
+
+    @classmethod
+    def of(cls, values: Array, weights: Array | None = None) -> "Tally":
+        """From exact arrays in any order. Some weight must be positive."""
+        if weights is None:
+            return cls(*np.unique(values, return_counts=True))
+        counts, scale = as_multiples(weights)
+        kept = np.flatnonzero(counts)
+        order = kept[np.argsort(values[kept])]
+        starts = np.flatnonzero(_is_new(ordered := values[order]))
+        return cls(ordered[starts], np.add.reduceat(counts[order], starts), Fraction(1, scale))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def cumulative(self) -> Array:
+        """The count before each value, and last the total."""
+        return running(self.counts)
+
+    @cached_property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    def value(self, index: int) -> sp.Expr:
+        return as_expr(self.values[index])
+
+    def share(self, count: int) -> sp.Rational:
+        return sp.Rational(int(count), self.total)
+
+    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
+        return [(self.value(index), self.share(count)) for index, count in enumerate(self.counts)]
+
+    def cdf(self, point: sp.Expr, strictly: bool = False) -> sp.Rational:
+        point, is_before = safe.release(point), is_at_most if strictly else is_below
+        place = bisect_left(range(len(self)), True, key=lambda index: is_before(point, self.value(index)))
+        return self.share(self.cumulative[place])
+
+    def sf(self, point: sp.Expr) -> sp.Rational:
+        return 1 - self.cdf(point)
+
+    def below(self, point: sp.Expr) -> sp.Rational:
+        return self.cdf(point, strictly=True)
+
+    def mass(self, point: sp.Expr) -> sp.Rational:
+        return self.cdf(point) - self.below(point)
+
+    def quantile(self, p: sp.Expr) -> sp.Expr:
+        def is_reached(index: int) -> bool:
+            return is_at_most(safe.release(p), self.share(self.cumulative[index + 1]))
+
+        return self.value(bisect_left(range(len(self) - 1), True, key=is_reached))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tally) or hash(self) != hash(other):
+            return False
+        _, first, second = aligned(self, other)
+        return self is other or np.array_equal(first * other.total, second * self.total)
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.value(0), self.value(len(self) // 2), self.share(self.counts[0])))
+
+
+def running(counts: Array) -> Array:
+    """The sums of the first 0, 1, 2, ... counts."""
+    return np.concatenate([np.zeros(1, counts.dtype), np.cumsum(counts)])
+
+
+def _is_new(ordered: Array) -> Array:
+    return np.concatenate([[True], ordered[1:] != ordered[:-1]])
+
+
+def aligned(first: Tally, second: Tally) -> tuple[Array, Array, Array]:
+    """The values of both, with each one's counts in a type that holds a product of the two totals."""
+    parts = [first.values, second.values]
+    values = np.concatenate(parts if parts[0].dtype == parts[1].dtype else list(map(as_fractions, parts)))
+    order = np.argsort(values, kind="stable")
+    is_new = _is_new(ordered := values[order])
+    places = np.empty_like(order)
+    places[order] = np.cumsum(is_new) - 1
+    distinct = ordered[is_new]
+    counts = np.zeros((2, len(distinct)), np.int64 if first.total * second.total < 2**61 else object)
+    counts[0, places[: len(first)]], counts[1, places[len(first) :]] = first.counts, second.counts
+    return distinct, counts[0], counts[1]
+
+
+def size_biased(tally: Tally) -> Tally:
+    """Each count times its value. The values are finite and not negative, and not all 0."""
+    sizes, kept = as_multiples(tally.values)[0], slice(int(tally.value(0) == 0), None)
+    return Tally(tally.values[kept], (compact(sizes, room=tally.total) * tally.counts)[kept])

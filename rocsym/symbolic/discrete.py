@@ -1,0 +1,92 @@
+"""What stands in a formula for a series, or for data that are too many to write out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+
+
+class Summand(sp.Function):
+    """`Summand(term, below, above, centre)`: the term of a `Sum`, with what it takes to bound the rest.
+
+    It prints as the term. At each index, `below` and `above` bound the sums of the absolute values of all
+    earlier and all later terms. The largest terms lie near `centre`.
+    """
+
+    nargs = 4
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return self.args[0].diff(symbol)
+
+    def _eval_evalf(self, prec: int) -> sp.Expr:
+        return self.args[0]._evalf(prec)
+
+    def doit(self, **hints: object) -> sp.Expr:
+        return self.args[0].doit(**hints)
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(self.args[0])
+
+    _latex = _pretty = _pythoncode = _numpycode = _mpmathcode = _sympystr
+
+
+class Data(sp.AtomicExpr):
+    """A call on data, under a short description. Two are equal if their calls are."""
+
+    is_commutative = True
+    is_real = True
+    description: str
+    function: Callable[..., Any]
+    data: tuple[Any, ...]
+
+    def __new__(cls, description: str, function: Callable[..., Any], *data: Any) -> "Data":
+        made = super().__new__(cls)
+        made.description, made.function, made.data = description, function, data
+        return made
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.description, self.function, *self.data
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return self.description, _Ordered((self.function, *self.data))
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"[{self.description}]"
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\left[\text{{{self.description}}}\right]"
+
+
+class _Ordered(tuple):
+    """SymPy sorts the terms of a sum by their content, which here has no order of its own."""
+
+    def __lt__(self, other: tuple) -> bool:
+        return hash(self) < hash(other)
+
+    def __gt__(self, other: tuple) -> bool:
+        return hash(self) > hash(other)
+
+
+class LongSum(Data):
+    """A finite sum. Its call gives a ball that holds it, at Arb's current precision."""
+
+    evaluator: Callable[[sp.Expr, int], sp.Expr | None]  # set by rocsym.numeric
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        return LongSum.evaluator(self, prec)
+
+
+class Lookup(sp.Function):
+    """`Lookup(data, x)`: a function with too many pieces to list. It turns into its value at a fraction x."""
+
+    nargs = 2
+
+    @classmethod
+    def eval(cls, table: Data, point: sp.Expr) -> sp.Expr | None:
+        return table.function(*table.data, point) if point.is_Number else None
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{printer._print(self.args[0])}({printer._print(self.args[1])})"
+
+    def _latex(self, printer: Any) -> str:
+        return rf"{printer._print(self.args[0])}\left({printer._print(self.args[1])}\right)"
