@@ -11,7 +11,7 @@ from rocsym.numeric.envelope import Envelopes
 from rocsym.numeric.graph import Node, expanded, summands, varying_parts
 from rocsym.numeric.interval import span
 from rocsym.numeric.settled import Approximation, Settled, settled_parts
-from rocsym.numeric.walk import tabulate
+from rocsym.numeric.walk import bits_of, tabulate
 
 ELLIPSES = (2.5, 5, 12, 48, 400)  # the sums of their half-axes, for an interval from -1 to 1
 SPARE_BITS = 24
@@ -36,14 +36,6 @@ def gauss_sum(node: Node, t: Node, low: arb, high: arb, degree: int) -> arb:
     middle, radius = (low + high) / 2, (high - low) / 2
     values = tabulate(node, t, [middle + radius * x for x in abscissas])
     return radius * sum(map(arb.__mul__, weights, values))
-
-
-def bits_of(ball: arb) -> float:
-    """About log2 of a finite size, held within the range of a float."""
-    if ball.is_zero():
-        return -1e300
-    mantissa, exponent = ball.abs_upper().man_exp()
-    return float(min(max(exponent + mantissa.bit_length(), -(10**300)), 10**300))
 
 
 class Integrand:

@@ -57,13 +57,15 @@ class Node:
     """An operation on other nodes. Equal nodes are one object.
 
     `data` is the number of a leaf, the constant and the coefficients of a sum, or the integer
-    exponents of a product. `known` keeps the best ball found for a node without variables.
+    exponents of a product. `known` keeps the best ball found for a node without variables,
+    and `folded` that of the constant part of a sum or a product.
     """
 
-    __slots__ = ("args", "data", "known", "op", "variables")
+    __slots__ = ("args", "data", "folded", "known", "op", "variables")
 
     def __init__(self, op: Operation, args: tuple["Node", ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
+        self.folded: tuple[int, arb | None, list[tuple[Node, Any]]] | None = None
         self.known: tuple[int, arb, bool] | None = None
         self.variables: frozenset[Node] = (
             frozenset([self]) if op is VARIABLE else frozenset().union(*(arg.variables for arg in args))

@@ -34,7 +34,7 @@ class Interval:
 
     @staticmethod
     def around(ball: arb) -> "Interval":
-        return Interval(_lower(ball), _upper(ball))
+        return Interval(ball.lower(), ball.upper()) if ball.is_finite() else Interval(BELOW_ALL, ABOVE_ALL)
 
     def ball(self) -> arb:
         return self.low.union(self.high) if self.is_finite() else NAN

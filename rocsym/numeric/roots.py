@@ -8,7 +8,7 @@ from flint import arb, ctx
 from rocsym.numeric import work
 from rocsym.numeric.elementary import NAN
 from rocsym.numeric.graph import ZERO, Node, Operation, make, substitute
-from rocsym.numeric.walk import Balls, is_infinite
+from rocsym.numeric.walk import Balls, bits_of, is_infinite
 
 ROOT = Operation("root", is_costly=True)
 MOST_DOUBLINGS = 40
@@ -35,10 +35,14 @@ class Equation:
 
         def at(x: arb) -> arb:
             work.current().spend(1)
+            balls = Balls({**given, self.variable: x})
             try:
-                return Balls({**given, self.variable: x})(self.function)
+                value = balls(self.function)
             except work.Unresolved:
                 return NAN
+            if len(given) == len(values):  # what does not hold the unknown is found once
+                given.update(item for item in balls.values.items() if self.variable not in item[0].variables)
+            return value
 
         if not all(end.is_finite() or is_infinite(end) for end in (low, high)) or low > high:
             return NAN
@@ -61,6 +65,7 @@ class Search:
     def __init__(self, function: Callable[[arb], arb], low: arb, high: arb) -> None:
         self.function, self.low, self.high = function, low, high
         self.position: arb | None = None
+        self.sure_bits = ctx.prec - 6  # a guess at how well the position can be known
 
     def point(self, s: arb) -> arb:
         low, high = self.low, self.high
@@ -120,6 +125,9 @@ class Search:
                 s = ((below + above) / 2).mid()
             latest = self.sample(s)
             if latest is None or not _sign(latest):
+                doubt = 2 * latest[1] * (s1 - s0) / (f1.mid() - f0.mid()) / (abs(s) + 1) if latest else NAN
+                if doubt.is_finite() and not doubt.is_zero():
+                    self.sure_bits = max(0, min(self.sure_bits, int(-bits_of(doubt))))
                 return s
             below, above = (s, above) if _sign(latest) < 0 else (below, s)
             if above - below < tolerance:
@@ -134,7 +142,7 @@ class Search:
         return self._beyond(s, -1, self.low).union(self._beyond(s, 1, self.high))
 
     def _beyond(self, s: arb, side: int, end: arb) -> arb:
-        bits, stride = ctx.prec - 6, 4
+        bits, stride = self.sure_bits, 4
         while bits > -4:
             outer = self.sample((s + side * (abs(s) + 1) * arb((1, -bits))).mid())
             if outer is not None and _sign(outer) == side:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import repeat
-from operator import add, mul, sub, truediv
+from operator import add, mul, truediv
 from typing import Any, Generic, TypeVar
 
 from flint import arb, ctx, fmpq
 
 from rocsym.numeric import work
 from rocsym.numeric.elementary import NAN, select
-from rocsym.numeric.graph import BALL, PRODUCT, RATIONAL, SUM, Exact, Node
+from rocsym.numeric.graph import BALL, PRODUCT, RATIONAL, SUM, Exact, Node, factors, terms
 
 Number = TypeVar("Number")
 
@@ -24,14 +24,22 @@ def is_infinite(ball: arb) -> bool:
     return not ball.is_finite() and (ball > 0 or ball < 0)
 
 
+def bits_of(ball: arb) -> float:
+    """About log2 of a finite size, held within the range of a float."""
+    if ball.is_zero():
+        return -1e300
+    mantissa, exponent = ball.abs_upper().man_exp()
+    return float(min(max(exponent + mantissa.bit_length(), -(10**300)), 10**300))
+
+
 def integer_power(ball: Any, exponent: int) -> Any:
     """Arb's own power is not a number for a ball that holds zero."""
-    if exponent == 2:
-        return ball * ball
+    if exponent <= 2:
+        return ball if exponent == 1 else ball * ball
     if not ball.contains(0):
         return ball**exponent
     half = integer_power(ball, exponent // 2) if exponent > 3 else ball
-    return ball if exponent == 1 else half * half * ball if exponent % 2 else half * half
+    return half * half * ball if exponent % 2 else half * half
 
 
 class Walk(Generic[Number]):
@@ -52,24 +60,24 @@ class Walk(Generic[Number]):
         return self.product(node) if node.op is PRODUCT else self.apply(node)
 
     def total(self, node: Node) -> Number:
-        offset, weights = node.data
-        result: Any = None
-        for arg, weight in zip(node.args, weights, strict=True):
-            term: Any = self(arg)
-            if result is not None and weight == -1:
-                result = result - term
-                continue
-            term = term if weight == 1 else term * self.lift(exact_ball(weight))
+        fixed, varying = _folded(node)
+        result: Any = None if fixed is None else self.lift(fixed)
+        for arg, weight in varying:
+            term: Any = self(arg) if weight is None else self(arg) * self.lift(weight)  # type: ignore[operator]
             result = term if result is None else result + term
-        return result + self.lift(exact_ball(offset)) if offset else result
+        return result
 
     def product(self, node: Node) -> Number:
-        above: list[Any] = []
-        below: list[Any] = []
-        for arg, exponent in zip(node.args, node.data, strict=True):
-            value = self(arg) if abs(exponent) == 1 else self.power(self(arg), abs(exponent))
-            (above if exponent > 0 else below).append(value)
-        return reduce(truediv, below, reduce(mul, above) if above else self.lift(arb(1)))
+        fixed, varying = _folded(node)
+        result: Any = None if fixed is None else self.lift(fixed)
+        for arg, exponent in varying:
+            value: Any = self(arg) if abs(exponent) == 1 else self.power(self(arg), abs(exponent))
+            if exponent < 0:
+                result = self.lift(arb(1)) if result is None else result
+                result = result / value
+            else:
+                result = value if result is None else result * value
+        return result
 
     def lift(self, ball: arb) -> Number:
         raise NotImplementedError
@@ -79,6 +87,29 @@ class Walk(Generic[Number]):
 
     def apply(self, node: Node) -> Number:
         raise NotImplementedError
+
+
+def _folded(node: Node) -> tuple[arb | None, list[tuple[Node, Any]]]:
+    """The constant part of a sum or a product as one ball, and the other parts with their weights or powers."""
+    if node.folded is not None and node.folded[0] >= ctx.prec:
+        return node.folded[1:]
+    varying: list[tuple[Node, Any]]
+    if node.op is SUM:
+        offset, parts = terms(node)
+        fixed = [constant(arg) * exact_ball(weight) for arg, weight in parts if not arg.variables]
+        fixed += [exact_ball(offset)] if offset else []
+        varying = [
+            (arg, None if weight == 1 else exact_ball(weight)) for arg, weight in parts if arg.variables
+        ]
+    else:
+        powers = factors(node)[1]
+        sizes = [(integer_power(constant(arg), abs(n)), n) for arg, n in powers if not arg.variables]
+        fixed = [size if n > 0 else 1 / size for size, n in sizes]
+        varying = [(arg, n) for arg, n in powers if arg.variables]
+    folded = reduce(add if node.op is SUM else mul, fixed) if fixed else None
+    if node.variables and not any(arg.known and arg.known[2] for arg in node.args):  # no estimate is hidden
+        node.folded = ctx.prec, folded, varying
+    return folded, varying
 
 
 def function_of(node: Node) -> Callable[..., arb]:
@@ -155,9 +186,6 @@ class Column:
 
     def __add__(self, other: "Column") -> "Column":
         return Column.map(add, self, other)
-
-    def __sub__(self, other: "Column") -> "Column":
-        return Column.map(sub, self, other)
 
     def __mul__(self, other: "Column") -> "Column":
         return Column.map(mul, self, other)
