@@ -74,7 +74,8 @@ def _compare(first: Scale | int, second: Scale | int) -> int:
 def _largest(terms: list[tuple]) -> tuple | None:
     """The largest scale whose weights do not cancel, and their sum."""
     while terms:
-        top, smaller = [terms[0]], []
+        top = terms[:1]
+        smaller: list[tuple] = []
         for term in terms[1:]:
             order = _compare(term[0], top[0][0])
             if order > 0:

@@ -165,7 +165,7 @@ REDUCTIONS: dict[type, Callable[..., sp.Expr | None]] = {
 
 def reduced(expr: sp.Expr) -> sp.Expr:
     """The expression with every special value replaced by its simpler form."""
-    if not expr.args:
+    if safe.is_leaf(expr):
         return expr
     args = [reduced(arg) for arg in expr.args]
     rebuilt = expr if args == list(expr.args) else safe.build(expr, args)

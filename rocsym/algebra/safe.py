@@ -27,12 +27,15 @@ _SELF_EXPANDING = (
 )
 
 
+def is_leaf(expr: sp.Basic) -> bool:
+    """Whether a walk should stop here."""
+    return not expr.args or isinstance(expr, Held | sp.CRootOf)
+
+
 def hold_awkward(expr: sp.Expr) -> sp.Expr:
     """The expression with every long fraction held."""
-    if expr.is_Atom:
+    if is_leaf(expr):
         return hold(expr) if is_awkward(expr) else expr
-    if isinstance(expr, Held):
-        return expr
     args = [hold_awkward(arg) for arg in expr.args]
     return expr if args == list(expr.args) else build(expr, args)
 
@@ -121,7 +124,7 @@ def replace(expr: sp.Basic, mapping: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
     """Like `xreplace`, with the safe constructors, and leaving bound variables alone."""
     if expr in mapping:
         return mapping[expr]
-    if not expr.args or isinstance(expr, Held):
+    if is_leaf(expr):
         return expr
     if isinstance(expr, Root | sp.Integral | sp.Sum):
         args = _replace_around_bound_variable(expr, mapping)
@@ -145,7 +148,7 @@ def release(expr: sp.Basic) -> sp.Basic:
     """The expression with its held numbers worked out, as far as that is safe."""
     if isinstance(expr, Held):
         return release(expr.args[0])
-    if not expr.args:
+    if is_leaf(expr):
         return expr
     args = [release(arg) for arg in expr.args]
     return expr if args == list(expr.args) else build(expr, args)

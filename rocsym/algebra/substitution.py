@@ -146,7 +146,7 @@ def resolve(expr: sp.Expr, values: Values) -> sp.Expr:
             if holds(condition, values):
                 return resolve(value, values)
         raise Singular
-    if not expr.args or isinstance(expr, Root | sp.Integral | sp.Sum):
+    if safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum):
         return safe.replace(expr, values)
     if isinstance(expr, sp.Min | sp.Max):
         chosen, *others = (resolve(arg, values) for arg in expr.args)

@@ -9,7 +9,6 @@ from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.reductions import reduce_once
 from rocsym.algebra.sums import LONG, addends, is_rational_function, neatly_factored, size, tidy_sum
 from rocsym.symbolic.conditions import POSITIVE
-from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root
 
 
@@ -27,7 +26,7 @@ def tidy(expr: sp.Expr) -> sp.Expr:
 
 @remembered
 def _tidy(expr: sp.Basic) -> sp.Basic:
-    if not expr.args or isinstance(expr, Held | Root | sp.Integral | sp.Sum | sp.Piecewise | sp.CRootOf):
+    if safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum | sp.Piecewise):
         return expr
     if expr.is_Mul:
         return _sum_or_product(sp.Mul(*map(_tidy, expr.args)))

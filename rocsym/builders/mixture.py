@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import sympy as sp
 
@@ -42,22 +43,18 @@ class ContinuousMixture(Continuous):
     @remembered
     def pieces_with_tails(self) -> list[Piece]:
         present = self._present()
-        weights, parts = (
-            [weight for weight, _ in present],
-            segments(*(law.pieces_with_tails() for _, law in present)),
-        )
+        mixed = partial(_weighted, [weight for weight, _ in present])
         return [
             Piece(
                 low,
                 high,
-                *(
-                    _weighted(weights, [getattr(piece, name) for piece in pieces])
-                    for name in ("density", "cdf", "sf")
-                ),
-                below=_weighted(weights, [piece.tail_at(low, upper=False) for piece in pieces]),
-                above=_weighted(weights, [piece.tail_at(high, upper=True) for piece in pieces]),
+                density=mixed([piece.density for piece in pieces]),
+                cdf=mixed([piece.cdf for piece in pieces]),
+                sf=mixed([piece.sf for piece in pieces]),
+                below=mixed([piece.tail_at(low, upper=False) for piece in pieces]),
+                above=mixed([piece.tail_at(high, upper=True) for piece in pieces]),
             )
-            for low, high, pieces in parts
+            for low, high, pieces in segments(*(law.pieces_with_tails() for _, law in present))
         ]
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
@@ -92,7 +89,7 @@ def Mixture(components: Iterable[tuple[object, Distribution]]) -> Distribution:
     weights, laws, conditions = [], [], merged()
     for number, (weight, law) in enumerate(given, 1):
         value, inherited = read_argument(weight, f"weight {number}")
-        if not isinstance(law := require_law(law, f"component {number}"), Distribution):
+        if not isinstance(require_law(law, f"component {number}"), Distribution):
             raise ParameterError(f"a mixture needs laws of one marker, but component {number} is {law}")
         conditions = merged(conditions, inherited, law.conditions)
         if not may_meet(Condition(value, NONNEGATIVE), Facts().given(conditions)):

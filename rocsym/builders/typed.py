@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 
@@ -184,9 +185,7 @@ def from_pdf(
     >>> from_pdf(x**2, x, support=(0, 1), normalize=True).cdf(sp.S.Half).expr
     1/8
     """
-    return _checked(
-        lambda *args: TypedDensity(*args, normalize=bool(normalize)), expr, x, support, "the density"
-    )
+    return _checked(partial(TypedDensity, normalize=bool(normalize)), expr, x, support, "the density")
 
 
 def from_cdf(expr: object, x: object, support: object = (-sp.oo, sp.oo)) -> Continuous:

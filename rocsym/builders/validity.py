@@ -56,7 +56,9 @@ def require_not_negative(
         with between(X, low, high):
             if any(attempt(end.sign, expr) == -1 for end in ends(X, low, high)):
                 raise ConditionError(f"{fault} near an end of the support") from None
-        doubts.signs[Throughout(*map(safe.release, (expr, X, low, high)), reason=f"or else {fault}")] = None
+        doubts.signs[
+            Throughout(safe.release(expr), X, safe.release(low), safe.release(high), f"or else {fault}")
+        ] = None
         return
     for run in runs:
         if run.sign < 0:

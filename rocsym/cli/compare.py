@@ -52,7 +52,8 @@ def compare(
             return rocsym.lr_roc(reader.curve(tree)) if lr else reader.curve(tree)
         if len(tree.elts) != 2:
             raise ParameterError(f"{shown(tree)} is no pair: give the controls' law and the cases'")
-        return (rocsym.lr_roc if lr else rocsym.roc)(*map(reader.law, tree.elts))
+        controls, cases = map(reader.law, tree.elts)
+        return rocsym.lr_roc(controls, cases) if lr else rocsym.roc(controls, cases)
 
     with working("Comparing"):
         comparison = rocsym.compare(read(trees[0]), read(trees[1]))

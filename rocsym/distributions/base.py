@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Self
 
 import sympy as sp
@@ -87,8 +88,8 @@ class Distribution(Law):
     def support(self) -> sp.Set:
         """The closed set on which the law lives."""
         low, high = (
-            by_cases(lambda p=p: self.quantile_at(p), self.conditions).expr for p in (sp.S.Zero, sp.S.One)
-        )  # type: ignore[misc]
+            by_cases(partial(self.quantile_at, p), self.conditions).expr for p in (sp.S.Zero, sp.S.One)
+        )
         return sp.Interval(low, high)
 
     def _function(

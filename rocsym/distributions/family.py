@@ -19,6 +19,8 @@ from rocsym.symbolic.conditions import Condition, Conditions, Signs, merged
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.text import to_text
 
+_ANY = signs.REAL
+
 
 @dataclass(frozen=True)
 class Domain:
@@ -26,7 +28,7 @@ class Domain:
 
     description: str
     signs: Signs
-    signs_below_one: Signs = signs.REAL
+    signs_below_one: Signs = _ANY
     integer: bool = False
 
     def __str__(self) -> str:

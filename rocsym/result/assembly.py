@@ -95,15 +95,17 @@ def _absorb_boundaries(cases: list[Case]) -> None:
 
 
 def _holds_in(formula: sp.Expr, case: Case) -> bool:
+    own: sp.Expr = case.value
+
     def value() -> sp.Expr:
         restricted = _with_equalities(formula)
         # What is left of an equation could hide a division by zero.
         is_solved = facts().is_solved and not restricted.has(*facts().solved)
-        return tidy(restricted - case.value) if is_solved else sp.nan
+        return tidy(restricted - own) if is_solved else sp.nan
 
-    if formula.is_infinite or case.value.is_infinite or formula.has(sp.Integral):
-        return formula == case.value
-    return formula == case.value or [each.value for each in explore(value, case.facts)] == [0]
+    if formula.is_infinite or own.is_infinite or formula.has(sp.Integral):
+        return formula == own
+    return formula == own or [each.value for each in explore(value, case.facts)] == [0]
 
 
 def _steps(cases: list[Case]) -> tuple[Step, ...]:
@@ -139,7 +141,7 @@ def presented(step: Step, conditions: Conditions) -> Step:
 
 
 def _renamed(expr: sp.Basic, names: dict[sp.Dummy, sp.Dummy]) -> sp.Basic:
-    if not expr.args or not names:
+    if safe.is_leaf(expr) or not names:
         return names.get(expr, expr)
     args = [_renamed(arg, names) for arg in expr.args]
     return expr if args == list(expr.args) else safe.build(expr, args)

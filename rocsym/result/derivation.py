@@ -44,12 +44,12 @@ def derive(
     """
     formula = _first_that_applies(closed_ways, conditions, interior)
     formula = formula or _as_defined(defined, conditions, interior, focus)
-    expr, guides, own = formula.expr, (), {}
-    if guide is not None and expr.has(X):
+    own = {}
+    if guide is not None and formula.expr.has(X):
         taken = {symbol.name for each in formula.conditions for symbol in each.free_symbols}
         own = {X: dummy(unused_name("x", taken), repr(guide.args))}
-        guides = ((own[X], guide),)
-    expr = with_free_names(expr, formula.conditions, own)
+    guides = tuple((variable, guide) for variable in own.values() if guide is not None)
+    expr = with_free_names(formula.expr, formula.conditions, own)
     steps = (*filter(None, [definition]), *formula.steps, Step("result", expr))
     return Result(expr, formula.conditions, record=steps, recipe=recipe, guides=guides)
 

@@ -75,11 +75,8 @@ def search_tail(
             "the curves cannot be told apart on a stretch, and algebra does not show them equal"
         )
     changes = [(near, far) for near, far in pairwise(decided) if sign(near) != sign(far)]
-    roots = [Root(sign(far) * (curves[0] - curves[1]), _DEPTH_VARIABLE, near, far) for near, far in changes]
-    return [start * sp.exp(-root, evaluate=False) for root in roots], [
-        sign(decided[0]),
-        *(sign(far) for _, far in changes),
-    ]
+    roots = [Root(sign(near) * (first - second), X, at(point, far), at(point, near)) for near, far in changes]
+    return roots, [sign(decided[0]), *(sign(far) for _, far in changes)]
 
 
 def _first_depths(start: sp.Expr, stop: sp.Expr) -> list[sp.Rational]:

@@ -70,7 +70,8 @@ def _by_algebra(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tup
     if len(possible := signs(expr)) == 1:
         return min(possible), []
     constant, factors = factor_list(safe.release(sp.Add(*(term.expr for term in multiplied_out(expr, x)))))
-    first, flips = int(sp.sign(constant)), []
+    first = int(sp.sign(constant))
+    flips: list[sp.Expr] = []
     for base, times in factors:
         own_sign, own_flips = (
             _of_factor(safe.hold_awkward(base), x, low, high) if base.has(x) else (sign(base), [])

@@ -35,10 +35,10 @@ def _joined(runs: list[Run]) -> list[Run]:
 def order_formulas(first: sp.Expr, second: sp.Expr) -> Ordering:
     """For two ROC curves as formulas in `X`."""
     runs, proved = [], True
-    for low, high, *formulas in smooth_stretches(first, second):
-        found = proved_runs(*formulas, low, high)
+    for low, high, one, other in smooth_stretches(first, second):
+        found = proved_runs(one, other, low, high)
         proved = proved and found is not None
-        runs += _searched(*formulas, low, high) if found is None else found
+        runs += _searched(one, other, low, high) if found is None else found
     return Ordering(_joined(runs), proved)
 
 
@@ -57,7 +57,7 @@ def _searched(first: sp.Expr, second: sp.Expr, low: sp.Expr, high: sp.Expr) -> l
         bottom = half if is_below(low, half) else low
         with between(X, 1 - high, 1 - bottom):
             misses = [safe.hold_awkward(tidy(1 - safe.replace(each, {X: 1 - X}))) for each in (first, second)]
-        points, signs = search_tail(*misses, 1 - bottom, 1 - high)
+        points, signs = search_tail(misses[0], misses[1], 1 - bottom, 1 - high)
         cuts = [bottom, *(1 - point for point in points), high]
         runs += [Run(a, b, -sign) for (a, b), sign in zip(pairwise(cuts), signs, strict=True)]
     return runs

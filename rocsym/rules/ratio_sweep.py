@@ -75,8 +75,9 @@ class Band:
     """Each law's mass in the stretches that lie wholly above the band."""
     after: tuple[sp.Expr, ...]
 
-    def _span(self, stretch: Stretch) -> list[sp.Expr]:
-        return [stretch.point_at(level) for level in (self.bottom, self.top)][:: stretch.trend]
+    def _span(self, stretch: Stretch) -> tuple[sp.Expr, sp.Expr]:
+        low, high = [stretch.point_at(level) for level in (self.bottom, self.top)][:: stretch.trend]
+        return low, high
 
     def rate(self, stretch: Stretch, law: int) -> sp.Expr:
         """A law's mass above the level that the stretch has at `X`."""

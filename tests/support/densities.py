@@ -19,7 +19,11 @@ def stacy(shape, scale, power):
 
 
 def gb2(a, b, p, q):
-    return lambda x: log(a / x) + a * p * log(x / b) - (p + q) * mp.log1p((x / b) ** a) - lbeta(p, q), [0, inf], b
+    return (
+        lambda x: log(a / x) + a * p * log(x / b) - (p + q) * mp.log1p((x / b) ** a) - lbeta(p, q),
+        [0, inf],
+        b,
+    )
 
 
 def located(standard, loc, scale):
@@ -27,7 +31,9 @@ def located(standard, loc, scale):
 
 
 def student(df, loc=0, scale=1):
-    return located(lambda z: -(df + 1) / 2 * mp.log1p(z**2 / df) - log(df) / 2 - lbeta(df / 2, 0.5), loc, scale)
+    return located(
+        lambda z: -(df + 1) / 2 * mp.log1p(z**2 / df) - log(df) / 2 - lbeta(df / 2, 0.5), loc, scale
+    )
 
 
 def noncentral(df, noncentrality):
@@ -79,7 +85,11 @@ LOG_DENSITIES = {
         [0, inf],
         exp(meanlog),
     ),
-    "Pareto": lambda shape, scale: (lambda x: log(shape / x) - shape * log(x / scale), [scale, inf], 2 * scale),
+    "Pareto": lambda shape, scale: (
+        lambda x: log(shape / x) - shape * log(x / scale),
+        [scale, inf],
+        2 * scale,
+    ),
     "Lomax": lambda shape, scale: gb2(1, scale, 1, shape),
     "LogLogistic": lambda shape, scale: gb2(shape, scale, 1, 1),
     "BetaPrime": lambda a, b: gb2(1, 1, a, b),
@@ -94,7 +104,11 @@ LOG_DENSITIES = {
     "NoncentralChiSquared": noncentral,
     "Rice": rice,
     "Uniform": lambda low, high: (lambda x: -log(high - low), [low, high], (low + high) / 2),
-    "Beta": lambda a, b: (lambda x: (a - 1) * log(x) + (b - 1) * log(1 - x) - lbeta(a, b), [0, 1], a / (a + b)),
+    "Beta": lambda a, b: (
+        lambda x: (a - 1) * log(x) + (b - 1) * log(1 - x) - lbeta(a, b),
+        [0, 1],
+        a / (a + b),
+    ),
     "Kumaraswamy": lambda a, b: (
         lambda x: log(a * b) + (a - 1) * log(x) + (b - 1) * log(-mp.expm1(a * log(x))),
         [0, 1],

@@ -25,7 +25,9 @@ def symbolic(family, suffix):
 def _piece_at(expr, point):
     """Which piece of a formula holds, by SymPy's own logic."""
     pieces = expr.args if isinstance(expr, sp.Piecewise) else [(expr, sp.true)]
-    return next(index for index, (_, condition) in enumerate(pieces) if condition.subs(point).doit() == sp.true)
+    return next(
+        index for index, (_, condition) in enumerate(pieces) if condition.subs(point).doit() == sp.true
+    )
 
 
 def faults(measure, first, second, per_piece=2, candidates=60):
@@ -38,12 +40,16 @@ def faults(measure, first, second, per_piece=2, candidates=60):
     points = {}
     for point in sample_points(result.conditions, candidates if result.expr.is_Piecewise else 6)[::-1]:
         points.setdefault(_piece_at(result.expr, point), []).append(point)
-    chosen = [point for group in points.values() for point in group[: per_piece - 1] + group[per_piece - 1 :][-1:]]
+    chosen = [
+        point for group in points.values() for point in group[: per_piece - 1] + group[per_piece - 1 :][-1:]
+    ]
     found = []
     for point in chosen:
         # Bare substitution, so that it is this formula that is checked, and no second derivation.
         got = float(rs.Result(result.expr, result.conditions).subs(point))
-        want = by_quadrature(*(law.subs({s: v for s, v in point.items() if s in law.free_symbols}) for law in laws))
+        want = by_quadrature(
+            *(law.subs({s: v for s, v in point.items() if s in law.free_symbols}) for law in laws)
+        )
         if not math.isclose(got, want, rel_tol=1e-7, abs_tol=1e-9):
             found.append(f"{measure} of {first.__name__}, {second.__name__} at {point}: {got}, not {want}")
     return found, len(chosen)

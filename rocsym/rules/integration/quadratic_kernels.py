@@ -79,9 +79,8 @@ def _moments_with_cdf(low: sp.Expr, high: sp.Expr, highest: int, a: sp.Expr, b: 
         moments = [BivariateNormalCDF(high, level, rho) - BivariateNormalCDF(low, level, rho)]
     # φ(z) φ(a + bz) is φ(level) φ(y), with y = spread·(z - centre).
     centre = level * rho / spread
-    inner = _partial_moments(
-        *(end if end.is_infinite else spread * (end - centre) for end in (low, high)), highest
-    )
+    start, stop = (end if end.is_infinite else spread * (end - centre) for end in (low, high))
+    inner = _partial_moments(start, stop, highest)
     for n in range(1, highest + 1):
         edges = [
             0 if end.is_infinite else _boundary(end, n - 1) * NormalCDF(a + b * end) for end in (low, high)
