@@ -41,6 +41,7 @@ from rocsym.distributions.families import (
     Uniform,
     Weibull,
 )
+from rocsym.distributions.families.discrete import Bernoulli, Binomial, Geometric, NegativeBinomial, Poisson
 from rocsym.distributions.sample import Categorical, Sample
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.measures.area import auc, gini

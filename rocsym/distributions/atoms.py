@@ -31,6 +31,7 @@ from rocsym.distributions.pieces import segments
 from rocsym.errors import ConditionError
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, merged
+from rocsym.symbolic.discrete import Sum
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
@@ -99,11 +100,14 @@ class Parts:
         near = self.atoms[self._place(point) :][:1]
         return near[0][1] if near and compare(point, near[0][0]) == 0 else sp.S.Zero
 
-    def singles_beyond(self, point: sp.Expr, upper: bool) -> sp.Expr:
-        if upper:
-            place = bisect_left(self.atoms, True, key=lambda atom: compare(point, atom[0]) < 0)
-            return self._cumulative[-1] - self._cumulative[place]
-        return self._cumulative[self._place(point)]
+    def listed(self) -> "Parts":
+        """The same law, with its runs as single atoms. They must be finite."""
+        counts = [run.high - run.low + 1 for run in self.runs]
+        if not all(count.is_Integer for count in counts):
+            decline("the number of values depends on the parameters")
+        require_listable(sum(counts))
+        more = [atom for run, count in zip(self.runs, counts, strict=True) for atom in run.first_atoms(count)]
+        return Parts(gathered((*self.atoms, *more)), (), self.densities)
 
     def mass(self, point: sp.Expr) -> sp.Expr:
         """P(X = point)."""
@@ -112,9 +116,12 @@ class Parts:
             return self.single(point) + sp.Add(*(run.mass(point) for run in runs))
         return self.single(point)
 
-    def _runs_beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
-        total, point_is_below = sp.S.Zero, upper != closed
+    def stepped_beyond(self, point: sp.Expr, upper: bool, closed: bool = False) -> sp.Expr:
+        """Like `beyond`, for the atoms and the runs alone."""
+        point_is_below = upper != closed
         is_before = is_below if point_is_below else is_at_most
+        below = self._cumulative[bisect_left(self.atoms, True, key=lambda atom: is_before(point, atom[0]))]
+        total = self._cumulative[-1] - below if upper else below
         for run in self.runs:
             if is_before(point, run.low):
                 last = run.low - 1
@@ -134,13 +141,12 @@ class Parts:
 
     def beyond(self, point: sp.Expr, upper: bool, closed: bool = False) -> sp.Expr:
         """The mass above the point or below it; with that at the point if `closed`."""
-        singles = self.singles_beyond(point, upper) + (self.single(point) if closed else 0)
-        return singles + self._runs_beyond(point, upper, closed) + self.spread_beyond(point, upper)
+        return self.stepped_beyond(point, upper, closed) + self.spread_beyond(point, upper)
 
-    def threshold(self, rate: sp.Expr, upper: bool, inward: bool = True) -> sp.Expr:
+    def locate(self, rate: sp.Expr, upper: bool, inward: bool = True) -> tuple[sp.Expr, bool]:
         """Coming from above or below, the first point at which the mass so far exceeds the rate.
 
-        Unless `inward` is set, it is enough to reach it.
+        Unless `inward` is set, it is enough to reach it. With the point comes whether it is an atom.
         """
 
         def passes(mass: sp.Expr) -> bool:
@@ -155,12 +161,10 @@ class Parts:
         for run in self.runs:
             found += self._first_in(run, rate, upper, passes_at)
         found.sort(key=cmp_to_key(compare), reverse=upper)
-        if found and (not self.densities or not passes(self.beyond(found[0], upper))):
-            return found[0]
         edge = found[0] if found else -sp.oo if upper else sp.oo
-        if not self.densities:
-            return edge
-        return self._within_densities(rate - replace(self, densities=()).beyond(edge, upper), upper, inward)
+        if not self.densities or (found and not passes(self.beyond(edge, upper))):
+            return edge, not edge.is_infinite or self.single(edge) != 0
+        return self._within_densities(rate - self.stepped_beyond(edge, upper), upper, inward), False
 
     def _first_in(
         self, run: Run, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]
@@ -173,8 +177,7 @@ class Parts:
                 return []
         if known_equal(rate, 0):
             return [run.high if upper else run.low]
-        is_short = (run.high - run.low).is_Integer and run.high - run.low <= MOST_WRITTEN_OUT
-        if not is_short and (rate.free_symbols or self.free_symbols):
+        if not run.has_at_most(MOST_WRITTEN_OUT) and (rate.free_symbols or self.free_symbols):
             decline("the threshold may be any of many whole numbers")
         first = first_whole(lambda k: passes_at(k) != upper, run.low, run.high + 1) - int(upper)
         return [first] if run.low <= first <= run.high else []
@@ -189,7 +192,9 @@ class Parts:
             reach = self.spread_beyond(low if upper else high, upper)
             if stretch is stretches[-1] or ask(reach - rate, POSITIVE if inward else NONNEGATIVE):
                 break
-        tails = (weight * piece.tail(upper) for (weight, _), piece in zip(self.densities, pieces, strict=True))
+        tails = (
+            weight * piece.tail(upper) for (weight, _), piece in zip(self.densities, pieces, strict=True)
+        )
         return invert(sp.Add(*tails), X, safe.hold_awkward(rate), low, high, -1 if upper else 1)
 
     @property
@@ -211,6 +216,22 @@ class Atomic(Distribution):
         """The law as arrays, if it has finitely many values and these and their masses are fractions."""
         return None
 
+    @property
+    def smooth_part(self) -> Continuous | None:
+        """The law of what lies outside the atoms."""
+        return None
+
+    def as_image(self) -> tuple["Atomic", sp.Expr, int]:
+        """A law, a function of `X` that turns it into this one, and whether that rises (1) or falls."""
+        return self, X, 1
+
+    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
+        return self.parts().beyond(point, upper, closed)
+
+    def mass_at(self, point: sp.Expr) -> sp.Expr:
+        """P(X = point)."""
+        return self.parts().mass(point) if self.smooth_part else self.density_at(point)
+
     def strictly_below(self, x: object, closed: bool = True) -> Result:
         point, conditions = read_argument(x, "x", infinite=True)
         return derive(
@@ -221,7 +242,7 @@ class Atomic(Distribution):
         )
 
     def below_at(self, point: sp.Expr) -> sp.Expr:
-        return self.parts().beyond(safe.release(point), upper=False)
+        return self.beyond(safe.release(point), upper=False, closed=False)
 
     def density_at(self, point: sp.Expr) -> sp.Expr:
         parts = self.parts()
@@ -229,23 +250,22 @@ class Atomic(Distribution):
         return mass or sp.Add(*(weight * law.density_at(point) for weight, law in parts.densities))
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
-        return self.parts().beyond(safe.release(point), upper, closed=not upper)
+        return self.beyond(safe.release(point), upper, closed=not upper)
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
         parts, p = self.parts(), safe.release(p)
         if known_equal(p, 0) or known_equal(p, 1):
-            return parts.threshold(sp.S.Zero, upper=known_equal(p, 1))
+            return parts.locate(sp.S.Zero, upper=known_equal(p, 1))[0]
         try:
-            return parts.threshold(p, upper=False, inward=False)
+            return parts.locate(p, upper=False, inward=False)[0]
         except Declined:
             if parts.densities or not parts.runs or not all(value.is_Integer for value, _ in parts.atoms):
                 raise
         # A whole number is the lowest one plus the count of those that fall short.
-        low = parts.threshold(sp.S.Zero, upper=False)
-        short = sp.Lt(self.cdf(K).expr, p, evaluate=False) if parts.atoms or parts.runs[1:] else None
-        short = sp.Lt(parts.runs[0].tail(K, upper=False), p, evaluate=False) if short is None else short
-        last = parts.threshold(sp.S.Zero, upper=True) - 1
-        return low + sp.Sum(sp.Piecewise((1, short), (0, True), evaluate=False), (K, low, last))
+        low, high = (parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))
+        cdf = self.cdf(K).expr if parts.atoms or parts.runs[1:] else parts.runs[0].tail(K, upper=False)
+        short = sp.Piecewise((1, sp.Lt(cdf, p, evaluate=False)), (0, True), evaluate=False)
+        return low + Sum(short, (K, low, high - 1))
 
     @property
     def support(self) -> sp.Set:

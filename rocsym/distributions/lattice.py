@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import accumulate
+from operator import mul
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_at_most, is_below
+from rocsym.algebra.cases import decline, is_at_most, is_below, known_equal
 from rocsym.numeric import approximate
 from rocsym.special import BetaI, GammaP, GammaQ
 
@@ -98,7 +100,9 @@ class Successes(Counts):
 
     def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
         if j.is_Integer and self.n.is_Integer and self.n <= MOST_WRITTEN_OUT:
-            return sp.Add(*(self.mass(sp.S(i)) for i in (range(j + 1, self.n + 1) if upper else range(j + 1))))
+            return sp.Add(
+                *(self.mass(sp.S(i)) for i in (range(j + 1, self.n + 1) if upper else range(j + 1)))
+            )
         return BetaI(j + 1, self.n - j, self.p) if upper else BetaI(self.n - j, j + 1, 1 - self.p)
 
     def biased(self) -> Counts:
@@ -156,6 +160,18 @@ class Run:
     def total(self) -> sp.Expr:
         return self.tail(self.low - 1, upper=True)
 
+    def has_at_most(self, count: int) -> bool:
+        return bool((self.high - self.low).is_Integer and self.high - self.low < count)
+
+    def first_atoms(self, count: int) -> list[tuple[sp.Expr, sp.Expr]]:
+        """Each mass is a plain multiple of the first, so that sums of them collapse and ties show."""
+        points = [self.low + index for index in range(count)]
+        if self.step(self.low).free_symbols:
+            return [(k, self.mass(k)) for k in points]
+        return list(
+            zip(points, accumulate(map(self.step, points), mul, initial=self.mass(self.low)), strict=False)
+        )
+
     def holds(self, point: sp.Expr) -> bool:
         return is_at_most(self.low, point) and is_at_most(point, self.high)
 
@@ -171,7 +187,7 @@ class Run:
         """The mass above k, or up to it, for low - 1 ≤ k ≤ high."""
 
         def whole(j: sp.Expr) -> sp.Expr:
-            if j in (-1, self.counts.top):
+            if j == -1 or known_equal(j, self.counts.top):
                 return sp.S(int((j == -1) == upper))
             return self.counts.tail(j, upper)
 

@@ -134,7 +134,9 @@ class Listed(Atomic):
 
     def _arguments(self, shown: list[tuple[str, str]]) -> str:
         values, weights = zip(*shown, strict=True)
-        return f"[{', '.join(values)}]" + ("" if set(weights) == {"1"} else f", weights=[{', '.join(weights)}]")
+        return f"[{', '.join(values)}]" + (
+            "" if set(weights) == {"1"} else f", weights=[{', '.join(weights)}]"
+        )
 
 
 class Sample(Listed):

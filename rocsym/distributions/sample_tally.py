@@ -1,7 +1,8 @@
 """Finitely many rational values with whole weights, held in arrays so that millions are cheap."""
 
+import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -43,6 +44,9 @@ class Tally:
     @cached_property
     def total(self) -> int:
         return int(self.counts.sum())
+
+    def normalised(self) -> "Tally":
+        return replace(self, unit=Fraction(1, self.total))
 
     def value(self, index: int) -> sp.Expr:
         return as_expr(self.values[index])
@@ -110,3 +114,9 @@ def size_biased(tally: Tally) -> Tally:
     """Each count times its value. The values are finite and not negative, and not all 0."""
     sizes, kept = as_multiples(tally.values)[0], slice(int(tally.value(0) == 0), None)
     return Tally(tally.values[kept], (compact(sizes, room=tally.total) * tally.counts)[kept])
+
+
+def binomial_tally(n: int, hits: int, misses: int) -> Tally:
+    """The binomial law whose odds are hits to misses."""
+    counts = np.array([math.comb(n, k) * hits**k * misses ** (n - k) for k in range(n + 1)], object)
+    return Tally(np.flatnonzero(counts).astype(float), counts[counts != 0])

@@ -49,7 +49,12 @@ def is_missing(entry: object) -> bool:
     if isinstance(entry, Decimal):
         return entry.is_nan()
     # pandas' NA is not even equal or unequal to itself.
-    return entry is None or entry is sp.nan or not isinstance(same := entry == entry, bool | np.bool_) or not same
+    return (
+        entry is None
+        or entry is sp.nan
+        or not isinstance(same := entry == entry, bool | np.bool_)
+        or not same
+    )
 
 
 def read_numbers(data: object, name: str) -> Array | list[sp.Expr]:

@@ -28,6 +28,8 @@ from rocsym.numeric.graph import (
 from rocsym.numeric.hypergeometric import hypergeometric
 from rocsym.numeric.integrals import Hints, integral
 from rocsym.numeric.roots import root
+from rocsym.numeric.series import series
+from rocsym.symbolic.discrete import LongSum
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Guide, Root
 
@@ -85,6 +87,8 @@ class Translation:
             return RELATIONS[type(expr)](ZERO if expr.lhs == expr.rhs else self(expr.lhs) - self(expr.rhs))
         if isinstance(expr, Root | sp.Integral):
             return self._implicit(expr)
+        if isinstance(expr, sp.Sum | LongSum):
+            return series(expr, Translation)
         return self._function(expr)
 
     def _function(self, expr: sp.Basic) -> Node:

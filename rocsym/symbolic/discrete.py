@@ -5,6 +5,19 @@ from typing import Any
 
 import sympy as sp
 
+from rocsym.symbolic.implicit import Evaluated
+
+
+class Sum(Evaluated, sp.Sum):
+    """A sum over one index, which SymPy's own summation never rewrites or evaluates."""
+
+    is_number = False  # or SymPy evaluates it merely to sort the terms of a sum
+
+    def __new__(cls, term: sp.Expr, limits: tuple[sp.Expr, ...]) -> "Sum":
+        built = sp.Expr.__new__(cls, term, sp.Tuple(*limits))
+        built.is_commutative = True
+        return built
+
 
 class Summand(sp.Function):
     """`Summand(term, below, above, centre)`: the term of a `Sum`, with what it takes to bound the rest.
@@ -67,13 +80,10 @@ class _Ordered(tuple):
         return hash(self) > hash(other)
 
 
-class LongSum(Data):
+class LongSum(Evaluated, Data):
     """A finite sum. Its call gives a ball that holds it, at Arb's current precision."""
 
-    evaluator: Callable[[sp.Expr, int], sp.Expr | None]  # set by rocsym.numeric
-
-    def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return LongSum.evaluator(self, prec)
+    is_number = False
 
 
 class Lookup(sp.Function):

@@ -10,6 +10,7 @@ from sympy.core.relational import Relational
 
 from rocsym.symbolic import forms
 from rocsym.symbolic.arithmetic import Arithmetic, Level, Piece, is_reciprocal
+from rocsym.symbolic.discrete import Data, Lookup, Summand
 from rocsym.symbolic.forms import Form
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root
@@ -71,8 +72,12 @@ class Notation(Arithmetic):
             return self.sum(expr)
         if expr.is_Pow:
             return self.power(*expr.args)
-        if isinstance(expr, Held | sp.UnevaluatedExpr):
+        if isinstance(expr, Held | Summand | sp.UnevaluatedExpr):
             return self.piece(expr.args[0])
+        if isinstance(expr, Data):
+            return Piece(self.fill(Form(rf"[\text{{{{{expr.description}}}}}]", str(expr))), Level.CALL)
+        if isinstance(expr, Lookup):
+            return Piece(self.piece(expr.args[0]).text + self.fill(forms.BRACKETS, expr.args[1]), Level.CALL)
         if isinstance(expr, sp.Piecewise):
             return self.piecewise(expr)
         if isinstance(expr, Root | sp.Integral | sp.Sum | sp.Product | sp.Derivative | sp.Subs):

@@ -1,10 +1,22 @@
 """Rules for pairs in which a law has atoms."""
 
+from typing import TYPE_CHECKING
+
 import sympy as sp
 
-from rocsym.distributions.base import Law
-from rocsym.distributions.sample import Sample
+from rocsym.algebra.cases import attempt
+from rocsym.algebra.variables import X
+from rocsym.distributions.atoms import Atomic, parts_of
+from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.sample import Listed, Sample
+from rocsym.rules import continuous
+from rocsym.rules.discrete.divergence import by_linearity, kl_of_parts, unmatched
+from rocsym.rules.discrete.ranking import ranking
+from rocsym.rules.discrete.sweeps import AtomSweep, RankedSweep
 from rocsym.rules.sweep import Order, Sweep
+
+if TYPE_CHECKING:
+    from rocsym.distributions.sample_tally import Tally
 
 
 def sample_prevalence(controls: Law, cases: Law) -> sp.Expr | None:
@@ -14,17 +26,50 @@ def sample_prevalence(controls: Law, cases: Law) -> sp.Expr | None:
     return None
 
 
-def sweep(controls: Law, cases: Law, order: Order) -> Sweep:
-    from rocsym.rules.discrete.tallies import TallySweep
+def tallies_of(first: Law, second: Law) -> "tuple[Tally, Tally] | None":
+    if isinstance(first, Atomic) and isinstance(second, Atomic) and first.tally and second.tally:
+        return first.tally, second.tally
+    return None
 
-    return TallySweep(controls.tally, cases.tally, order, sample_prevalence(controls, cases) is not None)
+
+def without_shared_map(first: Law, second: Law) -> tuple[Law, Law, sp.Expr, int]:
+    """The laws of which these are images under one monotone map, that map, and whether it rises."""
+    if isinstance(first, Atomic) and isinstance(second, Atomic):
+        (one, function, trend), (other, *same) = first.as_image(), second.as_image()
+        if same == [function, trend]:
+            return one, other, function, trend
+    return first, second, X, 1
+
+
+def sweep(controls: Law, cases: Law, order: Order) -> Sweep:
+    in_steps = sample_prevalence(controls, cases) is not None
+    if tallies := tallies_of(controls, cases):
+        from rocsym.rules.discrete.tallies import TallySweep  # loads NumPy
+
+        return TallySweep(*tallies, order, in_steps)
+    controls, cases, function, trend = without_shared_map(controls, cases)
+    pair = parts_of(controls), parts_of(cases)
+    if order == "ratio":
+        return RankedSweep.of(ranking(*pair), in_steps)
+    return AtomSweep(*pair, (order == "higher") == (trend > 0), in_steps, function, trend)
 
 
 def kl(p: Law, q: Law, closed: bool) -> sp.Expr:
-    from rocsym.rules.discrete.tallies import kl_of_tallies
+    if any(isinstance(one, Listed) and isinstance(other, Continuous) for one, other in ((p, q), (q, p))):
+        return unmatched()
+    if tallies := tallies_of(p, q):
+        from rocsym.rules.discrete.tallies import kl_of_tallies  # loads NumPy
 
-    return kl_of_tallies(p.tally, q.tally)
+        is_named = closed and not isinstance(p, Listed) and not isinstance(q, Listed)
+        linear = attempt(by_linearity, parts_of(p), parts_of(q)) if is_named else None
+        return kl_of_tallies(*tallies) if linear is None else linear
+    p, q, _, _ = without_shared_map(p, q)
+    return kl_of_parts(parts_of(p), parts_of(q), closed)
 
 
 def guide(weighing: Law, other: Law, variable: sp.Symbol) -> object:
+    """That of the two densities. A sum carries its own bounds."""
+    first, second = (law.smooth_part if isinstance(law, Atomic) else law for law in (weighing, other))
+    if isinstance(first, Continuous) and isinstance(second, Continuous):
+        return continuous.guide(first, second, variable)
     return None

@@ -17,6 +17,7 @@ from rocsym.distributions.atoms import require_listable
 from rocsym.distributions.sample import MOST_PIECES
 from rocsym.distributions.sample_tally import Tally, aligned, running
 from rocsym.distributions.scores import Array, as_expr
+from rocsym.rules.discrete.divergence import unmatched
 from rocsym.rules.discrete.segments import Unattained, precision_along
 from rocsym.rules.sweep import OperatingPoint, Order, Sweep, precision
 from rocsym.symbolic.discrete import Data, LongSum, Lookup
@@ -30,7 +31,9 @@ def ratio_tallies(controls: Tally, cases: Tally) -> tuple[Tally, Tally]:
     _, first, second = aligned(controls, cases)
     shared = (first != 0) & (second != 0)
     groups = {Fraction(0): [int(first[second == 0].sum()), 0], math.inf: [0, int(second[first == 0].sum())]}
-    for (own, other), times in Counter(zip(first[shared].tolist(), second[shared].tolist(), strict=True)).items():
+    for (own, other), times in Counter(
+        zip(first[shared].tolist(), second[shared].tolist(), strict=True)
+    ).items():
         group = groups.setdefault(Fraction(other * controls.total, own * cases.total), [0, 0])
         group[0] += own * times
         group[1] += other * times
@@ -46,15 +49,19 @@ def ratio_tallies(controls: Tally, cases: Tally) -> tuple[Tally, Tally]:
 def kl_of_tallies(p: Tally, q: Tally) -> sp.Expr:
     ratios = ratio_tallies(q, p)[1]
     if ratios.value(-1) == sp.oo:
-        return note("the first law has mass where the second has none", sp.oo)
+        return unmatched()
     if len(ratios) > _MOST_LOGARITHMS:
         return LongSum(f"sum of {len(ratios):,} logarithms", _mean_log, ratios)
-    return note("the sum over the values", sp.Add(*(mass * safe.log(ratio) for ratio, mass in ratios.atoms())))
+    return note(
+        "the sum over the values", sp.Add(*(mass * safe.log(ratio) for ratio, mass in ratios.atoms()))
+    )
 
 
 def _mean_log(tally: Tally) -> arb:
     rows = zip(tally.values, tally.counts, strict=True)
-    return sum(count * (arb(value.numerator) / value.denominator).log() for value, count in rows) / tally.total
+    return (
+        sum(count * (arb(value.numerator) / value.denominator).log() for value, count in rows) / tally.total
+    )
 
 
 @dataclass(frozen=True)
@@ -102,7 +109,10 @@ class TallySweep(Sweep):
         return corners[start], left, low, low + (high - low) / (right - left) * (q - left)
 
     def _is_long(self, rate: sp.Expr) -> bool:
-        return bool(rate.free_symbols) and np.count_nonzero(np.diff(self._points[0][self._corners])) > MOST_PIECES
+        return (
+            bool(rate.free_symbols)
+            and np.count_nonzero(np.diff(self._points[0][self._corners])) > MOST_PIECES
+        )
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         q = safe.release(q)
@@ -121,7 +131,9 @@ class TallySweep(Sweep):
         count, left, low, height = (len(self._table[0]), q, 0, 0) if q == 1 else self._segment(q)
         hits = self._points[1]
         twice = int(np.dot(self._table[1][:count], hits[:count] + hits[1 : count + 1]))
-        return sp.Rational(twice, 2 * self.controls.total * self.cases.total) + (q - left) * (low + height) / 2
+        return (
+            sp.Rational(twice, 2 * self.controls.total * self.cases.total) + (q - left) * (low + height) / 2
+        )
 
     def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
         area = self._area_up_to(safe.release(stop)) - self._area_up_to(safe.release(start))
@@ -140,7 +152,9 @@ class TallySweep(Sweep):
             if len(kept) > 0.8 * before:
                 break
         hull: list[tuple[int, int, int]] = []
-        for index, x, y in zip(kept.tolist(), *(counts[kept].tolist() for counts in self._points), strict=True):
+        for index, x, y in zip(
+            kept.tolist(), *(counts[kept].tolist() for counts in self._points), strict=True
+        ):
             while len(hull) > 1:
                 (_, x0, y0), (_, x1, y1) = hull[-2:]
                 if (y1 - y0) * (x - x1) > (y - y1) * (x1 - x0):

@@ -1,0 +1,132 @@
+"""Where the threshold curve of two laws with atoms is best, and whether it is concave."""
+
+from itertools import pairwise
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import is_at_most, is_below, is_positive, is_zero
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.distributions.atoms import Parts, compare, gathered
+from rocsym.errors import ConditionError
+from rocsym.rules.discrete.ranking import points_before, tail_of
+from rocsym.rules.discrete.segments import Unattained
+from rocsym.rules.level_sets import Stretch, ratio_stretches
+from rocsym.rules.sweep import OperatingPoint
+
+
+def _stretches(controls: Parts, cases: Parts) -> list[Stretch]:
+    """Those of the log ratio of the two densities, without their weights."""
+    if controls.runs or cases.runs:
+        raise ConditionError("this is not available for a law on whole numbers against a law with a density")
+    if controls.densities and cases.densities:
+        return ratio_stretches(controls.densities[0][1], cases.densities[0][1])
+    ((_, law),), level = controls.densities + cases.densities, sp.oo if cases.densities else -sp.oo
+    return [Stretch(piece.low, piece.high, 0, level, ()) for piece in law.pieces()]
+
+
+def _weight_ratio(controls: Parts, cases: Parts) -> sp.Expr:
+    return (
+        cases.densities[0][0] / controls.densities[0][0]
+        if controls.densities and cases.densities
+        else sp.S.One
+    )
+
+
+def is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
+    trend = 1 if upper else -1
+    if controls.densities or cases.densities:
+        stretches = _stretches(controls, cases)
+        if any(stretch.trend == -trend for stretch in stretches):
+            return False
+        levels = _levels(controls, cases, stretches)
+    else:
+        tail = tail_of(controls, cases)
+        if tail and tail.trend == -trend:
+            return False
+        levels = [point.ratio for point in points_before(controls, cases, tail)]
+        if tail and (tail.runs(0) or tail.runs(1)):
+            levels.append(tail.ratio_at(tail.start))
+    return all(is_at_most(*pair[::trend]) for pair in pairwise(levels))
+
+
+def _levels(controls: Parts, cases: Parts, stretches: list[Stretch]) -> list[sp.Expr]:
+    """The log ratio from left to right: at each atom and on both sides of it, and at the ends of each stretch."""
+    offset, levels = split_log(_weight_ratio(controls, cases)), []
+    points = points_before(controls, cases, None)
+
+    def of_next_atom() -> sp.Expr:
+        ratio = points.pop(0).ratio
+        return -sp.oo if ratio == 0 else ratio if ratio == sp.oo else safe.log(ratio)
+
+    def weighted(level: sp.Expr) -> sp.Expr:
+        return level if level.is_infinite else level + offset
+
+    for stretch in stretches:
+        while points and is_at_most(points[0].value, stretch.low):
+            levels.append(of_next_atom())
+        levels.append(weighted(stretch.start))
+        while points and is_below(points[0].value, stretch.high):
+            around = weighted(safe.replace(stretch.level, {X: safe.hold_awkward(points[0].value)}))
+            levels += [around, of_next_atom(), around]
+        levels.append(weighted(stretch.stop))
+    return levels + [of_next_atom() for _ in range(len(points))]
+
+
+def _peaks_among_atoms(
+    controls: Parts, cases: Parts, upper: bool, slope: sp.Expr
+) -> list[tuple[sp.Expr, bool]]:
+    """The thresholds at which a gain ends, and whether each must count as positive."""
+    tail = tail_of(controls, cases)
+    gains = [(point.value, is_below(slope, point.ratio)) for point in points_before(controls, cases, tail)]
+    if tail and (tail.runs(0) or tail.runs(1)):
+        turn = tail.reaching(slope, strictly=tail.trend > 0) if tail.trend else tail.start
+        at_first = tail.trend < 0
+        at_last = tail.trend > 0 if tail.trend else is_below(slope, tail.ratio_at(tail.start))
+        for low, high, gain in ((tail.start, turn - 1, at_first), (turn, tail.high, at_last)):
+            if is_at_most(low, high):
+                gains += [(low, gain), (high, gain)]
+        # Only the order of the gains matters, and an atom at ∞ comes after the tail.
+        gains.sort(key=lambda each: each[0] == sp.oo and bool(controls.single(sp.oo) + cases.single(sp.oo)))
+    gains = gains[:: -1 if upper else 1]
+    end = -sp.oo if upper else sp.oo
+    peaks = [
+        value for (_, before), (value, gain) in pairwise([(0, True), *gains, (end, False)]) if before > gain
+    ]
+    return [(value, False) for value in peaks] + [(end, True)] * (gains[-1] == (end, True))
+
+
+def _candidates(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> list[tuple[sp.Expr, bool]]:
+    if not controls.densities and not cases.densities:
+        return _peaks_among_atoms(controls, cases, upper, slope)
+    atoms = [value for value, _ in (*controls.atoms, *cases.atoms)]
+    points, level = [*atoms, -sp.oo if upper else sp.oo], split_log(slope / _weight_ratio(controls, cases))
+    for stretch in _stretches(controls, cases):
+        points += [stretch.low, stretch.high]
+        if is_below(stretch.floor, level) and is_below(level, stretch.ceiling):
+            points.append(stretch.point_at(level))
+    ordered = [value for value, _ in gathered((safe.release(point), sp.S.Zero) for point in points)]
+    return [
+        (value, closed)
+        for value in ordered[:: -1 if upper else 1]
+        for closed in (False, True)
+        if not closed or any(compare(value, atom) == 0 for atom in atoms)
+    ]
+
+
+def best(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> OperatingPoint:
+    first, *others = (
+        (Unattained if closed else OperatingPoint)(
+            controls.beyond(value, upper, closed), cases.beyond(value, upper, closed), value
+        )
+        for value, closed in _candidates(controls, cases, upper, slope)
+    )
+    for point in others:
+        across, up = tidy(point.fpr - first.fpr), tidy(point.tpr - first.tpr)
+        if is_positive(up - slope * across) or (
+            isinstance(first, Unattained) and is_zero(across) and is_zero(up)
+        ):
+            first = point
+    return first

@@ -1,0 +1,219 @@
+"""The likelihood ratio of two laws with atoms: finitely many points, then a tail on which it is monotone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cmp_to_key
+from itertools import groupby
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, known_equal, sign
+from rocsym.distributions.atoms import K, Parts, compare, gathered
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
+from rocsym.errors import ConditionError
+
+MOST_RANKED = 600
+
+_by_value = cmp_to_key(compare)
+
+
+class Point(NamedTuple):
+    value: sp.Expr
+    controls: sp.Expr
+    cases: sp.Expr
+
+    @property
+    def ratio(self) -> sp.Expr:
+        return sp.oo if self.controls == 0 else self.cases / self.controls
+
+
+@dataclass(frozen=True)
+class Tail:
+    """The whole numbers from `start` on, where the ratio never falls (trend 1), never rises (-1) or is flat (0)."""
+
+    laws: tuple[Parts, Parts]
+    start: sp.Expr
+    trend: int
+
+    def runs(self, of: int) -> tuple[Run, ...]:
+        return tuple(
+            run.starting_at(self.start) for run in self.laws[of].runs if is_at_most(self.start, run.high)
+        )
+
+    @property
+    def high(self) -> sp.Expr:
+        return max((run.high for law in self.laws for run in law.runs), key=_by_value)
+
+    def ratio_at(self, k: sp.Expr) -> sp.Expr:
+        if k == K:
+            return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(of))) for of in (0, 1))).ratio
+        return Point(k, *(law.mass(k) for law in self.laws)).ratio
+
+    def reaching(self, ratio: sp.Expr, strictly: bool, most: sp.Expr = sp.oo) -> sp.Expr:
+        """The first whole number at which the ratio has come this far, or the one after the last."""
+
+        def is_reached(k: sp.Expr) -> bool:
+            return self.trend * compare(self.ratio_at(k), ratio) >= int(strictly)
+
+        is_short = (self.high - self.start).is_Integer and self.high - self.start <= MOST_WRITTEN_OUT
+        if not is_short and _has_symbols(self.laws, ratio):
+            return (
+                self.start
+                if is_reached(self.start)
+                else decline("the answer may be any of many whole numbers")
+            )
+        return first_whole(is_reached, self.start, min(self.high + 1, most))
+
+
+def _has_symbols(laws: Sequence[Parts], *more: sp.Expr) -> bool:
+    return any(each.free_symbols for each in (*laws, *more))
+
+
+def tail_of(controls: Parts, cases: Parts) -> Tail | None:
+    """A tail that starts after every single atom, if the runs reach that far."""
+    laws = controls, cases
+    runs = [run for law in laws for run in law.runs]
+    if not runs:
+        return None
+    starts = [run.low for run in runs]
+    starts += [
+        floor(value, law.wholes) + 1 for law in laws for value, _ in law.atoms if not value.is_infinite
+    ]
+    for law in laws:
+        starts += [
+            run.high + 1 for run in law.runs if any(is_below(run.high, each.high) for each in law.runs)
+        ]
+    flat = Tail(laws, max(starts, key=_by_value), 0)
+    gains = [(_step_gain(first, second), first, second) for first in flat.runs(0) for second in flat.runs(1)]
+    if all(known_equal(gain, 0) for gain, _, _ in gains):
+        return flat
+    ends = [run.high for run in gains[0][1:]]
+    last = ends[0] - 1 if ends[0] != sp.oo and compare(*ends) == 0 else min(ends, key=_by_value)
+
+    def keeps(trend: int, k: sp.Expr) -> bool:
+        return is_below(last, k) or all(_never_negative(trend * gain, k, last) for gain, _, _ in gains)
+
+    trends = [trend for trend in (1, -1) if keeps(trend, flat.start)]
+    if trends:
+        return Tail(laws, flat.start, sum(trends))
+    if _has_symbols(laws):
+        decline("the likelihood ratio turns at a point that depends on the parameters")
+    trend = next((trend for trend in (1, -1) if keeps(trend, min(last, sp.S(10) ** 30))), None)
+    if trend is None and last == sp.oo:
+        raise ConditionError(
+            "could not order the likelihood ratio of these mixtures, as their components disagree"
+        )
+    start = last + 1 if trend is None else first_whole(lambda k: keeps(trend, k), flat.start, last + 1)
+    return Tail(laws, start, trend or 0)
+
+
+def _step_gain(controls: Run, cases: Run) -> sp.Expr:
+    """A polynomial in `K` of degree 2 at most, with the sign of L(k + 1) - L(k)."""
+    first, second = (
+        run.counts.growth[0] + run.counts.growth[1] * (K - run.shift) for run in (controls, cases)
+    )
+    if controls.shift != cases.shift:
+        first, second = first * (K - cases.shift + 1), second * (K - controls.shift + 1)
+    return second - first
+
+
+def _never_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
+    def at(expr: sp.Expr, k: sp.Expr) -> sp.Expr:
+        return safe.replace(expr, {K: k})
+
+    slope = quadratic.diff(K)
+    bend = slope.diff(K)
+    if sign(at(quadratic, low)) < 0:
+        return False
+    if ((sign(bend) or sign(at(slope, low))) if high == sp.oo else sign(at(quadratic, high))) < 0:
+        return False
+    if not is_positive(bend):
+        return True
+    vertex = low - at(slope, low) / bend
+    return is_at_most(vertex, low) or is_at_most(high, vertex) or sign(at(quadratic, vertex)) >= 0
+
+
+def points_before(controls: Parts, cases: Parts, tail: Tail | None) -> list[Point]:
+    """Every atom of either law that is not in the tail, in rising order."""
+    laws, listed = (controls, cases), []
+    for law in laws:
+        atoms = list(law.atoms)
+        for run in law.runs if tail else ():
+            assert tail is not None
+            count = min(run.high + 1, tail.start, key=_by_value) - run.low
+            if not count.is_Integer:
+                decline("the number of values depends on the parameters")
+            if count > MOST_RANKED:
+                raise ConditionError(
+                    f"the likelihood ratio is not monotone on over {MOST_RANKED} whole numbers, which is the limit"
+                )
+            atoms += run.first_atoms(int(count))
+        listed.append(atoms)
+    first, second = (Parts(gathered(atoms)) for atoms in listed)
+    values = (value for value, _ in gathered((*first.atoms, *second.atoms)))
+    return [Point(value, first.single(value), second.single(value)) for value in values]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Both laws, with their points relabelled so that the ratio rises with the label (trend 1) or falls."""
+
+    laws: tuple[Parts, Parts]
+    ratios: dict[sp.Expr, sp.Expr]
+    tail: Tail | None
+
+    @property
+    def trend(self) -> int:
+        return self.tail.trend if self.tail else 1
+
+    def ratio_at(self, label: sp.Expr) -> sp.Expr:
+        if label in self.ratios:
+            return self.ratios[label]
+        assert self.tail is not None
+        if label == sp.oo:
+            if len(self.tail.runs(0)) + len(self.tail.runs(1)) > 2:
+                decline("the limit of the likelihood ratio of mixtures is not known")
+            return sp.oo if self.trend > 0 else sp.S.Zero
+        return self.tail.ratio_at(label)
+
+
+def ranking(controls: Parts, cases: Parts) -> Ranking:
+    if controls.densities and cases.densities:
+        raise ConditionError(
+            "the likelihood-ratio test of two laws with both atoms and densities is not available; use roc"
+        )
+    tail, zero = tail_of(controls, cases), sp.S.Zero
+    points = points_before(controls, cases, tail)
+    if tail and tail.trend:
+        # Points that the tail has not yet passed are ranked with the others.
+        far = sp.oo if tail.trend > 0 else zero
+        others = [point.ratio for point in points if point.ratio != far]
+        if others:
+            extreme = (max if tail.trend > 0 else min)(others, key=_by_value)
+            start = tail.reaching(extreme, strictly=False, most=tail.start + MOST_RANKED + 1)
+            tail = Tail(tail.laws, start, tail.trend)
+            points = points_before(controls, cases, tail)
+    if tail and not (tail.trend and tail.runs(0) and tail.runs(1)):
+        points.append(Point(zero, *(sp.Add(*(run.total for run in tail.runs(of))) for of in (0, 1))))
+        tail = None
+    points += [Point(zero, weight, zero) for weight, _ in controls.densities]
+    points += [Point(zero, zero, weight) for weight, _ in cases.densities]
+    return _relabelled([point for point in points if point.controls != 0 or point.cases != 0], tail)
+
+
+def _relabelled(points: list[Point], tail: Tail | None) -> Ranking:
+    falls = tail is not None and tail.trend < 0
+    ordered = sorted(points, key=lambda point: _by_value(point.ratio), reverse=falls)
+    groups = [list(group) for _, group in groupby(ordered, key=lambda point: _by_value(point.ratio))]
+    start = tail.start if tail else sp.S.Zero
+    ratios, atoms = {}, ([], [])  # type: ignore[var-annotated]
+    for place, group in enumerate(groups, -len(groups)):
+        label = sp.oo if tail and group[0].ratio == (0 if falls else sp.oo) else start + place
+        ratios[label] = group[0].ratio
+        for of in (0, 1):
+            if (mass := sp.Add(*(point[of + 1] for point in group))) != 0:
+                atoms[of].append((label, mass))
+    first, second = (Parts(tuple(atoms[of]), tail.runs(of) if tail else ()) for of in (0, 1))
+    return Ranking((first, second), ratios, tail)

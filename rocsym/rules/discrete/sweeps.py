@@ -1,0 +1,249 @@
+"""The ROC curve of two laws of which at least one has atoms."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import Declined, decline, known_equal, note
+from rocsym.algebra.variables import X, dummy
+from rocsym.distributions.atoms import K, Parts, compare
+from rocsym.distributions.lattice import Events
+from rocsym.distributions.pieces import segments
+from rocsym.distributions.sample import MOST_PIECES
+from rocsym.errors import ConditionError
+from rocsym.result.assembly import by_cases
+from rocsym.rules import continuous
+from rocsym.rules.discrete import optimum
+from rocsym.rules.discrete.ranking import Ranking
+from rocsym.rules.discrete.segments import precision_along
+from rocsym.rules.discrete.sums import Pair, Rates, Span, Statistic
+from rocsym.rules.integration import integrate
+from rocsym.rules.sweep import WAYS, OperatingPoint, Sweep, precision
+from rocsym.special import MarcumQ
+from rocsym.symbolic.discrete import Data, Lookup, Sum
+from rocsym.symbolic.implicit import integral
+
+_MARKER = dummy("t", "the marker between atoms")
+
+
+@dataclass(frozen=True)
+class AtomSweep(Sweep):
+    """Positive above a threshold, if `upper`, or else below it."""
+
+    controls: Parts
+    cases: Parts
+    upper: bool
+    in_steps: bool = False
+    """Whether precision is summed in steps, as it is between two samples."""
+    shared_map: sp.Expr = X
+    """The shared map that was cancelled, by which a threshold goes back to the user's scale."""
+    trend: int = 1
+    """Whether that map rises or falls."""
+
+    @property
+    def _pair(self) -> Pair:
+        return Pair((self.controls, self.cases), self.upper)
+
+    def _is_closed(self, way: str | None) -> bool:
+        if way == WAYS[1] and not (self.controls.densities or self.cases.densities):
+            decline()
+        return way is not None
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        q = safe.release(q)
+        if self.controls == self.cases:
+            return q
+        count = len(self.controls.atoms) + len(self.cases.atoms)
+        if (
+            q.free_symbols
+            and count > 2 * MOST_PIECES
+            and not self.controls.free_symbols | self.cases.free_symbols
+        ):
+            return Lookup(Data("curve of many pieces", _height, self), q)
+        try:
+            threshold, is_atom = self.controls.locate(q, self.upper)
+        except Declined:
+            if self.controls.densities:
+                raise
+            return note("the one segment that lies over q", self._on_any_segment(q))
+        if not is_atom:
+            return self.cases.beyond(threshold, self.upper, closed=True)
+        height = _on_segment(q, *self._pair.rates_at(threshold))
+        return note(
+            "a randomised test at the threshold", height, given=((sp.Symbol("threshold"), threshold),)
+        )
+
+    def _on_any_segment(self, q: sp.Expr) -> sp.Expr:
+        def term(own: Rates, other: Rates) -> sp.Expr:
+            ends = sp.Le(own.beyond, q, evaluate=False), sp.Lt(q, own.beyond + own.mass, evaluate=False)
+            over = (_on_segment(q, own, other), safe.connect(sp.And, ends))
+            return sp.Piecewise(over, (0, True), evaluate=False)
+
+        return sp.Add(
+            *(
+                Sum(term(*self._pair.rates_on(place)), (K, place.first, place.last))
+                if isinstance(place, Span)
+                else term(*self._pair.rates_at(place))
+                for place in self._pair.places(0)
+                if isinstance(place, Span) or self.controls.mass(place) != 0
+            )
+        )
+
+    def ends_in_a_jump(self) -> bool:
+        (own, is_atom), (other, _) = (
+            law.locate(sp.S.Zero, not self.upper) for law in (self.controls, self.cases)
+        )
+        order = compare(other, own) * (-1 if self.upper else 1)
+        return order > 0 or (order == 0 and self.controls.mass(own) == 0 and self.cases.mass(own) != 0)
+
+    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+        if self.controls == self.cases:
+            return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
+        if way is not None and (start, stop) == (0, 1) and (rates := self._poisson_rates()):
+            lesser, greater = (safe.power(2 * rate, sp.S.Half) for rate in rates[:: 1 if self.upper else -1])
+            return note(
+                "the Skellam law of a difference", MarcumQ(1, greater, lesser) - self.tie_chance(way) / 2
+            )
+        area = self._area_up_to(safe.release(stop), way) - self._area_up_to(safe.release(start), way)
+        return note("ties count half", area)
+
+    def _poisson_rates(self) -> list[sp.Expr]:
+        runs = [
+            run
+            for law in (self.controls, self.cases)
+            for run in law.runs
+            if (run.weight, run.skipped) == (1, 0)
+        ]
+        counts = [run.counts for run in runs if run.shift == runs[0].shift]
+        rates = [each.rate for each in counts if isinstance(each, Events)]
+        return rates if len(rates) == 2 else []
+
+    def _area_up_to(self, q: sp.Expr, way: str | None) -> sp.Expr:
+        if known_equal(q, 0):
+            return sp.S.Zero
+        threshold, is_atom = (None, False) if known_equal(q, 1) else self.controls.locate(q, self.upper)
+        mean = partial(self._pair.mean, closed=self._is_closed(way), beyond=threshold)
+        area = mean(0, lambda _, cases: cases.beyond + cases.mass / 2)
+        if is_atom:
+            own, other = self._pair.rates_at(threshold)
+            area += (q - own.beyond) * (other.beyond + _on_segment(q, own, other)) / 2
+        for weight, law in self.controls.densities:
+            if threshold is None:
+                reach = weight
+            else:
+                reach = self.controls.spread_beyond(threshold, self.upper)
+                reach = (
+                    reach if is_atom else q - self.controls.stepped_beyond(threshold, self.upper, closed=True)
+                )
+            area += mean(1, partial(_spread_within, reach))
+            for other_weight, other_law in self.cases.densities if not known_equal(reach, 0) else ():
+                smooth = continuous.sweep(law, other_law, "higher" if self.upper else "lower")
+                area += weight * other_weight * smooth.area(sp.S.Zero, safe.hold_awkward(reach / weight), way)
+        return area
+
+    def is_concave(self) -> bool:
+        return optimum.is_concave(self.controls, self.cases, self.upper)
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        point = optimum.best(self.controls, self.cases, self.upper, safe.release(slope))
+        at = point[2]
+        return point._replace(
+            threshold=self.trend * at if at.is_infinite else safe.replace(self.shared_map, {X: at})
+        )
+
+    def equal_error(self) -> sp.Expr:
+        # There the two rates add up to 1, so it is the median of the even mixture.
+        both = Parts.mixed((sp.S.Half, law) for law in (self.controls, self.cases))
+        threshold, is_atom = both.locate(sp.S.Half, self.upper, inward=False)
+        if not is_atom:
+            return self.controls.beyond(threshold, self.upper)
+        own, other = self._pair.rates_at(threshold)
+        return own.beyond + own.mass * (1 - own.beyond - other.beyond) / (own.mass + other.mass)
+
+    def _over_density(self, of: int, statistic: Statistic, way: str | None) -> sp.Expr:
+        """The integral of one law's density times a statistic."""
+        laws, total = self._pair.laws, sp.S.Zero
+        if not laws[of].densities:
+            return total
+        if any(run.high == sp.oo for law in laws for run in law.runs):
+            raise ConditionError("this is not available for infinitely many atoms against a density")
+        first, second = (law.listed() for law in laws)
+        laws, densities = (first, second), [*first.densities, *second.densities]
+        cuts = [value for value, _ in Parts.mixed((sp.S.One, law) for law in laws).atoms]
+        for low, high, pieces in segments(*(law.pieces_with_tails() for _, law in densities)):
+            own = pieces[-1 if of else 0]
+            inside = [cut for cut in cuts if compare(low, cut) < 0 and compare(cut, high) < 0]
+            for left, right in zip([low, *inside], [*inside, high], strict=True) if own.density != 0 else ():
+                rates = [
+                    Rates(
+                        sp.S.Zero,
+                        law.stepped_beyond(safe.release(left), self.upper, closed=not self.upper),
+                        sp.Add(*(weight * piece.tail(self.upper) for weight, _ in law.densities)),
+                    )
+                    for law, piece in zip(laws, (pieces[0], pieces[-1]), strict=True)
+                ]
+                factor, ends = statistic(*rates), map(safe.hold_awkward, (left, right))
+                if not factor.has(X):
+                    total += factor * own.mass(*ends)
+                elif way is None:
+                    total += integral(safe.replace(own.density * factor, {X: _MARKER}), _MARKER, *ends)
+                else:
+                    total += integrate(own.density * factor, X, *ends)
+        return laws[of].densities[0][0] * total
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        def at_atom(own: Rates, other: Rates) -> sp.Expr:
+            if self.in_steps:
+                return precision(prevalence, own.beyond + own.mass, other.beyond + other.mass)
+            return precision_along(prevalence, own.beyond, other.beyond, own.mass, other.mass) / other.mass
+
+        if self.controls == self.cases:
+            return prevalence
+        # The formula of a span divides by the share of positives, which is 0 where a run starts.
+        starts = [run.low for run in self.cases.runs if not self.upper]
+        atoms = self._pair.mean(1, at_atom, self._is_closed(way), alone=starts)
+        return atoms + self._over_density(1, lambda a, b: precision(prevalence, a.beyond, b.beyond), way)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        closed = self._is_closed(way)
+        if not self.controls.atoms and not self.controls.runs and not self.cases.densities:
+            # By parts: each atom of the cases raises the square for all the controls that it outranks.
+            return 2 * self._pair.mean(1, lambda a, b: (b.beyond + b.mass / 2) * (1 - a.beyond), closed)
+        atoms = self._pair.mean(0, lambda _, cases: (cases.beyond + cases.mass / 2) ** 2, closed)
+        return atoms + self._over_density(0, lambda _, cases: cases.beyond**2, way)
+
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        if way is not None and (rates := self._poisson_rates()):
+            return sp.exp(-sum(rates)) * sp.besseli(0, 2 * safe.power(sp.Mul(*rates), sp.S.Half))
+        return self._pair.mean(0, lambda _, cases: cases.mass, self._is_closed(way))
+
+
+def _on_segment(q: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
+    return cases.beyond + (cases.mass and cases.mass * (q - controls.beyond) / controls.mass)
+
+
+def _spread_within(reach: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
+    return reach - controls.spread
+
+
+def _height(sweep: AtomSweep, q: sp.Expr) -> sp.Expr:
+    return sp.S.One if q == 1 else by_cases(lambda: sweep.tpr(q), ()).expr
+
+
+@dataclass(frozen=True)
+class RankedSweep(AtomSweep):
+    """The likelihood-ratio test: a threshold on labels that are in the order of the ratio."""
+
+    @classmethod
+    def of(cls, ranking: Ranking, in_steps: bool) -> "RankedSweep":
+        return cls(*ranking.laws, ranking.trend > 0, in_steps)
+
+    def is_concave(self) -> bool:
+        return True
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        return OperatingPoint(
+            *optimum.best(self.controls, self.cases, self.upper, safe.release(slope))[:2], slope
+        )
