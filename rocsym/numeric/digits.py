@@ -19,7 +19,7 @@ from rocsym.numeric.graph import Node
 from rocsym.numeric.integrals import INTEGRAL
 from rocsym.numeric.roots import ROOT
 from rocsym.numeric.translate import Translation
-from rocsym.numeric.walk import constant, is_infinite
+from rocsym.numeric.walk import bits_of, constant, is_infinite
 from rocsym.numeric.zeros import is_zero
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Evaluated, Guide
@@ -220,7 +220,14 @@ def _settle(node: Node, digits: int, is_good: Callable[[arb], bool]) -> arb:
             if ball.is_finite():
                 reason = f"it is only known to be {shorten(ball.str(min(digits, 10)), 60)}"
                 reason += ", and may be exactly zero" if ball.contains(0) else ""
-            if extra >= limits.extra_bits or failures > 2:
+            # Terms so huge that the limit could not bring their difference down to ordinary size.
+            hopeless = (
+                ball.is_finite()
+                and ball.contains(0)
+                and extra > 1000
+                and bits_of(ball) > 4 * limits.extra_bits
+            )
+            if extra >= limits.extra_bits or failures > 2 or hopeless:
                 raise PrecisionError(
                     f"no value to {digits} digits at a working precision of {ctx.dps}: {reason}"
                 )

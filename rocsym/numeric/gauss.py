@@ -13,9 +13,9 @@ from rocsym.numeric.interval import span
 from rocsym.numeric.settled import Approximation, Settled, settled_parts
 from rocsym.numeric.walk import bits_of, tabulate
 
-ELLIPSES = (2.5, 5, 12, 48, 400)  # the sums of their half-axes, for an interval from -1 to 1
+ELLIPSES = (2, 4, 16, 200)  # the sums of their half-axes, for an interval from -1 to 1
 SPARE_BITS = 24
-BOUND_COST = 12  # how many evaluations take as long as one bound
+BOUND_COST = 24  # how many evaluations take as long as one bound
 
 
 @lru_cache(maxsize=200)

@@ -98,7 +98,7 @@ class Quadrature:
         height = sample.abs_upper() if sample.is_finite() else abs(survey(integrand.node)).low
         scale = max(self.scale, (height * (survey.whole.high - survey.whole.low)).upper())
         value = (
-            integrand.integrate(survey, scale * arb((1, -self.goal)), 16 + self.goal // 2)
+            integrand.integrate(survey, scale * arb((1, -self.goal)), 24 + self.goal * 3 // 4)
             if scale > 0
             else None
         )

@@ -13,7 +13,7 @@ from rocsym.numeric.translate import Translation
 from rocsym.symbolic.implicit import Root
 
 HIGHEST_DEGREE = 200
-EVALUATIONS = 60_000
+EVALUATIONS = 120_000
 Pattern = tuple[list[sp.Expr], list[int]]
 
 

@@ -11,7 +11,7 @@ from flint import ctx
 from rocsym.errors import PrecisionError
 from rocsym.numeric.graph import scratch
 
-MAX_EVALUATIONS = 1_500_000
+MAX_EVALUATIONS = 2_000_000
 REPORT_EVERY = 500
 
 _ARB_LOCK = threading.RLock()

@@ -17,8 +17,7 @@ from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.series import gamma_lower, gamma_upper
 
 # Series are slow above these shapes, and there the density is integrated.
-SMALL_SHAPE = 10
-LARGEST_LONE_SHAPE = 10**6  # with no other shape, or a small one
+LARGEST_GAMMA_SHAPE = 10**6
 LARGEST_SERIES_SHAPE = 2000
 ROOT_TWO = square_root(as_node(2))
 UNDEFINED = log(-ONE)
@@ -47,9 +46,8 @@ def _on_unit_interval(p: Node, at_zero: Node, at_one: Node, inside: Node) -> Nod
 def _probability(row: Operation, *args: Node) -> Node:
     """A row of this file, or for a large shape the integral of its slope from where it is zero."""
     *shapes, last = args
-    sizes = sorted(constant(shape).mid() for shape in shapes if not shape.variables)
-    is_lopsided = len(shapes) == 1 or (sizes and sizes[0] < SMALL_SHAPE)
-    if not sizes or not sizes[-1] > (LARGEST_LONE_SHAPE if is_lopsided else LARGEST_SERIES_SHAPE):
+    largest = LARGEST_GAMMA_SHAPE if row in (GAMMA_LOWER, GAMMA_UPPER) else LARGEST_SERIES_SHAPE
+    if not any(not shape.variables and constant(shape) > largest for shape in shapes):
         return row(*args)
     assert row.slope is not None
     s = variable()
