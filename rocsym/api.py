@@ -42,6 +42,7 @@ from rocsym.distributions.families import (
     Weibull,
 )
 from rocsym.distributions.families.discrete import Bernoulli, Binomial, Geometric, NegativeBinomial, Poisson
+from rocsym.distributions.joint import Independent, MultivariateNormal
 from rocsym.distributions.sample import Categorical, Sample
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.measures.area import auc, gini

@@ -1,18 +1,83 @@
 """Rules for several markers."""
 
+from types import ModuleType
+
 import sympy as sp
 
-from rocsym.distributions.base import Law
-from rocsym.rules.sweep import Order, Sweep
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, explore, note
+from rocsym.algebra.variables import X, dummy
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.joint import Joint
+from rocsym.rules import continuous, discrete
+from rocsym.rules.joint.components import Normals, Single, differing
+from rocsym.rules.joint.counts import Pair
+from rocsym.rules.joint.quadratic import Correlated, Shift
+from rocsym.rules.joint.reduction import reduction
+from rocsym.rules.sweep import OperatingPoint, Order, Sweep
+from rocsym.rules.threshold_sweep import ThresholdSweep
+from rocsym.symbolic.implicit import integral
 
 
-def sweep(controls: Law, cases: Law, order: Order) -> Sweep:
-    raise NotImplementedError
+def _rules(pair: Pair) -> ModuleType:
+    return continuous if all(isinstance(law, Continuous) for law in pair) else discrete
 
 
-def kl(p: Law, q: Law, closed: bool) -> sp.Expr:
-    raise NotImplementedError
+class _ShiftSweep(ThresholdSweep):
+    """The curve of a shift needs no case of its own for a distance of zero; only its ties do."""
+
+    def _by_ratio(self) -> Sweep:
+        return continuous.sweep(self.controls, self.cases, "ratio")
+
+    def is_concave(self) -> bool:
+        return True
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        return self._by_ratio().best(slope)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        return self._by_ratio().squared_placement(way)
+
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        return self._by_ratio().tie_chance(way)
 
 
-def guide(weighing: Law, other: Law, variable: sp.Symbol) -> object:
+def sweep(controls: Joint, cases: Joint, order: Order) -> Sweep:
+    reduced = reduction(controls, cases)
+    if isinstance(reduced, Shift):
+        return _ShiftSweep(*reduced, upper=True)
+    return reduced if isinstance(reduced, Sweep) else _rules(reduced).sweep(*reduced, order)
+
+
+def _kl_of(component: Single | Normals) -> sp.Expr:
+    if isinstance(component, Normals):
+        return Correlated(component.pencil).kl()
+    rule = _rules(component.laws).kl
+    closed = attempt(rule, *component.laws, True)
+    return rule(*component.laws, False) if closed is None else closed
+
+
+def kl(p: Joint, q: Joint, closed: bool) -> sp.Expr:
+    """The sum over independent components, each in closed form if it has one."""
+    found = differing(p, q)
+    if len(found) == 1 and isinstance(found[0], Single):
+        return _rules(found[0].laws).kl(*found[0].laws, closed)
+    terms = [_kl_of(component) for component in found]
+    total = sp.oo if sp.oo in terms else sp.Add(*terms)
+    # A guide speaks for all integrals over X, and these have different laws.
+    own = dummy("x", "one of several markers")
+    renamed = {
+        each: integral(safe.replace(each.function, {X: own}), own, *each.limits[0][1:])
+        for each in total.atoms(sp.Integral)
+        if each.variables == [X]
+    }
+    return note("K-L divergences add over independent markers", total.xreplace(renamed))
+
+
+def guide(weighing: Joint, other: Joint, variable: sp.Symbol) -> object:
+    if weighing.free_symbols or other.free_symbols:
+        return None
+    found = explore(lambda: differing(weighing, other), ())[0].value or []
+    if len(found) == 1 and isinstance(found[0], Single):
+        return _rules(found[0].laws).guide(*found[0].laws, variable)
     return None

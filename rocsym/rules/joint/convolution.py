@@ -1,0 +1,142 @@
+"""The law of the sum of two independent log likelihood ratios."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, between, decline, is_at_most, is_below, known_equal, unrecorded
+from rocsym.algebra.variables import X, dummy
+from rocsym.distributions.atoms import gathered
+from rocsym.errors import ConditionError
+from rocsym.rules.integration import integrate
+from rocsym.rules.joint.summands import DENSITY, LAWS, Marker, Masses, Summand, atom_mass, level_density, neat
+from rocsym.rules.level_sets import Stretch
+from rocsym.special.quadratic_form import (
+    GeneralizedChiSquaredDensity,
+    GeneralizedChiSquaredP,
+    GeneralizedChiSquaredQ,
+)
+from rocsym.symbolic.implicit import Root, integral
+
+MOST_BREAKS = 64
+_OPAQUE = (Root, sp.Integral, GeneralizedChiSquaredP, GeneralizedChiSquaredQ, GeneralizedChiSquaredDensity)
+
+
+def is_plain(expr: sp.Expr) -> bool:
+    """Whether the rules of integration stand a chance with it."""
+    return not expr.has(*_OPAQUE)
+
+
+def _sum(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    """Of two levels, of which the second is finite."""
+    return first if first.is_infinite else neat(first + second)
+
+
+@dataclass(frozen=True)
+class Convolution(Summand):
+    """One marker's Λ plus that of the `rest`, which holds `depth` convolutions."""
+
+    marker: Marker
+    rest: Summand
+    depth: int
+    _found: dict[tuple, sp.Expr] = field(default_factory=dict, compare=False)
+
+    @property
+    def masses(self) -> Masses:
+        return tuple(self.marker.masses[law] * self.rest.masses[law] for law in LAWS)
+
+    @cached_property
+    def breaks(self) -> list[sp.Expr]:  # type: ignore[override]
+        sums = gathered((_sum(a, b), sp.S.One) for a in self.marker.breaks for b in self.rest.breaks)
+        if len(sums) > MOST_BREAKS:
+            raise ConditionError(
+                f"the law of this likelihood ratio has more than {MOST_BREAKS} atoms and kinks, "
+                "which is the limit beside a continuous marker; use fewer markers"
+            )
+        return [level for level, _ in sums]
+
+    @cached_property
+    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:  # type: ignore[override]
+        return list(gathered((_sum(a, b), p * q) for a, p in self.marker.atoms for b, q in self.rest.atoms))
+
+    def affinity(self, t: sp.Expr) -> sp.Expr:
+        return self.marker.affinity(t) * self.rest.affinity(t)
+
+    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        key = what, law, level, start
+        if key not in self._found:
+            shifted = (
+                atom_mass(height, mass, law) * self.rest.at(what, law, level - height, _sum(start, -height))
+                for height, mass in self.marker.atoms
+            )
+            spread = (
+                self._over(stretch, band, *key)
+                for stretch in self.marker.stretches
+                for band in self.rest.bands
+            )
+            jumps = (
+                atom_mass(height, mass, law) * level_density(stretch, law, level - height)
+                for height, mass in (self.rest.atoms if what == DENSITY else [])
+                for stretch in self.marker.stretches
+                if is_at_most(stretch.floor + height, start) and is_below(start, stretch.ceiling + height)
+            )
+            self._found[key] = sp.Add(*shifted, *spread, *jumps)
+        return self._found[key]
+
+    def _formula(self, what: str, law: int, band: tuple[sp.Expr, sp.Expr], level: sp.Expr) -> sp.Expr:
+        """The rest's, on one of its bands."""
+        variable = dummy("z", f"the level of sum {self.depth}")
+        if (key := (what, law, band)) not in self._found:
+            with between(variable, *band):
+                formula = self.rest.at(what, law, variable, band[0])
+                self._found[key] = neat(formula) if is_plain(formula) else formula
+        return safe.replace(self._found[key], {variable: level})
+
+    def _over(
+        self,
+        stretch: Stretch,
+        band: tuple[sp.Expr, sp.Expr],
+        what: str,
+        law: int,
+        level: sp.Expr,
+        start: sp.Expr,
+    ) -> sp.Expr:
+        """The part in which the marker lies in this stretch, and the level less its Λ in this band of the rest."""
+        bottom, top = band
+        if is_below(start, stretch.floor + bottom) or is_at_most(stretch.ceiling + top, start):
+            return sp.S.Zero
+        is_cut_below = top != sp.oo and is_at_most(stretch.floor + top, start)
+        is_cut_above = bottom != -sp.oo and is_below(start, stretch.ceiling + bottom)
+        low, high = (
+            level - top if is_cut_below else stretch.floor,
+            level - bottom if is_cut_above else stretch.ceiling,
+        )
+        if known_equal(low, high):
+            return sp.S.Zero
+        own = dummy("y", f"the marker of sum {self.depth}")
+        inner = self._formula(what, law, band, level - own)
+        ends = [stretch.point_at(each) for each in (low, high)][:: stretch.trend]
+        if not inner.has(own):
+            return inner * stretch.pieces[law].mass(*ends)
+        with unrecorded():
+            closed = attempt(_in_closed_form, stretch, law, inner, own, low, high)
+        if closed is not None:
+            return closed
+        if inner.has(sp.Integral):
+            raise ConditionError(
+                "the law of this likelihood ratio needs a convolution of convolutions that have no closed form; "
+                "two such markers are the limit, where all the normal and gamma-like ones together count as one"
+            )
+        body = stretch.pieces[law].density * safe.replace(inner, {own: stretch.level})
+        return integral(safe.replace(body, {X: own}), own, *ends)
+
+
+def _in_closed_form(
+    stretch: Stretch, law: int, inner: sp.Expr, own: sp.Symbol, low: sp.Expr, high: sp.Expr
+) -> sp.Expr:
+    """Over the marker's Λ, whose density is often plainer than the marker's."""
+    with between(own, stretch.floor, stretch.ceiling):
+        density = level_density(stretch, law, own) if is_plain(inner) else decline()
+    return integrate(density * inner, own, low, high) if is_plain(density) else decline()

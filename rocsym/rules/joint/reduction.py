@@ -1,0 +1,109 @@
+"""Reduce several markers to one with the same law of the likelihood ratio, or else to that law itself."""
+
+from math import prod
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, note, unrecorded
+from rocsym.distributions.atoms import gathered
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.families import Normal, Uniform
+from rocsym.distributions.joint import Joint
+from rocsym.distributions.sample import Categorical
+from rocsym.rules.invariance import without_shared_map
+from rocsym.rules.joint.components import Normals, Single, differing
+from rocsym.rules.joint.convolution import Convolution
+from rocsym.rules.joint.counts import Pair, Table, as_one_count, combined, table_of
+from rocsym.rules.joint.level_sweep import LevelSweep
+from rocsym.rules.joint.quadratic import Correlated, Squares, collected, of_normals, of_stretches
+from rocsym.rules.joint.summands import LAWS, Marker, Quadratic, Summand, neat, of_marker
+from rocsym.rules.level_sets import ratio_stretches
+
+
+def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
+    found = differing(controls, cases)
+    if len(found) == 1 and isinstance(found[0], Single):
+        return found[0].laws
+    blocks = [of_normals(each) for each in found if isinstance(each, Normals)]
+    pairs = [each.laws for each in found if isinstance(each, Single)]
+    counted = [pair for pair in pairs if not all(isinstance(law, Continuous) for law in pair)]
+    if counted and len(counted) == len(found) and (total := as_one_count(counted)):
+        return total
+    tables, markers, shares = [table_of(pair) for pair in counted], [], []
+    for pair in pairs:
+        if pair in counted:
+            continue
+        with unrecorded():
+            marker = of_marker(ratio_stretches(*without_shared_map(*pair)[:2]))  # type: ignore[arg-type]
+            squares = (
+                attempt(of_stretches, marker.stretches) if marker.stretches and not marker.atoms else None
+            )
+        if squares is not None:
+            blocks.append(squares)
+            shares.append(marker.masses)
+        elif marker.stretches:
+            markers.append(marker)
+        else:
+            tables.append(tuple((neat(safe.exp(level)), mass) for level, mass in marker.atoms))
+    if not all(tables):
+        return Uniform(0, 1), Uniform(1, 2)  # some marker tells the laws apart for certain
+    finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in LAWS)
+    quadratic = _quadratic(blocks, finite)
+    if not markers and quadratic is None:
+        return _as_categories(combined(tables))
+    if not markers and not tables and quadratic is not None and (pair := _named(quadratic)):
+        return pair
+    return _summed(quadratic, markers, tables)
+
+
+def _quadratic(blocks: list[Squares | Correlated], shares: tuple[sp.Expr, ...]) -> Quadratic | None:
+    squares = collected([each for each in blocks if isinstance(each, Squares)])
+    kept = (*squares, *(each for each in blocks if isinstance(each, Correlated)))
+    return Quadratic(kept, shares) if kept else None
+
+
+def _named(quadratic: Quadratic) -> Pair | None:
+    block, *others = quadratic.blocks
+    if others or quadratic.masses != (1, 1) or not isinstance(block, Squares):
+        return None
+    if block.w == 0:
+        note(
+            "the log ratio is normal, with the squared Mahalanobis distance as its variance",
+            block.v,
+            sp.Symbol("Δ") ** 2,
+        )
+    elif block.v == 0:
+        note("the log ratio is linear in a gamma variable of this shape", block.df / 2, sp.Symbol("shape"))
+    return block.as_pair()
+
+
+def _as_categories(table: Table) -> Pair:
+    """The last two categories hold what each law has where the other has nothing."""
+    if table == ((1, 1),):
+        return Normal(0, 1), Normal(0, 1)
+    sides = [mass for _, mass in table], [neat(ratio * mass) for ratio, mass in table]
+    first, second = (
+        Categorical(
+            {**dict(enumerate(map(safe.release, masses))), -1 - law: safe.release(neat(1 - sp.Add(*masses)))}
+        )
+        for law, masses in enumerate(sides)
+    )
+    return first, second
+
+
+def _as_marker(table: Table) -> Marker:
+    points = gathered((neat(safe.log(ratio)), safe.hold_awkward(mass)) for ratio, mass in table)
+    return Marker(
+        points, (), tuple(neat(sp.Add(*(mass * ratio**law for ratio, mass in table))) for law in LAWS)
+    )
+
+
+def _summed(quadratic: Quadratic | None, markers: list[Marker], tables: list[Table]) -> LevelSweep:
+    """Inside an integral a marker needs the inverse of its ratio, so those with the fewest stretches go first."""
+    outer = sorted(markers, key=lambda each: len(each.stretches))
+    total: Summand = quadratic or outer.pop(0)
+    outer += [_as_marker(combined(tables))] if tables else []
+    for depth, marker in enumerate(outer):
+        total = Convolution(marker, total, depth)
+    return LevelSweep(total, quadratic is not None and (not outer or quadratic.has_normal_part))
