@@ -1,5 +1,6 @@
 """Curves on the unit square. Each is a view of the ROC of some pair of laws."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ from rocsym.builders.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive
+from rocsym.result.formula_like import FormulaLike
 from rocsym.rules.pairs import sweep_of
 from rocsym.rules.sweep import Order, Sweep
 from rocsym.symbolic.conditions import Conditions, merged
@@ -51,7 +53,7 @@ class Parametric(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Curve:
+class Curve(FormulaLike):
     """A ROC curve, or a reflection of one. Call it to get its value at a point as a `Result`.
 
     Attributes:
@@ -164,14 +166,8 @@ class Curve:
         """The formula as LaTeX, without dollar signs."""
         return self.formula.latex()
 
-    def _latex(self, printer: object = None) -> str:
-        return self.latex()
-
-    def _sympy_(self) -> sp.Expr:
-        return self.expr
-
-    def diff(self, *symbols: object, **options: object) -> sp.Expr:
-        return self.expr.diff(*symbols, **options)
+    def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> Result:
+        return self.formula._operate(function, *operands)
 
     def __repr__(self) -> str:
         return f"{self.label} = {self.formula}"

@@ -19,6 +19,7 @@ from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, AnyCondition
 from rocsym.symbolic.steps import Step
 
 MOST_CASES = 100
+_MOST_EFFORT = 20_000.0
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
@@ -51,6 +52,8 @@ class _Run:
     case: Case
     waiting: list[tuple[list[Condition], _Questions]]
     asked: _Questions
+    effort: list[float]
+    """What is left of the effort that all the cases may take together."""
     bound: frozenset[sp.Symbol] = frozenset()
 
 
@@ -64,6 +67,7 @@ def explore(
     base = conditions if isinstance(conditions, Facts) else Facts().given(conditions)
     waiting: list[tuple[list[Condition], _Questions]] = [([], {})]
     cases: list[Case[Value]] = []
+    effort = [_MOST_EFFORT]
     while waiting:
         if len(cases) + len(waiting) > most:
             raise Declined(f"it has more than {most} cases")
@@ -72,7 +76,7 @@ def explore(
         for answer in answers:
             facts = facts.given([answer])
         case: Case[Value] = Case(facts, answers)
-        token = _current.set(_Run(case, waiting, asked))
+        token = _current.set(_Run(case, waiting, asked, effort))
         try:
             case.value = derive()
         except _Impossible:
@@ -102,6 +106,26 @@ def coarsely() -> Iterator[None]:
 
 def is_coarse() -> bool:
     return _coarse.get()
+
+
+def spend(effort: float = 1) -> None:
+    """Count work, in units of about one rewrite. Counting, unlike a clock, gives up alike on every machine."""
+    if (run := _current.get(None)) is not None:
+        run.effort[0] -= effort
+        if run.effort[0] < 0:
+            raise Declined("it is too much work")
+
+
+@contextmanager
+def briefly() -> Iterator[None]:
+    """For an attempt that may fail without harm: it gets a share of the effort, and cannot use up the rest."""
+    effort = _current.get().effort
+    before = effort[0]
+    effort[0] = share = before / 4
+    try:
+        yield
+    finally:
+        effort[0] = before - (share - max(effort[0], 0))
 
 
 def facts() -> Facts:
@@ -242,6 +266,7 @@ def remembered(function: Callable[..., Value]) -> Callable[..., Value]:
     def remembering(*args: Hashable) -> Value:
         key = (function, *args)
         if key not in facts().memo:
+            spend()
             value = function(*args)
             # It may have opened cases, so the facts are fetched again.
             facts().memo[key] = value

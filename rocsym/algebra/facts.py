@@ -12,7 +12,7 @@ import sympy as sp
 
 from rocsym.algebra.linear import Inequality, possible_signs
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
-from rocsym.algebra.safe import hold_awkward, power, release, replace
+from rocsym.algebra.safe import exp, hold_awkward, power, release, replace
 from rocsym.numeric import numeric_sign
 from rocsym.special import (
     BetaI,
@@ -70,6 +70,20 @@ def _linear_form(expr: sp.Expr) -> Inequality:
 def _inequalities(expr: sp.Expr, signs: Signs) -> list[Inequality]:
     form, strict = _linear_form(expr), 0 not in signs
     return [form._replace(strict=strict)] * (-1 not in signs) + [form.opposite(strict)] * (1 not in signs)
+
+
+def _exponentiated(logs: sp.Expr) -> sp.Expr | None:
+    """For a sum of logarithms and a number, a difference of products with the same sign."""
+    number = (
+        sp.Add(*(term for term in logs.args if not term.free_symbols)) if logs.free_symbols else sp.S.Zero
+    )
+    scale, rest = (logs - number).primitive()
+    weights = rest.as_coefficients_dict()
+    if not all(isinstance(term, sp.log) and abs(weight) < 10 for term, weight in weights.items()):
+        return None
+    first = 1 if any(weight > 0 for weight in weights.values()) else -1
+    product = prod(release(term.args[0]) ** (first * weight) for term, weight in weights.items())
+    return first * (product - release(exp(-first * number / scale)))
 
 
 class Facts:
@@ -289,14 +303,8 @@ class Facts:
             return expr.args[-1] - sp.S.Half
         if expr.is_Pow and not expr.exp.is_integer and self.signs(expr.exp) == POSITIVE:
             return expr.base
-        weights = expr.as_coefficients_dict()
-        if expr.is_Add and all(isinstance(term, sp.log) for term in weights):
-            small = all(abs(weight) < 10 for weight in weights.values())
-            return (
-                prod(release(term.args[0]) ** weight for term, weight in weights.items()) - 1
-                if small
-                else None
-            )
+        if expr.is_Add and (exponentiated := _exponentiated(expr)) is not None:
+            return exponentiated
         if not expr.is_Add or len(expr.args) != 2:
             return None
         first, second = expr.args

@@ -140,7 +140,7 @@ def _collect(terms: list[sp.Expr], tidy_product: TidyProduct) -> dict[sp.Expr, l
     return groups
 
 
-def _rational_sum(terms: list[sp.Expr], prefer_factored: bool) -> sp.Expr:
+def _rational_sum(terms: list[sp.Expr], is_alone: bool, is_coefficient: bool) -> sp.Expr:
     plain = sp.Add(*terms)
     whole = neatly_factored(plain)
     if not whole.has(sp.Add):
@@ -156,9 +156,11 @@ def _rational_sum(terms: list[sp.Expr], prefer_factored: bool) -> sp.Expr:
         together = sp.Mul(content, numerator, 1 / denominator)
         parts.append(min(neatly_factored(together), together, sp.Add(*group), key=size))
     apart = sp.Add(*parts)
-    # One fraction is worth a little more ink only if its numerator has factors.
+    # One fraction is worth a little more ink if its numerator has factors, or if it saves a bracket.
     has_factors = sum(times for base, times in factor_list(plain)[1] if times > 0) > 1
-    return whole if size(whole) < size(apart) + (prefer_factored if has_factors else -1) else apart
+    return (
+        whole if size(whole) < size(apart) + (is_coefficient or (is_alone if has_factors else -1)) else apart
+    )
 
 
 def _log_parts(argument: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
@@ -247,7 +249,7 @@ def tidy_sum(expr: sp.Expr, tidy_part: TidyProduct, tidy_product: TidyProduct) -
     logs = {key.args[0]: groups.pop(key) for key in list(groups) if isinstance(key, sp.log)}
     terms = _joined_logs(logs, tidy_product)
     alone = not terms and len(groups) == 1
-    terms += [_rational_sum(coefficients, alone or key != 1) * key for key, coefficients in groups.items()]
+    terms += [_rational_sum(coefficients, alone, key != 1) * key for key, coefficients in groups.items()]
     collected = sp.Add(*map(turned, terms))
     if is_rational_function(collected) or not collected.has(sp.Add):
         return collected

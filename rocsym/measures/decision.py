@@ -158,7 +158,7 @@ def tradeoff_curve(p: Law, q: Law) -> Curve:
 
     >>> import rocsym as rs
     >>> tradeoff_curve(rs.Normal(0, 1), rs.Normal(1, 1))
-    T(α) = Φ(-Φ⁻¹(α) - 1)
+    T(α) = Φ(-1 - Φ⁻¹(α))
     """
     return replace(lr_roc(*require_pair(p, q, ("p", "q"))), kind="tradeoff")
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -30,7 +30,7 @@ def _comparison(relation: type[sp.Rel]) -> Callable[..., Any]:
         if not _is_scalar(other):
             return NotImplemented
         right = exact(other, "the other side", infinite=True)
-        if self.free_symbols or right.free_symbols:
+        if self.expr.free_symbols or right.free_symbols:
             return relation(self.expr, right, evaluate=False)
         if self.expr == right or self.expr.is_infinite or right.is_infinite:
             return bool(relation(*(side if side.is_infinite else 0 for side in (self.expr, right))))
@@ -43,7 +43,11 @@ def _comparison(relation: type[sp.Rel]) -> Callable[..., Any]:
 class FormulaLike:
     """Arithmetic gives a `Result`, whose digits are right; SymPy's functions see the plain expression."""
 
-    expr: sp.Expr
+    if TYPE_CHECKING:
+
+        @property
+        def expr(self) -> sp.Expr: ...
+
     __array_priority__ = 100
 
     def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> Any:

@@ -66,7 +66,9 @@ def _integrate_all(integrals: list[sp.Integral]) -> list[sp.Expr]:
     for each in integrals:
         x, low, high = each.limits[0]
         own = sp.Dummy(positive=True) if low.is_nonnegative else sp.Dummy(real=True)
-        integrand = each.function.xreplace({x: own}).rewrite(sp.erf)
+        inner = list(each.function.atoms(sp.Integral))
+        integrand = each.function.xreplace(dict(zip(inner, _integrate_all(inner), strict=True)))
+        integrand = integrand.xreplace({x: own}).rewrite(sp.erf)
         try:
             values.append(sp.integrate(integrand, (own, low, high)))
         except Exception:  # SymPy's integrator fails with errors of every type

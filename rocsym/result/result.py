@@ -104,6 +104,10 @@ class Result(FormulaLike):
         held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
         try:
             formula = by_cases(lambda: resolve(self.expr, held), conditions)
+        except Declined as declined:
+            if recipe is None:
+                raise ConditionError(f"could not substitute {describe(values)}, since {declined}") from None
+            return self._derived_again(recipe, conditions)
         except Singular:
             if recipe is not None and recipe.function is not _combined:
                 return self._derived_again(recipe, conditions)
@@ -177,7 +181,9 @@ class Result(FormulaLike):
 
     def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> "Result":
         results = [
-            each if isinstance(each, Result) else Result(*read_argument(each, "the operand"))
+            getattr(each, "formula", each)
+            if isinstance(each, FormulaLike)
+            else Result(*read_argument(each, "the operand"))
             for each in operands
         ]
         units = {each.unit for each in results if each.expr != 0}

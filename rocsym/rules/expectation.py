@@ -6,7 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
-from rocsym.algebra.cases import attempt, between, known_equal, remembered
+from rocsym.algebra.cases import attempt, between, briefly, known_equal, remembered
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
@@ -27,7 +27,8 @@ def as_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -
 
 
 def closed_or_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
-    value = attempt(integrate, integrand, x, low, high)
+    with briefly():
+        value = attempt(integrate, integrand, x, low, high)
     return as_integral(integrand, x, low, high) if value is None else value
 
 

@@ -13,6 +13,8 @@ from rocsym.rules.integration.terms import degree, linear, same_function
 from rocsym.special import BetaI
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
 
+_MOST_TERMS = 400
+
 
 @dataclass(frozen=True)
 class _Chart:
@@ -139,6 +141,17 @@ def euler_integral(problem: Problem) -> Solved | None:
     return None
 
 
+def _finite_comparison(a: sp.Expr, b: sp.Expr, c: sp.Expr, d: sp.Expr) -> sp.Expr | None:
+    """The chance that Beta(a, b) is below Beta(c, d), as a fraction, if a and b are whole numbers."""
+    if not (a.is_Integer and b.is_Integer and c.is_Rational and d.is_Rational) or a + b > _MOST_TERMS:
+        return None
+    term, total = sp.rf(c, a) / sp.rf(c + d, a), sp.S.Zero
+    for j in range(int(b)):
+        total += term
+        term *= (a + j) * (d + j) / ((j + 1) * (a + c + d + j))
+    return safe.hold_awkward(total)
+
+
 def beta_comparison(problem: Problem) -> Solved | None:
     """A beta density times a beta distribution function of the same variable."""
     term = problem.term
@@ -154,6 +167,10 @@ def beta_comparison(problem: Problem) -> Solved | None:
     elif not same_function(point, chart.w, problem.x):
         return None
     require_positive(c, d)
+    if (chance := _finite_comparison(*map(safe.release, (a, b, c, d)))) is not None:
+        return Solved(
+            "the incomplete beta function as a finite sum", chart.scale(s, r) * safe.beta(c, d) * chance
+        )
     series = sp.hyper([1, a + b, a + c], [a + 1, a + b + c + d], 1)
     value = chart.scale(s, r) * safe.beta(a + c, b + d) / (a * safe.beta(a, b)) * series
     return Solved("the series of the incomplete beta function, term by term", value)

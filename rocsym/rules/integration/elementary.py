@@ -67,14 +67,10 @@ def polynomial_times_wave(problem: Problem) -> Solved | None:
     if not isinstance(wave, sp.sin | sp.cos) or not term.has_only("sums", "others"):
         return None
     factor, line = term.without("others").shape, linear(wave.args[0], x)
-    if (
-        problem.low.is_infinite
-        or problem.high.is_infinite
-        or not line
-        or not polynomial(factor, x)
-        or is_zero(line[1])
-    ):
+    if problem.low.is_infinite or problem.high.is_infinite or not line or not polynomial(factor, x):
         return None
+    if is_zero(line[1]):
+        return Solved("", wave.func(line[0]) * problem.integrate(factor, x, problem.low, problem.high))
     antiderivative = sp.S.Zero
     while factor != 0:
         wave = -wave.diff(x) / line[1] ** 2

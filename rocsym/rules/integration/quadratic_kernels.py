@@ -78,7 +78,7 @@ def _moments_with_cdf(low: sp.Expr, high: sp.Expr, highest: int, a: sp.Expr, b: 
     else:
         moments = [BivariateNormalCDF(high, level, rho) - BivariateNormalCDF(low, level, rho)]
     # φ(z) φ(a + bz) is φ(level) φ(y), with y = spread·(z - centre).
-    centre = level * rho / spread
+    centre = level * rho
     start, stop = (end if end.is_infinite else spread * (end - centre) for end in (low, high))
     inner = _partial_moments(start, stop, highest)
     for n in range(1, highest + 1):

@@ -10,12 +10,14 @@ from operator import mul
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, facts, known, remembered, signs
+from rocsym.algebra.cases import decline, facts, known, remembered, signs, spend
 from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.sums import size
 from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
 
 HIGHEST_EXPANDED_POWER = 40
+_HIGHEST_CLEARED_POWER = 6
 _MOST_TERMS = 300
 
 
@@ -74,13 +76,11 @@ class Term:
 
 
 def _simple(expr: sp.Expr) -> sp.Expr:
-    """Cancelled, if that leaves something plain."""
+    """Cancelled, if that leaves something shorter."""
     if expr.is_Atom:
         return expr
     cancelled = factored(safe.release(expr))
-    if cancelled.is_Rational:
-        return safe.hold_awkward(cancelled)
-    return expr
+    return safe.hold_awkward(cancelled) if cancelled.is_Rational or 2 * size(cancelled) < size(expr) else expr
 
 
 def _added(first: dict[sp.Expr, sp.Expr], second: dict[sp.Expr, sp.Expr]) -> dict[sp.Expr, sp.Expr]:
@@ -115,6 +115,8 @@ def collected(terms: list[Term]) -> list[Term]:
 def product(first: list[Term], second: list[Term]) -> list[Term]:
     if len(first) * len(second) > _MOST_TERMS:
         decline()
+    if len(first) > 1 or len(second) > 1:
+        spend(len(second) * sum(2 + size(term.coefficient) / 3 for term in first))
     terms = [left * right for left in first for right in second]
     return collected(terms) if len(first) > 1 and len(second) > 1 else terms
 
@@ -285,7 +287,7 @@ def _sum(expr: sp.Expr, x: sp.Symbol) -> Term:
         return parts[0] if parts else Term(x, sp.S.Zero)
     for part in parts:
         for base, exponent in part.sums.items():
-            if (times := safe.whole_number(exponent)) is not None and times < 0:
+            if (times := safe.whole_number(exponent)) is not None and -_HIGHEST_CLEARED_POWER <= times < 0:
                 cleared = sp.Add(*((each * Term(x, sums={base: -exponent})).expr for each in parts))
                 return _sum(cleared, x) * Term(x, sums={base: exponent})
     if len(parts) > 2 and (split := _polynomial_factors(parts)) is not None:

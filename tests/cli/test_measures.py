@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from rocsym.cli import main
+
+
+def rows(capsys, *args):
+    assert main([*args, "--format", "json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    return {row["name"]: row["decimal"] for row in report["results"]}, report.get("findings")
+
+
+def test_compare_the_curves_of_the_paper(capsys):
+    decimals, findings = rows(capsys, "compare", "beta(1,3)", "beta(2,6)", "--digits", "7")
+    assert decimals["Crossing 1"] == "0.2801579"
+    assert findings["By dinegentropy"].startswith("second")
+
+
+def test_compare_a_pair_with_a_curve(capsys):
+    _, findings = rows(capsys, "compare", "Exponential(r), Exponential(1)", "x^(1/2)", "--at", "r=3")
+    assert findings["Dominant"] == "first"
+
+
+def test_further_measures(capsys):
+    measures = ["youden", "auc(fpr=(0, c))", "is_proper", "best_threshold(prevalence=0.9)"]
+    options = [word for measure in measures for word in ("--measure", measure)]
+    decimals, findings = rows(
+        capsys, "derive", "Exponential(2)", "Exponential(1)", *options, "--at", "c=1/4", "--digits", "3"
+    )
+    assert [decimals["youden"], decimals["auc(fpr=(0, c))"], findings["is_proper"]] == [
+        "0.250",
+        "0.0833",
+        "yes",
+    ]
+
+
+def test_a_lorenz_curve(capsys):
+    assert rows(capsys, "derive", "--lorenz", "Pareto(3, 1)", "--digits", "3")[0]["Gini"] == "0.200"
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["compare", "beta(1,3)"], "two tests"),
+        (["compare", "beta(1,3)", "Normal(0,1), Normal(1,1), Normal(2,1)"], "no pair"),
+        (["derive", "--curve", "x", "--measure", "yoden"], "did you mean youden"),
+        (["derive", "--curve", "x", "--measure", "auc_variance(3)"], "n_controls, n_cases"),
+        (["derive", "--lorenz", "Normal(0, 1)"], "negative values"),
+    ],
+)
+def test_bad_input(capsys, args, cause):
+    assert main(args) == 2
+    assert cause in capsys.readouterr().err

@@ -1,0 +1,96 @@
+import pytest
+import sympy as sp
+from scipy import optimize, special, stats
+
+import rocsym as rs
+from rocsym.special import NormalCDF
+from tests.support.symbols import R, d, x
+
+
+def beta(a, b):
+    return rs.roc_from_cdf(rs.Beta(a, b))
+
+
+def binormal(mean, sd):
+    return rs.roc(rs.Normal(0, 1), rs.Normal(mean, sd))
+
+
+def test_the_crossing_betas_of_the_paper():
+    first, second = beta(1, 3), beta(2, 6)
+    both = rs.compare(first, second)
+    (crossing,) = both.crossings
+    # (1 - q)³ = (1 - q)⁶ (1 + 6q)
+    assert sp.rem((1 - x) ** 3 * (1 + 6 * x) - 1, sp.minimal_polynomial(crossing.expr, x)) == 0
+    assert str(crossing.evalf(7)) == "0.2801579"
+    assert [stretch.better for stretch in both.stretches] == ["first", "second"]
+    assert (both.dominant, both.by_dinegentropy.winner, both.proved) == (None, second, True)
+
+
+def test_a_tie_is_a_tie():
+    both = rs.compare(rs.roc_from_cdf(x ** R(1, 3), x), beta(1, 3))
+    assert (both.by_dinegentropy.outcome, both.by_dinegentropy.winner) == ("tie", None)
+    assert [each.form for each in both.crossings] == ["closed"]
+
+
+def test_no_verdict_says_why():
+    below_chance = rs.compare(beta(3, 1), beta(1, 3)).by_dinegentropy
+    assert (below_chance.outcome, "below 1/2" in below_chance.reason) == (None, True)
+    infinite = rs.compare(*(rs.roc(rs.Uniform(0, 2), rs.Uniform(1, high)) for high in (3, 4))).by_dinegentropy
+    assert (infinite.outcome, "infinite" in infinite.reason) == (None, True)
+
+
+def test_one_infinite_dinegentropy_is_the_larger():
+    assert rs.compare(beta(1, 3), rs.roc(rs.Uniform(0, 2), rs.Uniform(1, 3))).by_dinegentropy == "second"
+
+
+def test_a_crossing_deep_in_a_tail():
+    # 1 + z = (2 + z)/0.99 at z = -101.
+    assert [each.expr for each in rs.compare(binormal(1, 1), binormal(2, 0.99)).crossings] == [
+        NormalCDF(-101)
+    ]
+
+
+def test_a_search_finds_a_deep_crossing_and_says_that_it_searched():
+    both = rs.compare(binormal(3, 1), rs.roc(rs.Exponential(1.1), rs.Exponential(1)))
+    z = optimize.brentq(lambda z: special.log_ndtr(z + 3) - special.log_ndtr(z) / 1.1, -200, -10)
+    (crossing,) = both.crossings
+    assert float(sp.log(crossing.evalf(12))) == pytest.approx(special.log_ndtr(z), rel=1e-10)
+    assert not both.proved
+    assert "numerical search" in str(both)
+
+
+def test_crossings_in_both_halves():
+    both = rs.compare(binormal(1, 1), rs.roc(rs.Logistic(0, 1), rs.Logistic(2, 1)))
+
+    def gap(q):
+        return stats.norm.cdf(1 + stats.norm.ppf(q)) - special.expit(2 + special.logit(q))
+
+    expected = [optimize.brentq(gap, low, high, xtol=1e-14) for low, high in ((0.001, 0.5), (0.5, 0.999))]
+    assert [float(each) for each in both.crossings] == pytest.approx(expected, rel=1e-10)
+
+
+def test_touching_is_no_crossing():
+    touching = rs.roc_from_cdf(x + x * (1 - x) * (1 - 2 * x) ** 2 / 2, x)
+    both = rs.compare(rs.roc_from_cdf(x, x), touching)
+    assert (both.crossings, both.dominant) == ((), touching)
+
+
+def test_dominance_by_neyman_and_pearson():
+    curve = binormal(1, 2)
+    assert rs.compare(curve, rs.lr_roc(curve)).dominant == rs.lr_roc(curve)
+    assert rs.compare(binormal(1, 1), rs.lr_roc(binormal(1, 1))).dominant is None
+
+
+def test_symbolic_curves():
+    assert rs.compare(binormal(d, 1), binormal(d, 2)).crossings[0].expr == NormalCDF(-d)
+    unknown = rs.compare(binormal(d, 1), binormal(1, 1))
+    with pytest.raises(rs.ConditionError, match="depend on the parameters"):
+        _ = unknown.crossings
+    assert unknown.subs(d=2).dominant == binormal(2, 1)
+
+
+def test_samples():
+    # The first curve is 1/2 up to q = 1; the second is the diagonal.
+    both = rs.compare(rs.roc(rs.Sample([1]), rs.Sample([0, 2])), rs.roc(rs.Sample([1]), rs.Sample([1])))
+    assert [each.expr for each in both.crossings] == [R(1, 2)]
+    assert [stretch.better for stretch in both.stretches] == ["first", "second"]
