@@ -26,6 +26,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/closed_forms.py
 	$(BIN)/python benchmarks/coverage.py
 	$(BIN)/python benchmarks/digits.py
+	$(BIN)/python benchmarks/samples.py
 
 sweep: $(INSTALLED)
 	$(BIN)/python benchmarks/sweep.py
