@@ -58,6 +58,7 @@ __all__ = [
     "Summary",
     "Triangular",
     "Uniform",
+    "Verification",
     "Weibull",
     "auc",
     "auc_variance",
@@ -80,6 +81,7 @@ __all__ = [
     "lorenz_curve",
     "lr_roc",
     "privacy_delta",
+    "reference_values",
     "reflected",
     "roc",
     "roc_from_cdf",
@@ -89,6 +91,9 @@ __all__ = [
     "summary",
     "tradeoff_curve",
     "transform",
+    "verify",
+    "verify_on_incomes",
+    "verify_on_scores",
     "youden",
 ]
 

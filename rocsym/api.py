@@ -72,3 +72,7 @@ from rocsym.measures.ratio import likelihood_ratio
 from rocsym.measures.scores import roc_from_scores
 from rocsym.measures.summary import Summary, summary
 from rocsym.result import Result
+from rocsym.verification.formulas import verify
+from rocsym.verification.reference_files import reference_values
+from rocsym.verification.report import Verification
+from rocsym.verification.samples import verify_on_incomes, verify_on_scores

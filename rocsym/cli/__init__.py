@@ -11,12 +11,16 @@ from rocsym.cli.compare import compare
 from rocsym.cli.derive import derive
 from rocsym.cli.families import families
 from rocsym.cli.status import Status
+from rocsym.cli.vectors import vectors
+from rocsym.cli.verify import verify
 from rocsym.errors import RocsymError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(derive)
 app.command()(compare)
 app.command()(families)
+app.command()(vectors)
+app.command()(verify)
 
 
 @app.callback(invoke_without_command=True)

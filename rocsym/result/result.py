@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from rocsym import numeric
+from rocsym import codegen, numeric
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, known, sign
 from rocsym.algebra.piecewise import essential
@@ -196,6 +196,14 @@ class Result(FormulaLike):
     def latex(self) -> str:
         """The formula as LaTeX, without dollar signs."""
         return to_latex(self.expr)
+
+    def to_function(self) -> Callable[..., Any]:
+        """A vectorised, tail-safe function on SciPy. It takes the symbols by name, or in alphabetical order."""
+        return codegen.to_function(self)
+
+    def to_code(self, language: str = "python", name: str = "formula") -> str:
+        """The source of that function, in "python" or "r"."""
+        return codegen.to_code(self, language, name)
 
     def __repr__(self) -> str:
         text = to_text(self.expr)

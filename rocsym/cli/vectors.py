@@ -1,0 +1,141 @@
+"""`rocsym vectors`: inputs and exact values, to test code in any language."""
+
+import ast
+from collections.abc import Callable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rocsym.cli.curves import Cases, Controls, CurveText, DirectionOption, Lorenz, Lr, Wanted
+from rocsym.cli.options import At
+from rocsym.cli.syntax import parse, parse_settings, shown
+from rocsym.errors import ParameterError
+
+if TYPE_CHECKING:
+    from rocsym.cli.laws import LawReader
+    from rocsym.curve import Curve
+
+_OF_A_LAW = ("pdf", "cdf", "sf", "quantile")
+
+
+class FileFormat(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+
+
+def vectors(
+    controls: Controls = None,
+    cases: Cases = None,
+    curve: CurveText = None,
+    lr: Lr = False,
+    direction: DirectionOption = None,
+    lorenz: Lorenz = False,
+    scores: Annotated[
+        bool, typer.Option("--scores", help="Hard samples of labels and scores, in place of laws.")
+    ] = False,
+    incomes: Annotated[
+        bool, typer.Option("--incomes", help="Hard samples of incomes, in place of laws.")
+    ] = False,
+    measure: Annotated[
+        str | None,
+        typer.Option(
+            help="curve, gini, kl, kl_bits, dinegentropy, or a measure as for derive; of one law, pdf, cdf, sf or "
+            "quantile.  [default: auc; for a Lorenz curve, gini]"
+        ),
+    ] = None,
+    at: At = None,
+    float32: Annotated[
+        bool, typer.Option("--float32", help="For code that works in single precision.")
+    ] = False,
+    seed: Annotated[int, typer.Option(help="Of the points.")] = 0,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", help="The file.  [default: standard output]")
+    ] = None,
+    file_format: Annotated[
+        FileFormat | None,
+        typer.Option("--format", case_sensitive=False, help="[default: by the file's name, or csv]"),
+    ] = None,
+) -> int:
+    """Write inputs and exact values. Add your results as a column, and run `rocsym verify`.
+
+    \b
+    rocsym vectors "Normal(0, 1)" "Normal(mu, sigma)" --output auc.csv
+    rocsym vectors "Gamma(k, rate=r)" --measure sf
+    rocsym vectors --scores --measure "auc(fpr=(0, 0.2))"
+    """
+    asked = parse(measure or ("gini" if lorenz or incomes else "auc"))
+    settings = [setting for text in at or () for setting in parse_settings(text)]
+    is_of_law = shown(asked).lower() in _OF_A_LAW
+    others = cases is not None or curve is not None or lr or direction or lorenz
+    if scores or incomes:
+        if (scores and incomes) or controls is not None or others or is_of_law:
+            raise ParameterError(
+                "--scores and --incomes each stand in place of laws, and take a measure of a curve"
+            )
+    elif is_of_law:
+        if controls is None or others:
+            raise ParameterError(f'--measure {shown(asked)} takes one law, as in "Gamma(k, rate=r)"')
+        law = parse(controls)
+    else:
+        wanted = Wanted.read(controls, cases, curve, lr, direction, lorenz)
+
+    from rocsym.cli.laws import LawReader
+    from rocsym.cli.progress import working
+    from rocsym.verification.reference_files import as_csv, as_json, reference_values, write
+
+    reader = LawReader()
+    options: dict[str, Any] = {"dtype": "float32" if float32 else "float64", "seed": seed}
+    with working("Working out exact values"):
+        if scores or incomes:
+            apply, values = _measure(reader, asked), reader.settings(settings)
+            kind: Any = "scores" if scores else "incomes"
+            rows = reference_values(lambda test: apply(test).substituted(values), on=kind, **options)
+        else:
+            found = (
+                _of_law(reader, law, shown(asked).lower())
+                if is_of_law
+                else _measure(reader, asked)(wanted.curve(reader))
+            )
+            rows = reference_values(found.substituted(reader.settings(settings)), **options)
+    is_json = file_format == FileFormat.JSON if file_format else (output or "").lower().endswith(".json")
+    text = as_json(rows) if is_json else as_csv(rows)
+    if output is None:
+        print(text, end="")
+    else:
+        write(output, text)
+    return 0
+
+
+def _of_law(reader: "LawReader", tree: ast.expr, method: str) -> Any:
+    import sympy as sp
+
+    from rocsym.algebra.variables import unused_name
+
+    law = reader.law(tree)
+    if not hasattr(law, method):
+        raise ParameterError(f"{shown(tree)} has no {method}; give a law of one marker")
+    name = unused_name(["p" if method == "quantile" else "x"], {symbol.name for symbol in law.free_symbols})
+    return getattr(law, method)(sp.Symbol(name))
+
+
+def _measure(reader: "LawReader", tree: ast.expr) -> Callable[["Curve"], Any]:
+    import rocsym
+    from rocsym.cli.measures import read_measure
+
+    plain: dict[str, Callable[[Curve], Any]] = {
+        "curve": lambda test: test,
+        "gini": rocsym.gini,
+        "kl": lambda test: rocsym.kl_divergence(test.controls, test.cases),
+        "kl_bits": lambda test: rocsym.kl_divergence(test.controls, test.cases, base=2),
+        "dinegentropy": rocsym.dinegentropy,
+    }
+    apply = plain.get(shown(tree).lower()) or read_measure(reader, tree)
+
+    def as_result(test: "Curve") -> Any:
+        found = apply(test)
+        if not isinstance(found, rocsym.Result | rocsym.Curve):
+            raise ParameterError(f"{shown(tree)} gives no number; choose another --measure")
+        return found.formula if isinstance(found, rocsym.Curve) else found
+
+    return as_result

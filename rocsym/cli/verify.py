@@ -1,0 +1,93 @@
+"""`rocsym verify`: judge a reference file to which someone has added their results."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from rocsym.cli.status import Status
+from rocsym.cli.table import DecimalMark, Table, note, read_table, shown
+from rocsym.errors import ParameterError
+
+_ROW_NAMES = re.compile(r"|x(\.\d+)?|index|unnamed: \d+|\.\.\.\d+", re.IGNORECASE)
+
+
+def verify(
+    file: Annotated[
+        str, typer.Argument(help="A file from `rocsym vectors`, with your results; - for standard input.")
+    ],
+    column: Annotated[str | None, typer.Option(help="The column of your results.  [default: result]")] = None,
+    rtol: Annotated[
+        float | None, typer.Option(help="The relative error allowed.  [default: 1e-9; float32: 1e-4]")
+    ] = None,
+    atol: Annotated[float, typer.Option(help="An absolute error that is allowed as well.")] = 0.0,
+    decimal: DecimalMark = None,
+) -> int:
+    """Judge your results against exact values. The exit status is 0 only for "correct".
+
+    \b
+    rocsym vectors "Normal(0, 1)" "Normal(mu, sigma)" --output auc.csv
+    rocsym verify auc.csv
+    """
+    table = read_table(
+        file, [["rocsym_key"]], "the column rocsym_key, which `rocsym vectors` writes", decimal
+    )
+
+    from rocsym.verification.reference_files import EXACT, KEY, REGION, RESULT
+    from rocsym.verification.returned_files import Returned, judge_rows
+    from rocsym.verification.row_keys import decode
+
+    if (key_column := table.find(KEY)) is None:
+        raise ParameterError(f"{table.name} has no column {KEY}, which `rocsym vectors` writes")
+    keys = []
+    for row in table.rows:
+        try:
+            keys.append(decode(row.cells[key_column]))
+        except ParameterError as error:
+            raise table.error(row, key_column, str(error)) from None
+    places = {name: table.find(name) for name in keys[0].inputs}
+    own = {key_column, table.find(EXACT), table.find(REGION), *places.values()}
+    results = table.numbers(_result_column(table, column or RESULT, own, may_choose=column is None))
+    inputs = {
+        name: _inputs(table, place, isinstance(keys[0].inputs[name], list))
+        for name, place in places.items()
+        if place is not None
+    }
+    rows = [
+        Returned(
+            row.place, key, {name: seen[n] for name, seen in inputs.items() if name in key.inputs}, result
+        )
+        for n, (row, key, result) in enumerate(zip(table.rows, keys, results, strict=True))
+    ]
+    report = judge_rows(rows, rtol, atol)
+    print(report)
+    return 0 if report else Status.INCOMPLETE
+
+
+def _result_column(table: Table, name: str, own: set[int | None], may_choose: bool) -> int:
+    if (found := table.find(name)) is not None:
+        if found in own:
+            raise ParameterError(f"the column {shown(name)} is rocsym's own; name the one with your results")
+        return found
+    added = [n for n, title in enumerate(table.header) if n not in own and not _ROW_NAMES.fullmatch(title)]
+    titles = ", ".join(shown(table.header[n]) for n in added[:10])
+    if may_choose and len(added) == 1:
+        note(f"taking the column {titles} for your results")
+        return added[0]
+    remedy = f"choose one of {titles} with --column" if added else "add it, with your value for each row"
+    raise ParameterError(f"{table.name} has no column {shown(name)}; {remedy}")
+
+
+def _inputs(table: Table, column: int, are_lists: bool) -> Sequence[float | list[float] | None]:
+    if not are_lists:
+        return [None if each is None else float(each) for each in table.numbers(column)]
+    return [_sample(row.cells[column]) for row in table.rows]
+
+
+def _sample(cell: str) -> list[float] | None:
+    try:
+        return [float(each) for each in json.loads(cell)]
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        return None

@@ -1,0 +1,178 @@
+"""Verify a function against a formula in symbols."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice, product
+from numbers import Real
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from rocsym.curve import Curve
+from rocsym.errors import ConditionError, ParameterError
+from rocsym.result import Result, read_argument
+from rocsym.verification.calling import attempt, keywords_for, require_function
+from rocsym.verification.cases import Case, Precision, judge, read_tolerance, typical_size
+from rocsym.verification.conventions import diagnose, of_formula
+from rocsym.verification.grid import Grid, Site
+from rocsym.verification.oracle import Oracle, Point
+from rocsym.verification.report import Verification, describe
+
+MOST_POINTS = 10_000
+_SPARE = 10  # one in so many points of the default grid may lack a value, if they are extremes
+_MODERATE = 1e3
+
+
+class Reference(NamedTuple):
+    """The cases for one formula, and what is needed to judge values against them."""
+
+    oracle: Oracle
+    cases: list[Case]
+    typical: float
+    spare: int
+
+
+def verify(
+    function: Callable[..., Any],
+    result: object,
+    at: object = None,
+    rtol: float | None = None,
+    *,
+    atol: float = 0.0,
+    dtype: object = "float64",
+    seed: int = 0,
+    timeout: float = 120,
+) -> Verification:
+    """Compare a numeric function with the exact values of a result or a curve.
+
+    Args:
+        function: takes floats by the names of the result's symbols, and of a curve's variable. A symbol
+            that must be whole comes as an int. A name such as `lambda` may be spelled `lambda_`.
+        result: a result, a curve or a SymPy expression.
+        at: a list of points, each a dict; or a dict of lists, for all their combinations. By default, a
+            seeded grid of the interior, every branch and boundary, nearly equal parameters and far tails.
+        rtol: the relative error allowed beyond underflow and conditioning: 1e-9, or 1e-4 for float32.
+        atol: an absolute error that is allowed as well.
+        dtype: "float32" for a function that works in single precision.
+        seed: of the default grid.
+        timeout: seconds after which no further exact value is begun.
+
+    >>> import rocsym as rs
+    >>> a, b = sp.symbols("a b", positive=True)
+    >>> area = rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(b)))
+    >>> verify(lambda a, b: a / (a + b), area).verdict
+    'correct'
+    >>> verify(lambda a, b: (a - b) / (a + b), area).diagnosis
+    'The function returns the Gini, 2 AUC - 1, for the AUC.'
+    """
+    require_function(function, "function")
+    tolerance, formula = read_tolerance(rtol, atol, dtype), read_formula(result)
+    needed = {symbol.name for symbol in formula.free_symbols}
+    keywords = keywords_for(function, sorted({symbol.name for symbol in formula.symbols}), needed)
+    oracle, cases, typical, spare = reference_for(formula, at, tolerance.precision, seed, timeout)
+    checks = tuple(
+        judge(
+            case,
+            *attempt(function, **{word: case.inputs[name] for name, word in keywords.items()}),
+            tolerance,
+            typical,
+        )
+        for case in cases
+    )
+    ordinary = [check for check in checks if check.case.is_ordinary]
+    return Verification(
+        checks, tolerance, diagnose(ordinary, of_formula(oracle), tolerance, typical), spare=spare
+    )
+
+
+def read_formula(result: object) -> Result:
+    if isinstance(result, Curve | Result):
+        return result.formula if isinstance(result, Curve) else result
+    if not isinstance(result, sp.Expr):
+        raise ParameterError(
+            f"result must be a result or a curve, such as auc(roc(...)), not a {type(result).__name__}; "
+            "for a measure of samples, use verify_on_scores or verify_on_incomes"
+        )
+    return Result(*read_argument(result, "result", infinite=True))
+
+
+def reference_for(formula: Result, at: object, precision: Precision, seed: int, timeout: float) -> Reference:
+    if not isinstance(timeout, Real) or not float(timeout) > 0:
+        raise ParameterError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    oracle = Oracle(formula, precision, time.monotonic() + timeout)
+    grid, cases = Grid(formula, precision, read_seed(seed)), []
+    if at is None:
+        for site in grid.sites():
+            with suppress(ConditionError):
+                cases.append(oracle.case(*site))
+        usual = [case.exact for case in cases if case.is_ordinary]
+    else:
+        cases = [oracle.case(*site) for site in _given_sites(at, grid)]
+        usual = [oracle.value(point) for point in grid.pool[:5]]
+    return Reference(oracle, cases, typical_size(usual), len(cases) // _SPARE if at is None else 0)
+
+
+def read_seed(seed: object) -> int:
+    if not isinstance(seed, int):
+        raise ParameterError(f"seed must be a whole number, not {seed!r}")
+    return seed
+
+
+def _given_sites(at: object, grid: Grid) -> list[Site]:
+    points = [_read_point(each, grid) for each in islice(_given_points(at), MOST_POINTS + 1)]
+    if not 0 < len(points) <= MOST_POINTS:
+        raise ParameterError(f"at must give from 1 to {MOST_POINTS:,} points")
+
+    def is_ordinary(point: Point) -> bool:
+        sizes = [
+            min(x, 1 - x) if grid.domain.axes[name].is_probability else abs(x) or 1
+            for name, x in point.items()
+        ]
+        return all(1 / _MODERATE <= size <= _MODERATE for size in sizes)
+
+    return [Site(point, "given", is_ordinary(point)) for point in points]
+
+
+def _given_points(at: object) -> Iterator[object]:
+    if hasattr(at, "columns") and hasattr(at, "to_dict"):
+        yield from at.to_dict("records")
+    elif isinstance(at, Mapping):
+        columns = [
+            islice(each, MOST_POINTS + 1)
+            if isinstance(each, Iterable) and not isinstance(each, str)
+            else [each]
+            for each in at.values()
+        ]
+        yield from (dict(zip(at, values, strict=True)) for values in product(*columns))
+    else:
+        yield from at if isinstance(at, Iterable) else [at]
+
+
+def _read_point(given: object, grid: Grid) -> Point:
+    axes = grid.domain.axes
+    if not isinstance(given, Mapping):
+        raise ParameterError(
+            f"at must be a list of dicts, or a dict of lists, with values for: {', '.join(axes)}"
+        )
+    named = {getattr(key, "name", key): value for key, value in given.items()}
+    needed = {symbol.name for symbol in grid.result.free_symbols}
+    if not needed <= named.keys() <= axes.keys():
+        raise ParameterError(f"at gives {describe(named)}, but the symbols are: {', '.join(axes) or 'none'}")
+    point = {}
+    for name, value in named.items():
+        try:
+            number = math.nan if isinstance(value, str | bytes) else grid.precision.rounded(float(value))
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if not math.isfinite(number):
+            raise ParameterError(
+                f"at gives {name} = {value!r}; it must be a finite {grid.precision.name} number"
+            )
+        point[name] = int(number) if axes[name].is_whole and number.is_integer() else number
+    # A symbol that the value does not depend on may be left out.
+    filled = [{**start, **point} for start in grid.pool] if point.keys() < axes.keys() else [point]
+    if not filled:
+        raise ParameterError(f"at must give a value for each of {', '.join(axes)}")
+    return dict(sorted(next(filter(grid.domain.allows, filled), filled[0]).items()))

@@ -1,0 +1,88 @@
+"""The exact value of a result at exactly the given doubles."""
+
+import math
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache, partial
+
+import sympy as sp
+
+from rocsym import numeric
+from rocsym.algebra import safe
+from rocsym.algebra.substitution import Singular, resolve, substitute_conditions
+from rocsym.errors import ConditionError, PrecisionError, RocsymError
+from rocsym.result import Result
+from rocsym.verification.cases import Case, Precision
+
+Point = Mapping[str, float]
+DIGITS = 20
+_ROUNDINGS = 8  # sound code may act as if each input were off by this many units of roundoff
+
+
+class Oracle:
+    """Evaluates one result, until a deadline on the clock `time.monotonic`."""
+
+    def __init__(self, result: Result, precision: Precision, deadline: float) -> None:
+        self.result, self.precision, self.deadline = result, precision, deadline
+        self.symbols = sorted(result.symbols, key=str)
+
+    def exact(self, point: Mapping[str, float | sp.Expr]) -> sp.Expr:
+        """Raises `ConditionError` outside the conditions, and `PrecisionError` if there is no value."""
+        values = {symbol: _exactly(point[symbol.name]) for symbol in self.symbols}
+        substitute_conditions(self.result.conditions, values)
+        if time.monotonic() > self.deadline:
+            raise PrecisionError("the time ran out; raise timeout")
+        if self.result.form == "closed":
+            held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
+            with suppress(Singular, RocsymError):  # `substituted` takes limits, and derives again
+                return numeric.evaluate(resolve(self.result.expr, held), DIGITS).number
+        try:
+            return self.result.substituted(values).evalf(DIGITS)
+        except RocsymError as error:
+            raise PrecisionError(str(error)) from None
+
+    def value(self, point: Mapping[str, float | sp.Expr]) -> float | None:
+        try:
+            return float(self.exact(point))
+        except (ConditionError, PrecisionError):
+            return None
+
+    def case(self, point: Point, region: str, is_ordinary: bool) -> Case:
+        """Raises `ConditionError` outside the conditions."""
+        try:
+            exact = self.exact(point)
+        except PrecisionError as error:
+            return Case(point, region, is_ordinary, None, str(error), float)
+        leeway = cache(partial(self._leeway, point, exact))
+        return Case(point, region, is_ordinary, float(exact), as_text(exact), leeway)
+
+    def _leeway(self, point: Point, exact: sp.Expr) -> float:
+        """The problem's own conditioning: how far the value moves when each input moves by rounding errors.
+
+        Of the two sides the calmer counts, so that a jump at a boundary excuses nothing.
+        """
+        if not exact.is_finite:
+            return 0.0
+        total, step = 0.0, sp.Rational(_ROUNDINGS * self.precision.epsilon)
+        patient = Oracle(self.result, self.precision, math.inf)
+        for name in sorted({symbol.name for symbol in self.result.free_symbols}):
+            changes = []
+            for side in (1, -1) if point[name] and not isinstance(point[name], int) else ():
+                with suppress(ConditionError, PrecisionError):
+                    moved = patient.exact({**point, name: _exactly(point[name]) * (1 + side * step)})
+                    changes.append(abs(float(moved - exact)))
+                    if changes[0] <= _ROUNDINGS * step * abs(exact):
+                        break  # too little to matter, whatever the other side says
+            total += min(changes) if changes and math.isfinite(min(changes)) else 0.0
+        return total
+
+
+def as_text(exact: sp.Expr) -> str:
+    """As most languages read it. What is beyond the range of doubles is 0 or infinite."""
+    value = float(exact)
+    return str(exact) if 0 < abs(value) < math.inf else "0" if value == 0 else "-Inf" if value < 0 else "Inf"
+
+
+def _exactly(value: float | sp.Expr) -> sp.Expr:
+    return value if isinstance(value, sp.Expr) else sp.Rational(*value.as_integer_ratio())
