@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sympy as sp
 
+from rocsym import codegen
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore, known_equal
 from rocsym.algebra.piecewise import essential
@@ -168,6 +169,14 @@ class Curve(FormulaLike):
 
     def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> Result:
         return self.formula._operate(function, *operands)
+
+    def to_function(self) -> Callable[..., Any]:
+        """As for a `Result`, with the curve's variable first."""
+        return codegen.to_function(self.formula, self.variable)
+
+    def to_code(self, language: str = "python", name: str = "formula") -> str:
+        """As for a `Result`, with the curve's variable first."""
+        return codegen.to_code(self.formula, language, name, self.variable)
 
     def __repr__(self) -> str:
         return f"{self.label} = {self.formula}"
