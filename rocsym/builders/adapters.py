@@ -8,7 +8,9 @@ import sympy as sp
 from rocsym.builders.transform import transform
 from rocsym.builders.typed import from_pdf
 from rocsym.distributions import families as f
-from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.base import Law
+from rocsym.distributions.families import discrete as d
+from rocsym.distributions.sample import Categorical
 from rocsym.errors import ParameterError
 from rocsym.symbolic.inputs import exact
 
@@ -16,11 +18,11 @@ _x = sp.Dummy("x")
 _HALF = sp.S.Half
 
 
-def _typed(density: sp.Expr, low: sp.Expr | int = 0, high: sp.Expr | int = sp.oo) -> Continuous:
+def _typed(density: sp.Expr, low: sp.Expr | int = 0, high: sp.Expr | int = sp.oo) -> Law:
     return from_pdf(density, _x, (low, high), normalize=True)
 
 
-def _scaled(law: Continuous, scale: sp.Expr) -> Continuous:
+def _scaled(law: Law, scale: sp.Expr) -> Law:
     return law if scale == 1 else transform(law, scale * _x, _x)
 
 
@@ -38,7 +40,7 @@ _SCIPY_LOCATED: dict[str, Callable[..., Law]] = {
 }
 
 # These take the shapes, then scale.
-_SCIPY_SCALED: dict[str, Callable[..., Continuous]] = {
+_SCIPY_SCALED: dict[str, Callable[..., Law]] = {
     "expon": lambda scale: f.Exponential(scale=scale),
     "gamma": lambda a, scale: f.Gamma(a, scale=scale),
     "erlang": lambda a, scale: f.Gamma(a, scale=scale),
@@ -77,6 +79,28 @@ _SCIPY_SCALED: dict[str, Callable[..., Continuous]] = {
 }
 
 
+_MOST_VALUES = 100_000
+
+
+def _equally_likely(low: sp.Expr, stop: sp.Expr) -> Law:
+    if not (low.is_Integer and stop.is_Integer and 0 < stop - low <= _MOST_VALUES):
+        raise ParameterError(
+            f"a discrete uniform law needs whole ends, and from 1 to {_MOST_VALUES:,} values"
+        )
+    return Categorical(dict.fromkeys(range(low, stop), 1))
+
+
+# These take the shapes alone.
+_SCIPY_DISCRETE: dict[str, Callable[..., Law]] = {
+    "bernoulli": d.Bernoulli,
+    "binom": d.Binomial,
+    "poisson": d.Poisson,
+    "geom": d.Geometric,
+    "nbinom": d.NegativeBinomial,
+    "randint": _equally_likely,
+}
+
+
 def from_scipy(law: Any) -> Law:
     """The rocsym law that equals a frozen `scipy.stats` one, with its `loc` and `scale`.
 
@@ -90,8 +114,10 @@ def from_scipy(law: Any) -> Law:
             "from_scipy needs a frozen scipy.stats law, with its parameters, such as stats.norm(0, 1)"
         )
     name = family.name
-    if name not in _SCIPY_LOCATED and name not in _SCIPY_SCALED:
-        raise ParameterError(f"rocsym has no twin of scipy.stats.{name}; type its density with from_pdf")
+    if name not in _SCIPY_LOCATED | _SCIPY_SCALED | _SCIPY_DISCRETE:
+        raise ParameterError(
+            f"rocsym has no twin of scipy.stats.{name}; type its density with from_pdf, or use Categorical"
+        )
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     given = {"loc": 0, "scale": 1, **dict(zip(names, law.args, strict=False)), **law.kwds}
     *shapes, loc, scale = (exact(given[each], f"{each} of scipy.stats.{name}") for each in names)
@@ -99,7 +125,9 @@ def from_scipy(law: Any) -> Law:
         raise ParameterError(f"scale of scipy.stats.{name} must be positive, not {scale}")
     if name in _SCIPY_LOCATED:
         return _SCIPY_LOCATED[name](*shapes, loc, scale)
-    scaled = _SCIPY_SCALED[name](*shapes, scale)
+    scaled = (
+        _SCIPY_DISCRETE[name](*shapes) if name in _SCIPY_DISCRETE else _SCIPY_SCALED[name](*shapes, scale)
+    )
     return scaled if loc == 0 else transform(scaled, _x + loc, _x)
 
 
@@ -132,7 +160,16 @@ _SYMPY: dict[str, Callable[..., Law]] = {
     "Beta": f.Beta,
     "Kumaraswamy": f.Kumaraswamy,
     "Triangular": lambda low, high, mode: f.Triangular(low, mode, high),
+    "Poisson": d.Poisson,
+    "Geometric": d.Geometric,
+    "NegativeBinomial": d.NegativeBinomial,
+    "Bernoulli": lambda p, success, failure: _rescored(d.Bernoulli(p), 1, success, failure),
+    "Binomial": lambda n, p, success, failure: _rescored(d.Binomial(n, p), n, success, failure),
 }
+
+
+def _rescored(law: Law, trials: sp.Expr | int, success: sp.Expr, failure: sp.Expr) -> Law:
+    return law if (success, failure) == (1, 0) else transform(law, success * _x + failure * (trials - _x), _x)
 
 
 def from_sympy(variable: Any) -> Law:
@@ -142,7 +179,9 @@ def from_sympy(variable: Any) -> Law:
     >>> from_sympy(stats.Weibull("W", 2, 3))
     Weibull(shape=3, scale=2)
     """
-    from sympy.stats.rv import RandomSymbol  # slow to import, and seldom needed
+    # These are slow to import, and seldom needed.
+    from sympy.stats.frv_types import SingleFiniteDistribution
+    from sympy.stats.rv import RandomSymbol
 
     random = variable.atoms(RandomSymbol) if isinstance(variable, sp.Expr) else set()
     if len(random) != 1:
@@ -156,6 +195,8 @@ def from_sympy(variable: Any) -> Law:
     name = type(distribution).__name__.removesuffix("Distribution")
     if name in _SYMPY:
         return _SYMPY[name](*distribution.args)  # type: ignore[union-attr]
+    if isinstance(distribution, SingleFiniteDistribution) and not distribution.is_symbolic:
+        return Categorical(dict(distribution.dict))
     if distribution is None or not isinstance(getattr(distribution, "set", None), sp.Interval):
         raise ParameterError(
             f"rocsym has no twin of sympy.stats.{name}, and it has no density on an interval"

@@ -14,15 +14,14 @@ from rocsym.builders.formulas import read_function
 from rocsym.builders.integrated import mass_of
 from rocsym.distributions.atoms import Atomic, Parts, parts_of
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.lattice import Run
-from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed
+from rocsym.distributions.lattice import Failures, Run
+from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed, looked_up
 from rocsym.errors import ConditionError
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.assembly import conditions_for
 from rocsym.result.recipe import substituted
 from rocsym.rules.discrete import tallies_of
 from rocsym.symbolic.conditions import Conditions, merged
-from rocsym.symbolic.discrete import Data, Lookup
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
@@ -57,7 +56,7 @@ def _ratio_at(controls: Law, cases: Law, point: sp.Expr) -> sp.Expr:
     assert isinstance(controls, Distribution) and isinstance(cases, Distribution)
     sizes = [len(law.tally or ()) for law in (controls, cases) if isinstance(law, Listed)]
     if point.free_symbols and sum(sizes) > MOST_PIECES and not controls.free_symbols | cases.free_symbols:
-        return Lookup(Data("ratio of the masses", _looked_up, controls, cases), point)
+        return looked_up("ratio of the masses", _ratio_at, (controls, cases), point)
     first, second = (
         law.mass_at(point) if isinstance(law, Atomic) else sp.S.Zero for law in (controls, cases)
     )
@@ -66,10 +65,6 @@ def _ratio_at(controls: Law, cases: Law, point: sp.Expr) -> sp.Expr:
     if first == 0 and second == 0:
         raise ConditionError("the likelihood ratio is undefined where neither law has mass")
     return sp.oo if first == 0 else second / first
-
-
-def _looked_up(controls: Law, cases: Law, point: sp.Expr) -> sp.Expr:
-    return ratio(controls, cases, point).expr
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,10 +122,17 @@ class BiasedAtoms(Atomic):
         _require_sizes(self.original, low, parts.atoms[-1][0] if parts.atoms else sp.S.One)
         sized = [(value * mass, Parts(((value, sp.S.One),))) for value, mass in parts.atoms]
         for run in parts.runs:
+            if isinstance(counts := run.counts, Failures) and counts.n == run.shift:
+                # Counting trials, not failures, it stays a single run.
+                sized.append(
+                    (run.weight * counts.n / counts.p, Parts(runs=(Run(counts.biased(), shift=run.shift),)))
+                )
+                continue
             # k f(k) is shift·f(k) plus j f(j) for the count j.
             sized.append((run.weight * run.shift, Parts(runs=(replace(run, weight=sp.S.One),))))
             sized.append((run.weight * run.counts.mean, _moved_on(run)))
         for weight, law in parts.densities:
+            assert self.smooth_part is not None
             with unrecorded():
                 mean = sp.Add(*(mass_of(X * piece.density, piece.low, piece.high) for piece in law.pieces()))
             sized.append((weight * tidy(mean), parts_of(self.smooth_part)))

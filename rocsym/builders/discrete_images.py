@@ -15,7 +15,7 @@ from rocsym.algebra.variables import X
 from rocsym.distributions.atoms import MOST_ATOMS, Atomic, K, Parts, compare, gathered, parts_of
 from rocsym.distributions.base import Law
 from rocsym.distributions.lattice import Run, first_whole
-from rocsym.errors import ConditionError
+from rocsym.errors import ConditionError, ParameterError
 from rocsym.result.recipe import substituted
 from rocsym.rules.discrete import without_shared_map
 from rocsym.rules.discrete.ranking import ranking
@@ -51,7 +51,7 @@ class Relabelled(Atomic):
 
     def parts(self) -> Parts:
         if self._is_endless():
-            raise ConditionError(
+            raise ParameterError(
                 f"{self} has too many values that are not consecutive whole numbers, "
                 "so it can be paired only with the same function of another law"
             )

@@ -11,8 +11,9 @@ def families() -> None:
     """List the families and their parameters."""
     from rocsym.cli.laws import BUILT
     from rocsym.distributions.families import FAMILIES
+    from rocsym.distributions.families.discrete import DISCRETE_FAMILIES
 
-    for family in FAMILIES:
+    for family in (*FAMILIES, *DISCRETE_FAMILIES):
         summary = inspect.cleandoc(family.__doc__ or "").split("\n\n")[0].replace("`", "")
         print(f"{family.__name__}({', '.join(map(_usage, family.parameters))})")
         print("   ", *summary.split())

@@ -13,6 +13,7 @@ from rocsym.cli.syntax import shown, suggestion
 from rocsym.curve import Curve
 from rocsym.distributions.base import Law
 from rocsym.distributions.families import FAMILIES
+from rocsym.distributions.families.discrete import DISCRETE_FAMILIES
 from rocsym.errors import ParameterError
 
 BUILT = {
@@ -22,6 +23,11 @@ BUILT = {
     "from_cdf": "from_cdf(FORMULA, x, support=(LOW, HIGH))",
     "length_biased": "length_biased(LAW)",
     "transform": "transform(LAW, FORMULA, x)",
+    "Sample": "Sample([VALUE, ...], weights=[WEIGHT, ...])",
+    "Categorical": "Categorical({VALUE: WEIGHT, ...})",
+    "Mixture": "Mixture([(WEIGHT, LAW), ...])",
+    "Independent": "Independent(LAW, LAW, ...)",
+    "MultivariateNormal": "MultivariateNormal([MEAN, ...], [[COVARIANCE, ...], ...])",
 }
 # What other tools call a family, where the nearest spelling would be the wrong family or none.
 _OTHER_NAMES = {"gaussian": "Normal", "gauss": "Normal", "n": "Normal", "chi2": "ChiSquared", "t": "StudentT"}
@@ -31,7 +37,12 @@ def _key(name: str) -> str:
     return name.lower().replace("_", "")
 
 
-_FAMILIES = {family.__name__: family for family in FAMILIES}
+def _items(node: ast.expr) -> list[ast.expr]:
+    """Square brackets are read as round ones, so a list of one item is just that item."""
+    return node.elts if isinstance(node, ast.Tuple) else [node]
+
+
+_FAMILIES = {family.__name__: family for family in (*FAMILIES, *DISCRETE_FAMILIES)}
 _NAMES = {_key(name): name for name in (*_FAMILIES, *BUILT)}
 
 
@@ -71,7 +82,7 @@ class LawReader(FormulaReader):
             raise ParameterError(f"{shown(node)} gives an argument twice")
         if name in _FAMILIES:
             return self._member(_FAMILIES[name], node.args, named)
-        build: Callable[..., Law] = getattr(self, "_" + name.removeprefix("from_"))
+        build: Callable[..., Law] = getattr(self, "_" + name.removeprefix("from_").lower())
         try:
             inspect.signature(build).bind(*node.args, **named)
         except TypeError:
@@ -106,6 +117,37 @@ class LawReader(FormulaReader):
         if node is not None and not variable.is_Symbol:
             raise ParameterError(f"{shown(node)} cannot be the variable; name a symbol, such as x")
         return variable
+
+    def _values(self, node: ast.expr) -> list[sp.Expr]:
+        return list(map(self._value, _items(node)))
+
+    def _sample(self, first: ast.expr, *rest: ast.expr, weights: ast.expr | None = None) -> Law:
+        if isinstance(first, ast.Tuple) and len(rest) == 1 and weights is None:
+            return self._sample(first, weights=rest[0])
+        values = self._values(ast.Tuple([first, *rest]) if rest else first)
+        return rocsym.Sample(values, None if weights is None else self._values(weights))
+
+    def _categorical(self, weights: ast.expr) -> Law:
+        if not isinstance(weights, ast.Dict):
+            raise ParameterError(f"cannot use {shown(weights)}; write {BUILT['Categorical']}")
+        values = [self._value(key) for key in weights.keys if key]
+        if len(set(values)) < len(values):
+            raise ParameterError(f"{shown(weights)} gives a value twice")
+        return rocsym.Categorical(dict(zip(values, map(self._value, weights.values), strict=True)))
+
+    def _mixture(self, first: ast.expr, *rest: ast.expr) -> Law:
+        is_list = not rest and all(isinstance(item, ast.Tuple) for item in _items(first))
+        pairs = [_items(pair) for pair in (_items(first) if is_list else [first, *rest])]
+        if any(len(pair) != 2 for pair in pairs):
+            raise ParameterError(f"each component of a mixture is a pair; write {BUILT['Mixture']}")
+        components: list[Any] = [(self._value(weight), self.law(law)) for weight, law in pairs]
+        return rocsym.Mixture(components)
+
+    def _independent(self, first: ast.expr, *rest: ast.expr) -> Law:
+        return rocsym.Independent(*map(self.law, [first, *rest] if rest else _items(first)))
+
+    def _multivariatenormal(self, mean: ast.expr, cov: ast.expr) -> Law:
+        return rocsym.MultivariateNormal(self._values(mean), list(map(self._values, _items(cov))))
 
     def _length_biased(self, law: ast.expr) -> Law:
         return rocsym.length_biased(self.law(law))

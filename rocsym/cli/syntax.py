@@ -31,9 +31,9 @@ _PLAIN = str.maketrans(_RAISED + _LOWERED, "0123456789-0123456789")
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WORD = r"[^\W\d]\w*"
 _TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?P<word>{_WORD})|\*\*|\S")
-_OPERATORS = {"+", "-", "*", "/", "**", "(", ")", ",", "="}
+_OPERATORS = {"+", "-", "*", "/", "**", "(", ")", ",", "=", "{", "}", ":"}
 _NODES = (
-    *(ast.Constant, ast.Name, ast.Load, ast.Call, ast.keyword, ast.Tuple),
+    *(ast.Constant, ast.Name, ast.Load, ast.Call, ast.keyword, ast.Tuple, ast.Dict),
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.UnaryOp, ast.UAdd, ast.USub),
 )
 
@@ -94,13 +94,18 @@ def _tree(text: str, frame: str) -> ast.expr:
         ) from None
     level: list[ast.AST] = [tree]
     for _ in range(DEEPEST_TREE):
-        if not all(isinstance(node, _NODES) and getattr(node, "arg", "") is not None for node in level):
+        if not all(map(_is_allowed, level)):
             raise unreadable(text, "an operator is out of place")
         level = [child for node in level for child in ast.iter_child_nodes(node)]
     if level:
         raise unreadable(text, f"it chains more than {DEEPEST_TREE} operations")
     _rough_value(tree)
     return tree
+
+
+def _is_allowed(node: ast.AST) -> bool:
+    unpacks = getattr(node, "arg", "") is None or None in getattr(node, "keys", ())
+    return isinstance(node, _NODES) and not unpacks
 
 
 def _rough_value(node: ast.AST) -> Decimal:
@@ -135,10 +140,10 @@ def _tokens(text: str) -> list[str]:
     depth, previous, previous_kind = 0, "", None
     for match in _TOKEN.finditer(_plain(text)):
         token, kind = match[0], match.lastgroup
-        ends_value = previous_kind is not None or previous == ")"
+        ends_value = previous_kind is not None or previous in (")", "}")
         if ends_value and (kind is not None or (token == "(" and previous_kind != "word")):
             raise unreadable(text, f"write * between {previous!r} and {token!r} to multiply")
-        depth += {"(": 1, ")": -1}.get(token, 0)
+        depth += {"(": 1, "{": 1, ")": -1, "}": -1}.get(token, 0)
         if depth > DEEPEST_BRACKETS:
             raise unreadable(text, f"brackets are nested more than {DEEPEST_BRACKETS} deep")
         if depth < 0:

@@ -28,7 +28,7 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
 from rocsym.distributions.pieces import segments
-from rocsym.errors import ConditionError
+from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, merged
 from rocsym.symbolic.discrete import Sum
@@ -46,13 +46,20 @@ Atom = tuple[sp.Expr, sp.Expr]
 def compare(first: sp.Expr, second: sp.Expr) -> int:
     if first.is_Number and second.is_Number:
         return 0 if first == second else 1 if first > second else -1
+    if not first.free_symbols and not second.free_symbols:
+        (one, shared), (other, rest) = first.as_coeff_Mul(), second.as_coeff_Mul()
+        if shared == rest and first.is_finite:
+            return compare(one, other) * sign(shared)
     return sign(gap(second, first))
+
+
+by_value = cmp_to_key(compare)
 
 
 def gathered(atoms: Iterable[Atom]) -> tuple[Atom, ...]:
     """Values in rising order, each once, with the sum of its masses."""
     found: list[Atom] = []
-    for value, mass in sorted(atoms, key=cmp_to_key(lambda a, b: compare(a[0], b[0]))):
+    for value, mass in sorted(atoms, key=lambda atom: by_value(atom[0])):
         if found and compare(found[-1][0], value) == 0:
             value, mass = found[-1][0], found.pop()[1] + mass
         found.append((value, mass))
@@ -61,7 +68,7 @@ def gathered(atoms: Iterable[Atom]) -> tuple[Atom, ...]:
 
 def require_listable(count: int | sp.Expr) -> None:
     if count > MOST_ATOMS:
-        raise ConditionError(
+        raise ParameterError(
             f"this needs {int(count):,} points to be taken one by one, and the limit is {MOST_ATOMS:,}"
         )
 
@@ -157,10 +164,9 @@ class Parts:
 
         values = [value for value, _ in self.atoms][:: -1 if upper else 1]
         is_listed = not self.runs and not self.densities
-        found = values[bisect_left(values, True, hi=len(values) - is_listed, key=passes_at) :][:1]
-        for run in self.runs:
-            found += self._first_in(run, rate, upper, passes_at)
-        found.sort(key=cmp_to_key(compare), reverse=upper)
+        found = [point for run in self.runs for point in self._first_in(run, rate, upper, passes_at)]
+        found += values[bisect_left(values, True, hi=len(values) - is_listed, key=passes_at) :][:1]
+        found.sort(key=by_value, reverse=upper)
         edge = found[0] if found else -sp.oo if upper else sp.oo
         if not self.densities or (found and not passes(self.beyond(edge, upper))):
             return edge, not edge.is_infinite or self.single(edge) != 0
@@ -250,6 +256,8 @@ class Atomic(Distribution):
         return mass or sp.Add(*(weight * law.density_at(point) for weight, law in parts.densities))
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        if point == sp.oo:
+            return sp.S(int(not upper))
         return self.beyond(safe.release(point), upper, closed=not upper)
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
@@ -287,5 +295,5 @@ def parts_of(law: Law) -> Parts:
     if isinstance(law, Continuous):
         return Parts(densities=((sp.S.One, law),))
     if not isinstance(law, Atomic):
-        raise ConditionError(f"{law} cannot be paired or mixed with another law")
+        raise ParameterError(f"{law} cannot be paired or mixed with another law")
     return law.parts()

@@ -181,7 +181,7 @@ class Run:
     def step(self, k: sp.Expr) -> sp.Expr:
         """The mass at k + 1 over that at k."""
         alpha, beta = self.counts.growth
-        return (alpha + beta * (k - self.shift)) / (k - self.shift + 1)
+        return beta + (alpha - beta) / (k - self.shift + 1)
 
     def tail(self, k: sp.Expr, upper: bool) -> sp.Expr:
         """The mass above k, or up to it, for low - 1 ≤ k ≤ high."""
@@ -192,6 +192,17 @@ class Run:
             return self.counts.tail(j, upper)
 
         return self.weight * (whole(k - self.shift) - (0 if upper else whole(self.skipped - 1)))
+
+    def most_beyond(self, k: sp.Expr, upper: bool, function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+        """A function of a bound on the mass above k or below it. The steps are monotone, and tend to beta."""
+        step, beta = self.step(k), self.counts.growth[1]
+        times = 1 / (1 - step) + 1 / (1 - beta) if upper else k - self.shift
+        if not step.has(k):
+            return function(times * self.mass(k) if upper else sp.S.One)
+        falls_away = (sp.Lt if upper else sp.Gt)(step, 1, evaluate=False)
+        return sp.Piecewise(
+            (function(times * self.mass(k)), falls_away), (function(sp.S.One), True), evaluate=False
+        )
 
     def starting_at(self, k: sp.Expr) -> "Run":
         return replace(self, skipped=k - self.shift)

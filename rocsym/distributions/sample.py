@@ -1,6 +1,6 @@
 """Laws given by a list of values and weights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import sympy as sp
@@ -11,6 +11,7 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.atoms import Atom, Atomic, Parts, gathered, require_listable
 from rocsym.errors import ParameterError
+from rocsym.result.assembly import by_cases
 from rocsym.result.recipe import substituted
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, assumptions_of, merged
 from rocsym.symbolic.discrete import Data, Lookup
@@ -23,6 +24,15 @@ MOST_PIECES = 24
 """A formula with more pieces than this is shown as a look-up in the data."""
 
 _MOST_SHOWN = 10
+
+
+def looked_up(description: str, function: Callable[..., sp.Expr], data: tuple, point: sp.Expr) -> sp.Expr:
+    """A stand-in for `function(*data, point)`, which is worked out once the point is a number."""
+    return Lookup(Data(description, _work_out, function, *data), safe.release(point))
+
+
+def _work_out(function: Callable[..., sp.Expr], *arguments: object) -> sp.Expr:
+    return by_cases(lambda: function(*arguments), ()).expr
 
 
 class Listed(Atomic):
@@ -93,7 +103,7 @@ class Listed(Atomic):
         assert self._tally is not None
         if point.free_symbols and len(self._tally) > MOST_PIECES:
             name = f"{method} of {len(self._tally):,} values"
-            return Lookup(Data(name, getattr(type(self._tally), method), self._tally), safe.release(point))
+            return looked_up(name, getattr(type(self._tally), method), (self._tally,), point)
         return getattr(self._tally, method)(point)
 
     def density_at(self, point: sp.Expr) -> sp.Expr:
@@ -162,7 +172,7 @@ class Categorical(Listed):
     def __init__(self, weights: Mapping[Any, Any]) -> None:
         if not isinstance(weights, Mapping):
             raise ParameterError(
-                f"Categorical needs a dict of values and weights, such as {{1: 3, 2: 1}}, not a {type(weights).__name__}"
+                f"Categorical needs a dict of weights, such as {{1: 3, 2: 1}}, not a {type(weights).__name__}"
             )
         super().__init__(list(weights), list(weights.values()))
 

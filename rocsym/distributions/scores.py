@@ -35,7 +35,7 @@ def read_column(data: object, name: str) -> Array:
     if not len(column):
         raise ParameterError(f"{name} is empty; give at least one value")
     if np.ma.is_masked(data):
-        raise missing(name, int(np.ma.getmaskarray(data).argmax()))
+        raise missing(name, int(np.ma.getmaskarray(np.asanyarray(data)).argmax()))
     if column.dtype.kind == "f" and np.isnan(column).any():
         raise missing(name, int(np.isnan(column).argmax()))
     return column
@@ -59,7 +59,11 @@ def is_missing(entry: object) -> bool:
 
 def read_numbers(data: object, name: str) -> Array | list[sp.Expr]:
     """An exact array; or expressions, if some entry is not a fraction or ±∞."""
-    column = read_column(data, name)
+    column, declared = read_column(data, name), getattr(data, "dtype", None)
+    if getattr(declared, "ordered", False) and not declared.categories.is_monotonic_increasing:  # type: ignore[union-attr]
+        raise ParameterError(
+            f"the order of the categories of {name} is not that of their values; pass .cat.codes"
+        )
     if column.dtype == object:
         column = _narrowed(column)
     kind = column.dtype.kind
@@ -76,7 +80,7 @@ def read_numbers(data: object, name: str) -> Array | list[sp.Expr]:
 
 
 def _fits_doubles(column: Array) -> bool:
-    return -_WHOLE_IN_A_DOUBLE < column.min() and column.max() < _WHOLE_IN_A_DOUBLE
+    return column.min() > -_WHOLE_IN_A_DOUBLE and column.max() < _WHOLE_IN_A_DOUBLE
 
 
 def _narrowed(column: Array) -> Array:

@@ -66,6 +66,6 @@ def _cases_among(labels: "Array", positive: object) -> "Array":
         )
     if is_missing(positive) or positive not in (first, second):
         raise ParameterError(
-            f"positive is {positive!r}, but the labels are {first!r} and {second!r}; say which marks a case with positive=..."
+            f"positive is {positive!r}, but the labels are {first!r} and {second!r}; name one as positive=..."
         )
     return is_first if positive == first else ~is_first

@@ -23,10 +23,9 @@ class Summand(sp.Function):
     """`Summand(term, below, above, centre)`: the term of a `Sum`, with what it takes to bound the rest.
 
     It prints as the term. At each index, `below` and `above` bound the sums of the absolute values of all
-    earlier and all later terms. The largest terms lie near `centre`.
+    earlier and all later terms. The largest terms lie near `centre`. Further arguments come in pairs: a
+    costly part of the term, and its gain from the previous index, by which it is summed instead.
     """
-
-    nargs = 4
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
         return self.args[0].diff(symbol)
@@ -81,7 +80,7 @@ class _Ordered(tuple):
 
 
 class LongSum(Evaluated, Data):
-    """A finite sum. Its call gives a ball that holds it, at Arb's current precision."""
+    """A finite sum. Its call adds up expressions, or gives a ball at Arb's current precision."""
 
     is_number = False
 

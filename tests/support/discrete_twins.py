@@ -31,7 +31,10 @@ TWINS = {
     "polya": (rs.NegativeBinomial(7.5, 0.6), stats.nbinom.pmf(POINTS, 7.5, 0.6)),
     "table": (rs.Categorical({0: 1, 2: 5, 3: 1, 7: 4}), _table({0: 1, 2: 5, 3: 1, 7: 4})),
     "certain": (rs.Binomial(3, 1), _table({3: 1})),
-    "inflated": (rs.Mixture([(1, rs.Poisson(0)), (2, rs.Poisson(4))]), (_table({0: 1}) + 2 * _poisson(4)) / 3),
+    "inflated": (
+        rs.Mixture([(1, rs.Poisson(0)), (2, rs.Poisson(4))]),
+        (_table({0: 1}) + 2 * _poisson(4)) / 3,
+    ),
     "biased": (rs.length_biased(rs.Geometric(0.45)), POINTS * 0.45 * stats.geom.pmf(POINTS, 0.45)),
 }
 
@@ -43,9 +46,22 @@ class Polygon:
         kept = (controls > 0) | (cases > 0)
         controls, cases = controls[kept], cases[kept]
         with np.errstate(divide="ignore", over="ignore"):
-            score = {"higher": POINTS[kept], "lower": -POINTS[kept], "ratio": np.log(cases / controls).round(9)}[order]
+            score = {
+                "higher": POINTS[kept],
+                "lower": -POINTS[kept],
+                "ratio": np.log(cases / controls).round(9),
+            }[order]
         groups = [score == level for level in np.unique(score)[::-1]]
-        self.across, self.up = (np.array([law[group].sum() for group in groups]) for law in (controls, cases))
+        self._join(*(np.array([law[group].sum() for group in groups]) for law in (controls, cases)))
+
+    @classmethod
+    def of_segments(cls, across, up):
+        made = cls.__new__(cls)
+        made._join(across, up)
+        return made
+
+    def _join(self, across, up):
+        self.across, self.up = across, up
         self.fpr, self.tpr = (np.concatenate([[0], steps.cumsum()]) for steps in (self.across, self.up))
 
     def __call__(self, q):
@@ -71,10 +87,14 @@ class Polygon:
             return (y1 - y0) * hits / (hits + (1 - share) * (x0 + s * (x1 - x0)))
 
         sides = pairwise(zip(self.fpr, self.tpr, strict=True))
-        return sum(integrate.quad(along, 0, 1, (*a, *b), epsabs=1e-13)[0] for a, b in sides if b[1] - a[1] > 1e-15)
+        return sum(
+            integrate.quad(along, 0, 1, (*a, *b), epsabs=1e-13)[0] for a, b in sides if b[1] - a[1] > 1e-15
+        )
 
     def variance(self, controls, cases):
         area, ties = self.area(), self.across @ self.up
         first = self.across @ (self.tpr[1:] - self.up / 2) ** 2 - area**2
         second = self.up @ (1 - self.fpr[1:] + self.across / 2) ** 2 - area**2
-        return (area * (1 - area) - ties / 4 + (cases - 1) * first + (controls - 1) * second) / (controls * cases)
+        return (area * (1 - area) - ties / 4 + (cases - 1) * first + (controls - 1) * second) / (
+            controls * cases
+        )

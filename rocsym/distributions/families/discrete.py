@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from rocsym.algebra.cases import is_zero
+from rocsym.algebra.cases import is_below, is_zero
 from rocsym.distributions.atoms import Atomic, Parts
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain, Parameter, Parametric
 from rocsym.distributions.lattice import Events, Failures, Run, Successes
@@ -48,7 +48,7 @@ class Binomial(DiscreteFamily):
 
     @staticmethod
     def masses(n: sp.Expr, p: sp.Expr) -> Parts:
-        if is_zero(n) or is_zero(p):
+        if is_below(n, sp.S.One) or is_zero(p):
             return _certain(0)
         return _certain(n) if is_zero(1 - p) else Parts(runs=(Run(Successes(n, p)),))
 

@@ -10,7 +10,7 @@ from rocsym.algebra.cases import attempt, decline, is_at_most, note
 from rocsym.distributions.atoms import K, Parts, gathered
 from rocsym.distributions.lattice import Run
 from rocsym.rules import continuous
-from rocsym.rules.discrete.sums import Pair, Span, sum_over
+from rocsym.rules.discrete.sums import Pair, Span, added, sum_over
 
 
 def unmatched() -> sp.Expr:
@@ -38,7 +38,7 @@ def _over_atoms(p: Parts, q: Parts, closed: bool) -> sp.Expr:
     spans = [span for span in spans if span.runs_of(q) or is_at_most(span.first, span.last)]
     if not all(span.runs_of(q) for span in spans):
         return unmatched()
-    terms = [own * safe.log(own / other) for own, other in masses if own != 0]
+    terms = [added([own * safe.log(own / other) for own, other in masses if own != 0])]
     for span in spans:
         runs = span.runs_of(p), span.runs_of(q)
         own, other = (sp.Add(*(run.mass(K) for run in each)) for each in runs)
@@ -57,7 +57,8 @@ def by_linearity(p: Parts, q: Parts) -> sp.Expr:
         decline()
 
     def log_ratio(k: sp.Expr) -> sp.Expr:
-        bases, total = defaultdict(lambda: sp.S.One), safe.log(own.weight / other.weight)
+        bases: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.One)
+        total = safe.log(own.weight / other.weight)
         for run, side in ((own, 1), (other, -1)):
             for base, exponent in run.counts.powers(k - run.shift):
                 if base == sp.E:

@@ -10,7 +10,7 @@ from rocsym.algebra.powers import split_log
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.atoms import Parts, compare, gathered
-from rocsym.errors import ConditionError
+from rocsym.errors import ParameterError
 from rocsym.rules.discrete.ranking import points_before, tail_of
 from rocsym.rules.discrete.segments import Unattained
 from rocsym.rules.level_sets import Stretch, ratio_stretches
@@ -20,7 +20,7 @@ from rocsym.rules.sweep import OperatingPoint
 def _stretches(controls: Parts, cases: Parts) -> list[Stretch]:
     """Those of the log ratio of the two densities, without their weights."""
     if controls.runs or cases.runs:
-        raise ConditionError("this is not available for a law on whole numbers against a law with a density")
+        raise ParameterError("this is not available for a law on whole numbers against a law with a density")
     if controls.densities and cases.densities:
         return ratio_stretches(controls.densities[0][1], cases.densities[0][1])
     ((_, law),), level = controls.densities + cases.densities, sp.oo if cases.densities else -sp.oo

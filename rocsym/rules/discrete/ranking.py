@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cmp_to_key
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, known_equal, sign
-from rocsym.distributions.atoms import K, Parts, compare, gathered
+from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, is_zero, known_equal, sign
+from rocsym.distributions.atoms import K, Parts, by_value, compare, gathered
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
-from rocsym.errors import ConditionError
+from rocsym.errors import ParameterError
 
 MOST_RANKED = 600
-
-_by_value = cmp_to_key(compare)
 
 
 class Point(NamedTuple):
@@ -44,7 +42,7 @@ class Tail:
 
     @property
     def high(self) -> sp.Expr:
-        return max((run.high for law in self.laws for run in law.runs), key=_by_value)
+        return max((run.high for law in self.laws for run in law.runs), key=by_value)
 
     def ratio_at(self, k: sp.Expr) -> sp.Expr:
         if k == K:
@@ -85,12 +83,12 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
         starts += [
             run.high + 1 for run in law.runs if any(is_below(run.high, each.high) for each in law.runs)
         ]
-    flat = Tail(laws, max(starts, key=_by_value), 0)
+    flat = Tail(laws, max(starts, key=by_value), 0)
     gains = [(_step_gain(first, second), first, second) for first in flat.runs(0) for second in flat.runs(1)]
-    if all(known_equal(gain, 0) for gain, _, _ in gains):
+    if controls == cases or all(known_equal(gain, 0) for gain, _, _ in gains):
         return flat
     ends = [run.high for run in gains[0][1:]]
-    last = ends[0] - 1 if ends[0] != sp.oo and compare(*ends) == 0 else min(ends, key=_by_value)
+    last = ends[0] - 1 if ends[0] != sp.oo and compare(*ends) == 0 else min(ends, key=by_value)
 
     def keeps(trend: int, k: sp.Expr) -> bool:
         return is_below(last, k) or all(_never_negative(trend * gain, k, last) for gain, _, _ in gains)
@@ -102,7 +100,7 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
         decline("the likelihood ratio turns at a point that depends on the parameters")
     trend = next((trend for trend in (1, -1) if keeps(trend, min(last, sp.S(10) ** 30))), None)
     if trend is None and last == sp.oo:
-        raise ConditionError(
+        raise ParameterError(
             "could not order the likelihood ratio of these mixtures, as their components disagree"
         )
     start = last + 1 if trend is None else first_whole(lambda k: keeps(trend, k), flat.start, last + 1)
@@ -142,11 +140,11 @@ def points_before(controls: Parts, cases: Parts, tail: Tail | None) -> list[Poin
         atoms = list(law.atoms)
         for run in law.runs if tail else ():
             assert tail is not None
-            count = min(run.high + 1, tail.start, key=_by_value) - run.low
+            count = min(run.high + 1, tail.start, key=by_value) - run.low
             if not count.is_Integer:
                 decline("the number of values depends on the parameters")
             if count > MOST_RANKED:
-                raise ConditionError(
+                raise ParameterError(
                     f"the likelihood ratio is not monotone on over {MOST_RANKED} whole numbers, which is the limit"
                 )
             atoms += run.first_atoms(int(count))
@@ -180,18 +178,22 @@ class Ranking:
 
 
 def ranking(controls: Parts, cases: Parts) -> Ranking:
+    return (_ranking if _has_symbols((controls, cases)) else _ranking_of_numbers)(controls, cases)
+
+
+def _ranking(controls: Parts, cases: Parts) -> Ranking:
     if controls.densities and cases.densities:
-        raise ConditionError(
+        raise ParameterError(
             "the likelihood-ratio test of two laws with both atoms and densities is not available; use roc"
         )
-    tail, zero = tail_of(controls, cases), sp.S.Zero
-    points = points_before(controls, cases, tail)
+    tail, zero = tail_of(controls, cases) if controls.runs and cases.runs else None, sp.S.Zero
+    points = points_before(controls, cases, tail) if tail else _points_and_rest(controls, cases)
     if tail and tail.trend:
         # Points that the tail has not yet passed are ranked with the others.
         far = sp.oo if tail.trend > 0 else zero
         others = [point.ratio for point in points if point.ratio != far]
         if others:
-            extreme = (max if tail.trend > 0 else min)(others, key=_by_value)
+            extreme = (max if tail.trend > 0 else min)(others, key=by_value)
             start = tail.reaching(extreme, strictly=False, most=tail.start + MOST_RANKED + 1)
             tail = Tail(tail.laws, start, tail.trend)
             points = points_before(controls, cases, tail)
@@ -203,10 +205,29 @@ def ranking(controls: Parts, cases: Parts) -> Ranking:
     return _relabelled([point for point in points if point.controls != 0 or point.cases != 0], tail)
 
 
+_ranking_of_numbers = lru_cache(maxsize=8)(_ranking)
+
+
+def _points_and_rest(controls: Parts, cases: Parts) -> list[Point]:
+    """Where at most one law has runs: each single atom, and as one point what is left of the runs."""
+    values = [value for value, _ in gathered((*controls.atoms, *cases.atoms))]
+    rests = []
+    for runs in (Parts(runs=law.runs) for law in (controls, cases)):
+        rest = sp.Add(*(run.total for run in runs.runs), *(-runs.mass(value) for value in values))
+        may_be_covered = all(run.has_at_most(len(values)) for run in runs.runs)
+        rests.append(sp.S.Zero if may_be_covered and is_zero(rest) else rest)
+    return [
+        *(Point(value, controls.mass(value), cases.mass(value)) for value in values),
+        Point(sp.nan, *rests),
+    ]
+
+
 def _relabelled(points: list[Point], tail: Tail | None) -> Ranking:
     falls = tail is not None and tail.trend < 0
-    ordered = sorted(points, key=lambda point: _by_value(point.ratio), reverse=falls)
-    groups = [list(group) for _, group in groupby(ordered, key=lambda point: _by_value(point.ratio))]
+    keys = {point: by_value(point.ratio) for point in points}
+    groups = [
+        list(group) for _, group in groupby(sorted(points, key=keys.__getitem__, reverse=falls), keys.get)
+    ]
     start = tail.start if tail else sp.S.Zero
     ratios, atoms = {}, ([], [])  # type: ignore[var-annotated]
     for place, group in enumerate(groups, -len(groups)):

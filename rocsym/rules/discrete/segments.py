@@ -12,7 +12,7 @@ class Unattained(OperatingPoint):
     """Rates that only a test which counts the threshold itself as positive has."""
 
     @property
-    def threshold(self) -> sp.Expr:  # type: ignore[override]
+    def threshold(self) -> sp.Expr:
         raise ConditionError(
             f"no threshold is best: the best test takes {to_text(self[2])} itself as positive, "
             "but a threshold is always negative"

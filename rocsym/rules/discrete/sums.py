@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, decline, is_at_most, is_below, is_zero, note
+from rocsym.algebra.cases import attempt, decline, is_at_most, is_below, note
 from rocsym.algebra.variables import X
 from rocsym.distributions.atoms import K, Parts, compare, gathered
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, floor
 from rocsym.distributions.pieces import piece_around
-from rocsym.symbolic.discrete import Sum, Summand
+from rocsym.special import Probability
+from rocsym.symbolic.discrete import LongSum, Sum, Summand
+
+_MOST_NODES = 400
 
 
 class Rates(NamedTuple):
@@ -116,19 +120,45 @@ class Pair:
         alone: Sequence[sp.Expr] = (),
     ) -> sp.Expr:
         """The sum of mass times a statistic in [0, 1], over the atoms of the first law (0) or the second (1)."""
-        terms = []
-        for place in self.places(of, beyond, alone):
+        terms, singles = [], []
+        # Spans go first, as they may decline.
+        for place in sorted(self.places(of, beyond, alone), key=lambda place: not isinstance(place, Span)):
             if isinstance(place, Span):
-                factor = statistic(*self.rates_on(place))
-                terms += [sum_over(run, factor, place, closed) for run in place.runs_of(self.laws[of])]
+                factor, running = statistic(*self.rates_on(place)), self._running(place)
+                terms += [
+                    sum_over(run, factor, place, closed, running=running)
+                    for run in place.runs_of(self.laws[of])
+                ]
             elif (mass := self.laws[of].mass(place)) != 0:
-                term = mass * statistic(*self.rates_at(place))
-                terms.append(term if term.free_symbols else sp.expand_mul(term, deep=False))
+                singles.append(mass * statistic(*self.rates_at(place)))
+        return sp.Add(*terms, added(singles))
+
+    def _running(self, span: Span) -> list[sp.Expr]:
+        """Each tail that is a special function, followed by its gain from one whole number to the next."""
+        found = []
+        for run in (run for law in self.laws for run in span.runs_of(law)):
+            if isinstance(tail := run.counts.tail(K - run.shift, self.upper), Probability):
+                found += [tail, run.counts.mass(K - run.shift) * (-1 if self.upper else 1)]
+        return found
+
+
+def added(terms: Sequence[sp.Expr]) -> sp.Expr:
+    """The sum. One of numbers that is too long to read is folded, which also spares tidying it."""
+    if any(term.free_symbols for term in terms):
         return sp.Add(*terms)
+    nodes = (node for term in terms for node in sp.preorder_traversal(term))
+    if next(islice(nodes, _MOST_NODES, None), None) is not None:
+        return LongSum(f"sum of {len(terms):,} terms", sp.Add, *terms)
+    return sp.Add(*(sp.expand_mul(term, deep=False) for term in terms))
 
 
 def sum_over(
-    run: Run, factor: sp.Expr, span: Span, closed: bool, remainder: Remainder = lambda run, mass: mass
+    run: Run,
+    factor: sp.Expr,
+    span: Span,
+    closed: bool,
+    remainder: Remainder = lambda run, mass: mass,
+    running: Sequence[sp.Expr] = (),
 ) -> sp.Expr:
     """The sum of the run's mass times a factor. `remainder` bounds any part of it, given that part's mass."""
     if not factor.has(K):
@@ -136,16 +166,14 @@ def sum_over(
     term = run.mass(K) * factor
     if closed:
         return attempt(_geometric, term, span) or decline()
-    bounds = (remainder(run, run.weight * run.counts.tail(K - run.shift, upper)) for upper in (False, True))
-    return Sum(Summand(term, *bounds, run.shift + run.counts.mean), (K, span.first, span.last))
+    bounds = (run.most_beyond(K, upper, partial(remainder, run)) for upper in (False, True))
+    return Sum(Summand(term, *bounds, run.shift + run.counts.mean, *running), (K, span.first, span.last))
 
 
 def _geometric(term: sp.Expr, span: Span) -> sp.Expr:
-    """For sums of polynomials times powers. Each power of k is a derivative of the geometric series."""
+    """For sums of polynomials times powers. Each ratio is a product of chances, and so below 1."""
     total, base = sp.S.Zero, sp.Dummy("r")
     for start, ratio, degree in _exponential_terms(term):
-        if is_zero(ratio - 1) or (span.last == sp.oo and not is_below(ratio, sp.S.One)):
-            decline()
         for end, side in ((span.first, 1), (span.last + 1, -1)):
             if end != sp.oo:
                 series = base**end / (1 - base)

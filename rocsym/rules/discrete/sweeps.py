@@ -1,19 +1,18 @@
 """The ROC curve of two laws of which at least one has atoms."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, decline, known_equal, note
+from rocsym.algebra.cases import Declined, decline, is_zero, known_equal, note
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.atoms import K, Parts, compare
 from rocsym.distributions.lattice import Events
 from rocsym.distributions.pieces import segments
-from rocsym.distributions.sample import MOST_PIECES
-from rocsym.errors import ConditionError
-from rocsym.result.assembly import by_cases
+from rocsym.distributions.sample import MOST_PIECES, looked_up
+from rocsym.errors import ParameterError
 from rocsym.rules import continuous
 from rocsym.rules.discrete import optimum
 from rocsym.rules.discrete.ranking import Ranking
@@ -21,8 +20,8 @@ from rocsym.rules.discrete.segments import precision_along
 from rocsym.rules.discrete.sums import Pair, Rates, Span, Statistic
 from rocsym.rules.integration import integrate
 from rocsym.rules.sweep import WAYS, OperatingPoint, Sweep, precision
-from rocsym.special import MarcumQ
-from rocsym.symbolic.discrete import Data, Lookup, Sum
+from rocsym.special import MarcumP, MarcumQ
+from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.implicit import integral
 
 _MARKER = dummy("t", "the marker between atoms")
@@ -58,10 +57,10 @@ class AtomSweep(Sweep):
         count = len(self.controls.atoms) + len(self.cases.atoms)
         if (
             q.free_symbols
-            and count > 2 * MOST_PIECES
+            and count > MOST_PIECES
             and not self.controls.free_symbols | self.cases.free_symbols
         ):
-            return Lookup(Data("curve of many pieces", _height, self), q)
+            return looked_up("curve of many pieces", _height, (self,), q)
         try:
             threshold, is_atom = self.controls.locate(q, self.upper)
         except Declined:
@@ -92,9 +91,7 @@ class AtomSweep(Sweep):
         )
 
     def ends_in_a_jump(self) -> bool:
-        (own, is_atom), (other, _) = (
-            law.locate(sp.S.Zero, not self.upper) for law in (self.controls, self.cases)
-        )
+        own, other = (law.locate(sp.S.Zero, not self.upper)[0] for law in (self.controls, self.cases))
         order = compare(other, own) * (-1 if self.upper else 1)
         return order > 0 or (order == 0 and self.controls.mass(own) == 0 and self.cases.mass(own) != 0)
 
@@ -103,8 +100,11 @@ class AtomSweep(Sweep):
             return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
         if way is not None and (start, stop) == (0, 1) and (rates := self._poisson_rates()):
             lesser, greater = (safe.power(2 * rate, sp.S.Half) for rate in rates[:: 1 if self.upper else -1])
-            return note(
-                "the Skellam law of a difference", MarcumQ(1, greater, lesser) - self.tie_chance(way) / 2
+            both = MarcumQ(1, greater, lesser) + MarcumP(1, lesser, greater)
+            return (
+                sp.S.Half
+                if is_zero(rates[0] - rates[1])
+                else note("the Skellam law of a difference", both / 2)
             )
         area = self._area_up_to(safe.release(stop), way) - self._area_up_to(safe.release(start), way)
         return note("ties count half", area)
@@ -168,7 +168,7 @@ class AtomSweep(Sweep):
         if not laws[of].densities:
             return total
         if any(run.high == sp.oo for law in laws for run in law.runs):
-            raise ConditionError("this is not available for infinitely many atoms against a density")
+            raise ParameterError("this is not available for infinitely many atoms against a density")
         first, second = (law.listed() for law in laws)
         laws, densities = (first, second), [*first.densities, *second.densities]
         cuts = [value for value, _ in Parts.mixed((sp.S.One, law) for law in laws).atoms]
@@ -229,7 +229,7 @@ def _spread_within(reach: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
 
 
 def _height(sweep: AtomSweep, q: sp.Expr) -> sp.Expr:
-    return sp.S.One if q == 1 else by_cases(lambda: sweep.tpr(q), ()).expr
+    return sp.S.One if q == 1 else sweep.tpr(q)
 
 
 @dataclass(frozen=True)

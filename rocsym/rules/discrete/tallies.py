@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -14,13 +15,14 @@ from flint import arb
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below, is_positive, note
 from rocsym.distributions.atoms import require_listable
-from rocsym.distributions.sample import MOST_PIECES
+from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.distributions.sample_tally import Tally, aligned, running
 from rocsym.distributions.scores import Array, as_expr
 from rocsym.rules.discrete.divergence import unmatched
 from rocsym.rules.discrete.segments import Unattained, precision_along
+from rocsym.rules.discrete.sums import added
 from rocsym.rules.sweep import OperatingPoint, Order, Sweep, precision
-from rocsym.symbolic.discrete import Data, LongSum, Lookup
+from rocsym.symbolic.discrete import LongSum
 
 _MOST_LOGARITHMS = 40
 _MOST_DIGITS_WRITTEN = 3000
@@ -30,7 +32,10 @@ def ratio_tallies(controls: Tally, cases: Tally) -> tuple[Tally, Tally]:
     """The laws of the likelihood ratio."""
     _, first, second = aligned(controls, cases)
     shared = (first != 0) & (second != 0)
-    groups = {Fraction(0): [int(first[second == 0].sum()), 0], math.inf: [0, int(second[first == 0].sum())]}
+    groups: dict[Fraction | float, list[int]] = {
+        Fraction(0): [int(first[second == 0].sum()), 0],
+        math.inf: [0, int(second[first == 0].sum())],
+    }
     for (own, other), times in Counter(
         zip(first[shared].tolist(), second[shared].tolist(), strict=True)
     ).items():
@@ -96,7 +101,7 @@ class TallySweep(Sweep):
     def _corners(self) -> Array:
         return np.flatnonzero(np.concatenate([[True], self._bends != 0, [True]]))
 
-    def _point(self, index: int) -> tuple[sp.Rational, sp.Rational]:
+    def _point(self, index: Any) -> tuple[sp.Rational, sp.Rational]:
         return self.controls.share(self._points[0][index]), self.cases.share(self._points[1][index])
 
     def _segment(self, q: sp.Expr) -> tuple[int, sp.Expr, sp.Expr, sp.Expr]:
@@ -109,15 +114,14 @@ class TallySweep(Sweep):
         return corners[start], left, low, low + (high - low) / (right - left) * (q - left)
 
     def _is_long(self, rate: sp.Expr) -> bool:
-        return (
-            bool(rate.free_symbols)
-            and np.count_nonzero(np.diff(self._points[0][self._corners])) > MOST_PIECES
+        return bool(
+            rate.free_symbols and np.count_nonzero(np.diff(self._points[0][self._corners])) > MOST_PIECES
         )
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         q = safe.release(q)
         if self._is_long(q):
-            return Lookup(Data(f"polygon of {len(self._corners):,} corners", _height, self), q)
+            return looked_up(f"polygon of {len(self._corners):,} corners", _height, (self,), q)
         return note("straight lines join the rates at neighbouring thresholds", self._segment(q)[-1])
 
     def ends_in_a_jump(self) -> bool:
@@ -127,7 +131,7 @@ class TallySweep(Sweep):
         if q == 0:
             return q
         if self._is_long(q):
-            return Lookup(Data(f"area under {len(self._corners):,} corners", TallySweep._area_up_to, self), q)
+            return looked_up(f"area under {len(self._corners):,} corners", TallySweep._area_up_to, (self,), q)
         count, left, low, height = (len(self._table[0]), q, 0, 0) if q == 1 else self._segment(q)
         hits = self._points[1]
         twice = int(np.dot(self._table[1][:count], hits[:count] + hits[1 : count + 1]))
@@ -197,7 +201,7 @@ class TallySweep(Sweep):
                 if self.in_steps
                 else precision_along(prevalence, left, low, right - left, high - low)
             )
-        return sp.Add(*terms)
+        return added(terms)
 
     def _precisions(self, prevalence: sp.Rational) -> tuple[Array, Array]:
         """The numerators and denominators of the step sum, times the cases' total."""
