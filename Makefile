@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test lint check-wheel bench sweep check-table
+.PHONY: audit check-code demo test lint check-wheel bench sweep check-table
 
 demo: $(INSTALLED)
 	$(BIN)/python -m derivations.dinegentropy
@@ -26,7 +26,14 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/closed_forms.py
 	$(BIN)/python benchmarks/coverage.py
 	$(BIN)/python benchmarks/digits.py
+	$(BIN)/python benchmarks/verify.py
 	$(BIN)/python benchmarks/samples.py
+
+audit: $(INSTALLED)
+	$(BIN)/python benchmarks/audit.py
+
+check-code: $(INSTALLED)
+	$(BIN)/python benchmarks/generated_code.py
 
 sweep: $(INSTALLED)
 	$(BIN)/python benchmarks/sweep.py

@@ -12,6 +12,7 @@ from rocsym.errors import ParameterError
 if TYPE_CHECKING:
     from rocsym.cli.laws import LawReader
     from rocsym.curve import Curve
+    from rocsym.distributions.base import Law
 
 
 class Direction(StrEnum):
@@ -68,7 +69,12 @@ class Wanted(NamedTuple):
         if len(self.trees) == 1:
             given = reader.curve(self.trees[0])
             return rocsym.lr_roc(given) if self.lr else given
-        laws = reader.law(self.trees[0]), reader.law(self.trees[1])
-        return (
-            rocsym.lr_roc(*laws) if self.lr else rocsym.roc(*laws, (self.direction or Direction.HIGHER).value)
-        )
+        return curve_of(reader.law(self.trees[0]), reader.law(self.trees[1]), self.lr, self.direction)
+
+
+def curve_of(controls: "Law", cases: "Law", lr: bool, direction: Direction | None) -> "Curve":
+    import rocsym
+
+    if lr:
+        return rocsym.lr_roc(controls, cases)
+    return rocsym.roc(controls, cases, (direction or Direction.HIGHER).value)

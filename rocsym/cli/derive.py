@@ -1,33 +1,34 @@
 """`rocsym derive`: the curve of a test and its indices."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from rocsym.cli.curves import Cases, Controls, CurveText, DirectionOption, Lorenz, Lr, Wanted, curve_of
 from rocsym.cli.options import At, Digits, Format, Output
+from rocsym.cli.scores import read_scores
 from rocsym.cli.syntax import parse, parse_settings, shown
+from rocsym.cli.table import DecimalMark
 from rocsym.errors import ParameterError
 
 
-class Direction(StrEnum):
-    HIGHER = "higher"
-    LOWER = "lower"
-
-
 def derive(
-    controls: Annotated[str | None, typer.Argument(help="The marker's law among controls.")] = None,
-    cases: Annotated[str | None, typer.Argument(help="Its law among cases.")] = None,
-    curve: Annotated[
-        str | None, typer.Option(help="A ROC curve in place of two laws: a law on [0, 1] or a formula in x.")
+    controls: Controls = None,
+    cases: Cases = None,
+    curve: CurveText = None,
+    lr: Lr = False,
+    direction: DirectionOption = None,
+    lorenz: Lorenz = False,
+    data: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A table of labels and scores, in place of two laws.")
     ] = None,
-    lr: Annotated[bool, typer.Option("--lr", help="Use the likelihood-ratio test, and show φ too.")] = False,
-    direction: Annotated[
-        Direction | None, typer.Option(help="Which values of the marker are positive.  [default: higher]")
+    label: Annotated[str | None, typer.Option(help="Its column of labels.  [default: label]")] = None,
+    score: Annotated[str | None, typer.Option(help="Its column of scores.  [default: score]")] = None,
+    weight: Annotated[str | None, typer.Option(help="Its column of weights, if any.")] = None,
+    positive: Annotated[
+        str | None, typer.Option(help="The label of its cases.  [default: 1 or true]")
     ] = None,
-    lorenz: Annotated[
-        bool, typer.Option("--lorenz", help="The Lorenz curve and Gini index of one law.")
-    ] = False,
+    decimal: DecimalMark = None,
     measure: Annotated[
         list[str] | None,
         typer.Option(help='A further row, such as youden or "auc(fpr=(0, 0.2))"; repeat it.'),
@@ -42,21 +43,21 @@ def derive(
     rocsym derive "Exponential(rate=lambda_0)" "Exponential(rate=lambda_1)"
     rocsym derive --curve "beta(2, 6)"
     rocsym derive --curve "x^(1/n)" --at n=1000
+    rocsym derive --data scores.csv
     """
-    texts = [text for text in (controls, cases) if text is not None]
-    if lorenz and (len(texts) != 1 or lr or direction or measure or curve is not None):
-        raise ParameterError(
-            '--lorenz takes one law, as in "Pareto(a, 1)", and no other kind of curve or --measure'
-        )
-    if not lorenz and len(texts) != (2 if curve is None else 0):
-        raise ParameterError('give either two laws, as in "Normal(0, 1)" "Normal(1, 1)", or --curve')
-    if direction and (lr or curve is not None):
-        raise ParameterError(
-            f"--direction is for a threshold on two laws; drop it or {'--lr' if lr else '--curve'}"
-        )
-    trees = [parse(text) for text in (texts if curve is None else [curve])]
+    if lorenz and measure:
+        raise ParameterError("--lorenz takes no --measure")
+    if data is None:
+        if any(each is not None for each in (label, score, weight, positive, decimal)):
+            raise ParameterError("--label, --score, --weight, --positive and --decimal go with --data")
+        typed = Wanted.read(controls, cases, curve, lr, direction, lorenz)
+    elif controls is not None or curve is not None or lorenz or (lr and direction):
+        raise ParameterError("--data stands in place of laws, --curve and --lorenz, with --lr or --direction")
     settings = [setting for text in at or () for setting in parse_settings(text)]
     wanted = [parse(text) for text in measure or ()]
+
+    if data is not None:
+        sample = read_scores(data, label, score, weight, positive, decimal)
 
     import rocsym
     from rocsym.cli.laws import LawReader
@@ -67,13 +68,7 @@ def derive(
 
     reader = LawReader()
     with working("Deriving"):
-        if lorenz:
-            test = rocsym.lorenz_curve(reader.law(trees[0]))
-        elif curve is None:
-            laws = reader.law(trees[0]), reader.law(trees[1])
-            test = rocsym.lr_roc(*laws) if lr else rocsym.roc(*laws, (direction or Direction.HIGHER).value)
-        else:
-            test = rocsym.lr_roc(reader.curve(trees[0])) if lr else reader.curve(trees[0])
+        test = typed.curve(reader) if data is None else curve_of(sample.controls, sample.cases, lr, direction)
         measures = {shown(tree): read_measure(reader, tree) for tree in wanted}
         values = reader.settings(settings)
         general = rocsym.summary(test)
@@ -85,15 +80,15 @@ def derive(
         indices = zip(general.rows()[1:], specific.rows()[1:], strict=True)
         rows += [Row(label, result, there) for (label, result), (_, there) in indices]
         findings = {}
-        for label, apply in measures.items():
+        for name, apply in measures.items():
             found = apply(general.curve)
             if isinstance(found, rocsym.Curve):
                 rows.append(Row.of_curve(found, apply(specific.curve)))
             elif isinstance(found, rocsym.Result):
-                rows.append(Row(label, found, found.substituted(values)))
+                rows.append(Row(name, found, found.substituted(values)))
             else:
                 answer = apply(specific.curve) if own else found
-                findings[label] = (
+                findings[name] = (
                     ("yes" if answer else "no") if isinstance(answer, bool) else f"if {to_text(answer)}"
                 )
     return Report(rows, values, findings).print(digits, output)

@@ -109,9 +109,9 @@ class Table:
         usual = "," if self.delimiter == ";" else "."
         decimal = next(iter(sure), usual)
         # Among decimal points, 1,234 may be a slip of the hand as well as a thousand.
-        if row := unsure.get({".": ",", ",": "."}[decimal]):
-            cause = f"{shown(row.cells[column])} may be thousands or a fraction; say --decimal point or --decimal comma"
-            raise self.error(row, column, cause)
+        if doubtful := unsure.get({".": ",", ",": "."}[decimal]):
+            cause = f"{shown(doubtful.cells[column])} may be thousands or a fraction; say --decimal point or --decimal comma"
+            raise self.error(doubtful, column, cause)
         return decimal
 
 

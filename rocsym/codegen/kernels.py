@@ -1,16 +1,11 @@
 """Small numerical building blocks that neither SciPy nor R offers to full accuracy."""
 
-from math import log
+from math import log, pi
 
-from rocsym.codegen.terms import Term, call, where
+from rocsym.codegen.terms import Term, as_term, call, where
 
 _STIRLING_FROM = 30
-
-
-def scaled(factor: Term, logarithm: Term) -> Term:
-    """The logarithm of a power, in which 0⁰ is 1."""
-    product = factor * logarithm
-    return product if factor.operation == "number" else where(call("==", factor, 0), 0, product)
+_HANKEL_FROM = 5e4  # R has no Bessel function beyond 1e5, nor SciPy beyond 1e9
 
 
 def log_near_one(value: Term, less_one: Term) -> Term:
@@ -42,3 +37,19 @@ def log_gamma_ratio(top: Term, bottom: Term, gap: Term) -> Term:
 def log_beta(a: Term, b: Term) -> Term:
     small, large = call("min", a, b), call("max", a, b)
     return call("lgamma", small) - log_gamma_ratio(a + b, large, small)
+
+
+def inverse_erf(y: Term) -> Term:
+    by_gamma = call("sign", y) * call("sqrt", call("gamma lower quantile", 0.5, abs(y)))
+    return where(abs(y) < 1e-8, y * (pi**0.5 / 2), by_gamma)
+
+
+def log_bessel(kind: str, order: Term, x: Term) -> Term:
+    """The logarithm of "besseli" or "besselk"; far out, by Hankel's expansion."""
+    side = 1 if kind == "besseli" else -1
+    square, series = 4 * order * order, as_term(0)
+    for n in (4, 3, 2, 1):
+        series = -side * (square - (2 * n - 1) ** 2) / (8 * n * x) * (series + 1)
+    far = call("log1p", series) - call("log", 2 * pi**side * x) / 2
+    is_far = (x > _HANKEL_FROM) & (x > 100 * square)
+    return where(is_far, far, call("log", call(f"scaled {kind}", order, x))) + side * x

@@ -47,7 +47,10 @@ _CALLS: dict[str, tuple[str, str | None]] = {
     "lgamma": ("special.gammaln({0})", "lgamma({0})"),
     "digamma": ("special.digamma({0})", "digamma({0})"),
     "polygamma": ("special.polygamma({0}, {1})", "psigamma({1}, {0})"),
-    "erf": ("special.erf({0})", "(sign({0}) * pgamma(({0})^2, 0.5))"),
+    "erf": (
+        "special.erf({0})",
+        "pick(abs({0}) < 1e-8, ({0}) / gamma(1.5), sign({0}) * pgamma(({0})^2, 0.5))",
+    ),
     "erfc": ("special.erfc({0})", "(2 * pnorm(-sqrt(2) * ({0})))"),
     "normal": ("special.ndtr({0})", "pnorm({0})"),
     "log normal": ("special.log_ndtr({0})", "pnorm({0}, log.p = TRUE)"),

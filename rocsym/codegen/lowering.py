@@ -39,7 +39,6 @@ _REWRITES: dict[type, Callable[..., sp.Expr]] = {
     sp.digamma: lambda x: sp.polygamma(0, x),
     sp.trigamma: lambda x: sp.polygamma(1, x),
     sp.harmonic: lambda x: sp.polygamma(0, x + 1) + sp.EulerGamma,
-    sp.erfinv: lambda y: sp.sign(y) * sp.sqrt(special.GammaPInverse(sp.S.Half, abs(y))),
     sp.erfcinv: lambda y: -special.NormalQuantile(y / 2) / sp.sqrt(2),
     sp.lowergamma: lambda a, x: special.GammaP(a, x) * safe.gamma(a),
 }
@@ -97,6 +96,8 @@ class Lowering:
         if isinstance(expr, sp.hyper):
             operands = map(self.value, (*expr.ap, *expr.bq, expr.argument))
             return call(f"{len(expr.ap)}F{len(expr.bq)}", *operands)
+        if isinstance(expr, sp.erfinv):
+            return kernels.inverse_erf(self.value(expr.args[0]))
         if isinstance(expr, sp.LambertW):
             return call("Lambert's W", *map(self.value, (*expr.args, sp.S.Zero)[:2]))
         if isinstance(expr, sp.polylog) and expr.args[0] == 2:
@@ -134,6 +135,9 @@ class Lowering:
             return -_number(constant) * self.less_one(core)
         return None
 
+    def is_zero_power(self, expr: sp.Basic) -> bool:
+        return expr.is_Pow and expr.base == 0 and self.facts.signs(expr.exp) == {1}
+
     def _is_steep(self, factor: sp.Expr) -> bool:
         """Whether this may leave the range of doubles while a product that holds it does not."""
         base, exponent = factor.as_base_exp()
@@ -143,16 +147,24 @@ class Lowering:
             return base != factor and base.is_Add and self._has_steep(base) and self._is_positive(base)
         return not exponent.is_integer or self._is_positive(base)
 
+    def _has_own_log(self, factor: sp.Expr) -> bool:
+        base = factor.as_base_exp()[0]
+        return self._is_steep(factor) or (
+            isinstance(base, probabilities.FUNCTIONS) and self._is_positive(base)
+        )
+
     def _has_steep(self, expr: sp.Expr) -> bool:
         return any(self._is_steep(each) for part in sp.Add.make_args(expr) for each in sp.Mul.make_args(part))
 
     def _is_positive(self, expr: sp.Expr) -> bool:
         """Whether it is never negative, and so has a logarithm."""
-        if isinstance(expr, special.Probability) or (expr.is_Mul and all(map(self._is_positive, expr.args))):
+        if isinstance(expr, probabilities.NEVER_NEGATIVE) or (
+            expr.is_Mul and all(map(self._is_positive, expr.args))
+        ):
             return True
         if isinstance(expr, sp.exp | sp.binomial | sp.factorial) or (expr.is_Pow and not expr.exp.is_integer):
             return True
-        return -1 not in self.facts.signs(expr)
+        return (expr.is_Pow and self._is_positive(expr.base)) or -1 not in self.facts.signs(expr)
 
     def _product(self, factors: Sequence[sp.Expr]) -> Term:
         steep = [each for each in factors if self._is_steep(each)]
@@ -207,14 +219,13 @@ class Lowering:
         if isinstance(expr, sp.Piecewise):
             return self._by_cases(expr, self.log)
         if expr.is_Pow and (self._is_steep(expr) or self._is_positive(expr.base)):
-            return kernels.scaled(self.value(expr.exp), self.log(expr.base))
-        if isinstance(expr, _GAMMAS) or (expr.is_Mul and self._has_steep(expr)):
+            exponent = self.value(expr.exp)
+            product = exponent * self.log(expr.base)
+            return where(call("==", exponent, 0), 0, product) if 0 in self.facts.signs(expr.exp) else product
+        if isinstance(expr, _GAMMAS) or (expr.is_Mul and any(map(self._has_own_log, expr.args))):
             return self._log_of_product(sp.Mul.make_args(expr))
         if isinstance(expr, sp.besseli | sp.besselk):
-            order, x = map(self.value, expr.args)
-            return call("log", call(f"scaled {type(expr).__name__}", order, x)) + (
-                x if isinstance(expr, sp.besseli) else -x
-            )
+            return kernels.log_bessel(type(expr).__name__, *map(self.value, expr.args))
         if isinstance(expr, probabilities.FUNCTIONS):
             return probabilities.log(self, expr)
         if expr.is_Add and (term := self._log_of_binomial(expr)) is not None:
@@ -250,13 +261,13 @@ class Lowering:
                 total -= self.value(exponent) * size
             elif isinstance(base, sp.gamma | sp.factorial) and exponent in (1, -1):
                 gammas[int(exponent)].append(base.args[0] + int(isinstance(base, sp.factorial)))
-            elif self._is_steep(factor) or isinstance(factor, special.Probability):
+            elif self._has_own_log(factor):
                 total += self.log(factor)
             else:
                 mild.append(factor)
         while gammas[1] and gammas[-1]:
             pairs = ((top, bottom) for top in gammas[1] for bottom in gammas[-1])
-            top, bottom = min(pairs, key=lambda pair: sp.count_ops(sp.expand(pair[0] - pair[1])))
+            top, bottom = min(pairs, key=lambda pair: _unlikeness(*pair))
             total += kernels.log_gamma_ratio(*map(self.value, (top, bottom, sp.expand(top - bottom))))
             gammas[1].remove(top)
             gammas[-1].remove(bottom)
@@ -282,6 +293,13 @@ class Lowering:
             if not gap.as_coeff_Add()[0] or expr.is_Pow or not top.is_Add:
                 return self.value(gap) / self.value(bottom)
         return self.value(expr) - 1
+
+
+def _unlikeness(top: sp.Expr, bottom: sp.Expr) -> tuple[int, int, int]:
+    """Least for two arguments whose common terms cancel in their difference."""
+    gap, common = sp.expand(top - bottom), top.free_symbols & bottom.free_symbols
+    leading = {term for term in sp.Add.make_args(sp.expand(top)) if term.is_polynomial()}
+    return len(gap.free_symbols & common & sp.Tuple(*leading).free_symbols), -len(common), sp.count_ops(gap)
 
 
 def _number(expr: sp.Expr) -> float:

@@ -40,13 +40,14 @@ def expand_between(expr: sp.Expr, twins: Mapping[sp.Symbol, sp.Expr], along: sp.
     slopes, curvatures = [], []
     for piece, condition in expr.args if isinstance(expr, sp.Piecewise) else [(expr, sp.true)]:
         piece = sp.S.Zero if piece.is_infinite else piece
-        if piece.has(sp.Piecewise) or sp.expand(safe.replace(piece, twins)) != 0:
+        if piece.has(sp.Piecewise) or sp.expand(safe.replace(piece, twins), func=True) != 0:
             return None
         slope = sum(
-            step * sp.expand(safe.replace(piece.diff(symbol), twins)) for symbol, step in steps.items()
+            step * sp.expand(safe.replace(_split_logs(piece).diff(symbol), twins), func=True)
+            for symbol, step in steps.items()
         )
         curvature = sum(
-            steps[first] * steps[second] * safe.replace(_second_derivative(piece, first, second), on_line)
+            steps[first] * steps[second] * safe.replace(_split_logs(piece).diff(first, second), on_line)
             for first in steps
             for second in steps
         )
@@ -57,12 +58,12 @@ def expand_between(expr: sp.Expr, twins: Mapping[sp.Symbol, sp.Expr], along: sp.
     return Expansion(*(sp.Piecewise(*cases, evaluate=False) for cases in (slopes, curvatures)))
 
 
-def _second_derivative(expr: sp.Expr, first: sp.Symbol, second: sp.Symbol) -> sp.Expr:
+def _split_logs(expr: sp.Expr) -> sp.Expr:
     # As a sum of logarithms, a ratio of gamma functions has derivatives that do not overflow.
     logs = {
         each: sp.expand_log(each, force=True) for each in expr.atoms(sp.log) if each.has(sp.gamma, sp.beta)
     }
-    return expr.xreplace(logs).diff(*sorted((first, second), key=str))
+    return expr.xreplace(logs)
 
 
 def is_near(value: Term, parts: list[Term], positive_pairs: list[tuple[Term, Term]]) -> Term:

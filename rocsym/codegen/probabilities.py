@@ -26,14 +26,19 @@ if TYPE_CHECKING:
 
 _INVERSES = (NormalQuantile, StudentQuantile, GammaPInverse, GammaQInverse, BetaIInverse)
 FUNCTIONS = (Probability, *_INVERSES)
+NEVER_NEGATIVE = (Probability, GammaPInverse, GammaQInverse, BetaIInverse)
 # Below this, a gamma or beta tail is its first term, which can be had even if the argument underflows.
 _FIRST_TERM_BELOW = 1e-100
+_LOG_OF_NEGLIGIBLE = -40
 
 
 def value(views: "Lowering", expr: sp.Function) -> Term:
     if isinstance(expr, Probability):
         return _tail(views, expr, complement=False)
-    return _inverse(views, expr)
+    if isinstance(expr, NormalQuantile | StudentQuantile):
+        return _inverse(views, expr)
+    is_small, small = _near_zero(views, expr)
+    return where(is_small, call("exp", small), _inverse(views, expr))
 
 
 def less_one(views: "Lowering", expr: sp.Function) -> Term:
@@ -52,10 +57,15 @@ def log(views: "Lowering", expr: sp.Function) -> Term:
         return kernels.log_near_one(plain, views.less_one(expr))
     if isinstance(expr, NormalQuantile | StudentQuantile):
         return call("log", plain)
+    return where(*_near_zero(views, expr), kernels.log_near_one(plain, views.less_one(expr)))
+
+
+def _near_zero(views: "Lowering", expr: sp.Function) -> tuple[Term, Term]:
+    """Whether the first term of the tail gives every digit of a gamma or beta quantile, and its logarithm if so."""
     *shapes, p = expr.args
     below = views.log(1 - p if isinstance(expr, GammaQInverse) else p)
     small = (below + _log_of_divisor(views, shapes)) / views.value(shapes[0])
-    return where(plain < _FIRST_TERM_BELOW, small, kernels.log_near_one(plain, views.less_one(expr)))
+    return small + call("log1p", views.value(shapes[-1])) < _LOG_OF_NEGLIGIBLE, small
 
 
 def _mirrored(expr: BetaIInverse) -> sp.Expr:
@@ -121,4 +131,8 @@ def _inverse(views: "Lowering", expr: sp.Function) -> Term:
     if (1 - mass).is_Symbol:
         return at(views.value(1 - mass), True)
     p = views.value(mass)
-    return where(p < 0.5, at(p, False), at(-views.less_one(mass), True))
+    by_tails = where(p < 0.5, at(p, False), at(-views.less_one(mass), True))
+    if isinstance(expr, NormalQuantile) and sp.expand(mass).as_coeff_Add()[0] == sp.S.Half:
+        centred = views.value(sp.expand(2 * mass - 1))
+        return where(abs(centred) < 0.5, 2**0.5 * kernels.inverse_erf(centred), by_tails)
+    return by_tails

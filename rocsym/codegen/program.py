@@ -6,11 +6,14 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import sympy as sp
+from sympy.core.relational import Relational
 
+from rocsym.algebra.cases import Declined, explore
+from rocsym.algebra.substitution import Singular, Values, resolve, substitute_conditions
 from rocsym.codegen import nearly_equal
 from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.origin import twins_of
-from rocsym.codegen.terms import Term, call, where
+from rocsym.codegen.terms import Term, call, variable, where
 from rocsym.errors import ParameterError, RocsymError
 from rocsym.symbolic.conditions import NONNEGATIVE, REAL, RELATIONS, AnyCondition, AnyOf, Condition
 
@@ -38,8 +41,8 @@ def arguments(result: Any, first: sp.Symbol | None = None) -> tuple[list[str], l
     return needed, sorted({symbol.name for symbol in result.symbols} - {*needed})
 
 
-def program_of(result: Any, identifiers: Mapping[str, str], along: str) -> Program:
-    """The program in these identifiers. `along` is one more, for the line between nearly equal parameters."""
+def program_of(result: Any, identifiers: Mapping[str, str], along: str, outcome: str) -> Program:
+    """The program in these identifiers. A repair has two more: the place `along` its line, and the `outcome` so far."""
     if result.form != "closed" and result.free_symbols:
         what = "a root" if result.form == "implicit" else "an integral or a sum"
         raise ParameterError(
@@ -58,10 +61,11 @@ def program_of(result: Any, identifiers: Mapping[str, str], along: str) -> Progr
     ]
     checks = [(each, test) for each in known if (test := holds(views, each)) is not None]
     value = views.value(result.expr)
-    repair = _repair(result, views, value, position) if result.unit else None
-    for symbol, end, there in _ends(result):
+    repair = _repair(result, views, variable(outcome), position) if result.unit else None
+    for symbol, place, there in _limits(result):
         with suppress(ParameterError):
-            value = where(call("==", views.value(symbol), end), views.value(there), value)
+            limit = views.value(there.replace(views.is_zero_power, lambda _: sp.S.Zero))
+            value = where(call("==", views.value(symbol), views.value(place)), limit, value)
     return Program(checks, value, repair)
 
 
@@ -88,23 +92,34 @@ def holds(views: Lowering, condition: AnyCondition) -> Term | None:
     return test & call("==", value, call("floor", value)) if condition.integer else test
 
 
-def _ends(result: Any) -> Iterator[tuple[sp.Symbol, int, sp.Expr]]:
-    """At a probability of 0 or 1 a formula holds as a limit, which floating point does not take."""
+def _limits(result: Any) -> Iterator[tuple[sp.Symbol, sp.Expr, sp.Expr]]:
+    """Where a formula may hold only as a limit: at equal parameters, a probability of 0 or 1, or a support's end."""
+    cuts = {each.args for each in result.expr.atoms(Relational)}
+    places = list(_twins(result).items())
     for symbol in sorted(result.free_symbols, key=str):
-        if Condition(1 - symbol, NONNEGATIVE) in result.conditions:
-            for end in (0, 1):
-                with suppress(RocsymError):
-                    there = result.substituted({symbol: sp.Integer(end)})
-                    if there.free_symbols <= result.free_symbols:
-                        yield symbol, end, there.expr
+        is_probability = Condition(1 - symbol, NONNEGATIVE) in result.conditions
+        places += [(symbol, end) for end in (sp.S.Zero, sp.S.One) if is_probability or (symbol, end) in cuts]
+    for symbol, place in places:
+        with suppress(RocsymError):
+            if _is_singular(result, {symbol: place}):
+                yield symbol, place, result.substituted({symbol: place}).expr
+
+
+def _twins(result: Any) -> dict[sp.Symbol, sp.Expr]:
+    twins = twins_of(result).items()
+    return {symbol: twin for symbol, twin in twins if {symbol, *twin.free_symbols} <= result.free_symbols}
+
+
+def _is_singular(result: Any, values: Values) -> bool:
+    try:
+        explore(lambda: resolve(result.expr, values), substitute_conditions(result.conditions, values))
+    except (Singular, Declined):
+        return True
+    return False
 
 
 def _repair(result: Any, views: Lowering, value: Term, position: sp.Symbol) -> Repair | None:
-    twins = {
-        symbol: twin
-        for symbol, twin in twins_of(result).items()
-        if {symbol, *twin.free_symbols} <= result.free_symbols
-    }
+    twins = _twins(result)
     if (expansion := nearly_equal.expand_between(result.expr, twins, position)) is None:
         return None
     pairs = [(symbol, twin) for symbol, twin in twins.items() if -1 not in views.facts.signs(symbol)]

@@ -30,7 +30,9 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
     needed, unused = arguments(result, first)
     words = identifiers([*needed, *unused], chosen.reserved | {"pick"}, plain=chosen is R)
     writer = _Writer(chosen, [words[each] for each in needed], [words[each] for each in unused])
-    program = program_of(result, {each: words[each] for each in needed}, writer.along)
+    program = program_of(
+        result, {each: words[each] for each in needed}, writer.words["s"], writer.words["value"]
+    )
     # JSON's escapes make a string literal that both languages read as text.
     complaints = [
         json.dumps(f"the formula needs {_in_ascii(str(condition))}") for condition, _ in program.checks
@@ -53,15 +55,17 @@ def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., An
     # What is compiled holds these identifiers, numbers and the table of operations; no text of the user's.
     neutral = {name: f"x{index}" for index, name in enumerate(needed)}
     writer = _Writer(PYTHON, [*neutral.values()], [])
-    program = program_of(result, neutral, writer.along)
+    program = program_of(result, neutral, writer.words["s"], writer.words["value"])
     errors = [f"the values are outside the condition {condition}" for condition, _ in program.checks]
     source = writer.python("formula", program, [f"raise Outside(errors[{n}])" for n in range(len(errors))])
     compiled = _compiled(source, Outside=ConditionError, errors=errors)
     words = identifiers([*needed, *unused], PYTHON.reserved)
     kinds = inspect.Parameter
     signature = inspect.Signature(
-        kinds(word, kinds.POSITIONAL_OR_KEYWORD, default=None if name in unused else kinds.empty)
-        for name, word in words.items()
+        [
+            kinds(word, kinds.POSITIONAL_OR_KEYWORD, default=None if name in unused else kinds.empty)
+            for name, word in words.items()
+        ]
     )
 
     def formula(*args: object, **named: object) -> Any:
@@ -97,7 +101,6 @@ class _Writer:
         taken = {*needed, *unused}
         own = ("value", "ok", "near", "total", "bend", "s", "weight", "size", "node")
         self.words: Mapping[str, str] = identifiers(own, taken)
-        self.along = self.words["s"]
         self.fresh: Iterator[str] = (f"t{n}" for n in count(1) if f"t{n}" not in taken)
 
     def _set(self, word: str, term: Term) -> list[str]:

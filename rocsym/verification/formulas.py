@@ -156,7 +156,7 @@ def _read_point(given: object, grid: Grid) -> Point:
         raise ParameterError(
             f"at must be a list of dicts, or a dict of lists, with values for: {', '.join(axes)}"
         )
-    named = {getattr(key, "name", key): value for key, value in given.items()}
+    named = {str(getattr(key, "name", key)): value for key, value in given.items()}
     needed = {symbol.name for symbol in grid.result.free_symbols}
     if not needed <= named.keys() <= axes.keys():
         raise ParameterError(f"at gives {describe(named)}, but the symbols are: {', '.join(axes) or 'none'}")

@@ -10,6 +10,7 @@ import sympy as sp
 
 from rocsym import numeric
 from rocsym.algebra import safe
+from rocsym.algebra.cases import Declined, explore
 from rocsym.algebra.substitution import Singular, resolve, substitute_conditions
 from rocsym.errors import ConditionError, PrecisionError, RocsymError
 from rocsym.result import Result
@@ -35,8 +36,10 @@ class Oracle:
             raise PrecisionError("the time ran out; raise timeout")
         if self.result.form == "closed":
             held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
-            with suppress(Singular, RocsymError):  # `substituted` takes limits, and derives again
-                return numeric.evaluate(resolve(self.result.expr, held), DIGITS).number
+            with suppress(Singular, Declined, RocsymError):  # `substituted` takes limits, and derives again
+                only, *others = explore(lambda: resolve(self.result.expr, held), ())
+                if not others:
+                    return numeric.evaluate(only.value, DIGITS).number
         try:
             return self.result.substituted(values).evalf(DIGITS)
         except RocsymError as error:

@@ -75,7 +75,7 @@ class Verification:
         return f"{self.verdict}: {len(self.failures)} of {len(self.checks)} points failed ({settings})"
 
     def _rows(self) -> list[tuple[str, ...]]:
-        rows = []
+        rows: list[tuple[str, ...]] = []
         for region in dict.fromkeys(check.case.region for check in self.checks):
             checks = [check for check in self.checks if check.case.region == region]
             failed = sum(check.has_failed for check in checks)
@@ -90,6 +90,8 @@ class Verification:
         for title, check in (("Worst point", self.worst), ("Smallest example", self.example)):
             if check is not None:
                 errors = f"relative error {check.relative_error:.2g}, {check.ulps:.2g} ULPs"
+                if not check.has_failed and check.relative_error > self.tolerance.rtol:
+                    errors += ", within atol or the problem's own conditioning"
                 gave = check.remark or f"gave {check.value!r}"
                 lines += [f"{title}: {describe(check.inputs)}", f"  {gave}; exact {check.exact!r} ({errors})"]
         if self.unchecked:

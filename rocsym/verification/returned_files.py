@@ -75,7 +75,7 @@ def _complete(rows: Sequence[Returned]) -> Key:
     if len(found) < written:
         first = next(number for number in range(1, written + 1) if number not in found)
         raise ParameterError(
-            f"{written - len(found)} of the {written} rows are gone, the first being row {first} of the reference file; "
+            f"{written - len(found)} of the {written} rows are gone, the first being row {first} as written; "
             "keep every row, with NaN where your code fails"
         )
     return found[1].key

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
+from statistics import median
 
 from rocsym.result import Result
 from rocsym.verification.cases import SINGLE, Case, Inputs
@@ -45,6 +46,9 @@ def of_scores(example: Result, exact: Exact) -> Iterator[Convention]:
         "puts the scores through a float32 sigmoid, which saturates", lambda *row: _single(_sigmoid(row[2]))
     )
     yield rescored("clips the scores to [0, 1]", lambda *row: min(max(row[2], 0), 1))
+    yield Convention(
+        "picks the direction from the data, by the medians of the two classes", partial(_by_medians, exact)
+    )
     area = area_in(example)
     if area is None or area.is_partial:
         yield rescored("takes low scores for positive", lambda *row: -row[2])
@@ -57,6 +61,14 @@ def of_scores(example: Result, exact: Exact) -> Iterator[Convention]:
             "drops the last strip of the partial area, up to the end of its range",
             partial(_whole_strips, area),
         )
+
+
+def _by_medians(exact: Exact, case: Case) -> float | None:
+    labels, scores = case.inputs["labels"], case.inputs["scores"]
+    controls, cases = (
+        median(x for label, x in zip(labels, scores, strict=True) if label == each) for each in (0, 1)
+    )
+    return case.exact if controls <= cases else exact({"labels": labels, "scores": [-x for x in scores]})
 
 
 def _single(score: float) -> float:

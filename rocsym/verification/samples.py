@@ -178,4 +178,6 @@ def diagnose_samples(
     """Errors at ordinary samples are explained by themselves; if there are none, those at the extremes."""
     ordinary = [check for check in checks if check.case.is_ordinary]
     has_failed = any(check.has_failed for check in ordinary)
-    return diagnose(ordinary if has_failed else checks, conventions, tolerance, typical)
+    # No convention predicts an exception, though one such as float32 may well cause it.
+    numeric = [check for check in checks if not math.isnan(check.value)]
+    return diagnose(ordinary if has_failed else numeric, conventions, tolerance, typical)

@@ -1,0 +1,219 @@
+"""Sound and faulty implementations of formulas, written from the textbook and not from rocsym's output."""
+
+import math
+from functools import cache
+from math import exp, expm1, log, log1p, sqrt
+
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import special, stats
+
+import rocsym as rs
+
+a, b, m, s, x = sp.symbols("a b m s x")
+RESULTS = {
+    "exponential AUC": lambda: rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(b))),
+    "exponential K-L": lambda: rs.kl_divergence(rs.Exponential(a), rs.Exponential(b)),
+    "exponential ROC": lambda: rs.roc(rs.Exponential(a), rs.Exponential(b)),
+    "exponential cdf": lambda: rs.Exponential(a).cdf(x),
+    "binormal AUC": lambda: rs.auc(rs.roc(rs.Normal(0, 1), rs.Normal(m, s))),
+    "binormal ROC": lambda: rs.roc(rs.Normal(0, 1), rs.Normal(m, s)),
+    "normal K-L": lambda: rs.kl_divergence(rs.Normal(m, s), rs.Normal(0, 1)),
+    "normal sf": lambda: rs.Normal(0, 1).sf(x),
+    "gamma sf": lambda: rs.Gamma(a, scale=b).sf(x),
+    "Pareto K-L": lambda: rs.kl_divergence(rs.Pareto(1, a), rs.Pareto(2, b)),
+    "Laplace AUC": lambda: rs.auc(rs.roc(rs.Laplace(0, a), rs.Laplace(1, b))),
+    "Bernoulli K-L": lambda: rs.kl_divergence(rs.Bernoulli(a), rs.Bernoulli(sp.S.Half)),
+    "partial area": lambda: rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(1)), fpr=(0, 0.25)),
+    "McClish": lambda: rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(1)), fpr=(0, 0.25), standardize=True),
+    "lognormal Gini": lambda: rs.gini(rs.lorenz_curve(rs.LogNormal(m, s))),
+}
+
+
+@cache
+def result(name):
+    return RESULTS[name]()
+
+
+def exponential_kl(a, b):
+    gap = (b - a) / a
+    return sum((-gap) ** n / n for n in range(2, 30)) if abs(gap) < 0.1 else gap - log(b / a)
+
+
+def partial_area(a):
+    return 0.25 ** (1 / a + 1) / (1 / a + 1)
+
+
+def laplace_auc(a, b):
+    return 1 - (a * a * exp(-1 / a) - b * b * exp(-1 / b)) / (2 * (a * a - b * b))
+
+
+SOUND = [
+    ("exponential AUC", lambda a, b: a / (a + b)),
+    ("exponential AUC", lambda a, b: 1 / (1 + b / a)),
+    ("exponential K-L", exponential_kl),
+    ("exponential ROC", lambda q, a, b: q ** (b / a)),
+    ("exponential cdf", lambda a, x: -expm1(-a * x) if x > 0 else 0.0),
+    ("binormal AUC", lambda m, s: math.erfc(-m / sqrt(2 + 2 * s * s)) / 2),
+    ("binormal ROC", lambda q, m, s: stats.norm.sf(stats.norm.isf(q), m, s)),
+    ("normal sf", lambda x: special.ndtr(-x)),
+    ("gamma sf", lambda a, b, x: stats.gamma.sf(x, a, scale=b)),
+    ("Pareto K-L", lambda a, b: 2 * log(a / b) + 1 - log(2) if a >= b else math.inf),
+    ("partial area", partial_area),
+    ("lognormal Gini", lambda s: math.erf(s / 2)),
+]
+
+FAULTY = [
+    ("exponential K-L", lambda a, b: exponential_kl(a, b) / log(2), "wrong", "bits for nats"),
+    ("exponential K-L", lambda a, b: exponential_kl(b, a), "wrong", "arguments swapped"),
+    ("exponential K-L", lambda a, b: exponential_kl(b, a) / log(2), "wrong", "swapped, and returns bits"),
+    ("exponential K-L", lambda a, b: log(a / b) + b / (a - 1), "wrong", ""),
+    ("exponential K-L", lambda a, b: log(a / b) + b / a - 1, "inaccurate", ""),
+    ("normal K-L", lambda m, s: (s + m * m - 1 - log(s)) / 2, "wrong", "s for a variance"),
+    ("gamma sf", lambda a, b, x: stats.gamma.sf(x, a, scale=1 / b), "wrong", "b for a rate"),
+    ("gamma sf", lambda a, b, x: stats.gamma.cdf(x, a, scale=b), "wrong", "other tail"),
+    ("exponential cdf", lambda a, x: -expm1(-x / a) if x > 0 else 0.0, "wrong", "a for a scale"),
+    ("exponential cdf", lambda a, x: 1 - exp(-a * x) if x > 0 else 0.0, "inaccurate", ""),
+    ("exponential cdf", lambda a, x: -expm1(-a * x), "wrong", ""),
+    ("exponential ROC", lambda q, a, b: q ** (a / b), "wrong", "controls and cases swapped"),
+    ("exponential ROC", lambda q, a, b: exp(log(q) * b / a), "inaccurate", ""),
+    ("binormal AUC", lambda m, s: special.ndtr(-m / math.hypot(1, s)), "wrong", "1 - AUC"),
+    ("binormal AUC", lambda m, s: math.erf(m / sqrt(2 + 2 * s * s)), "wrong", "Gini"),
+    (
+        "binormal AUC",
+        lambda m, s: np.float32(special.ndtr(m / math.hypot(1, s))),
+        "wrong",
+        "single precision",
+    ),
+    ("normal sf", lambda x: 1 - special.ndtr(x), "inaccurate", ""),
+    ("normal sf", lambda x: special.ndtr(-x) * (1 + 1e-7), "wrong", ""),
+    ("normal sf", lambda x: "0.5", "wrong", ""),
+    ("Pareto K-L", lambda a, b: 2 * log(a / b) + 1 - log(2) if a > b else math.inf, "wrong", ""),
+    ("Laplace AUC", laplace_auc, "wrong", ""),
+    ("Bernoulli K-L", lambda a: a * np.log(2 * a) + (1 - a) * np.log(2 - 2 * a), "inaccurate", ""),
+    (
+        "partial area",
+        lambda a: (1 + (partial_area(a) - 1 / 32) / (7 / 32)) / 2,
+        "wrong",
+        "McClish's standardised",
+    ),
+    ("McClish", partial_area, "wrong", "the raw partial area"),
+    ("lognormal Gini", lambda s: special.ndtr(s / sqrt(2)), "wrong", "the AUC"),
+]
+
+
+@pytest.mark.parametrize(("name", "function"), SOUND)
+def test_a_sound_function_is_not_accused(name, function):
+    report = rs.verify(function, result(name))
+    report.assert_correct()
+    assert report.diagnosis == "" and not report.unchecked
+
+
+@pytest.mark.parametrize(("name", "function", "verdict", "words"), FAULTY)
+def test_a_faulty_function_is_caught(name, function, verdict, words):
+    report = rs.verify(function, result(name))
+    assert report.verdict == verdict, report
+    assert words in report.diagnosis and bool(words) == bool(report.diagnosis), report
+
+
+def test_the_exact_value_is_taken_at_the_double():
+    # 0.1 as a double is 2^-55/5 more than 1/10, and 0.125 - 0.1 is exact in floating point.
+    report = rs.verify(lambda x: x - 0.125 + 0.025, x - sp.Rational(1, 10), at={"x": 0.1})
+    assert report.checks[0].exact == 2.0**-55 / 5
+
+
+def test_the_worst_point_has_its_error_and_ulps():
+    report = rs.verify(lambda x: x + 8 * math.ulp(x) * (x == 1), x, at=[{"x": 3}, {x: 1}], rtol=1e-20)
+    assert report.worst.inputs == {"x": 1.0}
+    assert (report.worst.ulps, report.worst.relative_error) == (8, 2.0**-49)
+
+
+def test_conditioning_and_underflow_are_allowed_for():
+    close = [{"x": 1 + 1e-12}]
+    assert rs.verify(lambda x: log(x * 3 / 3.0000000000000004), sp.log(x), at=close).verdict == "correct"
+    assert rs.verify(lambda x: 1.1 * log1p(x - 1), sp.log(x), at=close).verdict != "correct"
+    assert rs.verify(lambda x: 0.0, result("normal sf"), at={"x": [37, 1e5]}).verdict == "correct"
+    assert rs.verify(lambda x: 0.0, result("normal sf"), at={"x": 20}).verdict == "inaccurate"
+
+
+def test_float32_and_atol():
+    def single(m, s):
+        return special.ndtr(np.float32(m) / np.hypot(np.float32(1), np.float32(s)))
+
+    rs.verify(single, result("binormal AUC"), dtype=np.float32).assert_correct()
+    assert (
+        rs.verify(lambda m, s: single(m, s) * 1.001, result("binormal AUC"), dtype="float32").verdict
+        == "wrong"
+    )
+    rs.verify(lambda x: 1 - special.ndtr(x), result("normal sf"), atol=1e-15).assert_correct()
+
+
+def test_the_grid_is_seeded_and_reaches_every_branch():
+    c, d = sp.symbols("c d")
+    area = rs.auc(rs.roc(rs.Uniform(a, b), rs.Uniform(c, d)))
+    points = [check.inputs for check in rs.verify(lambda **_: 0.5, area, atol=0.9).checks]
+    orders = {"".join(sorted(point, key=point.get)) for point in points if len(set(point.values())) == 4}
+    assert orders == {"abcd", "acbd", "acdb", "cabd", "cadb", "cdab"}
+    for first, second in ("ac", "bd", "ad", "bc"):
+        gaps = [point[first] - point[second] for point in points]
+        assert 0 in gaps and any(0 < gap < 1e-6 for gap in gaps) and any(0 < -gap < 1e-6 for gap in gaps)
+
+    def grid(seed):
+        return [check.inputs for check in rs.verify(lambda x: x, x, seed=seed).checks]
+
+    assert grid(1) == grid(1) != grid(2)
+
+
+def test_a_distant_domain_and_whole_numbers():
+    assert rs.verify(lambda a: 1 / (2 * (a - 500) - 1), rs.gini(rs.lorenz_curve(rs.Pareto(a - 500, 1))))
+    none = rs.Binomial(a, b).cdf(0)
+    assert rs.verify(lambda a, b: math.prod([1 - b] * a), none)
+
+
+def test_a_root_is_verified_at_fewer_points():
+    law = rs.from_cdf((x + x**5) / 2, x, support=(0, 1))
+
+    def bisect(a):
+        low, high = 0.0, min(1.0, 2 * a)
+        for _ in range(100):
+            middle = (low + high) / 2
+            low, high = (middle, high) if middle + middle**5 < 2 * a else (low, middle)
+        return low
+
+    assert law.quantile(a).form == "implicit"
+    assert rs.verify(bisect, law.quantile(a)).verdict == "correct"
+
+
+def test_no_values_are_inconclusive():
+    report = rs.verify(lambda x: 0.0, result("normal sf"), timeout=1e-9)
+    assert report.verdict == "inconclusive" and "timeout" in str(report)
+    with pytest.raises(AssertionError, match="inconclusive"):
+        report.assert_correct()
+
+
+def test_any_name_can_be_passed():
+    area = rs.auc(rs.roc(rs.Exponential(sp.Symbol("lambda")), rs.Exponential(sp.Symbol("<b> c"))))
+    assert rs.verify(lambda lambda_, x_b__c: lambda_ / (lambda_ + x_b__c), area)
+    report = rs.verify(lambda **given: given["lambda"] / (given["lambda"] + given["<b> c"]), area)
+    assert report.verdict == "correct" and "&lt;b&gt; c" in report._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "words"),
+    [
+        (lambda u, v: 0, {}, "lambda a, b"),
+        (lambda a: 0, {}, "names of the symbols"),
+        (0.5, {}, "must be a function"),
+        (lambda a, b: 0, {"at": []}, "from 1 to"),
+        (lambda a, b: 0, {"at": {"a": range(1, 10**9), "b": 1}}, "10,000"),
+        (lambda a, b: 0, {"at": {"a": 1}}, "the symbols are: a, b"),
+        (lambda a, b: 0, {"at": {"a": 1, "b": math.nan}}, "finite"),
+        (lambda a, b: 0, {"at": {"a": 1, "b": -1}}, "outside the condition"),
+        (lambda a, b: 0, {"rtol": -1}, "rtol"),
+        (lambda a, b: 0, {"dtype": "float16"}, "dtype"),
+    ],
+)
+def test_bad_input_is_an_error_and_no_verdict(function, options, words):
+    with pytest.raises(rs.RocsymError, match=words):
+        rs.verify(function, result("exponential AUC"), **options)

@@ -1,0 +1,105 @@
+"""Sound and faulty measures of samples."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy import special, stats
+from sklearn import metrics
+
+import rocsym as rs
+
+RAW = partial(rs.auc, fpr=(0, 0.3))
+
+
+def pairs(labels, scores, tie=0.5):
+    cases, controls = scores[labels == 1, None], scores[labels == 0]
+    return (cases > controls).mean() + tie * (cases == controls).mean()
+
+
+def rank_sum(labels, scores, method="average"):
+    cases, controls = labels.sum(), (1 - labels).sum()
+    return (stats.rankdata(scores, method)[labels == 1].sum() - cases * (cases + 1) / 2) / (cases * controls)
+
+
+def without_last_strip(labels, scores):
+    fpr, tpr, _ = metrics.roc_curve(labels, scores, drop_intermediate=False)
+    return (np.diff(fpr) * (tpr[1:] + tpr[:-1]) / 2)[fpr[1:] <= 0.3].sum()
+
+
+def sorted_gini(values):
+    values.sort()
+    n = len(values)
+    return 2 * (np.arange(1, n + 1) * values).sum() / (n * values.sum()) - (n + 1) / n
+
+
+@pytest.mark.parametrize(
+    ("function", "measure"),
+    [
+        (pairs, rs.auc),
+        (rank_sum, rs.auc),
+        (lambda labels, scores: 2 * rank_sum(labels, scores) - 1, rs.gini),
+        (partial(metrics.roc_auc_score, max_fpr=0.3), partial(RAW, standardize=True)),
+        (metrics.average_precision_score, rs.average_precision),
+    ],
+)
+def test_a_sound_function_of_scores_is_not_accused(function, measure):
+    report = rs.verify_on_scores(function, measure)
+    report.assert_correct()
+    assert report.example is None and not report.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("function", "measure", "verdict", "words"),
+    [
+        (partial(pairs, tie=0), rs.auc, "wrong", "as 0"),
+        (partial(pairs, tie=1), rs.auc, "wrong", "as 1"),
+        (partial(rank_sum, method="ordinal"), rs.auc, "wrong", "order of the rows"),
+        (lambda y, s: pairs(y, -s), rs.auc, "wrong", "1 - AUC"),
+        (lambda y, s: max(pairs(y, s), pairs(y, -s)), rs.auc, "wrong", "max(AUC, 1 - AUC)"),
+        (lambda y, s: 2 * pairs(y, s) - 1, rs.auc, "wrong", "the Gini"),
+        (lambda y, s: pairs(y, s.astype("f")), rs.auc, "inaccurate", "float32"),
+        (lambda y, s: pairs(y, special.expit(s)), rs.auc, "inaccurate", "sigmoid"),
+        (lambda y, s: pairs(y, s.round(6)), rs.auc, "inaccurate", ""),
+        (partial(metrics.roc_auc_score, max_fpr=0.3), RAW, "wrong", "McClish"),
+        (without_last_strip, RAW, "wrong", "last strip"),
+    ],
+)
+def test_a_faulty_function_of_scores_is_caught(function, measure, verdict, words):
+    report = rs.verify_on_scores(function, measure)
+    assert report.verdict == verdict, report
+    assert words in report.diagnosis and bool(words) == bool(report.diagnosis), report
+    assert report.example.has_failed and len(report.example.inputs["labels"]) <= 3
+
+
+def test_the_smallest_example_is_plain():
+    example = rs.verify_on_scores(partial(pairs, tie=1), rs.auc).example
+    assert sorted(example.inputs["labels"]) == [0, 1] and len(set(example.inputs["scores"])) == 1
+    assert (example.value, example.exact) == (1, 0.5)
+
+
+def test_a_fault_that_needs_many_rows_keeps_just_those():
+    report = rs.verify_on_scores(lambda y, s: pairs(y, s) + (len(y) > 20), rs.auc)
+    assert len(report.example.inputs["labels"]) == 21
+
+
+def test_single_precision():
+    rs.verify_on_scores(lambda y, s: np.float32(pairs(y, s)), rs.auc, dtype="float32").assert_correct()
+
+
+def test_incomes():
+    rs.verify_on_incomes(sorted_gini, rs.gini).assert_correct()
+    corrected = rs.verify_on_incomes(lambda x: sorted_gini(x) * len(x) / (len(x) - 1), rs.gini)
+    assert corrected.verdict == "wrong" and "n/(n-1)" in corrected.diagnosis
+    assert len(corrected.example.inputs["values"]) == 2
+    assert "zero incomes" in rs.verify_on_incomes(lambda x: sorted_gini(x[x > 0]), rs.gini).diagnosis
+    assert rs.verify_on_incomes(lambda x: sorted_gini(x + 1e-12), rs.gini).verdict == "inaccurate"
+
+
+def test_bad_input():
+    with pytest.raises(rs.ParameterError, match=r"\(labels, scores\)"):
+        rs.verify_on_scores(sorted_gini, rs.auc)
+    with pytest.raises(rs.ParameterError, match="use gini"):
+        rs.verify_on_incomes(sorted_gini, rs.auc)
+    with pytest.raises(rs.ParameterError, match="measure must be a function"):
+        rs.verify_on_scores(pairs, "auc")
