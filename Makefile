@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: audit check-code demo test lint check-wheel bench sweep check-table
+.PHONY: audit check-code demo test lint check-wheel bench sweep check-table check-curves docs
 
 demo: $(INSTALLED)
 	$(BIN)/python -m derivations.dinegentropy
@@ -40,6 +40,12 @@ sweep: $(INSTALLED)
 
 check-table: $(INSTALLED)
 	$(BIN)/python benchmarks/check_table.py
+
+check-curves: $(INSTALLED)
+	$(BIN)/python benchmarks/check_curves.py
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/write_families.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("rocsym needs Python 3.11 or newer: try make PYTHON=python3.11")'

@@ -22,6 +22,7 @@ from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditi
 from rocsym.symbolic.text import to_text
 
 MOST_COMPONENTS = 200
+_FAR_MASSES = [safe.hold_awkward(sp.Rational(1, 10**digits)) for digits in (1200, 300, 60, 10)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,8 +59,8 @@ class ContinuousMixture(Continuous):
         ]
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
-        # The quantiles of the whole would pass over a light component that lies far from the others.
-        return [point for _, law in self._present() for point in law.landmarks(masses)]
+        # The quantiles of the whole would pass over a light component, and over the flanks of a far one.
+        return [point for _, law in self._present() for point in law.landmarks([*_FAR_MASSES, *masses])]
 
     def substituted(self, values: Values) -> Distribution:  # type: ignore[override]
         return Mixture(substituted(self.components, values))

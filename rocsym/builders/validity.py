@@ -11,7 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import Declined, attempt, between, explore, facts, known, signs
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.piecewise import exclusions
+from rocsym.algebra.piecewise import essential, exclusions
 from rocsym.algebra.sampling import sample_points
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
@@ -127,7 +127,7 @@ def valid_where(
             continue
         if is_proved and not any(isinstance(each, AnyOf) for each in wider):
             best, plain = wider, fewer
-    return best
+    return essential(best)
 
 
 def _trial(check: Callable[[Doubts], None], conditions: Conditions) -> tuple[Conditions, bool]:

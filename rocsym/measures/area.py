@@ -12,7 +12,7 @@ from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import read_probability
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive
-from rocsym.rules.pairs import guide_of
+from rocsym.rules.pairs import guide_of_rates
 from rocsym.rules.sweep import WAYS
 from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
@@ -82,7 +82,8 @@ def _area(
         closed_ways=[partial(way, name) for name in WAYS if closed],
         definition=Step("definition", integral(sp.Function("ROC")(q), q, start, stop)),
         interior=merged([Condition(start, POSITIVE), Condition(1 - stop, POSITIVE)]),
-        guide=Recipe(guide_of, (curve.controls, curve.cases)),
+        label="AUC",
+        guide=Recipe(guide_of_rates, (curve.controls, curve.cases)),
     )
 
 

@@ -19,7 +19,7 @@ from rocsym.measures.area import auc
 from rocsym.measures.curves import lr_roc
 from rocsym.result import Recipe, Result, derive
 from rocsym.rules import discrete
-from rocsym.rules.pairs import guide_of, require_pair
+from rocsym.rules.pairs import guide_of_rates, require_pair
 from rocsym.rules.sweep import WAYS, Sweep
 from rocsym.symbolic import conditions as signs
 from rocsym.symbolic.conditions import merged
@@ -60,7 +60,7 @@ def _mean(
         Recipe(_mean, (method, of_cases, curve, definition, *arguments)),
         closed_ways=[partial(way, name) for name in WAYS if closed],
         definition=definition,
-        guide=Recipe(guide_of, (curve.controls, curve.cases)[:: -1 if of_cases else 1]),
+        guide=Recipe(guide_of_rates, (curve.controls, curve.cases)[:: -1 if of_cases else 1]),
     )
 
 

@@ -37,6 +37,7 @@ def _in_nats(p: Law, q: Law, closed: bool = True) -> Result:
         Recipe(_in_nats, (p, q)),
         closed_ways=[lambda: kl_of(p, q, closed=True)] if closed else [],
         definition=Step("definition", integral(first * sp.log(first / second), X, -sp.oo, sp.oo)),
+        label="D",
         guide=Recipe(guide_of, (p, q)),
     )
 
@@ -55,7 +56,9 @@ def in_base(nats: Result, base: object) -> Result:
         )
     unit = _UNITS.get(value, f"units of base {to_text(value)}")
     if value != sp.E:
-        nats = nats.then(f"from nats to {unit}", _over_log, Result(value, merged(conditions, [above_one])))
+        nats = replace(nats, label="D").then(
+            f"from nats to {unit}", _over_log, Result(value, merged(conditions, [above_one]))
+        )
     return replace(nats, unit=unit)
 
 

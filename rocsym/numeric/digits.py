@@ -22,7 +22,7 @@ from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import bits_of, constant, is_infinite
 from rocsym.numeric.zeros import is_zero
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Evaluated, Guide
+from rocsym.symbolic.implicit import Evaluated, Guide, PendingGuide
 
 MAX_DIGITS = 100_000
 MAX_ROOT_DIGITS = 5_000
@@ -54,7 +54,7 @@ LIMITS = {
 }
 
 
-def evaluate(expr: sp.Expr, digits: int, guides: Sequence[Guide] = ()) -> Value:
+def evaluate(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] = ()) -> Value:
     """The value to so many significant digits, or exactly 0, oo or -oo.
 
     >>> evaluate(sp.log(sp.erf(7)), 10)
@@ -79,7 +79,7 @@ def evaluate(expr: sp.Expr, digits: int, guides: Sequence[Guide] = ()) -> Value:
         return Value(sp.Float._new(decimal, mpmath.libmp.dps_to_prec(int(digits))), not accounts.estimated)
 
 
-def enclose(expr: sp.Expr, digits: int, guides: Sequence[Guide] = ()) -> Any:
+def enclose(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] = ()) -> Any:
     """An `mpmath.iv` interval that is proved to hold the value, with a relative width below 10^-digits.
 
     >>> interval = enclose(sp.sqrt(2), 20)
@@ -174,7 +174,7 @@ def _attempts(node: Node, precisions: Sequence[int], is_good: Callable[[arb], bo
     return ball
 
 
-def _graph(expr: sp.Expr, guides: Sequence[Guide] = ()) -> Node:
+def _graph(expr: sp.Expr, guides: Sequence[Guide | PendingGuide] = ()) -> Node:
     return Translation(guides=guides)(sp.sympify(expr, strict=True))
 
 

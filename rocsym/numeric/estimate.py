@@ -23,6 +23,8 @@ class Track:
     integrands: Sequence[Integrand]
     end: arb
     cuts: Sequence[arb]
+    is_bounded: bool = False
+    """Whether the first integrand is at most the second."""
 
 
 @dataclass
@@ -43,6 +45,12 @@ def _sums(track: Track, low: arb, high: arb, degree: int) -> list[arb]:
 def _bounded(track: Track, low: arb, high: arb) -> Panel:
     """For a panel with a node that has no ball, such as a root next to its pole. Its range may do."""
     ranges = [each.survey(low, high)(each.wide) for each in track.integrands]
+    if track.is_bounded and not ranges[0].is_finite() and ranges[1].is_finite():
+        # A share such as TPR/(TPR + FPR) is 0/0 at an end. A higher precision narrows what is left unknown there.
+        mass = (ranges[1].magnitude() * (high - low)).upper()
+        if mass < arb((1, -ctx.prec // 3)):
+            return Panel(track, low, high, 0, [arb(0, mass)] * 2, [arb(0)] * 2, is_converging=False)
+        ranges[0] = ranges[1]
     if not all(values.is_finite() for values in ranges):
         raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
     errors = [(values.magnitude() * (high - low)).upper() for values in ranges]
@@ -101,6 +109,8 @@ def estimate(tracks: Sequence[Track]) -> list[arb]:
 
 def _tail(track: Track, start: arb) -> Panel:
     rests = [_rest(integrand, start) for integrand in track.integrands]
+    if track.is_bounded and not rests[0] < rests[1]:
+        rests[0] = rests[1]
     return Panel(track, start, track.end, 0, [arb(0)] * len(rests), rests)
 
 

@@ -47,10 +47,11 @@ class Hints:
     density: Node
     cdf: Node
     landmarks: list[Node]
+    is_bounded: bool
 
 
 def integral(
-    body: Node, variable: Node, low: Node, high: Node, hints: Callable[[], Hints] | None = None
+    body: Node, variable: Node, low: Node, high: Node, hints: Callable[[], Hints | None] | None = None
 ) -> Node:
     parameters = tuple(body.variables - {variable})
     return make(
@@ -66,7 +67,7 @@ class Integration:
     variable: Node
     limits: tuple[Node, Node]
     parameters: tuple[Node, ...]
-    hints: Callable[[], Hints] | None
+    hints: Callable[[], Hints | None] | None
 
     def __call__(self, *balls: arb) -> arb:
         if not all(ball.is_finite() or is_infinite(ball) for ball in balls):
@@ -107,7 +108,9 @@ class PulledBack(Integrand):
 class Problem:
     """One integral with constant limits."""
 
-    def __init__(self, body: Node, x: Node, low: Node, high: Node, hints: Callable[[], Hints] | None) -> None:
+    def __init__(
+        self, body: Node, x: Node, low: Node, high: Node, hints: Callable[[], Hints | None] | None
+    ) -> None:
         self.body, self.x, self.low, self.high, self._hints = body, x, low, high, hints
 
     @cached_property
@@ -132,6 +135,10 @@ class Problem:
                     pieces = [(PulledBack(self.body, self.x, chart), arb(0), chart.end) for chart in cover]
                     return Quadrature(pieces).run()
                 except Unproved as failure:
+                    obstacle = str(failure)
+                except work.Unresolved as failure:
+                    if not (self.hints and self.hints.is_bounded):
+                        raise
                     obstacle = str(failure)
         work.current().estimate(str(obstacle))
         return self._estimate()
@@ -159,7 +166,8 @@ class Problem:
         tracks = []
         for chart in self._guided_charts():
             cuts = [t.mid() for t in map(chart.locate, self.landmarks) if 0 < t < chart.end]
-            tracks.append(Track([PulledBack(node, self.x, chart) for node in functions], chart.end, cuts))
+            pulled = [PulledBack(node, self.x, chart) for node in functions]
+            tracks.append(Track(pulled, chart.end, cuts, bool(self.hints and self.hints.is_bounded)))
         if not tracks:
             return arb(0)
         value, *mass = estimate(tracks)

@@ -31,7 +31,7 @@ from rocsym.numeric.roots import root
 from rocsym.numeric.series import series
 from rocsym.symbolic.discrete import LongSum
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Guide, Root
+from rocsym.symbolic.implicit import Guide, PendingGuide, Root
 
 UNDEFINED = leaf(NAN)
 ATOMS = {**CONSTANTS, sp.oo: INFINITY, -sp.oo: -INFINITY, sp.true: ONE, sp.false: ZERO}
@@ -55,7 +55,9 @@ CONNECTIVES: dict[type, Callable[..., Node]] = {
 class Translation:
     """Turns expressions into graphs, with the given symbols as variables."""
 
-    def __init__(self, variables: dict[sp.Symbol, Node] | None = None, guides: Sequence[Guide] = ()) -> None:
+    def __init__(
+        self, variables: dict[sp.Symbol, Node] | None = None, guides: Sequence[Guide | PendingGuide] = ()
+    ) -> None:
         self.variables, self.guides = variables or {}, guides
         self.done: dict[sp.Basic, Node] = dict(self.variables)
 
@@ -123,10 +125,13 @@ class Translation:
             return root(inner(body), bound, self(low), self(high))
         guide = next((guide for guide in self.guides if guide.variable == symbol), None)
 
-        def hints() -> Hints:
-            assert guide is not None
+        def hints() -> Hints | None:
+            made = guide.make() if isinstance(guide, PendingGuide) else guide
+            if made is None:
+                return None
             plain = Translation({symbol: bound}, [other for other in self.guides if other is not guide])
-            return Hints(plain(guide.density), plain(guide.cdf), [plain(mark) for mark in guide.landmarks])
+            landmarks = [plain(mark) for mark in made.landmarks]
+            return Hints(plain(made.density), plain(made.cdf), landmarks, made.is_bounded)
 
         return integral(inner(body), bound, self(low), self(high), hints if guide else None)
 

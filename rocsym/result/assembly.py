@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Case, decline, explore, facts
+from rocsym.algebra.cases import Case, Declined, between, decline, explore, facts
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.substitution import Singular, resolve
@@ -17,6 +18,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import renaming
 from rocsym.errors import ConditionError
 from rocsym.symbolic.conditions import ZERO, Condition, Conditions, merged
+from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
 
 
@@ -118,26 +120,32 @@ def _steps(cases: list[Case]) -> tuple[Step, ...]:
 
 
 def presented(step: Step, conditions: Conditions) -> Step:
-    """The step with its numbers released, its value tidied, and no bound variable named like a parameter."""
-    parts = [
-        step.expr,
-        sp.S.Zero if step.subject is None else step.subject,
-        *(side for pair in step.given for side in pair),
-    ]
+    """The step with both sides tidied, and no bound variable named like a parameter."""
+    parts = [step.expr, sp.S.Zero if step.subject is None else step.subject, *sum(step.given, ())]
     variables = set().union(*(part.atoms(sp.Dummy) for part in parts))
-    taken = {symbol.name for each in conditions for symbol in each.free_symbols}
-    renamed = renaming(variables, taken)
+    renamed = renaming(variables, {symbol.name for each in conditions for symbol in each.free_symbols})
 
     def shown(expr: sp.Expr) -> sp.Expr:
+        with suppress(Declined, ConditionError):
+            (case,) = explore(lambda: tidy(_with_tidy_integrands(expr)), (*conditions, *step.case), most=1)
+            expr = expr if case.value is None else case.value
         return _renamed(safe.release(expr), renamed)
 
-    cases = explore(lambda: tidy(step.expr), (*conditions, *step.case))
     return replace(
         step,
-        expr=shown(cases[0].value if len(cases) == 1 else step.expr),
+        expr=step.expr if step.rule == "result" else shown(step.expr),
         subject=None if step.subject is None else shown(step.subject),
         given=tuple((shown(left), shown(right)) for left, right in step.given),
     )
+
+
+def _with_tidy_integrands(expr: sp.Expr) -> sp.Expr:
+    tidied = {}
+    for each in expr.atoms(sp.Integral):
+        x, low, high = each.limits[0]
+        with between(x, low, high):
+            tidied[each] = integral(tidy(each.function), x, tidy(low), tidy(high))
+    return safe.replace(expr, tidied)
 
 
 def _renamed(expr: sp.Basic, names: dict[sp.Dummy, sp.Dummy]) -> sp.Basic:

@@ -29,6 +29,7 @@ def derive(
     interior: Conditions = (),
     guide: Recipe | None = None,
     focus: sp.Expr | None = None,
+    label: str = "V",
 ) -> Result:
     """The result of the first of the `closed_ways` that does not decline, or else of `defined`.
 
@@ -41,6 +42,7 @@ def derive(
         interior: what may be assumed without being stated.
         guide: makes the `Guide` of the integrals over `X`, given their variable.
         focus: the symbol for which the conditions of the cases are solved.
+        label: a letter for the quantity.
     """
     formula = _first_that_applies(closed_ways, conditions, interior)
     formula = formula or _as_defined(defined, conditions, interior, focus)
@@ -51,7 +53,7 @@ def derive(
     guides = tuple((variable, guide) for variable in own.values() if guide is not None)
     expr = with_free_names(formula.expr, formula.conditions, own)
     steps = (*filter(None, [definition]), *formula.steps, Step("result", expr))
-    return Result(expr, formula.conditions, record=steps, recipe=recipe, guides=guides)
+    return Result(expr, formula.conditions, record=steps, label=label, recipe=recipe, guides=guides)
 
 
 def _first_that_applies(ways: Sequence[Way], conditions: Conditions, interior: Conditions) -> Formula | None:

@@ -1,9 +1,9 @@
 """The answer to every question that rocsym is asked."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import sympy as sp
@@ -22,13 +22,14 @@ from rocsym.algebra.substitution import (
     resolve_with_limits,
     substitute_conditions,
 )
+from rocsym.algebra.variables import unused_name
 from rocsym.errors import ConditionError, ParameterError, PrecisionError
 from rocsym.result.assembly import by_cases, presented
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.recipe import Recipe
 from rocsym.symbolic.conditions import ZERO, Conditions, assumptions_of, merged
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.implicit import PendingGuide, Root
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.latex import escape_latex, to_latex
 from rocsym.symbolic.steps import Step
@@ -45,6 +46,7 @@ class Result(FormulaLike):
         expr: plain SymPy, in the user's own symbols.
         conditions: where the formula holds.
         unit: "bits", "nats" and the like for a divergence, else `None`.
+        label: the letter that stands for it in the steps of a result that is built on it.
 
     >>> import rocsym as rs
     >>> a, b = sp.symbols("a b", positive=True)
@@ -59,6 +61,7 @@ class Result(FormulaLike):
     conditions: Conditions = ()
     unit: str | None = None
     record: tuple[Step, ...] = field(default=(), kw_only=True)
+    label: str = field(default="V", kw_only=True)
     recipe: Recipe | None = field(default=None, kw_only=True)
     guides: tuple[tuple[sp.Symbol, Recipe], ...] = field(default=(), kw_only=True)
 
@@ -115,9 +118,16 @@ class Result(FormulaLike):
                 by_cases(lambda: resolve_with_limits(self.expr, held, self.conditions), conditions),
                 None,
             )
-        step = Step(f"at {describe(values)}", formula.expr)
+        step = Step("substituting values", formula.expr, given=tuple(values.items()))
         guides = tuple((variable, guide.substituted(values)) for variable, guide in self.guides)
-        return Result(*formula[:2], self.unit, record=(*self.record, step), recipe=recipe, guides=guides)
+        return Result(
+            *formula[:2],
+            self.unit,
+            record=(*self.record, step),
+            label=self.label,
+            recipe=recipe,
+            guides=guides,
+        )
 
     def _derived_again(self, recipe: Recipe, conditions: Conditions) -> "Result":
         again = recipe.run(closed=True)
@@ -160,11 +170,10 @@ class Result(FormulaLike):
                 raise first from None
 
     @cached_property
-    def _guides(self) -> tuple:
-        if not self.expr.has(sp.Integral):
-            return ()
-        guides = (guide.run(variable=variable) for variable, guide in self.guides)
-        return tuple(guide for guide in guides if guide is not None)
+    def _guides(self) -> tuple[PendingGuide, ...]:
+        return tuple(
+            PendingGuide(variable, partial(guide.run, variable=variable)) for variable, guide in self.guides
+        )
 
     def doit(self, timeout: float = 10, **hints: object) -> "Result":
         """Let SymPy's general integrator try the integrals, for at most `timeout` seconds.
@@ -244,6 +253,29 @@ _SAFER: dict[Callable, Callable[..., sp.Expr]] = {
 }
 
 
+def _names_of(parts: Sequence[Result]) -> list[sp.Expr]:
+    """A letter for each part that has steps of its own; any other stands for itself."""
+    taken = {
+        step.subject.name for part in parts for step in part.record if isinstance(step.subject, sp.Symbol)
+    }
+    taken |= {symbol.name for part in parts for symbol in part.symbols}
+    names = []
+    for part in parts:
+        letter = unused_name([part.label, *(f"{part.label}_{n}" for n in range(1, len(taken) + 2))], taken)
+        taken.add(letter)
+        names.append(sp.Symbol(letter) if part.record else part.expr)
+    return names
+
+
+def _in_letters(function: Callable[..., sp.Expr], names: list[sp.Expr]) -> sp.Expr:
+    return safe.release(sp.S(function(*map(safe.hold_awkward, names))))
+
+
+def _about(part: Result, name: sp.Symbol) -> list[Step]:
+    """A part's steps, as equations about that part and no longer about the whole."""
+    return [step if step.subject is not None else replace(step, subject=name) for step in part.record]
+
+
 def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, closed: bool) -> Result:
     sources = parts if closed else tuple(part.by_definition() for part in parts)
     conditions = merged(*(part.conditions for part in sources))
@@ -261,7 +293,9 @@ def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, close
         formula = by_cases(value, conditions)
     except Declined as declined:
         raise ConditionError(f"could not combine these results, since {declined}") from None
-    record = (*(step for part in sources for step in part.record), Step(rule, formula.expr))
+    names = _names_of(sources)
+    steps = [step for part, name in zip(sources, names, strict=True) for step in _about(part, name)]
+    record = (*steps, Step(rule, _in_letters(function, names)), Step("result", formula.expr))
     guides = tuple(guide for part in sources for guide in part.guides)
     return Result(
         *formula[:2], record=record, recipe=Recipe(_combined, (rule, function, *parts)), guides=guides

@@ -10,6 +10,7 @@ from rocsym.distributions.pieces import Piece, overlaps
 from rocsym.rules.expectation import as_integral, diverges, expectation
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import terms_of
+from rocsym.symbolic.implicit import integral
 
 
 def log_density(piece: Piece) -> sp.Expr:
@@ -39,26 +40,37 @@ def kl_of_densities(p: Continuous, q: Continuous, closed: bool) -> sp.Expr:
         return sp.Add(
             *(as_integral(density * log_ratio, X, low, high) for density, log_ratio, low, high in spans)
         )
+    note(
+        "the densities",
+        sp.Add(*(integral(density * ratio, X, low, high) for density, ratio, low, high in spans)),
+    )
     if len(parts) == 1:
         return expectation(own, log_ratios[0])
     # A logarithm of the own density seldom has a closed integral over a part of its piece.
-    if len({partner for *_, partner in parts}) == 1:
-        cross = expectation(own, log_density(parts[0][3]))
-    else:
-        cross = sp.Add(
-            *(_partial_mean(piece, log_density(partner), low, high) for low, high, piece, partner in parts)
-        )
-    if len(own) == 1:
-        return expectation(own, log_density(own[0])) - cross
-    return sp.Add(*(_partial_mean(piece, log_density(piece), piece.low, piece.high) for piece in own)) - cross
+    own_terms = [(piece, log_density(piece), piece.low, piece.high) for piece in own]
+    cross_terms = [(piece, log_density(partner), low, high) for low, high, piece, partner in parts]
+    note("entropy and cross-entropy", _as_integrals(own_terms) - _as_integrals(cross_terms))
+    return _mean(own, own_terms) - _mean(own, cross_terms)
+
+
+_Part = tuple[Piece, sp.Expr, sp.Expr, sp.Expr]
+
+
+def _as_integrals(parts: list[_Part]) -> sp.Expr:
+    return sp.Add(
+        *(integral(piece.density * statistic, X, low, high) for piece, statistic, low, high in parts)
+    )
+
+
+def _mean(pieces: list[Piece], parts: list[_Part]) -> sp.Expr:
+    """The mean of a statistic that is given by parts."""
+    if len({statistic for _, statistic, _, _ in parts}) == 1:
+        return expectation(pieces, parts[0][1], _as_integrals(parts))
+    return sp.Add(
+        *(integrate(piece.density * statistic, X, low, high) for piece, statistic, low, high in parts)
+    )
 
 
 def _vanishes(expr: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
     with between(X, low, high):
         return not terms_of(expr, X)
-
-
-def _partial_mean(piece: Piece, statistic: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
-    return sp.Add(
-        *(integrate(piece.density * summand, X, low, high) for summand in sp.Add.make_args(statistic))
-    )

@@ -1,5 +1,6 @@
 """Choose the rules that suit a pair of laws, by the kind of law and never by the family."""
 
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -9,6 +10,7 @@ from rocsym.distributions.joint import Joint
 from rocsym.errors import ParameterError
 from rocsym.rules import continuous, discrete, joint
 from rocsym.rules.sweep import Order, Sweep
+from rocsym.symbolic.implicit import Guide
 
 
 def require_law(law: object, name: str) -> Law:
@@ -53,3 +55,13 @@ def kl_of(p: Law, q: Law, closed: bool) -> sp.Expr:
 def guide_of(weighing: Law, other: Law, variable: sp.Symbol) -> object:
     """What the evaluator should know about the integrals or sums over the marker."""
     return _rules(weighing, other).guide(weighing, other, variable)
+
+
+def guide_of_rates(weighing: Law, other: Law, variable: sp.Symbol) -> object:
+    """The same, for the mean of a probability."""
+    guide = guide_of(weighing, other, variable)
+    return (
+        replace(guide, is_bounded=True)
+        if isinstance(guide, Guide) and kind_of(weighing, other) == "continuous"
+        else guide
+    )

@@ -16,7 +16,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, overlaps, piece_around, segments
-from rocsym.rules.expectation import as_integral
+from rocsym.rules.expectation import Integrator, as_integral
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import multiplied_out, terms_of
 from rocsym.rules.invariance import centre_of_symmetry
@@ -24,6 +24,7 @@ from rocsym.rules.level_sets import never_turns_back, ratio_stretches
 from rocsym.rules.sweep import WAYS, OperatingPoint, Sweep, precision
 from rocsym.special import Probability
 from rocsym.symbolic.conditions import NONNEGATIVE
+from rocsym.symbolic.implicit import integral
 
 _RATE = dummy("r", "a rate")
 
@@ -71,14 +72,19 @@ class ThresholdSweep(Sweep):
             return note("both laws are symmetric about one point", sp.S.Half)
         limits = (self._threshold(start), self._threshold(stop))
         low, high = limits[:: -1 if self.upper else 1]
-        if way is None or (way == WAYS[0]) != self._prefers_parts():
-            return self._mean_tail(self.controls, self.cases, low, high, way)
-        corners = [
+        direct = partial(self._mean_tail, self.controls, self.cases, low, high)
+        if way is None:
+            return direct(as_integral)
+        note("the threshold as the variable", direct(integral))
+        if (way == WAYS[0]) != self._prefers_parts():
+            return direct(_integrate_plainly)
+        first, last = (
             0 if known_equal(q, 0) else q * self.cases.tail_at(t, self.upper)
             for q, t in zip((start, stop), limits, strict=True)
-        ]
-        swapped = self._mean_tail(self.cases, self.controls, low, high, way)
-        return note("integration by parts", corners[1] - corners[0] - swapped)
+        )
+        swapped = partial(self._mean_tail, self.cases, self.controls, low, high)
+        note("integration by parts", last - first - swapped(integral))
+        return last - first - swapped(_integrate_plainly)
 
     def is_concave(self) -> bool:
         stretches = ratio_stretches(self.controls, self.cases)
@@ -148,7 +154,8 @@ class ThresholdSweep(Sweep):
         """The mean, under one law, of a function of both rates."""
         total = sp.S.Zero
         for low, high, pieces in segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails()):
-            own, rates = pieces[of_cases], [_plainest(piece.tail(self.upper)) for piece in pieces]
+            own, rates = pieces[of_cases], [piece.tail(self.upper) for piece in pieces]
+            rates = rates if way is None else [_plainest(rate) for rate in rates]
             if own.density == 0:
                 continue
             if way == WAYS[1]:
@@ -198,7 +205,7 @@ class ThresholdSweep(Sweep):
         return cases and not controls
 
     def _mean_tail(
-        self, weighing: Continuous, other: Continuous, low: sp.Expr, high: sp.Expr, way: str | None
+        self, weighing: Continuous, other: Continuous, low: sp.Expr, high: sp.Expr, integrator: Integrator
     ) -> sp.Expr:
         total = sp.S.Zero
         for left, right, piece in overlaps(weighing.pieces_with_tails(), low, high):
@@ -208,11 +215,18 @@ class ThresholdSweep(Sweep):
                 tail = partner.tail(self.upper)
                 if partner.density == 0:
                     total += tail * piece.mass(start, stop)
-                elif way is None:
-                    total += as_integral(piece.density * tail, X, start, stop)
                 else:
-                    total += integrate(piece.density * _plainest(tail), X, start, stop)
+                    total += integrator(piece.density * tail, X, start, stop)
         return total
+
+
+def _integrate_plainly(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    plain = sp.Mul(*map(_plainest, sp.Mul.make_args(integrand)))
+    if plain != integrand:
+        note(
+            "an elementary form of the tail", integral(plain, x, low, high), integral(integrand, x, low, high)
+        )
+    return integrate(plain, x, low, high)
 
 
 def _plainest(tail: sp.Expr) -> sp.Expr:

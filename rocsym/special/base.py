@@ -16,11 +16,13 @@ class SpecialFunction(sp.Function):
         latex_form: its LaTeX, with `{0}`, `{1}`, ... for the arguments.
         text_form: the same for a terminal.
         graph: its value, as a graph of the arguments that every numeric back end can walk.
+        edges: the finite ends of the domain of its last argument.
     """
 
     latex_form: ClassVar[str]
     text_form: ClassVar[str]
     graph: ClassVar[Callable[..., Node]]
+    edges: ClassVar[tuple[int, ...]] = ()
     is_extended_real = True
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
@@ -29,6 +31,35 @@ class SpecialFunction(sp.Function):
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         text = self.latex_form.format(*(printer._print(arg) for arg in self.args))
         return text if exp is None else f"{{{text}}}^{{{exp}}}"
+
+    def _eval_as_leading_term(self, x: sp.Symbol, logx: Any, cdir: Any) -> sp.Expr:
+        value = self.func(*self._centre(x))
+        return value if value != 0 else next(self.lseries(x)).as_leading_term(x)
+
+    def _eval_nseries(self, x: sp.Symbol, n: int, logx: Any, cdir: Any = 0) -> sp.Expr:
+        """Taylor's series in the arguments. SymPy's default gets it wrong when they hold other symbols."""
+        centre = self._centre(x)
+        points = {sp.Dummy(): (arg - at, at) for arg, at in zip(self.args, centre, strict=True)}
+        moving = {point: (step, at) for point, (step, at) in points.items() if step.has(x)}
+        order = min((step.leadterm(x)[1] for step, _ in moving.values()), default=sp.S.One)
+        if not order.is_positive:
+            raise sp.PoleError(f"{self} has no power series where {x} is 0")
+        steps = {
+            point: step.nseries(x, n=n, logx=logx, cdir=cdir).removeO() for point, (step, _) in moving.items()
+        }
+        term = self.func(*(point if point in moving else at for point, (_, at) in points.items()))
+        total = sp.S.Zero
+        for power in range(max(int(sp.ceiling(n / order)), 1)):
+            total += term.subs({point: at for point, (_, at) in moving.items()})
+            term = sp.Add(*(step * term.diff(point) for point, step in steps.items())) / (power + 1)
+        return total.expand(power_exp=False, log=False) + sp.Order(x**n, x)
+
+    def _centre(self, x: sp.Symbol) -> list[sp.Expr]:
+        """The arguments as x → 0, if the function is smooth there. Else SymPy's `limit` goes by continuity."""
+        args = [arg.limit(x, 0) if arg.has(x) else arg for arg in self.args]
+        if any(arg.has(sp.oo, -sp.oo, sp.zoo, sp.nan, sp.Limit) for arg in args) or args[-1] in self.edges:
+            raise sp.PoleError(f"{self} has no power series where {x} is 0")
+        return args
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         if argindex != len(self.args):

@@ -20,6 +20,7 @@ class BetaI(Probability):
     """I_x(a, b), the distribution function of a beta variable; written `BetaI(a, b, x)`."""
 
     nargs = 3
+    edges = (0, 1)
     latex_form = r"I_{{{2}}}\left({0}, {1}\right)"
     text_form = "I({2}; {0}, {1})"
 
@@ -48,6 +49,7 @@ class BetaIInverse(SpecialFunction):
     """I⁻¹_p(a, b), the x at which I_x(a, b) = p; written `BetaIInverse(a, b, p)`."""
 
     nargs = 3
+    edges = (0, 1)
     is_nonnegative = True
     latex_form = r"I^{{-1}}_{{{2}}}\left({0}, {1}\right)"
     text_form = "I⁻¹({2}; {0}, {1})"
@@ -99,6 +101,7 @@ class StudentQuantile(SpecialFunction):
     """T_ν⁻¹(p), the quantile of Student's t."""
 
     nargs = 2
+    edges = (0, 1)
     latex_form = r"T_{{{0}}}^{{-1}}\left({1}\right)"
     text_form = "T_{0}⁻¹({1})"
 

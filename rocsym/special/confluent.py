@@ -11,6 +11,7 @@ class TricomiU(SpecialFunction):
     """U(a, b, z): the integral of t^(a-1) (1 + t)^(b-a-1) e^(-zt) / Γ(a) over t > 0."""
 
     nargs = 3
+    edges = (0,)
     latex_form = r"U\left({0}, {1}, {2}\right)"
     text_form = "U({0}, {1}, {2})"
 

@@ -15,6 +15,7 @@ class GammaP(Probability):
     """P(a, x), the distribution function of a gamma variable of shape a and rate 1."""
 
     nargs = 2
+    edges = (0,)
     latex_form = r"P\left({0}, {1}\right)"
     text_form = "P({0}, {1})"
 
@@ -42,6 +43,7 @@ class GammaQ(Probability):
     """Q(a, x) = 1 - P(a, x)."""
 
     nargs = 2
+    edges = (0,)
     rising = False
     latex_form = r"Q\left({0}, {1}\right)"
     text_form = "Q({0}, {1})"
@@ -69,6 +71,7 @@ class GammaPInverse(SpecialFunction):
     """P⁻¹(a, p), the x at which P(a, x) = p."""
 
     nargs = 2
+    edges = (0, 1)
     is_extended_nonnegative = True
     latex_form = r"P^{{-1}}\left({0}, {1}\right)"
     text_form = "P⁻¹({0}, {1})"
@@ -91,6 +94,7 @@ class GammaQInverse(SpecialFunction):
     """Q⁻¹(a, q), the x at which Q(a, x) = q."""
 
     nargs = 2
+    edges = (0, 1)
     is_extended_nonnegative = True
     latex_form = r"Q^{{-1}}\left({0}, {1}\right)"
     text_form = "Q⁻¹({0}, {1})"

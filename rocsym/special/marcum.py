@@ -16,6 +16,7 @@ class MarcumP(Probability):
     """P_m(a, b) = 1 - Q_m(a, b)."""
 
     nargs = 3
+    edges = (0,)
     latex_form = r"P_{{{0}}}\left({1}, {2}\right)"
     text_form = "P_{0}({1}, {2})"
 
@@ -43,6 +44,7 @@ class MarcumQ(Probability):
     """Q_m(a, b): the chance that a χ² of 2m degrees of freedom and noncentrality a² exceeds b²."""
 
     nargs = 3
+    edges = (0,)
     rising = False
     latex_form = r"Q_{{{0}}}\left({1}, {2}\right)"
     text_form = "Q_{0}({1}, {2})"

@@ -39,6 +39,11 @@ class NormalCDF(Probability):
     def complement(self) -> sp.Expr:
         return NormalCDF(-self.args[0])
 
+    def _eval_rewrite_as_tractable(self, z: sp.Expr, **hints: object) -> sp.Expr | None:
+        if z.has(SpecialFunction):
+            return None
+        return self._eval_rewrite_as_erf(z).rewrite("tractable", deep=True, limitvar=hints.get("limitvar"))
+
     def _eval_rewrite_as_erf(self, z: sp.Expr, **hints: object) -> sp.Expr:
         return (1 + sp.erf(z / sp.sqrt(2))) / 2
 
@@ -47,6 +52,7 @@ class NormalQuantile(SpecialFunction):
     """Φ⁻¹(p), the standard normal quantile."""
 
     nargs = 1
+    edges = (0, 1)
     latex_form = r"\Phi^{{-1}}\left({0}\right)"
     text_form = "Φ⁻¹({0})"
 
@@ -95,6 +101,7 @@ class BivariateNormalCDF(SpecialFunction):
     """Φ₂(h, k; ρ), the chance that two standard normals of correlation ρ are below h and k."""
 
     nargs = 3
+    edges = (-1, 1)
     latex_form = r"\Phi_2\left({0}, {1}; {2}\right)"
     text_form = "Φ₂({0}, {1}; {2})"
 

@@ -72,12 +72,22 @@ class Guide:
         density: the density that weighs the integrand; a `Piecewise` that is right on the whole line.
         cdf: its distribution function, so that the mass between any two limits can be checked.
         landmarks: points around which the integrand changes, such as quantiles of both laws.
+        is_bounded: whether the integrand is the density times a probability.
     """
 
     variable: sp.Symbol
     density: sp.Expr
     cdf: sp.Expr
     landmarks: tuple[sp.Expr, ...]
+    is_bounded: bool = False
+
+
+@dataclass(frozen=True)
+class PendingGuide:
+    """A guide that is made only if it is needed: most proofs do without."""
+
+    variable: sp.Symbol
+    make: Callable[[], Guide | None]
 
 
 def integral(integrand: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Integral:

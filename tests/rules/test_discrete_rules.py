@@ -16,6 +16,7 @@ PAIRS = [
     ("poisson", "pascal"),
     ("geometric", "small poisson"),
     ("inflated", "poisson"),
+    ("two rates", "poisson"),
     ("table", "binomial"),
     ("polya", "table"),
     ("biased", "certain"),
@@ -128,6 +129,7 @@ def test_counts_against_a_density():
     assert float(rs.roc(normal, counts)(0.3)) == pytest.approx(stats.poisson.sf(stats.norm.isf(0.3, 3), 2))
     assert rs.kl_divergence(counts, normal) == rs.kl_divergence(normal, counts) == sp.oo
     assert rs.auc(rs.lr_roc(counts, normal)) == 1
+    assert float(rs.youden(rs.roc(rs.Bernoulli(0.3), normal))) == pytest.approx(stats.norm.sf(1, 3))
 
 
 def _detected(share, mean, at):

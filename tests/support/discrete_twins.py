@@ -35,6 +35,7 @@ TWINS = {
         rs.Mixture([(1, rs.Poisson(0)), (2, rs.Poisson(4))]),
         (_table({0: 1}) + 2 * _poisson(4)) / 3,
     ),
+    "two rates": (rs.Mixture([(1, rs.Poisson(2)), (1, rs.Poisson(7))]), (_poisson(2) + _poisson(7)) / 2),
     "biased": (rs.length_biased(rs.Geometric(0.45)), POINTS * 0.45 * stats.geom.pmf(POINTS, 0.45)),
 }
 

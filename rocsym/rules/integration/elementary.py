@@ -70,7 +70,7 @@ def polynomial_times_wave(problem: Problem) -> Solved | None:
     if problem.low.is_infinite or problem.high.is_infinite or not line or not polynomial(factor, x):
         return None
     if is_zero(line[1]):
-        return Solved("", wave.func(line[0]) * problem.integrate(factor, x, problem.low, problem.high))
+        return Solved("", problem.integrate(term.shape, x, problem.low, problem.high))
     antiderivative = sp.S.Zero
     while factor != 0:
         wave = -wave.diff(x) / line[1] ** 2
@@ -103,7 +103,8 @@ def multiply_out(problem: Problem) -> Solved | None:
     if not any(map(degree, problem.term.sums.values())):
         return None
     expanded = sp.Add(*(part.expr for part in expand_sums(problem.term.without("coefficient"))))
-    return Solved("linearity", problem.integrate(expanded, problem.x, problem.low, problem.high))
+    note("multiplying out", integral(expanded, problem.x, problem.low, problem.high), problem.integral)
+    return Solved("", problem.integrate(expanded, problem.x, problem.low, problem.high))
 
 
 def logarithm_by_parts(problem: Problem) -> Solved | None:

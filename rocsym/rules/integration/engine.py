@@ -1,15 +1,18 @@
 """Integrate term by term, by the first rule that matches."""
 
+from contextlib import suppress
 from functools import cache, partial
 
 import sympy as sp
 
-from rocsym.algebra.cases import attempt, between, bound_variables, decline, known_equal, note
+from rocsym.algebra.cases import attempt, between, bound_variables, decline, facts, known_equal, note
+from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import addends
 from rocsym.rules.integration import beta_kernels, elementary, gamma_kernels, quadratic_kernels, substitutions
 from rocsym.rules.integration.problem import Problem, Rule
 from rocsym.rules.integration.rational import partial_fractions
 from rocsym.rules.integration.terms import Term, terms_of
+from rocsym.symbolic.implicit import integral
 
 # Kernels with the plainest answers come first, then rewrites, then hypergeometric functions.
 RULES: tuple[Rule, ...] = (
@@ -68,8 +71,19 @@ class _Search:
         if integrand == 0 or known_equal(low, high):
             return sp.S.Zero
         parts = []
+        if facts().solved:
+            with suppress(Singular):
+                integrand = resolve(integrand, facts().solved)
         with between(x, low, high):
-            for term in terms_of(integrand, x):
+            terms = terms_of(integrand, x)
+            if [term.shape for term in terms] != [integrand]:
+                kernels = sp.Add(*(term.coefficient * integral(term.shape, x, low, high) for term in terms))
+                note(
+                    "linearity" if len(terms) > 1 else "taking out constants",
+                    kernels,
+                    integral(integrand, x, low, high),
+                )
+            for term in terms:
                 parts += [term.coefficient * each for each in addends(self._solve(depth, term, low, high))]
         return sp.Add(*parts)
 

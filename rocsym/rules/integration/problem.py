@@ -7,8 +7,9 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import known, known_equal, note
-from rocsym.rules.integration.terms import Term
+from rocsym.algebra.cases import between, known, known_equal, note
+from rocsym.algebra.sums import addends
+from rocsym.rules.integration.terms import Term, terms_of
 from rocsym.symbolic.conditions import NONNEGATIVE
 from rocsym.symbolic.implicit import integral
 
@@ -56,11 +57,14 @@ class Problem:
 
     def change_variable(self, old: sp.Expr, jacobian: sp.Expr, low: sp.Expr, high: sp.Expr) -> Solved:
         """Substitute x = `old`, a monotone function of the fresh variable with |dx/du| = `jacobian`."""
-        integrand = self.at(self.term.shape, old) * jacobian
-        note(
-            "substitution", integral(integrand, self.fresh, low, high), self.integral, given=((self.x, old),)
+        with between(self.fresh, low, high):
+            terms = terms_of(self.at(self.term.shape, old) * jacobian, self.fresh)
+        kernels = sp.Add(*(term.coefficient * integral(term.shape, self.fresh, low, high) for term in terms))
+        note("substitution", kernels, self.integral, given=((self.x, old),))
+        values = ((term.coefficient, self.integrate(term.shape, self.fresh, low, high)) for term in terms)
+        return Solved(
+            "", sp.Add(*(coefficient * part for coefficient, value in values for part in addends(value)))
         )
-        return Solved("", self.integrate(integrand, self.fresh, low, high))
 
 
 Rule = Callable[[Problem], Solved | None]

@@ -1,0 +1,58 @@
+"""Every step is an equation, and every one of them holds."""
+
+import pytest
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+import rocsym as rs
+from rocsym import numeric
+from rocsym.algebra import safe
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.sampling import sample_points
+from tests.support.symbols import R, a, b, d, k, k0, k1, m, m0, m1, s, s0, s1, u, v, x
+
+DERIVATIONS = {
+    "binormal area": lambda: rs.auc(rs.roc(rs.Normal(m0, s0), rs.Normal(m1, s1))),
+    "lognormal divergence": lambda: rs.kl_divergence(rs.LogNormal(m, s), rs.Gamma(k, rate=a)),
+    "weibull dinegentropy": lambda: rs.dinegentropy(rs.roc(rs.Weibull(k, a), rs.Weibull(k, b))),
+    "gamma area": lambda: rs.auc(rs.roc(rs.Gamma(k0, rate=a), rs.Gamma(k1, rate=b))),
+    "area by parts": lambda: rs.auc(rs.roc(rs.Uniform(0, 1), rs.Beta(u, v))),
+    "logistic divergence": lambda: rs.kl_divergence(rs.Logistic(0, s), rs.Logistic(d, s)),
+    "laplace divergence": lambda: rs.kl_divergence(rs.Laplace(0, s), rs.Laplace(m, s)),
+    "uniform area": lambda: rs.auc(rs.roc(rs.Uniform(0, a), rs.Uniform(0, b))),
+    "pareto gini": lambda: rs.gini(rs.lorenz_curve(rs.Pareto(k, s))),
+    "ratio area": lambda: rs.auc(
+        rs.lr_roc(rs.Exponential(a), rs.Exponential(b)), fpr=(0, R(1, 5)), standardize=True
+    ),
+    "curve": lambda: rs.roc(rs.Normal(0, 1), rs.Gumbel(m, s))(R(1, 5)),
+    "typed odds": lambda: rs.kl_terms(rs.roc_from_cdf(k * x / (1 + (k - 1) * x), x)).cases,
+}
+
+
+@pytest.mark.parametrize("name", DERIVATIONS)
+def test_consecutive_steps_are_equal(name):
+    result = DERIVATIONS[name]()
+    checked = 0
+    for point in sample_points(result.conditions, 5)[-2:]:
+        values = dict(point)
+
+        def number(expr, values=values):
+            # The shift keeps a side that is exactly 0 from being refused.
+            return numeric.evaluate(safe.replace(expr, values) + sp.E / 10**20, 14).number
+
+        main_line = [result.substituted(point).evalf(14)]
+        for step in result.steps:
+            sides = sp.Tuple(step.expr, *[step.subject] * (step.subject is not None))
+            if sides.has(AppliedUndef) or not Facts().given(step.case).admits(point):
+                continue
+            if step.subject is None:
+                main_line.append(number(step.expr))
+            elif step.subject.is_Symbol and step.subject not in values:
+                values[step.subject] = safe.replace(step.expr, values)
+            else:
+                assert float(number(step.subject)) == pytest.approx(
+                    float(number(step.expr)), rel=1e-12, abs=1e-15
+                ), step
+            checked += 1
+        assert list(map(float, main_line)) == pytest.approx([float(main_line[0])] * len(main_line), rel=1e-12)
+    assert checked >= 4
