@@ -7,7 +7,7 @@ from itertools import count
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, explore, is_at_most, is_positive, known_equal
+from rocsym.algebra.cases import between, explore, is_at_most, is_below, is_positive, known_equal
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.variables import X
 from rocsym.builders import discrete
@@ -41,28 +41,32 @@ class _OfLevels(Continuous):
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
         total = self.sweep.total
-        lost = (1 - total.masses[self.law]) * (1 if self.law else 0)
-        if lost != 0 and not is_at_most(p, 1 - lost):
+        outside = 1 - total.masses[self.law]
+        below, above = (sp.S.Zero, outside) if self.law else (outside, sp.S.Zero)
+        if above != 0 and not is_at_most(p, 1 - above):
             return sp.oo
-        if not known_equal(p, 0) and not known_equal(p, 1 - lost):
-            return safe.exp(self.sweep.point(self.law, 1 - p)[0])
-        is_top = not known_equal(p, 0)
-        bottom, top = total.bands[-1 if is_top else 0]
-        with between(X, bottom, top):
-            is_empty = self.sweep.rate(self.law, X, bottom, is_top) == lost * is_top
-        return safe.exp(bottom if is_empty == is_top else top)
+        if below != 0 and is_at_most(p, below):
+            return sp.S.Zero
+        if known_equal(p, 0) or known_equal(p, 1 - above):
+            return safe.exp(total.ends[not known_equal(p, 0)])
+        return safe.exp(self.sweep.point(self.law, 1 - p)[0])
 
     def pieces(self) -> list[Piece]:
         total, pieces = self.sweep.total, []
         if total.atoms or total.masses[self.law] != 1:
             raise ConditionError("this ratio takes one value with positive probability, so it has no density")
+        lowest, highest = total.ends
         for bottom, top in total.bands:
             low, high = (neat(safe.exp(end)) for end in (bottom, top))
             with between(X, low, high):
                 density = total.at(DENSITY, self.law, sp.log(X), bottom) / X
                 tails = [self.sweep.rate(self.law, sp.log(X), bottom, upper) for upper in (False, True)]
             outside = self.sweep.rate(self.law, bottom, bottom, False), self.sweep.rate(self.law, top, top)
-            pieces += [Piece(low, high, density, *tails, *outside)] if density != 0 else []
+            pieces += (
+                [Piece(low, high, density, *tails, *outside)]
+                if density != 0 and is_below(bottom, highest) and is_below(lowest, top)
+                else []
+            )
         return pieces
 
     def substituted(self, values: Values) -> "_OfLevels":

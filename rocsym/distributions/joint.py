@@ -104,7 +104,7 @@ def _positive_definite(matrix: Matrix, conditions: Conditions, rounding: sp.Rati
         require_few_correlated(group)
         for place, pivot in zip(group, pivots(part(matrix, group)), strict=False):
             share = pivot / matrix[place][place] if pivot != 0 else pivot
-            is_singular = share.is_Rational and abs(share) <= rounding
+            is_singular = bool(share.is_Rational and abs(share) <= rounding)
             facts = Facts().given(conditions)
             needed = facts.reduce(Condition(factored(pivot), POSITIVE)) if pivot.free_symbols else None
             if is_singular or not may_meet(Condition(pivot, POSITIVE), facts):

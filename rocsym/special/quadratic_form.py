@@ -17,9 +17,8 @@ from rocsym.numeric.elementary import NAN
 from rocsym.numeric.graph import Node, Operation, make
 from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.base import Probability, SpecialFunction
-from rocsym.special.saddle import Variable
+from rocsym.special.saddle import SPARE_BITS, Variable
 
-_GUARD_BITS = 16
 _SHOWN_DIGITS = 6
 _TAIL = Operation("generalized chi-squared tail", image=(0, 1), is_costly=True)
 _DENSITY = Operation("generalized chi-squared density", image=(0, float("inf")), is_costly=True)
@@ -46,7 +45,7 @@ def _ball(upper: bool | None, *args: arb) -> arb:
     kept = [each for w, df, v in terms if not (w.is_zero() and v.is_zero()) for each in (w, df, v)]
     if not kept or not all(df > 0 and not v < 0 for _, df, v in terms):
         return NAN
-    with work.precision(32 * (ctx.prec // 32 + 1) + _GUARD_BITS):
+    with work.precision(ctx.prec + SPARE_BITS // 2):
         variable = _variable(tuple(map(_exact, kept)), ctx.prec)
         return variable.density(x) if upper is None else variable.tail(x, upper)
 

@@ -20,7 +20,8 @@ Term = tuple[arb, arb, arb]
 """The weight w, the degrees of freedom ν and the variance v of w·χ²(ν) + √v·Z, where Z² is part of the χ²."""
 
 _ELLIPSES = (2.5, 4, 8)  # the sums of their half-axes, for an interval from -1 to 1
-_SPARE_BITS = 8
+SPARE_BITS = 32
+"""How many bits of the working precision are left to rounding errors."""
 _MOST_HALVINGS = 6
 _MOST_SADDLE_STEPS = 4000
 _NODES_PER_EVALUATION = 8
@@ -187,7 +188,7 @@ class Side:
         if corner is None:
             return NAN
         size = corner.height(x).exp() * corner.step / (1 if power else corner.s.real)
-        tolerance, total = (size * arb((1, _SPARE_BITS - ctx.prec))).abs_upper(), arb(0)
+        tolerance, total = (size * arb((1, SPARE_BITS - ctx.prec))).abs_upper(), arb(0)
         for _ in range(4 * ctx.prec):
             _spend(8 * len(self.terms))
             corner = min(corner.onward, key=lambda each: each.height(x).mid())

@@ -6,13 +6,26 @@ from functools import cached_property
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, between, decline, is_at_most, is_below, known_equal, unrecorded
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    decline,
+    is_at_most,
+    is_below,
+    is_zero,
+    known_equal,
+    unrecorded,
+)
+from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import size
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.atoms import gathered
 from rocsym.errors import ConditionError
 from rocsym.rules.integration import integrate
+from rocsym.rules.integration.terms import multiplied_out
 from rocsym.rules.joint.summands import DENSITY, LAWS, Marker, Masses, Summand, atom_mass, level_density, neat
 from rocsym.rules.level_sets import Stretch
+from rocsym.special import NormalCDF
 from rocsym.special.quadratic_form import (
     GeneralizedChiSquaredDensity,
     GeneralizedChiSquaredP,
@@ -21,6 +34,7 @@ from rocsym.special.quadratic_form import (
 from rocsym.symbolic.implicit import Root, integral
 
 MOST_BREAKS = 64
+_LONGEST_TO_INTEGRATE = 600
 _OPAQUE = (Root, sp.Integral, GeneralizedChiSquaredP, GeneralizedChiSquaredQ, GeneralizedChiSquaredDensity)
 
 
@@ -60,6 +74,17 @@ class Convolution(Summand):
     @cached_property
     def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:  # type: ignore[override]
         return list(gathered((_sum(a, b), p * q) for a, p in self.marker.atoms for b, q in self.rest.atoms))
+
+    @property
+    def is_calm(self) -> bool:
+        return self.marker.is_calm and self.rest.is_calm
+
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        low, high = (
+            b if b.is_infinite else _sum(a, b) for a, b in zip(self.marker.ends, self.rest.ends, strict=True)
+        )
+        return low, high
 
     def affinity(self, t: sp.Expr) -> sp.Expr:
         return self.marker.affinity(t) * self.rest.affinity(t)
@@ -126,8 +151,8 @@ class Convolution(Summand):
             return closed
         if inner.has(sp.Integral):
             raise ConditionError(
-                "the law of this likelihood ratio needs a convolution of convolutions that have no closed form; "
-                "two such markers are the limit, where all the normal and gamma-like ones together count as one"
+                "the law of this likelihood ratio needs more than one convolution without a closed form, "
+                "which is the limit; use fewer markers that are not normal or exponential"
             )
         body = stretch.pieces[law].density * safe.replace(inner, {own: stretch.level})
         return integral(safe.replace(body, {X: own}), own, *ends)
@@ -138,5 +163,21 @@ def _in_closed_form(
 ) -> sp.Expr:
     """Over the marker's Λ, whose density is often plainer than the marker's."""
     with between(own, stretch.floor, stretch.ceiling):
-        density = level_density(stretch, law, own) if is_plain(inner) else decline()
-    return integrate(density * inner, own, low, high) if is_plain(density) else decline()
+        density = level_density(stretch, law, own)
+        if not is_plain(density) or not is_plain(inner) or size(inner) > _LONGEST_TO_INTEGRATE:
+            decline()
+        terms = multiplied_out(density * inner, own) if inner.has(NormalCDF) else None
+    if terms is None or low.is_infinite or high.is_infinite:
+        return integrate(density * inner, own, low, high)
+    return sp.Add(*(term.coefficient * _by_parts(term.shape, own, low, high) for term in terms))
+
+
+def _by_parts(term: sp.Expr, y: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """An exponential times Φ, whose derivative makes it a Gaussian integral."""
+    rest, step = term.as_independent(NormalCDF, as_Add=False)
+    if not isinstance(step, NormalCDF):
+        return integrate(term, y, low, high)
+    rate = factored(rest.diff(y) / rest)
+    primitive = decline() if rate.has(y) else rest * y if is_zero(rate) else rest / rate
+    before, after = (safe.replace(primitive * step, {y: end}) for end in (low, high))
+    return after - before - integrate(primitive * step.diff(y), y, low, high)

@@ -5,8 +5,10 @@ alone, which are bounded where densities are not, and atoms need no term of thei
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 
 import sympy as sp
 
@@ -14,6 +16,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import (
     attempt,
     between,
+    decline,
     is_at_most,
     is_below,
     is_positive,
@@ -23,8 +26,11 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
+from rocsym.algebra.sums import size
 from rocsym.algebra.variables import dummy
+from rocsym.errors import ConditionError
 from rocsym.rules.integration import integrate
+from rocsym.rules.integration.terms import multiplied_out
 from rocsym.rules.joint.convolution import is_plain
 from rocsym.rules.joint.summands import (
     ABOVE,
@@ -40,20 +46,52 @@ from rocsym.rules.joint.summands import (
 )
 from rocsym.rules.ratio_sweep import Tie
 from rocsym.rules.sweep import OperatingPoint, Sweep, precision
-from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.implicit import Root, integral
 
 LEVEL = dummy("l", "a level of the log likelihood ratio")
 _FREQUENCY = dummy("t", "a frequency")
+_MOST_INNER_INTEGRALS = 4
+_UNKNOWN = dummy("t", "an unknown level")
+_LONGEST_TO_INTEGRATE = 300
 
 Band = tuple[sp.Expr, sp.Expr]
 
 
+def _in_closed_form(integrand: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """Only polynomials and exponentials are tried: products of special functions do not close."""
+    moving = (each for each in integrand.atoms(sp.Function) if each.has(LEVEL))
+    if (
+        not is_plain(integrand)
+        or size(integrand) > _LONGEST_TO_INTEGRATE
+        or not all(isinstance(each, sp.exp) for each in moving)
+    ):
+        decline()
+    with between(LEVEL, low, high):
+        terms = multiplied_out(integrand, LEVEL)
+    with unrecorded():
+        return integrate(sp.Add(*(term.expr for term in terms)), LEVEL, low, high)
+
+
+def _tidied(expr: sp.Expr) -> sp.Expr:
+    return neat(expr) if is_plain(expr) else expr
+
+
+def _affordable(integrand: sp.Expr) -> sp.Expr:
+    inner = integrand.atoms(sp.Integral)
+    if len(inner) > _MOST_INNER_INTEGRALS or not all(is_plain(each.function) for each in inner):
+        raise ConditionError(
+            "for these markers this is an integral of integrals of roots or of special functions, which is past "
+            "the limit; the curve's values, its rates and the divergences are still available"
+        )
+    return integrand
+
+
 @dataclass(frozen=True)
 class LevelSweep(Sweep):
-    """`is_damped` says that the Fourier transform of Λ's law dies away without oscillating, or fast."""
+    """`total` is the sum of the `continuous` summands, and perhaps of a discrete one."""
 
     total: Summand
-    is_damped: bool
+    continuous: tuple[Summand, ...]
 
     def rate(self, law: int, level: sp.Expr, start: sp.Expr, upper: bool = True) -> sp.Expr:
         """A law's chance that Λ is above the level, or else that it is not, infinite values included."""
@@ -79,7 +117,8 @@ class LevelSweep(Sweep):
     def _locate(self, excess: Callable[[tuple[sp.Expr, ...]], sp.Expr]) -> Tie | Band:
         """Where a rising function of both rates turns positive, as the level falls."""
         bands = [(-sp.oo, sp.oo)] if self.total.has_one_formula and not self.total.atoms else self.total.bands
-        for bottom, top in bands[::-1]:
+        for band in bands[::-1]:
+            bottom = band[0]
             if bottom == -sp.oo and self.total.masses[CONTROLS] == 1:
                 break
             tie = self._tie(bottom)
@@ -87,12 +126,14 @@ class LevelSweep(Sweep):
                 break
             if bottom == -sp.oo or (tie.after != tie.before and is_positive(neat(excess(tie.after)))):
                 return tie
-        return bottom, top
+        return band
 
     def _solve(self, band: Band, falling: Callable[[sp.Expr], sp.Expr], value: sp.Expr) -> sp.Expr:
         with between(LEVEL, *band):
             function = falling(LEVEL)
-            function = neat(function) if is_plain(function) else function
+            if not is_plain(function):
+                return Root(value - safe.replace(function, {LEVEL: _UNKNOWN}), _UNKNOWN, *band)
+            function = neat(function)
         return invert(function, LEVEL, value, *band, -1)
 
     def point(self, law: int, rate: sp.Expr) -> tuple[sp.Expr, Tie | Band]:
@@ -124,32 +165,38 @@ class LevelSweep(Sweep):
         total = sp.S.Zero
         for low, high in bands:
             with between(LEVEL, low, high):
-                integrand = body(low)
-            with unrecorded():
-                closed = (
-                    attempt(integrate, integrand, LEVEL, low, high) if way and is_plain(integrand) else None
-                )
+                integrand = _affordable(body(low))
+            closed = attempt(_in_closed_form, integrand, low, high) if way else None
             if closed is not None:
                 total += closed
             elif integrand != 0:
                 # The laws meet near level 0. A cut there shows that to the quadrature, however far the breaks lie.
                 cuts = [low, sp.S.Zero, high] if is_below(low, 0) and is_below(0, high) else [low, high]
-                total += sp.Add(
-                    *(integral(integrand, LEVEL, a, b) for a, b in zip(cuts, cuts[1:], strict=False))
-                )
+                total += sp.Add(*(integral(integrand, LEVEL, a, b) for a, b in pairwise(cuts)))
         return total
 
     def _of_misses(self, weight: Callable[[sp.Expr], sp.Expr], way: str | None) -> sp.Expr:
         """1 - ∫ exp(-x) weight(1 - T) dx."""
         return 1 - self._over_levels(
-            lambda start: sp.exp(-LEVEL) * weight(self.rate(CASES, LEVEL, start, upper=False)),
+            lambda start: sp.exp(-LEVEL) * weight(_tidied(self.rate(CASES, LEVEL, start, upper=False))),
             self.total.bands,
             way,
         )
 
+    def _has_closed_tails(self, affinity: sp.Expr) -> bool:
+        """Whether they would save the integrals inside the transform. It is asked of one or two markers only."""
+        if not 0 < len(affinity.atoms(sp.Integral)) <= _MOST_INNER_INTEGRALS or len(self.continuous) > 3:
+            return False
+        with suppress(ConditionError), between(LEVEL, -sp.oo, sp.oo):
+            return is_plain(self.rate(CASES, LEVEL, -sp.oo, upper=False))
+        return False
+
     def _whole_area(self, way: str | None) -> sp.Expr:
-        if self.is_damped:
-            body = self.total.affinity(_FREQUENCY) / (1 + 4 * _FREQUENCY**2)
+        # The transform must not oscillate, or else die away fast, as that of a law without breaks does.
+        is_damped = self.total.is_calm or any(not each.breaks for each in self.continuous)
+        affinity = self.total.affinity(_FREQUENCY) if is_damped else None
+        if affinity is not None and not self._has_closed_tails(affinity):
+            body = affinity / (1 + 4 * _FREQUENCY**2)
             area = 1 - 2 * integral(body, _FREQUENCY, sp.S.Zero, sp.oo) / sp.pi
             return note("Fourier inversion of the difference of a case's and a control's log ratio", area)
         return note(
@@ -164,7 +211,7 @@ class LevelSweep(Sweep):
             return self._whole_area(way) - (1 - q)
 
         def body(start: sp.Expr) -> sp.Expr:
-            return sp.exp(LEVEL) * self.rate(CONTROLS, LEVEL, start) ** 2
+            return sp.exp(LEVEL) * _tidied(self.rate(CONTROLS, LEVEL, start)) ** 2
 
         def is_passed(bottom: sp.Expr) -> bool:
             return is_at_most(level, bottom) if isinstance(part, Tie) else is_at_most(part[1], bottom)
@@ -172,13 +219,13 @@ class LevelSweep(Sweep):
         rest = self._over_levels(body, [band for band in self.total.bands if is_passed(band[0])], way)
         if not isinstance(part, Tie):
             with between(LEVEL, *part):
-                integrand = body(part[0])
+                integrand = _affordable(body(part[0]))
             # One formula may span a break, at which the integral is cut if it lies in the range.
             inner = [
                 sp.Max(level, each, evaluate=False) for each in self.total.breaks if part == (-sp.oo, sp.oo)
             ]
             cuts = [level, *inner, part[1]]
-            rest += sp.Add(*(integral(integrand, LEVEL, a, b) for a, b in zip(cuts, cuts[1:], strict=False)))
+            rest += sp.Add(*(integral(integrand, LEVEL, a, b) for a, b in pairwise(cuts)))
         area = q * self._tpr(q, level, part) - (safe.exp(level) * q**2 + rest) / 2
         return note("by parts, over the levels of the log ratio", area)
 

@@ -12,26 +12,36 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, decline, is_zero, known, known_equal, unrecorded
+from rocsym.algebra.cases import between, decline, is_zero, known, known_equal
 from rocsym.algebra.powers import split_log, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.families import Gamma, Normal
 from rocsym.distributions.joint_matrices import Pencil, Polynomial
-from rocsym.rules.divergence import log_density
-from rocsym.rules.integration import integrate
 from rocsym.rules.joint.components import Normals
+from rocsym.rules.joint.transforms import S, closed_transform
 from rocsym.rules.level_sets import Stretch
 from rocsym.special.quadratic_form import AtRoot
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
 
-_S = dummy("s", "the argument of a cumulant function")
 QUARTER = sp.Rational(1, 4)
+_HIGHEST_DEGREE = (
+    3  # of a determinant in an integrand; beyond it, a product over its roots is easier to bound
+)
 
 Term = tuple[sp.Expr, sp.Expr, sp.Expr]
 """w, ν and v, as in `rocsym.special.quadratic_form`."""
+
+
+def _affinity(w: sp.Expr, df: sp.Expr, v: sp.Expr, t: sp.Expr) -> sp.Expr:
+    """|exp K(1/2 + it)|² for one term."""
+    plain = (lambda expr: expr) if w.has(AtRoot) else factored
+    widening = 1 + plain(2 * w / (1 - w)) ** 2 * t**2
+    height, rate = plain((1 - 2 * w) / (1 - w) ** 2), plain(v / ((1 - 2 * w) * (1 - w)))
+    power = safe.hold_awkward(df / 2)
+    height = height if w.has(AtRoot) else safe.hold_awkward(height)
+    return height**power * widening**-power * sp.exp(-rate * (QUARTER + t**2) / widening)
 
 
 class Shift(NamedTuple):
@@ -66,13 +76,7 @@ class Squares:
         return self.shift(0) - self.v / (4 * self.w)
 
     def affinity(self, t: sp.Expr) -> sp.Expr:
-        """|exp K(1/2 + it)|²."""
-        middle = factored(1 - self.w)
-        widening = 1 + factored(2 * self.w / middle) ** 2 * t**2
-        height = safe.hold_awkward(factored(self._gap / middle**2))
-        rate = factored(self.v / (self._gap * middle))
-        power = safe.hold_awkward(self.df / 2)
-        return height**power * widening**-power * sp.exp(-rate * (QUARTER + t**2) / widening)
+        return _affinity(self.w, self.df, self.v, t)
 
     def as_pair(self) -> tuple[Continuous, Continuous] | None:
         """Two laws of one marker with the same law of Λ, if there are any with a name."""
@@ -167,6 +171,8 @@ class Correlated:
 
     def affinity(self, t: sp.Expr) -> sp.Expr:
         determinant, (top, bottom) = self.pencil.determinant, self.pencil.form
+        if determinant.degrees()[0] > _HIGHEST_DEGREE and not self.pencil.ring.unknowns:
+            return sp.Mul(*(_affinity(*term, t) for term in self.terms(0)))
         s, *others = determinant.context().gens()
         half = (s**0 / 2).leading_coefficient()
 
@@ -194,25 +200,17 @@ def of_normals(normals: Normals) -> Squares | Correlated:
 
 def of_stretches(stretches: Sequence[Stretch]) -> Squares:
     """For a marker's stretches of finite ratio, given that it lies in them. It declines unless K' has that form."""
-    if not all(stretch.trend for stretch in stretches):
+    transform = closed_transform(stretches)
+    with between(S, sp.S.Zero, sp.S.One):
+        bend = factored(safe.release(split_log(tidy(transform)).diff(S, 2)))
+    poles = [base for base, times in factor_list(bend)[1] if times < 0 and base.has(S)]
+    if len(poles) > 1 or not bend.is_rational_function(S) or any(each.diff(S).has(S) for each in poles):
         decline()
-    spans: dict[tuple, tuple[sp.Expr, sp.Expr]] = {}
-    for stretch in stretches:
-        spans[stretch.pieces] = spans.get(stretch.pieces, (stretch.low,))[0], stretch.high
-    with between(_S, sp.S.Zero, sp.S.One), unrecorded():
-        parts = [
-            integrate(safe.exp((1 - _S) * log_density(first) + _S * log_density(second)), X, low, high)
-            for (first, second), (low, high) in spans.items()
-        ]
-        bend = factored(safe.release(split_log(tidy(sp.Add(*parts))).diff(_S, 2)))
-    poles = [base for base, times in factor_list(bend)[1] if times < 0 and base.has(_S)]
-    if len(poles) > 1 or not bend.is_rational_function(_S) or any(each.diff(_S).has(_S) for each in poles):
-        decline()
-    w = factored(-poles[0].diff(_S) / (2 * poles[0].xreplace({_S: 0}))) if poles else sp.S.Zero
+    w = factored(-poles[0].diff(S) / (2 * poles[0].xreplace({S: 0}))) if poles else sp.S.Zero
     # K''(s) (1 - 2ws)³ = 2νw²(1 - 2ws) + v.
-    line = factored(bend * (1 - 2 * w * _S) ** 3)
-    df = factored(-line.diff(_S) / (4 * w**3)) if poles else sp.S.One
-    v = factored(line - 2 * df * w**2 * (1 - 2 * w * _S))
-    if df.has(_S) or v.has(_S) or not (known(df, POSITIVE) and known(v, NONNEGATIVE)):
+    line = factored(bend * (1 - 2 * w * S) ** 3)
+    df = factored(-line.diff(S) / (4 * w**3)) if poles else sp.S.One
+    v = factored(line - 2 * df * w**2 * (1 - 2 * w * S))
+    if df.has(S) or v.has(S) or not (known(df, POSITIVE) and known(v, NONNEGATIVE)):
         decline()
     return Squares(w, df, v)

@@ -69,7 +69,7 @@ def _named(quadratic: Quadratic) -> Pair | None:
         return None
     if block.w == 0:
         note(
-            "the log ratio is normal, with the squared Mahalanobis distance as its variance",
+            "the log ratio is normal; its variance is the squared Mahalanobis distance",
             block.v,
             sp.Symbol("Δ") ** 2,
         )
@@ -106,4 +106,4 @@ def _summed(quadratic: Quadratic | None, markers: list[Marker], tables: list[Tab
     outer += [_as_marker(combined(tables))] if tables else []
     for depth, marker in enumerate(outer):
         total = Convolution(marker, total, depth)
-    return LevelSweep(total, quadratic is not None and (not outer or quadratic.has_normal_part))
+    return LevelSweep(total, (*markers, *([quadratic] if quadratic else [])))

@@ -2,20 +2,32 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from math import prod
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_at_most, is_below, is_positive, known_equal
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    decline,
+    is_at_most,
+    is_below,
+    is_positive,
+    is_zero,
+    known_equal,
+    sign,
+)
+from rocsym.algebra.inversion import invert
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.atoms import gathered
 from rocsym.distributions.pieces import in_order
 from rocsym.rules.joint.quadratic import Correlated, Squares, Term
+from rocsym.rules.joint.transforms import closed_transform, log_modulus, spans_of
 from rocsym.rules.level_sets import Stretch
 from rocsym.rules.monotone import slope_of
 from rocsym.special import GammaP, GammaQ, MarcumP, MarcumQ, NormalCDF
@@ -53,6 +65,11 @@ class Summand(ABC):
         """The finite levels at which a formula changes or is not smooth, in rising order."""
 
     @property
+    @abstractmethod
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        """The least and the greatest level."""
+
+    @property
     def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
         """The levels that have mass, each with the controls' mass."""
         return []
@@ -64,6 +81,11 @@ class Summand(ABC):
     @abstractmethod
     def affinity(self, t: sp.Expr) -> sp.Expr:
         """|∫ f₀^(1-s) f₁^s|² at s = 1/2 + it."""
+
+    @property
+    def is_calm(self) -> bool:
+        """Whether `affinity` is closed and does not oscillate."""
+        return True
 
     @property
     def has_one_formula(self) -> bool:
@@ -125,11 +147,16 @@ class Quadratic(Summand):
 
     @cached_property
     def is_constant(self) -> bool:
-        """Whether the two laws are the same. Only symbols leave that open."""
-        terms = self._forms[CONTROLS][0]
-        return all(sp.Tuple(w, v).free_symbols for w, _, v in terms) and not is_positive(
-            sp.Add(*(w**2 + v for w, _, v in terms))
-        )
+        """Whether the two laws are the same. With several terms that is left to the numbers put in later."""
+        (w, _, v), *others = self._forms[CONTROLS][0]
+        return not others and is_zero(w) and is_zero(v)
+
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        if not self.breaks:
+            return -sp.oo, sp.oo
+        signs = {sign(w) for w, _, _ in self._forms[CONTROLS][0]}
+        return -sp.oo if -1 in signs else self.breaks[0], sp.oo if 1 in signs else self.breaks[0]
 
     def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
         terms, shift = self._forms[law]
@@ -178,6 +205,13 @@ class Marker(Summand):
     def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
         return list(self.points)
 
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        levels = in_order(
+            [*self.breaks, *(end for each in self.stretches for end in (each.floor, each.ceiling))]
+        )
+        return levels[0], levels[-1]
+
     @cached_property
     def breaks(self) -> list[sp.Expr]:  # type: ignore[override]
         ends = [end for each in self.stretches for end in (each.floor, each.ceiling) if not end.is_infinite]
@@ -198,14 +232,26 @@ class Marker(Summand):
                 total += stretch.mass_beyond(stretch.point_at(level), law, what == ABOVE)
         return total
 
+    def _closed_affinity(self, t: sp.Expr) -> sp.Expr:
+        if self.points:
+            decline()
+        return sp.exp(2 * log_modulus(closed_transform(self.stretches), t), evaluate=False)
+
+    @property
+    def is_calm(self) -> bool:
+        return attempt(self._closed_affinity, _MARKER) is not None
+
     def affinity(self, t: sp.Expr) -> sp.Expr:
+        if self.is_calm:
+            return self._closed_affinity(t)
+
         def transform(wave: type[sp.Function]) -> sp.Expr:
             total = sp.Add(*(mass * safe.exp(level / 2) * wave(t * level) for level, mass in self.points))
-            for stretch in self.stretches:
-                with between(X, stretch.low, stretch.high):
+            for stretch, low, high in spans_of(self.stretches):
+                with between(X, low, high):
                     weight = neat(stretch.pieces[CONTROLS].density * safe.exp(stretch.level / 2))
                 body = safe.replace(weight * wave(t * stretch.level, evaluate=False), {X: _MARKER})
-                total += integral(body, _MARKER, stretch.low, stretch.high)
+                total += integral(body, _MARKER, low, high)
             return total
 
         return transform(sp.cos) ** 2 + transform(sp.sin) ** 2
@@ -217,7 +263,23 @@ def level_density(stretch: Stretch, law: int, level: sp.Expr) -> sp.Expr:
     if point.has(Root) or not level.is_Dummy:
         ratio = stretch.trend * stretch.pieces[law].density / slope_of(stretch.level, X)
         return safe.replace(ratio, {X: point})
-    return neat(neat(stretch.mass_beyond(point, law, above=False)).diff(level))
+    return neat(safe.exp(law * level) * neat(stretch.mass_beyond(point, CONTROLS, above=False)).diff(level))
+
+
+class _Quotient(Stretch):
+    """A stretch whose level is c + k ln A - k ln B is inverted through A/B, as that of a logistic shift can be."""
+
+    def point_at(self, level: sp.Expr) -> sp.Expr:
+        point = super().point_at(level)
+        constant, moving = self.level.as_independent(X, as_Add=True)
+        terms = [term.as_independent(X, as_Add=False) for term in sp.Add.make_args(moving)]
+        if not isinstance(point, Root) or len(terms) != 2 or terms[0][0] != -terms[1][0]:
+            return point
+        (times, first), (_, second) = terms
+        if not (isinstance(first, sp.log) and isinstance(second, sp.log)):
+            return point
+        quotient, trend = first.args[0] / second.args[0], self.trend * sign(times)
+        return invert(quotient, X, safe.exp((level - constant) / times), self.low, self.high, trend)
 
 
 def of_marker(stretches: Sequence[Stretch]) -> Marker:
@@ -227,7 +289,10 @@ def of_marker(stretches: Sequence[Stretch]) -> Marker:
         neat(1 - sp.Add(*(each.mass(law) for each in stretches if each not in finite))) for law in LAWS
     )
     flat = gathered((neat(each.level), neat(each.mass(CONTROLS))) for each in finite if not each.trend)
-    return Marker(flat, tuple(each for each in finite if each.trend), shares if finite else (sp.S.Zero,) * 2)
+    moving = tuple(
+        _Quotient(*(getattr(each, part.name) for part in fields(each))) for each in finite if each.trend
+    )
+    return Marker(flat, moving, shares if finite else (sp.S.Zero,) * 2)
 
 
 def mass_at(summand: Summand, level: sp.Expr) -> sp.Expr:

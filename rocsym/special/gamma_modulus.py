@@ -1,0 +1,29 @@
+"""The size of the gamma function off the real axis."""
+
+import sympy as sp
+from flint import acb
+
+from rocsym.numeric.elementary import NAN
+from rocsym.numeric.graph import Node, Operation
+from rocsym.special.base import SpecialFunction
+
+_ROW = Operation("log gamma modulus", lambda a, y: acb(a, y).lgamma().real if a > 0 else NAN)
+
+
+class LogGammaModulus(SpecialFunction):
+    """ln |Γ(a + iy)|, for a > 0.
+
+    >>> sp.exp(2 * LogGammaModulus(sp.S.Half, 1)).evalf(8), (sp.pi / sp.cosh(sp.pi)).evalf(8)
+    (0.27101495, 0.27101495)
+    """
+
+    nargs = 2
+    latex_form = r"\ln\left|\Gamma\left({0} + i \left({1}\right)\right)\right|"
+    text_form = "ln|Γ({0} + i ({1}))|"
+
+    @staticmethod
+    def graph(a: Node, y: Node) -> Node:
+        return _ROW(a, y)
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        raise sp.core.function.ArgumentIndexError(self, argindex)
