@@ -70,14 +70,18 @@ def compare_growth() -> bool:
     small, large = SIZE // 4, 4 * SIZE
     growth = seconds(partial(exact_auc, *data(large))) / seconds(partial(exact_auc, *data(small)))
     expected = large * math.log(large) / (small * math.log(small))
-    print(f"\nFrom {small:,} to {large:,} scores, time grows {growth:.1f}-fold; n log n grows {expected:.1f}-fold\n")
+    print(
+        f"\nFrom {small:,} to {large:,} scores, time grows {growth:.1f}-fold; n log n grows {expected:.1f}-fold\n"
+    )
     return growth <= MOST_EXCESS_GROWTH * expected
 
 
 def time_measures() -> None:
     labels, scores = data(SIZE)
     curve, unit = rs.roc_from_scores(labels, scores), seconds(partial(roc_auc_score, labels, scores))
-    assert math.isclose(float(rs.average_precision(curve)), average_precision_score(labels, scores), rel_tol=1e-9)
+    assert math.isclose(
+        float(rs.average_precision(curve)), average_precision_score(labels, scores), rel_tol=1e-9
+    )
     measures = {
         "partial auc": lambda: rs.auc(curve, fpr=(0, 0.1)),
         "best_threshold": lambda: rs.best_threshold(curve),

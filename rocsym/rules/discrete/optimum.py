@@ -17,10 +17,17 @@ from rocsym.rules.level_sets import Stretch, ratio_stretches
 from rocsym.rules.sweep import OperatingPoint
 
 
+def without_runs(controls: Parts, cases: Parts) -> tuple[Parts, Parts]:
+    """Beside a density, the atoms are taken one by one."""
+    if not controls.densities and not cases.densities:
+        return controls, cases
+    if any(run.high == sp.oo for run in (*controls.runs, *cases.runs)):
+        raise ParameterError("this is not available for infinitely many atoms against a density")
+    return controls.listed(), cases.listed()
+
+
 def _stretches(controls: Parts, cases: Parts) -> list[Stretch]:
     """Those of the log ratio of the two densities, without their weights."""
-    if controls.runs or cases.runs:
-        raise ParameterError("this is not available for a law on whole numbers against a law with a density")
     if controls.densities and cases.densities:
         return ratio_stretches(controls.densities[0][1], cases.densities[0][1])
     ((_, law),), level = controls.densities + cases.densities, sp.oo if cases.densities else -sp.oo

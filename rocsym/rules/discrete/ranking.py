@@ -100,11 +100,24 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
         decline("the likelihood ratio turns at a point that depends on the parameters")
     trend = next((trend for trend in (1, -1) if keeps(trend, min(last, sp.S(10) ** 30))), None)
     if trend is None and last == sp.oo:
+        return _past_the_turn(flat)
+    start = last + 1 if trend is None else first_whole(lambda k: keeps(trend, k), flat.start, last + 1)
+    return Tail(laws, start, trend or 0)
+
+
+def _past_the_turn(tail: Tail) -> Tail:
+    """A mixture over one run, where each component's ratio is geometric, is convex: once it rises, it stays so."""
+    controls, cases = tail.runs(0), tail.runs(1)
+    steps = (sp.cancel(second.step(K) / first.step(K)) for first in controls for second in cases)
+    if min(len(controls), len(cases)) > 1 or any(step.has(K) for step in steps):
         raise ParameterError(
             "could not order the likelihood ratio of these mixtures, as their components disagree"
         )
-    start = last + 1 if trend is None else first_whole(lambda k: keeps(trend, k), flat.start, last + 1)
-    return Tail(laws, start, trend or 0)
+    trend = 1 if len(controls) == 1 else -1
+    turn = first_whole(
+        lambda k: trend * compare(tail.ratio_at(k + 1), tail.ratio_at(k)) >= 0, tail.start, sp.oo
+    )
+    return Tail(tail.laws, turn, trend)
 
 
 def _step_gain(controls: Run, cases: Run) -> sp.Expr:

@@ -12,7 +12,6 @@ from rocsym.distributions.atoms import K, Parts, compare
 from rocsym.distributions.lattice import Events
 from rocsym.distributions.pieces import segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
-from rocsym.errors import ParameterError
 from rocsym.rules import continuous
 from rocsym.rules.discrete import optimum
 from rocsym.rules.discrete.ranking import Ranking
@@ -144,10 +143,12 @@ class AtomSweep(Sweep):
         return area
 
     def is_concave(self) -> bool:
-        return optimum.is_concave(self.controls, self.cases, self.upper)
+        return optimum.is_concave(*optimum.without_runs(self.controls, self.cases), self.upper)
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        point = optimum.best(self.controls, self.cases, self.upper, safe.release(slope))
+        point = optimum.best(
+            *optimum.without_runs(self.controls, self.cases), self.upper, safe.release(slope)
+        )
         at = point[2]
         return point._replace(
             threshold=self.trend * at if at.is_infinite else safe.replace(self.shared_map, {X: at})
@@ -167,9 +168,7 @@ class AtomSweep(Sweep):
         laws, total = self._pair.laws, sp.S.Zero
         if not laws[of].densities:
             return total
-        if any(run.high == sp.oo for law in laws for run in law.runs):
-            raise ParameterError("this is not available for infinitely many atoms against a density")
-        first, second = (law.listed() for law in laws)
+        first, second = optimum.without_runs(*laws)
         laws, densities = (first, second), [*first.densities, *second.densities]
         cuts = [value for value, _ in Parts.mixed((sp.S.One, law) for law in laws).atoms]
         for low, high, pieces in segments(*(law.pieces_with_tails() for _, law in densities)):
