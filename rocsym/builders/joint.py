@@ -7,12 +7,12 @@ from itertools import count
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, explore, is_at_most, is_below, is_positive, known_equal
+from rocsym.algebra.cases import between, explore, is_at_most, is_below, is_positive, is_zero, known_equal
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.variables import X
 from rocsym.builders import discrete
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.joint import Joint, normal_log_density, product_of, read_vector
+from rocsym.distributions.joint import Joint, normal_log_density, read_vector
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError
 from rocsym.result import Recipe, Result, derive
@@ -62,11 +62,8 @@ class _OfLevels(Continuous):
                 density = total.at(DENSITY, self.law, sp.log(X), bottom) / X
                 tails = [self.sweep.rate(self.law, sp.log(X), bottom, upper) for upper in (False, True)]
             outside = self.sweep.rate(self.law, bottom, bottom, False), self.sweep.rate(self.law, top, top)
-            pieces += (
-                [Piece(low, high, density, *tails, *outside)]
-                if density != 0 and is_below(bottom, highest) and is_below(lowest, top)
-                else []
-            )
+            if density != 0 and is_below(bottom, highest) and is_below(lowest, top):
+                pieces.append(Piece(low, high, density, tails[0], tails[1], *outside))
         return pieces
 
     def substituted(self, values: Values) -> "_OfLevels":
@@ -125,6 +122,14 @@ def ratio_law(controls: Law, cases: Law, of_cases: bool) -> Distribution:
     return JointRatioLaw(controls, cases, of_cases, of_one_marker)
 
 
+def _multiplied(*ratios: sp.Expr) -> sp.Expr:
+    if sp.oo not in ratios:
+        return sp.Mul(*ratios)
+    if any(is_zero(each) for each in ratios if each != sp.oo):
+        raise ConditionError("the likelihood ratio is undefined where neither law has mass")
+    return sp.oo
+
+
 def _marker_symbols(controls: Joint, cases: Joint) -> list[sp.Symbol]:
     """x_1, x_2 and so on, or xx_1 and so on if a parameter has such a name."""
     taken = {symbol.name for symbol in controls.free_symbols | cases.free_symbols}
@@ -149,7 +154,7 @@ def ratio(controls: Law, cases: Law, x: object = None, closed: bool = True) -> R
         return safe.exp(above - below)
 
     smooth = derive(
-        lambda: sp.Mul(*(factor(each) for each in components(controls, cases) if not is_counted(each))),
+        lambda: _multiplied(*(factor(each) for each in components(controls, cases) if not is_counted(each))),
         conditions,
         Recipe(ratio, (controls, cases, point)),
         definition=Step("definition", sp.Function("f_1")(*point) / sp.Function("f_0")(*point)),
@@ -162,6 +167,5 @@ def ratio(controls: Law, cases: Law, x: object = None, closed: bool = True) -> R
     ]
     if not counted:
         return smooth
-    return replace(
-        product_of("the ratios of independent markers multiply", [smooth, *counted]), recipe=smooth.recipe
-    )
+    whole = smooth.then("the ratios of independent markers multiply", _multiplied, *counted)
+    return replace(whole, recipe=smooth.recipe)

@@ -119,10 +119,6 @@ def _positive_definite(matrix: Matrix, conditions: Conditions, rounding: sp.Rati
     return conditions
 
 
-def product_of(rule: str, factors: Sequence[Result]) -> Result:
-    return factors[0].then(rule, _product, *factors[1:]) if factors[1:] else factors[0]
-
-
 def _product(*factors: sp.Expr) -> sp.Expr:
     return prod(factors)
 
@@ -259,7 +255,7 @@ class Independent(Joint):
             block.pdf(list(islice(entries, block.markers)) if isinstance(block, Joint) else next(entries))
             for block in self.blocks
         ]
-        return product_of("independent densities multiply", factors)
+        return factors[0].then("independent densities multiply", _product, *factors[1:])
 
     def __repr__(self) -> str:
         return f"Independent({', '.join(map(repr, self.blocks))})"

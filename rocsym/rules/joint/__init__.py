@@ -1,5 +1,6 @@
 """Rules for several markers."""
 
+from functools import partial
 from types import ModuleType
 
 import sympy as sp
@@ -52,9 +53,9 @@ def sweep(controls: Joint, cases: Joint, order: Order) -> Sweep:
 def _kl_of(component: Single | Normals) -> sp.Expr:
     if isinstance(component, Normals):
         return Correlated(component.pencil).kl()
-    rule = _rules(component.laws).kl
-    closed = attempt(rule, *component.laws, True)
-    return rule(*component.laws, False) if closed is None else closed
+    rule = partial(_rules(component.laws).kl, *component.laws)
+    closed = attempt(rule, True)
+    return rule(False) if closed is None else closed
 
 
 def kl(p: Joint, q: Joint, closed: bool) -> sp.Expr:

@@ -73,7 +73,8 @@ def _by_marker(law: Joint) -> tuple[list[Distribution | None], list[sp.Expr | No
 
 
 def components(controls: Joint, cases: Joint) -> list[Single | Normals]:
-    laws, means, covs = zip(_by_marker(controls), _by_marker(cases), strict=True)
+    sides = _by_marker(controls), _by_marker(cases)
+    means, covs = [side[1] for side in sides], [side[2] for side in sides]
     found: list[Single | Normals] = []
     for group in linked_groups(*covs):
         other = next((place for place in group for each in means if each[place] is None), None)
@@ -83,8 +84,7 @@ def components(controls: Joint, cases: Joint) -> list[Single | Normals]:
             found.append(Normals(tuple(group), centres, tuple(part(cov, group) for cov in covs)))
         elif len(group) == 1:
             first, second = (
-                own[other] or Normal(mean[other], square_root(cov[other][other]))
-                for own, mean, cov in zip(laws, means, covs, strict=True)
+                own[other] or Normal(mean[other], square_root(cov[other][other])) for own, mean, cov in sides
             )
             found.append(Single(other, (first, second)))
         else:

@@ -43,6 +43,14 @@ def is_plain(expr: sp.Expr) -> bool:
     return not expr.has(*_OPAQUE)
 
 
+def require_few_breaks(count: int) -> None:
+    if count > MOST_BREAKS:
+        raise ConditionError(
+            f"the law of this likelihood ratio has more than {MOST_BREAKS} atoms and kinks, "
+            "which is the limit beside a continuous marker; use fewer markers"
+        )
+
+
 def _sum(first: sp.Expr, second: sp.Expr) -> sp.Expr:
     """Of two levels, of which the second is finite."""
     return first if first.is_infinite else neat(first + second)
@@ -62,22 +70,14 @@ class Convolution(Summand):
         return tuple(self.marker.masses[law] * self.rest.masses[law] for law in LAWS)
 
     @cached_property
-    def breaks(self) -> list[sp.Expr]:  # type: ignore[override]
+    def breaks(self) -> list[sp.Expr]:
         sums = gathered((_sum(a, b), sp.S.One) for a in self.marker.breaks for b in self.rest.breaks)
-        if len(sums) > MOST_BREAKS:
-            raise ConditionError(
-                f"the law of this likelihood ratio has more than {MOST_BREAKS} atoms and kinks, "
-                "which is the limit beside a continuous marker; use fewer markers"
-            )
+        require_few_breaks(len(sums))
         return [level for level, _ in sums]
 
     @cached_property
-    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:  # type: ignore[override]
+    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
         return list(gathered((_sum(a, b), p * q) for a, p in self.marker.atoms for b, q in self.rest.atoms))
-
-    @property
-    def is_calm(self) -> bool:
-        return self.marker.is_calm and self.rest.is_calm
 
     @property
     def ends(self) -> tuple[sp.Expr, sp.Expr]:
@@ -85,9 +85,6 @@ class Convolution(Summand):
             b if b.is_infinite else _sum(a, b) for a, b in zip(self.marker.ends, self.rest.ends, strict=True)
         )
         return low, high
-
-    def affinity(self, t: sp.Expr) -> sp.Expr:
-        return self.marker.affinity(t) * self.rest.affinity(t)
 
     def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
         key = what, law, level, start

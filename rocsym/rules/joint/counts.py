@@ -72,8 +72,8 @@ def as_one_count(pairs: Sequence[Pair]) -> Pair | None:
         for gap in (c1 * a0 - a1 * c0, d1 * a0 - a1 * d0, d0 - b0)
     ):
         return None
-    first, second = (
+    controls, cases = (
         Poisson(alpha) if beta == 0 else NegativeBinomial(factored(alpha / beta), 1 - beta)
         for alpha, beta in ((sp.Add(*(each[k] for each in growths)), b) for k, b in ((0, b0), (2, b1)))
     )
-    return first, second
+    return controls, cases

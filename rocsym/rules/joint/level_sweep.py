@@ -39,6 +39,7 @@ from rocsym.rules.joint.summands import (
     DENSITY,
     LAWS,
     UP_TO,
+    Component,
     Summand,
     atom_mass,
     mass_at,
@@ -88,10 +89,14 @@ def _affordable(integrand: sp.Expr) -> sp.Expr:
 
 @dataclass(frozen=True)
 class LevelSweep(Sweep):
-    """`total` is the sum of the `continuous` summands, and perhaps of a discrete one."""
+    """`add_up` gives the sum of the `components`, which the whole area can often do without."""
 
-    total: Summand
-    continuous: tuple[Summand, ...]
+    components: tuple[Component, ...]
+    add_up: Callable[[], Summand]
+
+    @cached_property
+    def total(self) -> Summand:
+        return self.add_up()
 
     def rate(self, law: int, level: sp.Expr, start: sp.Expr, upper: bool = True) -> sp.Expr:
         """A law's chance that Λ is above the level, or else that it is not, infinite values included."""
@@ -185,7 +190,7 @@ class LevelSweep(Sweep):
 
     def _has_closed_tails(self, affinity: sp.Expr) -> bool:
         """Whether they would save the integrals inside the transform. It is asked of one or two markers only."""
-        if not 0 < len(affinity.atoms(sp.Integral)) <= _MOST_INNER_INTEGRALS or len(self.continuous) > 3:
+        if not 0 < len(affinity.atoms(sp.Integral)) <= _MOST_INNER_INTEGRALS or len(self.components) > 3:
             return False
         with suppress(ConditionError), between(LEVEL, -sp.oo, sp.oo):
             return is_plain(self.rate(CASES, LEVEL, -sp.oo, upper=False))
@@ -193,8 +198,10 @@ class LevelSweep(Sweep):
 
     def _whole_area(self, way: str | None) -> sp.Expr:
         # The transform must not oscillate, or else die away fast, as that of a law without breaks does.
-        is_damped = self.total.is_calm or any(not each.breaks for each in self.continuous)
-        affinity = self.total.affinity(_FREQUENCY) if is_damped else None
+        is_damped = all(each.is_calm for each in self.components) or any(
+            not each.breaks for each in self.components
+        )
+        affinity = sp.Mul(*(each.affinity(_FREQUENCY) for each in self.components)) if is_damped else None
         if affinity is not None and not self._has_closed_tails(affinity):
             body = affinity / (1 + 4 * _FREQUENCY**2)
             area = 1 - 2 * integral(body, _FREQUENCY, sp.S.Zero, sp.oo) / sp.pi

@@ -1,5 +1,6 @@
 """Reduce several markers to one with the same law of the likelihood ratio, or else to that law itself."""
 
+from functools import partial
 from math import prod
 
 import sympy as sp
@@ -13,7 +14,7 @@ from rocsym.distributions.joint import Joint
 from rocsym.distributions.sample import Categorical
 from rocsym.rules.invariance import without_shared_map
 from rocsym.rules.joint.components import Normals, Single, differing
-from rocsym.rules.joint.convolution import Convolution
+from rocsym.rules.joint.convolution import Convolution, require_few_breaks
 from rocsym.rules.joint.counts import Pair, Table, as_one_count, combined, table_of
 from rocsym.rules.joint.level_sweep import LevelSweep
 from rocsym.rules.joint.quadratic import Correlated, Squares, collected, of_normals, of_stretches
@@ -52,14 +53,18 @@ def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
     quadratic = _quadratic(blocks, finite)
     if not markers and quadratic is None:
         return _as_categories(combined(tables))
-    if not markers and not tables and quadratic is not None and (pair := _named(quadratic)):
-        return pair
-    return _summed(quadratic, markers, tables)
+    if not markers and not tables and quadratic is not None and (named := _named(quadratic)):
+        return named
+    parts = (*filter(None, [quadratic]), *markers, *map(_as_marker, tables))
+    return LevelSweep(parts, partial(_summed, quadratic, markers, tables))
 
 
 def _quadratic(blocks: list[Squares | Correlated], shares: tuple[sp.Expr, ...]) -> Quadratic | None:
     squares = collected([each for each in blocks if isinstance(each, Squares)])
-    kept = (*squares, *(each for each in blocks if isinstance(each, Correlated)))
+    kept: tuple[Squares | Correlated, ...] = (
+        *squares,
+        *(each for each in blocks if isinstance(each, Correlated)),
+    )
     return Quadratic(kept, shares) if kept else None
 
 
@@ -99,11 +104,14 @@ def _as_marker(table: Table) -> Marker:
     )
 
 
-def _summed(quadratic: Quadratic | None, markers: list[Marker], tables: list[Table]) -> LevelSweep:
+def _summed(quadratic: Quadratic | None, markers: list[Marker], tables: list[Table]) -> Summand:
     """Inside an integral a marker needs the inverse of its ratio, so those with the fewest stretches go first."""
     outer = sorted(markers, key=lambda each: len(each.stretches))
     total: Summand = quadratic or outer.pop(0)
-    outer += [_as_marker(combined(tables))] if tables else []
+    if tables:
+        table = combined(tables)
+        require_few_breaks(len(table))
+        outer.append(_as_marker(table))
     for depth, marker in enumerate(outer):
         total = Convolution(marker, total, depth)
-    return LevelSweep(total, (*markers, *([quadratic] if quadratic else [])))
+    return total

@@ -78,15 +78,6 @@ class Summand(ABC):
     def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
         """The value at a level that lies between `start`, included, and the next break."""
 
-    @abstractmethod
-    def affinity(self, t: sp.Expr) -> sp.Expr:
-        """|∫ f₀^(1-s) f₁^s|² at s = 1/2 + it."""
-
-    @property
-    def is_calm(self) -> bool:
-        """Whether `affinity` is closed and does not oscillate."""
-        return True
-
     @property
     def has_one_formula(self) -> bool:
         """Whether `at` needs no `start`."""
@@ -101,8 +92,21 @@ def atom_mass(level: sp.Expr, mass: sp.Expr, law: int) -> sp.Expr:
     return neat(safe.exp(level) * mass) if law else mass
 
 
+class Component(Summand):
+    """One that is not a sum."""
+
+    @abstractmethod
+    def affinity(self, t: sp.Expr) -> sp.Expr:
+        """|∫ f₀^(1-s) f₁^s|² at s = 1/2 + it."""
+
+    @property
+    def is_calm(self) -> bool:
+        """Whether `affinity` is closed and does not oscillate."""
+        return True
+
+
 @dataclass(frozen=True)
-class Quadratic(Summand):
+class Quadratic(Component):
     """A generalized chi-squared variable. `shares` are its masses."""
 
     blocks: tuple[Squares | Correlated, ...]
@@ -135,7 +139,7 @@ class Quadratic(Summand):
         return any(w == 0 and is_positive(v) for w, _, v in self._forms[CONTROLS][0])
 
     @cached_property
-    def breaks(self) -> list[sp.Expr]:  # type: ignore[override]
+    def breaks(self) -> list[sp.Expr]:
         if self.has_normal_part:
             return []
         vertices = [block.vertex() for block in self.blocks]
@@ -190,7 +194,7 @@ class Quadratic(Summand):
 
 
 @dataclass(frozen=True)
-class Marker(Summand):
+class Marker(Component):
     """Λ of one marker: atoms, and monotone stretches on which it is finite."""
 
     points: tuple[tuple[sp.Expr, sp.Expr], ...]
@@ -213,7 +217,7 @@ class Marker(Summand):
         return levels[0], levels[-1]
 
     @cached_property
-    def breaks(self) -> list[sp.Expr]:  # type: ignore[override]
+    def breaks(self) -> list[sp.Expr]:
         ends = [end for each in self.stretches for end in (each.floor, each.ceiling) if not end.is_infinite]
         levels = [level for level, _ in self.points]
         return in_order([*levels, *ends]) if ends else levels
@@ -246,7 +250,9 @@ class Marker(Summand):
             return self._closed_affinity(t)
 
         def transform(wave: type[sp.Function]) -> sp.Expr:
-            total = sp.Add(*(mass * safe.exp(level / 2) * wave(t * level) for level, mass in self.points))
+            total = sp.Add(
+                *(mass * safe.exp(level / 2) * wave(t * level, evaluate=False) for level, mass in self.points)
+            )
             for stretch, low, high in spans_of(self.stretches):
                 with between(X, low, high):
                     weight = neat(stretch.pieces[CONTROLS].density * safe.exp(stretch.level / 2))
