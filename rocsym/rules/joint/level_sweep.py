@@ -78,10 +78,9 @@ def _tidied(expr: sp.Expr) -> sp.Expr:
 
 
 def _affordable(integrand: sp.Expr) -> sp.Expr:
-    inner = integrand.atoms(sp.Integral)
-    if len(inner) > _MOST_INNER_INTEGRALS or not all(is_plain(each.function) for each in inner):
+    if integrand.has(sp.Integral):
         raise ConditionError(
-            "for these markers this is an integral of integrals of roots or of special functions, which is past "
+            "for these markers this is an integral over a convolution without a closed form, which is past "
             "the limit; the curve's values, its rates and the divergences are still available"
         )
     return integrand

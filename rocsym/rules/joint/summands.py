@@ -273,7 +273,7 @@ def level_density(stretch: Stretch, law: int, level: sp.Expr) -> sp.Expr:
 
 
 class _Quotient(Stretch):
-    """A stretch whose level is c + k ln A - k ln B is inverted through A/B, as that of a logistic shift can be."""
+    """A level c + k ln A - k ln B, such as that of a logistic shift, is inverted through A/B."""
 
     def point_at(self, level: sp.Expr) -> sp.Expr:
         point = super().point_at(level)
