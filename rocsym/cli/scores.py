@@ -77,7 +77,7 @@ def _cases(table: Table, column: int, positive: str | None) -> list[int]:
                     column,
                     f"{shown(row.cells[column])} is a third label after {' and '.join(seen.values())}",
                 )
-            seen[label] = shown(row.cells[column])
+            seen[label] = f"{shown(row.cells[column])} ({row.place})"
     both = " and ".join(seen.values())
     if len(seen) < 2:
         raise ParameterError(

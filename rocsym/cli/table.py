@@ -110,8 +110,8 @@ class Table:
         decimal = next(iter(sure), usual)
         # Among decimal points, 1,234 may be a slip of the hand as well as a thousand.
         if doubtful := unsure.get({".": ",", ",": "."}[decimal]):
-            cause = f"{shown(doubtful.cells[column])} may be thousands or a fraction; say --decimal point or --decimal comma"
-            raise self.error(doubtful, column, cause)
+            cause = "may be thousands or a fraction; say --decimal point or --decimal comma"
+            raise self.error(doubtful, column, f"{shown(doubtful.cells[column])} {cause}")
         return decimal
 
 

@@ -40,11 +40,10 @@ def expand_between(expr: sp.Expr, twins: Mapping[sp.Symbol, sp.Expr], along: sp.
     slopes, curvatures = [], []
     for piece, condition in expr.args if isinstance(expr, sp.Piecewise) else [(expr, sp.true)]:
         piece = sp.S.Zero if piece.is_infinite else piece
-        if piece.has(sp.Piecewise) or sp.expand(safe.replace(piece, twins), func=True) != 0:
+        if piece.has(sp.Piecewise) or _at_equal(piece, twins) != 0:
             return None
         slope = sum(
-            step * sp.expand(safe.replace(_split_logs(piece).diff(symbol), twins), func=True)
-            for symbol, step in steps.items()
+            step * _at_equal(_split_logs(piece).diff(symbol), twins) for symbol, step in steps.items()
         )
         curvature = sum(
             steps[first] * steps[second] * safe.replace(_split_logs(piece).diff(first, second), on_line)
@@ -56,6 +55,10 @@ def expand_between(expr: sp.Expr, twins: Mapping[sp.Symbol, sp.Expr], along: sp.
         slopes.append((slope, condition))
         curvatures.append((curvature, condition))
     return Expansion(*(sp.Piecewise(*cases, evaluate=False) for cases in (slopes, curvatures)))
+
+
+def _at_equal(expr: sp.Expr, twins: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
+    return sp.expand(sp.expand_func(sp.expand(safe.replace(expr, twins))))
 
 
 def _split_logs(expr: sp.Expr) -> sp.Expr:

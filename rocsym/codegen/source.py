@@ -13,8 +13,9 @@ from rocsym.codegen.names import identifiers
 from rocsym.codegen.nearly_equal import NODES
 from rocsym.codegen.program import Program, arguments, program_of
 from rocsym.codegen.terms import Term
-from rocsym.errors import ConditionError, ParameterError
+from rocsym.errors import ConditionError, ParameterError, PrecisionError
 
+_MOST_MENDED = 1000  # points of one call at which a NaN from SciPy is replaced by the exact value
 _NEARLY_EQUAL = (
     "# The terms cancel between nearly equal laws: use Taylor's formula with its integral remainder."
 )
@@ -60,6 +61,7 @@ def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., An
     source = writer.python("formula", program, [f"raise Outside(errors[{n}])" for n in range(len(errors))])
     compiled = _compiled(source, Outside=ConditionError, errors=errors)
     words = identifiers([*needed, *unused], PYTHON.reserved)
+    depended = {symbol.name for symbol in result.free_symbols}
     kinds = inspect.Parameter
     signature = inspect.Signature(
         [
@@ -77,7 +79,15 @@ def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., An
             columns = list(np.broadcast_arrays(*(column.astype(float) for column in columns)))
         except (TypeError, ValueError) as error:
             raise ParameterError(f"cannot call formula{signature}: {error}") from None
-        return compiled(*columns)
+        values = np.array(compiled(*columns))
+        if len(failed := np.argwhere(np.isnan(values))) > _MOST_MENDED:
+            raise PrecisionError(
+                f"SciPy gives NaN at {len(failed):,} of these points; use subs(...).evalf() for their values"
+            )
+        for index in map(tuple, failed):
+            point = {name: column[index].item() for name, column in zip(needed, columns, strict=True)}
+            values[index] = float(result.subs({name: point[name] for name in depended}))
+        return values[()]
 
     formula.__signature__ = signature  # type: ignore[attr-defined]
     return formula

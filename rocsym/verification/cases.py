@@ -83,7 +83,7 @@ class Case:
         is_ordinary: whether any user would meet them; if not, they are an extreme.
         exact: correctly rounded, or `None` if rocsym has no value.
         digits: the exact value as text, or why there is none.
-        leeway: how far rounding the inputs can move the exact value. It is asked only when needed.
+        leeway: how far rounding the inputs can move the exact value. It is told the error to excuse, or 0.
     """
 
     inputs: Inputs
@@ -91,7 +91,7 @@ class Case:
     is_ordinary: bool
     exact: float | None
     digits: str
-    leeway: Callable[[], float] = field(compare=False, repr=False)
+    leeway: Callable[[float], float] = field(default=lambda _: 0.0, compare=False, repr=False)
 
 
 class Outcome(StrEnum):
@@ -168,7 +168,7 @@ def judge(case: Case, value: float, remark: str, tolerance: Tolerance, typical: 
     if exact is None:
         return Check(case, value, Outcome.UNCHECKED, case.digits, tolerance.precision)
     if agrees(value, exact, tolerance) or (
-        math.isfinite(value) and agrees(value, exact, tolerance, case.leeway())
+        math.isfinite(value) and agrees(value, exact, tolerance, case.leeway(distance(value, exact)))
     ):
         return Check(case, value, Outcome.PASSED, "", tolerance.precision)
     # An error that is small beside the usual values is a loss of digits, wherever it occurs.

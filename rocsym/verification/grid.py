@@ -167,7 +167,9 @@ class Grid:
         if not twins:
             alike = (pair for pair in combinations(axes, 2) if axes[pair[0]][1:] == axes[pair[1]][1:])
             groups = [{second: lambda point, first=first: point[first]} for first, second in islice(alike, 6)]
-            groups += [{name: lambda _: 1.0} for name, axis in axes.items() if axis.is_parameter]
+            # Different families meet at a shape of 1, as a gamma law meets an exponential one.
+            ones = {name: lambda _: 1.0 for name, axis in axes.items() if axis.is_parameter}
+            groups += [{name: one} for name, one in ones.items()] + [ones] * (len(ones) > 1)
         for group in groups:
             for start in self.pool[:2] if group is twins else self.pool[:1]:
                 equal = {**start, **{name: float(twin(start)) for name, twin in group.items()}}

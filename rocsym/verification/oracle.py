@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 
 import sympy as sp
 
@@ -19,6 +19,7 @@ from rocsym.verification.cases import Case, Precision
 Point = Mapping[str, float]
 DIGITS = 20
 _ROUNDINGS = 8  # sound code may act as if each input were off by this many units of roundoff
+_FAR_SHORT = 1e-6
 
 
 class Oracle:
@@ -56,28 +57,38 @@ class Oracle:
         try:
             exact = self.exact(point)
         except PrecisionError as error:
-            return Case(point, region, is_ordinary, None, str(error), float)
-        leeway = cache(partial(self._leeway, point, exact))
+            return Case(point, region, is_ordinary, None, str(error))
+        leeway = partial(self._leeway, point, exact)
         return Case(point, region, is_ordinary, float(exact), as_text(exact), leeway)
 
-    def _leeway(self, point: Point, exact: sp.Expr) -> float:
+    def _leeway(self, point: Point, exact: sp.Expr, error: float) -> float:
         """The problem's own conditioning: how far the value moves when each input moves by rounding errors.
 
-        Of the two sides the calmer counts, so that a jump at a boundary excuses nothing.
+        Of the two sides the calmer counts, so that a jump at a boundary excuses nothing. It is 0 if one
+        probe shows that it falls far short of `error`.
         """
-        if not exact.is_finite:
-            return 0.0
-        total, step = 0.0, sp.Rational(_ROUNDINGS * self.precision.epsilon)
+        step = _ROUNDINGS * self.precision.epsilon
         patient = Oracle(self.result, self.precision, math.inf)
-        for name in sorted({symbol.name for symbol in self.result.free_symbols}):
-            changes = []
-            for side in (1, -1) if point[name] and not isinstance(point[name], int) else ():
-                with suppress(ConditionError, PrecisionError):
-                    moved = patient.exact({**point, name: _exactly(point[name]) * (1 + side * step)})
-                    changes.append(abs(float(moved - exact)))
-                    if changes[0] <= _ROUNDINGS * step * abs(exact):
-                        break  # too little to matter, whatever the other side says
-            total += min(changes) if changes and math.isfinite(min(changes)) else 0.0
+        names = sorted({symbol.name for symbol in self.result.free_symbols})
+        names = [name for name in names if point[name] and not isinstance(point[name], int)]
+
+        def change(shifts: Mapping[str, float]) -> float:
+            moved = {
+                name: _exactly(point[name]) * (1 + _exactly(shift * step)) for name, shift in shifts.items()
+            }
+            try:
+                return abs(float(patient.exact({**point, **moved}) - exact))
+            except (ConditionError, PrecisionError):
+                return math.inf
+
+        together = {name: math.cos(index + 1) for index, name in enumerate(names)}
+        if not exact.is_finite or (error and change(together) < _FAR_SHORT * error):
+            return 0.0
+        total = 0.0
+        for name in names:
+            if (calmer := change({name: 1})) > _ROUNDINGS * step * abs(float(exact)):
+                calmer = min(calmer, change({name: -1}))
+            total += calmer if math.isfinite(calmer) else 0.0
         return total
 
 

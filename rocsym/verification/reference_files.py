@@ -112,7 +112,7 @@ def _rows(
         }
         has_value = case.exact is not None
         others = [each.predict(case) for each in tried if has_value and id(case) in chosen]
-        facts = case.region, case.is_ordinary, case.exact, float(case.leeway()), others
+        facts = case.region, case.is_ordinary, case.exact, case.leeway(0), others
         key = Key(digest, number, len(cases), inputs, *facts, about if number == 1 else {})
         rows.append(
             {**inputs, EXACT: case.digits if has_value else "", REGION: case.region, KEY: encode(key)}

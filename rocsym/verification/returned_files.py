@@ -99,7 +99,9 @@ def _check(
     row: Returned, tolerance: Tolerance, typical: float, last_place: Callable[[Decimal], float]
 ) -> Check:
     key = row.key
-    case = Case(key.inputs, key.region, key.is_ordinary, key.exact, "rocsym had no value", lambda: key.leeway)
+    case = Case(
+        key.inputs, key.region, key.is_ordinary, key.exact, "rocsym had no value", lambda _: key.leeway
+    )
     check = judge(case, math.nan if row.result is None else float(row.result), "", tolerance, typical)
     if not check.has_failed or key.exact is None:
         return check

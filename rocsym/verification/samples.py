@@ -63,8 +63,8 @@ class SampleOracle:
         try:
             exact: sp.Expr = self.result(trial.inputs).evalf(DIGITS)
         except RocsymError as error:
-            return Case(*trial, None, str(error), float)
-        return Case(*trial, float(exact), as_text(exact), lambda: _ROUNDINGS * self.precision.epsilon)
+            return Case(*trial, None, str(error))
+        return Case(*trial, float(exact), as_text(exact), lambda _: _ROUNDINGS * self.precision.epsilon)
 
     @cached_property
     def cases(self) -> list[Case]:

@@ -5,6 +5,7 @@ import math
 import shutil
 import subprocess
 
+import mpmath
 import numpy as np
 import pytest
 import sympy as sp
@@ -107,6 +108,13 @@ def test_values_outside_the_conditions_are_refused():
     for named in ({}, {"a": "2"}, {"a": 2, "z": 1}):
         with pytest.raises(rs.ParameterError):
             gini.to_function()(**named)
+
+
+def test_a_nan_from_scipy_is_mended():
+    area = rs.Result(sp.hyper((1, c), (a + c + 1,), x) * a / (a + c)).to_function()
+    a_, c_, x_ = 200, 5.49, -6.31
+    expected = a_ / (a_ + c_) * float(mpmath.hyp2f1(1, c_, a_ + c_ + 1, x_))
+    assert area([a_], c_, x_)[0] == area(a_, c_, x_) == pytest.approx(expected, rel=1e-12)
 
 
 NAMES = [
