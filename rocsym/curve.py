@@ -18,6 +18,7 @@ from rocsym.distributions.base import Distribution, Law, read_probability, stric
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive
 from rocsym.result.formula_like import FormulaLike
+from rocsym.result.typeset import typeset
 from rocsym.rules.pairs import sweep_of
 from rocsym.rules.sweep import Order, Sweep
 from rocsym.symbolic.conditions import Conditions, merged
@@ -163,9 +164,9 @@ class Curve(FormulaLike):
         index = r"_{\mathrm{LR}}" if self.kind == "roc" and self.order == "ratio" else ""
         return f"{_LOOKS[self.kind].latex}{index}({to_latex(self.variable)})"
 
-    def latex(self) -> str:
-        """The formula as LaTeX, without dollar signs."""
-        return self.formula.latex()
+    def latex(self, lhs: object = None, **options: Any) -> str:
+        """As for a `Result`. With `lhs=True`, the left-hand side is the curve's own, such as ROC(q)."""
+        return typeset(self.formula, self.latex_label, lhs, **options)
 
     def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> Result:
         return self.formula._operate(function, *operands)
@@ -182,7 +183,7 @@ class Curve(FormulaLike):
         return f"{self.label} = {self.formula}"
 
     def _repr_latex_(self) -> str:
-        return rf"$\displaystyle {self.latex_label} = {self.latex()}$"
+        return rf"$\displaystyle {self.latex(lhs=True)}$"
 
 
 def require_curve(curve: object, caller: str) -> Curve:

@@ -19,7 +19,7 @@ from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, AnyCondition
 from rocsym.symbolic.steps import Step
 
 MOST_CASES = 100
-_MOST_EFFORT = 20_000.0
+MOST_EFFORT = 30_000.0
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
@@ -61,13 +61,16 @@ _current: ContextVar[_Run] = ContextVar("rocsym_case")
 
 
 def explore(
-    derive: Callable[[], Value], conditions: Iterable[AnyCondition] | Facts, most: int = MOST_CASES
+    derive: Callable[[], Value],
+    conditions: Iterable[AnyCondition] | Facts,
+    most: int = MOST_CASES,
+    most_effort: float = MOST_EFFORT,
 ) -> list[Case[Value]]:
     """Run `derive` in every case that it tells apart. It is declined if any of them is."""
     base = conditions if isinstance(conditions, Facts) else Facts().given(conditions)
     waiting: list[tuple[list[Condition], _Questions]] = [([], {})]
     cases: list[Case[Value]] = []
-    effort = [_MOST_EFFORT]
+    effort = [most_effort]
     while waiting:
         if len(cases) + len(waiting) > most:
             raise Declined(f"it has more than {most} cases")

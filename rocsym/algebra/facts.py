@@ -194,6 +194,8 @@ class Facts:
 
     def signs(self, expr: sp.Expr) -> Signs:
         """The signs that the expression may have."""
+        if expr is sp.nan or expr is sp.zoo:
+            return REAL
         if expr.is_Number:
             return POSITIVE if expr > 0 else NEGATIVE if expr < 0 else ZERO
         if expr not in self._signs:

@@ -8,7 +8,7 @@ from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.variables import dummy
 from rocsym.special import NormalCDF, NormalQuantile, Probability
-from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from rocsym.symbolic.implicit import Root
 
 _INVERSES = {
@@ -81,6 +81,12 @@ def _root(power: sp.Pow, value: sp.Expr) -> sp.Expr:
 
 def _undo_repeated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
     """x occurs more than once: look for one inner function in which the equation is simple."""
+    constant, moving = expr.as_independent(x, as_Add=True)
+    terms = [term.as_independent(x, as_Add=False) for term in sp.Add.make_args(moving)]
+    if len(terms) == 2 and all(isinstance(part, sp.log) for _, part in terms):
+        (weight, first), (other_weight, second) = terms
+        if known(weight + other_weight, ZERO):
+            return _undo(first.args[0] / second.args[0], x, safe.exp((value - constant) / weight))
     candidates = [
         each for each in sp.postorder_traversal(expr) if each.has(x) and not each.is_Add and each != expr
     ]

@@ -104,7 +104,7 @@ def build(model: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
         return apply(model.func, *args)
     if isinstance(model, sp.Integral) and len(args) == 2 and len(args[1]) == 3:
         return integral(args[0], *args[1])
-    if isinstance(model, Relational | sp.Piecewise | sp.Min | sp.Max):
+    if isinstance(model, Relational | sp.Piecewise | sp.Min | sp.Max | sp.Heaviside):
         return model.func(*args, evaluate=False)
     if isinstance(model, sp.And | sp.Or):
         return connect(model.func, args)

@@ -147,7 +147,9 @@ def resolve(expr: sp.Expr, values: Values) -> sp.Expr:
                 return resolve(value, values)
         raise Singular
     if safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum):
-        return safe.replace(expr, values)
+        if (replaced := safe.replace(expr, values)).has(sp.nan, sp.zoo):
+            raise Singular
+        return replaced
     if isinstance(expr, sp.Min | sp.Max):
         chosen, *others = (resolve(arg, values) for arg in expr.args)
         if any(signs(gap(chosen, other)) == REAL for other in others):

@@ -1,7 +1,7 @@
 """Two tests side by side."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -18,9 +18,12 @@ from rocsym.errors import ConditionError, ParameterError, PrecisionError, Rocsym
 from rocsym.measures.decision import is_proper
 from rocsym.measures.summary import Summary, summary
 from rocsym.result import Result
+from rocsym.result.typeset import listing
 from rocsym.rules.monotone import Run
-from rocsym.rules.ordering import Ordering, order_formulas, order_polygons
+from rocsym.rules.ordering import Ordering, order_formulas, order_polygon_and_formula, order_polygons
+from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment, read_width
 from rocsym.symbolic.latex import escape_latex
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
@@ -198,15 +201,19 @@ class Comparison:
         width = max(len(label) for label, _ in lines) + 2
         return "\n".join(label.ljust(width) + text.replace("\n", "\n" + " " * width) for label, text in lines)
 
-    def latex(self) -> str:
-        """Both summaries as an `array`, and the findings under it, for display mathematics."""
-        rows = [r"& \text{first} & \text{second}"]
-        for (_, label, a), (_, _, b) in zip(self.first.labelled(), self.second.labelled(), strict=True):
-            unit = rf"\text{{ in {escape_latex(a.unit)}}}" if a.unit else ""
-            rows.append(f"{label}{unit} & {a.latex()} & {b.latex()}")
-        table = "\\begin{array}{lll}\n" + " \\\\\n".join(rows) + "\n\\end{array}"
-        lines = [table, *(rf"\text{{{escape_latex(f'{label}: {text}')}}}" for label, text in self.findings())]
-        return "\\begin{array}{l}\n" + " \\\\\n".join(lines) + "\n\\end{array}"
+    def latex(
+        self, *, env: str | None = None, let: object = None, width: float | None = ARTICLE_WIDTH
+    ) -> str:
+        """Both summaries and the findings, for display mathematics. The options are those of `Result.latex`."""
+        rows = [
+            (rf"{label}\text{{, {side}}}", result)
+            for pair in zip(self.first.labelled(), self.second.labelled(), strict=True)
+            for side, (_, label, result) in zip(("first", "second"), pair, strict=True)
+        ]
+        lines = listing(rows, self.conditions, let, width)
+        for label, text in self.findings():
+            lines += break_lines(rf"\text{{{escape_latex(f'{label}: {text}')}}}", read_width(width))
+        return in_environment(lines, env)
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {self.latex()}$"
@@ -262,11 +269,23 @@ def _by_neyman_pearson(first: Curve, second: Curve) -> Ordering | None:
 
 
 def _order(first: Curve, second: Curve) -> Ordering:
-    corners = first.sweep().vertices(), second.sweep().vertices()
-    if corners[0] is not None and corners[1] is not None:
-        return order_polygons(corners[0], corners[1])
-    ordering = order_formulas(*(safe.replace(curve.expr, {curve.variable: X}) for curve in (first, second)))
+    own, other = first.sweep().vertices(), second.sweep().vertices()
+    if own is not None and other is not None:
+        return order_polygons(own, other)
+    if own is not None and not second.free_symbols:
+        ordering = order_polygon_and_formula(
+            own, _in_x(second), cache(lambda q: safe.hold_awkward(second(q).expr))
+        )
+    elif other is not None and not first.free_symbols:
+        opposite = _order(second, first)
+        ordering = opposite._replace(runs=[run._replace(sign=-run.sign) for run in opposite.runs])
+    else:
+        ordering = order_formulas(_in_x(first), _in_x(second))
     return ordering._replace(runs=[Run(tidy(low), tidy(high), sign) for low, high, sign in ordering.runs])
+
+
+def _in_x(curve: Curve) -> sp.Expr:
+    return safe.replace(curve.expr, {curve.variable: X})
 
 
 def compare(first: Curve, second: Curve, base: object = 2) -> Comparison:

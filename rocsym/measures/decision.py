@@ -205,5 +205,8 @@ def is_proper(curve: Curve) -> bool | sp.Basic:
         raise ConditionError(
             f"could not decide whether the curve is concave, since {declined}; give numbers"
         ) from None
+    for case in cases:
+        if case.error is not None:
+            raise case.error
     answer = where(cases, base)
     return bool(answer) if answer in (sp.true, sp.false) else answer

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import sympy as sp
 
@@ -12,6 +13,7 @@ from rocsym.builders import discrete, joint
 from rocsym.builders.ratio_law import ratio_law
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.result import Recipe, Result, derive, read_argument
+from rocsym.result.typeset import typeset
 from rocsym.rules.level_sets import ratio_at
 from rocsym.rules.pairs import kind_of, require_pair
 from rocsym.symbolic.conditions import merged
@@ -60,14 +62,15 @@ class LikelihoodRatio:
         substitute_conditions(merged(*(law.conditions for law in self.laws)), values)
         return LikelihoodRatio((self.laws[0].substituted(values), self.laws[1].substituted(values)))
 
-    def latex(self) -> str:
-        return self.ratio.latex()
+    def latex(self, lhs: object = None, **options: Any) -> str:
+        """As for a `Result`. With `lhs=True`, the left-hand side is L(x)."""
+        return typeset(self.ratio, f"L({to_latex(self.variable)})", lhs, **options)
 
     def __repr__(self) -> str:
         return f"L({self.variable}) = {self.ratio}"
 
     def _repr_latex_(self) -> str:
-        return rf"$\displaystyle L({to_latex(self.variable)}) = {self.latex()}$"
+        return rf"$\displaystyle {self.latex(lhs=True)}$"
 
 
 def _ratio_at(controls: Continuous, cases: Continuous, x: object, closed: bool = True) -> Result:

@@ -9,8 +9,9 @@ from rocsym.curve import Curve, require_curve
 from rocsym.measures.area import auc, gini_of_area
 from rocsym.measures.divergence import KLTerms, in_base, kl_terms_in_nats, sum_of_terms
 from rocsym.result import Result
+from rocsym.result.typeset import listing
 from rocsym.symbolic.conditions import Conditions, merged
-from rocsym.symbolic.latex import escape_latex
+from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,16 +61,12 @@ class Summary:
         }
         return replace(self, curve=self.curve.substituted(values), **results)
 
-    def latex(self) -> str:
-        """The table as an `aligned` environment, for display mathematics."""
-        lines = [
-            f"{label} &= {result.latex()}"
-            + (rf"\ \text{{{escape_latex(result.unit)}}}" if result.unit else "")
-            for _, label, result in self.labelled()
-        ]
-        if self.conditions:
-            lines.append(r"\text{where}\quad & " + r",\ ".join(each.latex() for each in self.conditions))
-        return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+    def latex(
+        self, *, env: str | None = None, let: object = None, width: float | None = ARTICLE_WIDTH
+    ) -> str:
+        """One equation for each row, for display mathematics. The options are those of `Result.latex`."""
+        rows = ((label, result) for _, label, result in self.labelled())
+        return in_environment(listing(rows, self.conditions, let, width), env)
 
     def __repr__(self) -> str:
         rows = [(label, str(result)) for label, result in self.rows()]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Case, Declined, between, decline, explore, facts
+from rocsym.algebra.cases import MOST_EFFORT, Case, Declined, between, decline, explore, facts
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.substitution import Singular, resolve
@@ -33,6 +33,7 @@ def by_cases(
     conditions: Conditions,
     interior: Conditions = (),
     longest: float = math.inf,
+    effort: float = MOST_EFFORT,
     focus: sp.Expr | None = None,
 ) -> Formula:
     """Derive a value in every case, tidy it, and join the cases.
@@ -52,7 +53,7 @@ def by_cases(
         ink += size(finished) * bool(finished.free_symbols)
         return finished if ink <= longest else decline("the formula is too long to be of use")
 
-    cases = explore(value, base)
+    cases = explore(value, base, most_effort=effort)
     excluded = exclusions(cases, base)
     if any(not each.free_symbols for each in excluded):
         raise ConditionError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import sympy as sp
 
-from rocsym.algebra.cases import Declined, coarsely
+from rocsym.algebra.cases import MOST_EFFORT, Declined, coarsely
 from rocsym.algebra.variables import X, dummy, unused_name
 from rocsym.errors import ConditionError
 from rocsym.result.assembly import Formula, by_cases, with_free_names
@@ -15,6 +15,7 @@ from rocsym.symbolic.conditions import Conditions
 from rocsym.symbolic.steps import Step
 
 _LONGEST_CLOSED_FORM = 1200
+_EFFORT_WITH_A_FALLBACK = 7000
 
 Way = Callable[[], sp.Expr]
 
@@ -59,18 +60,19 @@ def derive(
 def _first_that_applies(ways: Sequence[Way], conditions: Conditions, interior: Conditions) -> Formula | None:
     for way in ways:
         try:
-            return by_cases(way, conditions, interior, _LONGEST_CLOSED_FORM)
+            return by_cases(way, conditions, interior, _LONGEST_CLOSED_FORM, _EFFORT_WITH_A_FALLBACK)
         except Declined:
             continue
     return None
 
 
 def _as_defined(way: Way, conditions: Conditions, interior: Conditions, focus: sp.Expr | None) -> Formula:
+    has_parameters = any(each.free_symbols - {focus} for each in conditions)
     try:
-        return by_cases(way, conditions, interior, focus=focus)
+        effort = _EFFORT_WITH_A_FALLBACK if has_parameters else MOST_EFFORT
+        return by_cases(way, conditions, interior, effort=effort, focus=focus)
     except Declined as declined:
         reason = str(declined) or "no rule applies"
-    has_parameters = any(each.free_symbols - {focus} for each in conditions)
     if has_parameters:
         with coarsely(), suppress(Declined):
             return by_cases(way, conditions, interior, focus=focus)

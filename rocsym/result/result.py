@@ -28,10 +28,10 @@ from rocsym.result.assembly import by_cases, presented
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.recipe import Recipe
+from rocsym.result.typeset import typeset
 from rocsym.symbolic.conditions import ZERO, Conditions, assumptions_of, merged
 from rocsym.symbolic.implicit import PendingGuide, Root
 from rocsym.symbolic.inputs import exact
-from rocsym.symbolic.latex import escape_latex, to_latex
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
@@ -202,9 +202,23 @@ class Result(FormulaLike):
         )
         return replace(combined, unit=units.pop()) if keeps_unit else combined
 
-    def latex(self) -> str:
-        """The formula as LaTeX, without dollar signs."""
-        return to_latex(self.expr)
+    def latex(self, lhs: object = None, **options: Any) -> str:
+        r"""The formula as LaTeX; with no options, the bare formula without dollar signs.
+
+        Args:
+            lhs: a left-hand side: text, which stays text, or a SymPy expression.
+            env: "inline", "display", or "equation", "align" or "gather", with or without a star.
+            let: abbreviations by name. The formula is rewritten in them, checked, and followed by their definitions.
+            unit: whether a divergence shows its unit; by default, if there is an `lhs` or an `env`.
+            conditions: whether to state where the formula holds.
+            width: in ems. A wider formula is broken into lines; `None` never breaks one.
+
+        >>> import rocsym as rs
+        >>> a, b = sp.symbols("a b", positive=True)
+        >>> print(rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(b))).latex("AUC", let={"r": a / b}))
+        \text{AUC} = \frac{r}{r + 1}, \quad \text{where } r = \frac{a}{b}
+        """
+        return typeset(self, None, lhs, **options)
 
     def to_function(self) -> Callable[..., Any]:
         """A vectorised, tail-safe function on SciPy. It takes the symbols by name, or in alphabetical order."""
@@ -221,8 +235,7 @@ class Result(FormulaLike):
         )
 
     def _repr_latex_(self) -> str:
-        unit = rf"\ \text{{{escape_latex(self.unit)}}}" if self.unit else ""
-        return rf"$\displaystyle {self.latex()}{unit}$"
+        return rf"$\displaystyle {self.latex(unit=True)}$"
 
 
 def read_argument(value: object, name: str, *, infinite: bool = False) -> tuple[sp.Expr, Conditions]:

@@ -22,16 +22,19 @@ from rocsym.symbolic.implicit import Root
 _HIGHEST_DEGREE = 60
 
 
-def smooth_stretches(first: sp.Expr, second: sp.Expr) -> list[tuple[sp.Expr, sp.Expr, sp.Expr, sp.Expr]]:
-    """(0, 1), cut where either formula in `X` changes, with both plain formulas."""
-    switches = (each.lhs - each.rhs for each in sp.Tuple(first, second).atoms(Relational) if each.has(X))
+def smooth_stretches(
+    first: sp.Expr, second: sp.Expr, start: sp.Expr, stop: sp.Expr
+) -> list[tuple[sp.Expr, sp.Expr, sp.Expr, sp.Expr]]:
+    """The interval, cut where either formula in `X` changes, with both plain formulas."""
+    conditions = [condition for each in (first, second) if each.is_Piecewise for _, condition in each.args]
+    switches = (each.lhs - each.rhs for each in sp.Tuple(*conditions).atoms(Relational) if each.has(X))
     cuts = (
         safe.hold_awkward(tidy(X - switch / switch.diff(X)))
         for switch in sorted(switches, key=sp.default_sort_key)
     )
-    inside = [cut for cut in cuts if is_below(sp.S.Zero, cut) and is_below(cut, sp.S.One)]
+    inside = [cut for cut in cuts if is_below(start, cut) and is_below(cut, stop)]
     stretches = []
-    for low, high in pairwise([sp.S.Zero, *in_order(inside), sp.S.One]):
+    for low, high in pairwise([start, *in_order(inside), stop]):
         with between(X, low, high):
             stretches.append((low, high, *(safe.hold_awkward(resolve(each, {})) for each in (first, second))))
     return stretches
@@ -39,6 +42,8 @@ def smooth_stretches(first: sp.Expr, second: sp.Expr) -> list[tuple[sp.Expr, sp.
 
 def proved_runs(first: sp.Expr, second: sp.Expr, low: sp.Expr, high: sp.Expr) -> list[Run] | None:
     """The signs of first - second on an interval, if algebra or interval arithmetic settles them up to its ends."""
+    if sp.Tuple(first, second).has(sp.Sum):
+        return None
     with between(X, low, high):
         if known(tidy(first - second), ZERO):
             return [Run(low, high, 0)]

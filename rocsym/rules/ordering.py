@@ -1,6 +1,6 @@
 """On which stretches of the false positive rate one ROC curve is above another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from heapq import merge
 from itertools import groupby, pairwise
@@ -9,13 +9,15 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_below
+from rocsym.algebra.cases import between, is_below, known, known_equal
+from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.errors import ConditionError
 from rocsym.rules.crossing_search import search_tail
 from rocsym.rules.crossings import proved_runs, smooth_stretches
 from rocsym.rules.monotone import Run
+from rocsym.symbolic.conditions import POSITIVE
 
 Vertices = Sequence[tuple[sp.Rational, sp.Rational]]
 
@@ -32,10 +34,12 @@ def _joined(runs: list[Run]) -> list[Run]:
     return [Run(group[0].low, group[-1].high, group[0].sign) for group in groups]
 
 
-def order_formulas(first: sp.Expr, second: sp.Expr) -> Ordering:
+def order_formulas(
+    first: sp.Expr, second: sp.Expr, start: sp.Expr = sp.S.Zero, stop: sp.Expr = sp.S.One
+) -> Ordering:
     """For two ROC curves as formulas in `X`."""
     runs, proved = [], True
-    for low, high, one, other in smooth_stretches(first, second):
+    for low, high, one, other in smooth_stretches(first, second, start, stop):
         found = proved_runs(one, other, low, high)
         proved = proved and found is not None
         runs += _searched(one, other, low, high) if found is None else found
@@ -61,6 +65,47 @@ def _searched(first: sp.Expr, second: sp.Expr, low: sp.Expr, high: sp.Expr) -> l
         cuts = [bottom, *(1 - point for point in points), high]
         runs += [Run(a, b, -sign) for (a, b), sign in zip(pairwise(cuts), signs, strict=True)]
     return runs
+
+
+def order_polygon_and_formula(
+    vertices: Vertices, formula: sp.Expr, height: Callable[[sp.Expr], sp.Expr]
+) -> Ordering:
+    """For a polygon, first, and a curve that is given as a formula in `X` and by its `height` at a number."""
+    sides = [(a, b) for a, b in pairwise(vertices) if a[0] < b[0]]
+    runs: list[Run] = []
+    proofs: list[bool] = []
+
+    def order(start: int, stop: int) -> None:
+        # Both curves rise, so a whole run of sides is settled by its two corners.
+        (left, bottom), (right, top) = sides[start][0], sides[stop - 1][1]
+        if known(bottom - height(right), POSITIVE) or known(height(left) - top, POSITIVE):
+            runs.append(Run(left, right, 1 if known(bottom - height(right), POSITIVE) else -1))
+        elif stop - start > 1:
+            order(start, (start + stop) // 2)
+            order((start + stop) // 2, stop)
+        elif (
+            bottom == top
+            and known(top - height(left), POSITIVE)
+            and known(height(right) - top, POSITIVE)
+            and not formula.has(sp.Piecewise)
+        ):
+            crossing = invert(formula, X, top, left, right, 1)
+            runs.extend([Run(left, crossing, 1), Run(crossing, right, -1)])
+        elif (
+            bottom == top
+            and not formula.has(sp.Piecewise)
+            and (known_equal(height(left), top) or known_equal(height(right), top))
+        ):
+            runs.append(Run(left, right, -1 if known_equal(height(left), top) else 1))
+        else:
+            found = order_formulas(
+                bottom + (top - bottom) * (X - left) / (right - left), formula, left, right
+            )
+            runs.extend(found.runs)
+            proofs.append(found.proved)
+
+    order(0, len(sides))
+    return Ordering(_joined(runs), all(proofs))
 
 
 def _heights(

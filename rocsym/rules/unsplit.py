@@ -47,8 +47,8 @@ def _hull(law: Continuous) -> tuple[sp.Expr, sp.Expr]:
 def mass_above_ratio(controls: Continuous, cases: Continuous, level: sp.Expr, of_cases: bool) -> sp.Expr:
     """One law's mass where the likelihood ratio exceeds the level."""
     densities = everywhere(controls.density_at, X), everywhere(cases.density_at, X)
-    exceeds = sp.Gt(densities[1], level * densities[0], evaluate=False)
-    return _over_the_line(sp.Piecewise((densities[of_cases], exceeds), (0, True), evaluate=False))
+    exceeds = sp.Heaviside(densities[1] - level * densities[0], sp.S.Zero, evaluate=False)
+    return _over_the_line(densities[of_cases] * exceeds)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,16 @@ class Integral(Evaluated, sp.Integral):
 
     is_number = False  # or SymPy evaluates it merely to sort the terms of a sum
 
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        # SymPy's own rebuilds the integrand, and so tries to simplify the conditions of its cases.
+        free = self.function.free_symbols
+        for variable, *ends in self.limits:
+            free = (free - {variable} if ends else free | {variable}).union(
+                *(end.free_symbols for end in ends)
+            )
+        return free
+
 
 class Root(Evaluated):
     """`Root(f, x, low, high)`: where the rising function f(x) reaches zero between low and high.

@@ -89,6 +89,14 @@ def test_symbolic_curves():
     assert unknown.subs(d=2).dominant == binormal(2, 1)
 
 
+def test_a_sample_against_a_curve():
+    # The steps are 1/2 up to q = 1/2, and then 1.
+    steps = rs.roc(rs.Sample([1, 3]), rs.Sample([2, 4]))
+    both = rs.compare(rs.roc(rs.Exponential(2), rs.Exponential(1)), steps)
+    assert [each.expr for each in both.crossings] == [R(1, 4), R(1, 2)]
+    assert [stretch.better for stretch in both.stretches] == ["second", "first", "second"]
+
+
 def test_samples():
     # The first curve is 1/2 up to q = 1; the second is the diagonal.
     both = rs.compare(rs.roc(rs.Sample([1]), rs.Sample([0, 2])), rs.roc(rs.Sample([1]), rs.Sample([1])))

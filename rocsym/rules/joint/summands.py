@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 
@@ -20,7 +20,6 @@ from rocsym.algebra.cases import (
     known_equal,
     sign,
 )
-from rocsym.algebra.inversion import invert
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
@@ -272,22 +271,6 @@ def level_density(stretch: Stretch, law: int, level: sp.Expr) -> sp.Expr:
     return neat(safe.exp(law * level) * neat(stretch.mass_beyond(point, CONTROLS, above=False)).diff(level))
 
 
-class _Quotient(Stretch):
-    """A level c + k ln A - k ln B, such as that of a logistic shift, is inverted through A/B."""
-
-    def point_at(self, level: sp.Expr) -> sp.Expr:
-        point = super().point_at(level)
-        constant, moving = self.level.as_independent(X, as_Add=True)
-        terms = [term.as_independent(X, as_Add=False) for term in sp.Add.make_args(moving)]
-        if not isinstance(point, Root) or len(terms) != 2 or terms[0][0] != -terms[1][0]:
-            return point
-        (times, first), (_, second) = terms
-        if not (isinstance(first, sp.log) and isinstance(second, sp.log)):
-            return point
-        quotient, trend = first.args[0] / second.args[0], self.trend * sign(times)
-        return invert(quotient, X, safe.exp((level - constant) / times), self.low, self.high, trend)
-
-
 def of_marker(stretches: Sequence[Stretch]) -> Marker:
     """From all the stretches of a continuous marker."""
     finite = [each for each in stretches if not each.level.is_infinite]
@@ -295,9 +278,7 @@ def of_marker(stretches: Sequence[Stretch]) -> Marker:
         neat(1 - sp.Add(*(each.mass(law) for each in stretches if each not in finite))) for law in LAWS
     )
     flat = gathered((neat(each.level), neat(each.mass(CONTROLS))) for each in finite if not each.trend)
-    moving = tuple(
-        _Quotient(*(getattr(each, part.name) for part in fields(each))) for each in finite if each.trend
-    )
+    moving = tuple(each for each in finite if each.trend)
     return Marker(flat, moving, shares if finite else (sp.S.Zero,) * 2)
 
 

@@ -1,0 +1,73 @@
+"""The options of `latex()`."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from rocsym.errors import ParameterError
+from rocsym.result.abbreviations import Definitions, abbreviated, read_abbreviations
+from rocsym.symbolic.boxes import estimated_width
+from rocsym.symbolic.breaking import break_lines
+from rocsym.symbolic.conditions import Conditions
+from rocsym.symbolic.display import ARTICLE_WIDTH, equation_lines, in_environment, label_latex, read_width
+from rocsym.symbolic.latex import to_latex
+
+if TYPE_CHECKING:
+    from rocsym.result.result import Result
+
+
+def typeset(
+    result: "Result",
+    label: str | None = None,
+    /,
+    lhs: object = None,
+    *,
+    env: str | None = None,
+    let: object = None,
+    unit: bool | None = None,
+    conditions: bool = False,
+    width: float | None = ARTICLE_WIDTH,
+) -> str:
+    """See `Result.latex`. The `label`, in LaTeX, is what `lhs=True` stands for."""
+    if lhs is True and label is None:
+        raise ParameterError('a result has no name of its own; give one, as in lhs="AUC"')
+    left = label if lhs is True else None if lhs is None or lhs is False else label_latex(lhs)
+    room, wanted = read_width(width), read_abbreviations(let)
+    require_known(wanted, result.symbols)
+    expr, definitions = abbreviated(result, wanted)
+    shows_unit = (left is not None or env is not None) if unit is None else unit
+    lines = equation_lines(expr, left, result.unit if shows_unit else None, room)
+    clauses = where_lines(definitions, result.conditions if conditions else (), room)
+    if len(lines + clauses) == 2 and estimated_width(joined := r", \quad ".join(lines + clauses)) <= room:
+        return in_environment(lines if not clauses else [joined], env)
+    return in_environment(lines + clauses, env)
+
+
+def require_known(let: Mapping[str, sp.Expr], symbols: Iterable[sp.Symbol]) -> None:
+    names = {symbol.name for symbol in symbols}
+    for name, value in let.items():
+        if unknown := sorted({symbol.name for symbol in value.free_symbols} - names - let.keys()):
+            choice = ", ".join(sorted(names)) or "none"
+            raise ParameterError(f"{name} is defined by {unknown[0]}, but the symbols are: {choice}")
+
+
+def where_lines(definitions: Definitions, conditions: Conditions, width: float) -> list[str]:
+    clauses = [f"{to_latex(name)} = {to_latex(value)}" for name, value in definitions.items()]
+    clauses += [condition.latex() for condition in conditions]
+    return break_lines(r"\text{where } " + r",\  ".join(clauses), width) if clauses else []
+
+
+def listing(
+    rows: Iterable[tuple[str, "Result"]], conditions: Conditions, let: object, width: float | None
+) -> list[str]:
+    """Several results, each after its label in LaTeX, and then what they share."""
+    rows, room, wanted = list(rows), read_width(width), read_abbreviations(let)
+    require_known(wanted, set().union(*(result.symbols for _, result in rows)))
+    lines: list[str] = []
+    definitions: Definitions = {}
+    for label, result in rows:
+        expr, used = abbreviated(result, wanted)
+        lines += equation_lines(expr, label, result.unit, room)
+        definitions |= used
+    return lines + where_lines(definitions, conditions, room)
