@@ -46,6 +46,8 @@ def formulas():
         for method in ("pdf", "cdf", "sf", "quantile"):
             yield f"{family.__name__} {method}", partial(getattr(law, method), X)
         yield f"{family.__name__} Gini", lambda law=law: rs.gini(rs.lorenz_curve(law))
+    binormal = rs.roc(member(rs.Normal, 0), member(rs.Normal, 1))
+    yield "binormal partial AUC", partial(rs.auc, binormal, fpr=(0, X))
     for first, second in [*zip(families, families, strict=True), *MIXED]:
         laws, name = (member(first, 0), member(second, 1)), f"{first.__name__}-{second.__name__}"
         yield f"{name} K-L", partial(rs.kl_divergence, *laws)

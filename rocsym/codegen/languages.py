@@ -69,6 +69,7 @@ _CALLS: dict[str, tuple[str, str | None]] = {
     "noncentral upper": ("stats.ncx2.sf({2}, {0}, {1})", "pchisq({2}, {0}, {1}, lower.tail = FALSE)"),
     "scaled besseli": ("special.ive({0}, {1})", "besselI({1}, {0}, expon.scaled = TRUE)"),
     "scaled besselk": ("special.kve({0}, {1})", "besselK({1}, {0}, expon.scaled = TRUE)"),
+    "binormal": ("binormal({0}, {1}, {2})", "binormal({0}, {1}, {2})"),
     "0F1": ("special.hyp0f1({0}, {1})", None),
     "1F1": ("special.hyp1f1({0}, {1}, {2})", None),
     "2F1": ("special.hyp2f1({0}, {1}, {2}, {3})", None),

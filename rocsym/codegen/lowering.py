@@ -33,6 +33,7 @@ _DIRECT = {
     "OwenT": "Owen's T",
     "TricomiU": "Tricomi's U",
     "Ei": "Ei",
+    "BivariateNormalCDF": "binormal",
 }
 _REWRITES: dict[type, Callable[..., sp.Expr]] = {
     sp.cot: lambda x: sp.Pow(sp.tan(x, evaluate=False), -1, evaluate=False),
@@ -110,7 +111,8 @@ class Lowering:
             return self.value(_REWRITES[type(expr)](*expr.args))
         if name in _DIRECT:
             return call(_DIRECT[name], *map(self.value, expr.args))
-        raise ParameterError(f"no code can be written for {name}; use subs(...).evalf() for its values")
+        what = "a curve of so many pieces" if name == "Lookup" else name
+        raise ParameterError(f"no code can be written for {what}; use subs(...).evalf() for its values")
 
     def _sum(self, expr: sp.Add) -> Term:
         constant, rest = expr.as_coeff_Add()

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from rocsym.symbolic.names import SPELLED
 
-PYTHON_WORDS = frozenset({*keyword.kwlist, "np", "special", "stats", "float"})
+PYTHON_WORDS = frozenset({*keyword.kwlist, "np", "special", "stats", "float", "binormal"})
 R_WORDS = frozenset(
     {
         "if",

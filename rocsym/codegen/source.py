@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy as sp
 
+from rocsym.codegen import binormal
 from rocsym.codegen.languages import PYTHON, Language, R, statements
 from rocsym.codegen.names import identifiers
 from rocsym.codegen.nearly_equal import NODES
@@ -29,7 +30,7 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
     if not isinstance(name, str) or identifiers([name], chosen.reserved, plain=True)[name] != name:
         raise ParameterError(f"name must be a plain identifier, such as auc, not {name!r}")
     needed, unused = arguments(result, first)
-    words = identifiers([*needed, *unused], chosen.reserved | {"pick"}, plain=chosen is R)
+    words = identifiers([*needed, *unused], chosen.reserved | {"pick", "binormal"}, plain=chosen is R)
     writer = _Writer(chosen, [words[each] for each in needed], [words[each] for each in unused])
     program = program_of(
         result, {each: words[each] for each in needed}, writer.words["s"], writer.words["value"]
@@ -140,7 +141,9 @@ class _Writer:
         lines += ['with np.errstate(all="ignore"):', *_indented(body)]
         shape = f"np.broadcast({', '.join([value, *self.needed])}).shape"
         lines.append(f"return {value} + np.zeros({shape})")
-        modules = [each for each in ("special", "stats") if any(f"{each}." in line for line in body)]
+        if any("binormal(" in line for line in body):
+            lines[:0] = binormal.PYTHON.splitlines()
+        modules = [each for each in ("special", "stats") if any(f"{each}." in line for line in lines)]
         imports = ["import numpy as np", *[f"from scipy import {', '.join(modules)}"] * bool(modules)]
         header = f"def {name}({', '.join([*self.needed, *(f'{each}=None' for each in self.unused)])}):"
         return "\n".join([*imports, "", "", header, *_indented(lines), ""])
@@ -163,6 +166,8 @@ class _Writer:
         lines += [f"{each} <- rep_len(as.double({each}), {size})" for each in self.needed]
         if any("pick(" in line for line in body):
             lines.append(f"pick <- function(test, yes, no) ifelse(rep_len(test %in% TRUE, {size}), yes, no)")
+        if any("binormal(" in line for line in body):
+            lines += binormal.R.splitlines()
         lines += ["suppressWarnings({", *_indented(body, 2), "})", f"rep_len({value}, {size})"]
         header = (
             f"{name} <- function({', '.join([*self.needed, *(f'{each} = NULL' for each in self.unused)])}) {{"

@@ -19,7 +19,6 @@ from rocsym.verification.oracle import Oracle
 
 _NATS_IN = {"nats": 1.0, "bits": math.log(2), "hartleys": math.log(10)}
 _BASES = {"nats": sp.E, "bits": 2, "hartleys": 10}
-_FEWEST_POINTS = 2
 
 
 class Convention(NamedTuple):
@@ -36,7 +35,12 @@ def diagnose(
     judged = sorted(
         (check for check in checks if check.exact is not None), key=lambda check: not check.has_failed
     )
-    if len(judged) < _FEWEST_POINTS or not judged[0].has_failed:
+    # A lone 0 or infinity would fit many conventions by chance.
+    if (
+        not judged
+        or not judged[0].has_failed
+        or (len(judged) == 1 and not 0 < abs(judged[0].value) < math.inf)
+    ):
         return ""
     noise = rounding_noise(tolerance, typical)
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 from typing import NamedTuple
 
+import sympy as sp
+
 from rocsym.codegen.origin import twins_of
 from rocsym.result import Result
 from rocsym.verification.cases import DOUBLE, Precision
@@ -63,7 +65,7 @@ class Grid:
         self.pool = list(islice(filter(self.domain.allows, self._draws()), _POOL))
 
     def sites(self) -> list[Site]:
-        """Ordinary points first. A formula that needs a root or an integral gets fewer."""
+        """Ordinary points first. A formula that needs a root, an integral or a 3F2 gets fewer."""
         regions: dict[tuple[bool, str], list[Site]] = {}
         seen = set()
         found = (self._interior(), self._near_boundaries(), self._nearly_equal(), self._tails())
@@ -72,7 +74,10 @@ class Grid:
             if (key := tuple(point.values())) not in seen and self.domain.allows(point):
                 seen.add(key)
                 regions.setdefault((not site.is_ordinary, site.region), []).append(site._replace(point=point))
-        most = _MOST_IN_A_REGION if self.result.form == "closed" else _MOST_IF_COSTLY
+        is_costly = self.result.form != "closed" or any(
+            len(each.ap) > 2 for each in self.result.expr.atoms(sp.hyper)
+        )
+        most = _MOST_IF_COSTLY if is_costly else _MOST_IN_A_REGION
         return [
             group[index]
             for _, group in sorted(regions.items(), key=lambda item: item[0][0])

@@ -55,7 +55,7 @@ class SampleOracle:
         found = self.measure(curve)
         if not isinstance(found, Result):
             found = Result(*read_argument(found, "what the measure returns", infinite=True))
-        if found.free_symbols:
+        if found.symbols:
             raise ParameterError("the measure must give a number, with no symbol left")
         return found
 

@@ -28,6 +28,7 @@ RESULTS = {
     "gamma Gini": lambda: rs.gini(rs.lorenz_curve(rs.Gamma(a, rate=b))),
     "half-normal quantile": lambda: rs.HalfNormal(a).quantile(x),
     "Rice pdf": lambda: rs.Rice(a, 1).pdf(x),
+    "partial binormal AUC": lambda: rs.auc(rs.roc(rs.Normal(0, 1), rs.Normal(1, 2)), fpr=(0, c)),
     "log-logistic cdf": lambda: rs.LogLogistic(a, b).cdf(x),
     "inverse gamma pdf": lambda: rs.InverseGamma(a, b).pdf(x),
     "binomial pmf": lambda: rs.Binomial(a, b).pdf(x),
@@ -60,7 +61,7 @@ def test_the_function_and_its_source_are_correct(name):
 
 
 @needs_r
-@pytest.mark.parametrize("name", ["normal K-L", "gamma AUC", "Gumbel ROC"])
+@pytest.mark.parametrize("name", ["normal K-L", "gamma AUC", "partial binormal AUC"])
 def test_r_agrees_with_exact_values(name, tmp_path):
     result = RESULTS[name]()
     rows = [row for row in rs.reference_values(result) if row["exact"] and row["region"] != "nearly equal"]

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import sympy as sp
 from scipy import special, stats
 from sklearn import metrics
 
@@ -101,5 +102,7 @@ def test_bad_input():
         rs.verify_on_scores(sorted_gini, rs.auc)
     with pytest.raises(rs.ParameterError, match="use gini"):
         rs.verify_on_incomes(sorted_gini, rs.auc)
+    with pytest.raises(rs.ParameterError, match="no symbol left"):
+        rs.verify_on_scores(pairs, lambda curve: sp.Symbol("t") * rs.auc(curve))
     with pytest.raises(rs.ParameterError, match="measure must be a function"):
         rs.verify_on_scores(pairs, "auc")
