@@ -198,11 +198,18 @@ def _is_surd(factor: sp.Expr) -> bool:
 
 
 def _under_one_radical(factors: Sequence[sp.Expr]) -> list[sp.Expr]:
-    """√2 √π as √(2π)."""
+    """√2 √π as √(2π), and √2 √x as √(2x)."""
     roots = [factor for factor in factors if _is_surd(factor) or factor == sp.sqrt(sp.pi)]
+    others = [
+        factor for factor in factors if factor.is_Pow and factor.exp is sp.S.Half and factor not in roots
+    ]
+    roots += others if len(others) == 1 else []
     if len(roots) < 2:
         return list(factors)
-    radicand = sp.Mul(*(root.base for root in roots))
+    parts = [part for root in roots for part in sp.Mul.make_args(root.base)]
+    number = sp.Mul(*(part for part in parts if part.is_Rational))
+    rest = [part for part in parts if not part.is_Rational]
+    radicand = sp.Mul(*[number] * (number != 1), *rest, evaluate=False)
     return [factor for factor in factors if factor not in roots] + [
         sp.Pow(radicand, sp.S.Half, evaluate=False)
     ]

@@ -106,6 +106,8 @@ EULER = Form(r"\gamma_{{\mathrm{{E}}}}", "γ_E")
 INVERSE = Form("{0}^{{-1}}", "{0}⁻¹")
 PRIME = Form("{0}'", "{0}′")
 ROOT = Form(r"\text{{the }} {0} \in {1} \text{{ where }} {2} = 0", "the {0} in {1} where {2} = 0")
+COMPLEX_ROOT = Form(r"\text{{root {0} of }} {1}", "root {0} of {1}")
+INDICATOR = Form(r"\mathbf{{1}}\left[{0}\right]", "𝟙[{0}]")
 INTEGRAL = Form(r"\int_{{{2}}}^{{{3}}} {0} \, d{1}", "∫_{2}^{3} {0} d{1}")
 ANTIDERIVATIVE = Form(r"\int {0} \, d{1}", "∫ {0} d{1}")
 SERIES = {

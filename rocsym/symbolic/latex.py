@@ -13,6 +13,7 @@ from rocsym.symbolic.notation import Notation
 from rocsym.symbolic.ordering import TALL
 
 LARGEST_EXPONENT = 12  # in nodes; a larger one is written exp(...)
+NEXT_CASE = r" \\[2ex] "
 
 # Brackets around nothing tall need not grow, and are set closer if they do not.
 _LOW_BRACKETS = re.compile(
@@ -23,12 +24,14 @@ _MATHS = (
     | {chr(ord("₀") + digit): f"{{}}_{digit}" for digit in range(10)}
     | {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∞": r"\infty", "‖": r"\|", "−": "-", "×": r"\times"}
     | {"·": r"\cdot", "√": r"\surd", "∈": r"\in", "′": "{}'", "²": "{}^2", "¹": "{}^1", "⁻": "{}^-"}
+    | {"≈": r"\approx", "∫": r"\int", "±": r"\pm", "→": r"\to", "✓": r"\checkmark", "³": "{}^3", "₋": "{}_-"}
     | {sign: sign for sign in "<>|"}
 )
 _ESCAPES = (
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {sign: f"{{{sign}}}" for sign in "[]`*"}  # these would act on a command or a letter before them
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"“": "``", "”": "''", "‘": "{`}", '"': "{''}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}"}
     | {"–": "--", "—": "---", "’": "'", "…": r"\dots{}", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}"}
     | {sign: rf"\ensuremath{{{command}}}" for sign, command in (_MATHS | {"φ": r"\varphi"}).items()}
 )
@@ -44,8 +47,13 @@ def to_latex(expr: sp.Basic) -> str:
     \frac{4}{3 \ln 2}
     """
     expr = sp.sympify(expr, strict=True)
-    notation = _Latex(expr)
-    latex, count = r", \quad \text{with } ".join([notation.piece(expr).text, *notation.definitions()]), 1
+    notation = Latex(expr)
+    definitions = (f"{name} = {body}" for name, body in notation.definitions())
+    return with_low_brackets(r", \quad \text{with } ".join([notation.piece(expr).text, *definitions]))
+
+
+def with_low_brackets(latex: str) -> str:
+    count = 1
     while count:
         latex, count = _LOW_BRACKETS.subn(r"(\1)", latex)
     return latex
@@ -84,7 +92,7 @@ def _word(word: str, font: str) -> str | None:
     return word if len(word) == 1 or word.isdigit() else f"\\{font}{{{word}}}"
 
 
-class _Latex(Notation):
+class Latex(Notation):
     def template(self, form: Form) -> str:
         return form.latex
 
@@ -138,4 +146,4 @@ class _Latex(Notation):
             + (r"\text{otherwise}" if condition is None else rf"\text{{if }} {condition}")
             for value, condition in rows
         )
-        return Piece(r"\begin{cases} " + r" \\[2ex] ".join(lines) + r" \end{cases}", Level.OPERATOR)
+        return Piece(r"\begin{cases} " + NEXT_CASE.join(lines) + r" \end{cases}", Level.OPERATOR)

@@ -1,9 +1,8 @@
 """The walk over an expression that the LaTeX and text printers share."""
 
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -14,15 +13,19 @@ from rocsym.symbolic.discrete import Data, Lookup, Summand
 from rocsym.symbolic.forms import Form
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.named_parts import is_indicator, isolated, parts_to_name
 
 SPARE_LETTERS = "tuvwsz"
 INVERSE_MARK = "^{-1}"  # ends the name of an undefined function that stands for an inverse
 
 
 class Notation(Arithmetic):
-    """A printer for one expression. Distinct symbols in it always get distinct labels."""
+    """A printer for one expression. Distinct symbols in it always get distinct labels.
 
-    def __init__(self, expr: sp.Basic) -> None:
+    If it is `spacious`, every root and every list of cases inside a formula is named, and defined after it.
+    """
+
+    def __init__(self, expr: sp.Basic, spacious: bool = False) -> None:
         super().__init__()
         self.labels: dict[sp.Basic, str] = {}
         self.written: dict[tuple[object, ...], Piece] = {}
@@ -32,13 +35,21 @@ class Notation(Arithmetic):
         free = (symbol for symbol in expr.free_symbols if symbol.is_Symbol)
         for symbol in sorted(free, key=lambda symbol: (symbol.is_Dummy, symbol.sort_key())):
             self.labels[symbol] = self.unused([symbol.name])
-        self.repeated_roots = _repeated_roots(expr)
-        for number, root in enumerate(self.repeated_roots, 1):
-            self.labels[root] = self.unused([f"{root.args[1].name}_{number}"])
+        self.named = parts_to_name(expr, spacious)
+        for number, part in enumerate(self.named, 1):
+            stem = part.args[1].name if isinstance(part, Root) else "g" if part.is_Piecewise else "r"
+            self.labels[part] = self.unused([f"{stem}_{number}"])
 
-    def definitions(self) -> list[str]:
-        """What the labels of the repeated roots stand for."""
-        return [f"{self.labels[root]} = {self.operator(root).text}" for root in self.repeated_roots]
+    def definitions(self) -> list[tuple[str, str]]:
+        """The name of each named part, and what it stands for."""
+        found = []
+        for part, variables in self.named.items():
+            with ExitStack() as stack:
+                for variable in variables:
+                    stack.enter_context(self.binding(variable))
+                body = self.piecewise(part) if part.is_Piecewise else self.operator(part)
+                found.append((self.piece(part).text, body.text))
+        return found
 
     @abstractmethod
     def name(self, name: str) -> str:
@@ -62,6 +73,8 @@ class Notation(Arithmetic):
         return self.written[key]
 
     def new_piece(self, expr: sp.Basic) -> Piece:
+        if variables := self.named.get(expr) if expr in self.labels else ():
+            return Piece(self.labels[expr] + self.fill(forms.BRACKETS, self.listed(variables)), Level.CALL)
         if expr.is_Symbol or expr in self.labels:
             return Piece(self.labels.get(expr) or self.name(expr.name), Level.ATOM)
         if type(expr).__name__ in forms.CONSTANTS and not expr.is_Function:
@@ -80,7 +93,7 @@ class Notation(Arithmetic):
             return Piece(self.piece(expr.args[0]).text + self.fill(forms.BRACKETS, expr.args[1]), Level.CALL)
         if isinstance(expr, sp.Piecewise):
             return self.piecewise(expr)
-        if isinstance(expr, Root | sp.Integral | sp.Sum | sp.Product | sp.Derivative | sp.Subs):
+        if isinstance(expr, Root | sp.CRootOf | sp.Integral | sp.Sum | sp.Product | sp.Derivative | sp.Subs):
             return self.operator(expr)
         if isinstance(expr, sp.Set):
             return self.set(expr)
@@ -127,7 +140,9 @@ class Notation(Arithmetic):
         name, args = type(expr).__name__, expr.args
         if isinstance(expr, sp.exp):
             return self.exponential(args[0])
-        if isinstance(expr, sp.log) and len(args) == 1 and self.piece(args[0]).level == Level.ATOM:
+        if isinstance(expr, sp.log) and (
+            isinstance(args[0], sp.gamma | sp.beta) or self.piece(args[0]).level == Level.ATOM
+        ):
             return Piece(self.fill(forms.BARE_LOG, args[0]), Level.OPEN)
         if isinstance(expr, sp.factorial):
             return Piece(self.tight(self.piece(args[0]), Level.ATOM) + "!", Level.POWER)
@@ -142,7 +157,7 @@ class Notation(Arithmetic):
         elif isinstance(expr, sp.Max | sp.Min):
             name = name.lower()
         if hasattr(expr, "latex_form"):
-            form = Form(expr.latex_form, expr.text_form)
+            form, args = Form(expr.latex_form, expr.text_form), tuple(map(_over_one_denominator, args))
         elif (name, len(args)) in forms.FUNCTIONS and not isinstance(expr, sp.core.function.AppliedUndef):
             form = forms.FUNCTIONS[name, len(args)]
         else:
@@ -152,6 +167,8 @@ class Notation(Arithmetic):
         return Piece(self.fill(form, *args), Level.POWER if name in ("harmonic", "loggamma") else Level.CALL)
 
     def piecewise(self, expr: sp.Piecewise) -> Piece:
+        if is_indicator(expr):
+            return Piece(self.fill(forms.INDICATOR, expr.args[0].args[1]), Level.CALL)
         return self.cases(self.rows(expr))
 
     def rows(self, expr: sp.Piecewise) -> list[tuple[str, str | None]]:
@@ -162,8 +179,10 @@ class Notation(Arithmetic):
 
     def operator(self, expr: sp.Expr) -> Piece:
         """A construct that acts on a function of a variable."""
-        if isinstance(expr, Root):
-            function, variable, low, high = expr.args
+        if isinstance(expr, sp.CRootOf) and not expr.is_real:
+            return Piece(self.fill(forms.COMPLEX_ROOT, str(expr.index + 1), expr.expr), Level.CLAUSE)
+        if isinstance(expr, Root | sp.CRootOf):
+            function, variable, low, high = expr.args if isinstance(expr, Root) else isolated(expr)
             between = self.fill(forms.INTERVAL, "(", low, high, ")")
             with self.binding(variable) as label:
                 return Piece(self.fill(forms.ROOT, label, between, function), Level.CLAUSE)
@@ -232,9 +251,12 @@ class Notation(Arithmetic):
         return None
 
 
-def _repeated_roots(expr: sp.Basic) -> list[Root]:
-    """The roots that occur more than once and depend on no bound variable, inner ones first."""
-    counts = Counter(node for node in sp.postorder_traversal(expr) if isinstance(node, Root))
-    binders = expr.atoms(Root, sp.Integral, sp.Sum, sp.Product, sp.Subs) if counts else ()
-    bound = {symbol for binder in binders for symbol in binder.bound_symbols}
-    return [root for root, count in counts.items() if count > 1 and not root.free_symbols & bound]
+def _over_one_denominator(expr: sp.Basic) -> sp.Basic:
+    """m/2 - 1/2 as (m - 1)/2."""
+    terms = [term.as_coeff_Mul(rational=True) for term in expr.args] if expr.is_Add else []
+    denominators = {number.q for number, _ in terms}
+    has_fractions = any(is_reciprocal(factor) for _, rest in terms for factor in sp.Mul.make_args(rest))
+    if len(denominators) != 1 or denominators == {1} or has_fractions:
+        return expr
+    numerator = sp.Add(*(number.p * rest for number, rest in terms), evaluate=False)
+    return sp.Mul(sp.Rational(1, denominators.pop()), numerator, evaluate=False)

@@ -11,7 +11,7 @@ import sympy as sp
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root
 
-TALL = (sp.Integral, sp.Sum, sp.Product, sp.Piecewise, sp.Limit, Root)
+TALL = (sp.Integral, sp.Sum, sp.Product, sp.Piecewise, sp.Limit, Root, sp.CRootOf)
 
 
 @lru_cache(maxsize=4096)  # each level of brackets asks again about all those inside it

@@ -14,7 +14,7 @@ WIDEST_ALIGNED = 60  # longer values of cases are not padded to one width
 
 
 def to_text(expr: sp.Basic) -> str:
-    """The formula on one line, or one for each case. A root that it repeats is named on a further line.
+    """The formula on one line, or one for each case. A part that it names is defined on a further line.
 
     >>> a, b, q = sp.symbols("lambda_0 lambda_1 q")
     >>> to_text(1 - q ** (b / a)), to_text(4 / (3 * sp.log(2)))
@@ -31,7 +31,7 @@ def to_text(expr: sp.Basic) -> str:
         lines = [f"{value:<{width}}  {_when(condition)}" for value, condition in rows]
     else:
         lines = [notation.piece(expr).text]
-    return "\n".join(lines + [f"with {definition}" for definition in notation.definitions()])
+    return "\n".join(lines + [f"with {name} = {body}" for name, body in notation.definitions()])
 
 
 def _when(condition: str | None) -> str:
