@@ -71,6 +71,8 @@ from rocsym.measures.divergence import dinegentropy, kl_divergence, kl_terms
 from rocsym.measures.ratio import likelihood_ratio
 from rocsym.measures.scores import roc_from_scores
 from rocsym.measures.summary import Summary, summary
+from rocsym.publishing.documents import export
+from rocsym.publishing.plots import plot
 from rocsym.result import Result
 from rocsym.verification.formulas import verify
 from rocsym.verification.reference_files import reference_values

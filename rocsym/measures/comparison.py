@@ -224,7 +224,11 @@ def _shown(rate: Result, digits: int, exactly: bool = False) -> str:
         return str(rate)
     is_near_one = (1 - rate).evalf(3) < sp.Rational(1, 10**4)
     decimal = f"1 - {to_text((1 - rate).evalf(digits))}" if is_near_one else to_text(rate.evalf(digits))
-    return f"{rate} = {decimal}" if exactly and rate.form == "closed" else decimal
+    return (
+        f"{rate} = {decimal}"
+        if exactly and rate.form == "closed" and not rate.expr.has(sp.CRootOf)
+        else decimal
+    )
 
 
 def _sign(value: Result) -> int | None:
@@ -285,6 +289,8 @@ def _order(first: Curve, second: Curve) -> Ordering:
 
 
 def _in_x(curve: Curve) -> sp.Expr:
+    if curve.expr.has(sp.Sum):
+        raise ConditionError("crossings cannot be found for a curve with infinitely many corners")
     return safe.replace(curve.expr, {curve.variable: X})
 
 

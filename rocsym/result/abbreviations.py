@@ -1,19 +1,19 @@
 """Rewrite a formula in the user's abbreviations, such as a = (μ₁ - μ₀)/σ₁."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 from sympy.core.relational import Relational
 
-from rocsym import numeric
 from rocsym.algebra import safe
+from rocsym.algebra.cases import Declined
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.sampling import sample_points
-from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import size
 from rocsym.errors import ParameterError, RocsymError
-from rocsym.symbolic.conditions import POSITIVE, SIGNS_OF_RELATION, Condition, merged
+from rocsym.symbolic.conditions import POSITIVE, REAL, SIGNS_OF_RELATION, Condition, Conditions, merged
 from rocsym.symbolic.inputs import exact
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ Definitions = dict[sp.Symbol, sp.Expr]
 
 _KEPT_CANDIDATES = 4
 _LARGEST_REWRITTEN = 120
-_CHECKED_POINTS, _CHECKED_DIGITS = 6, 12
+_CHECKED_POINTS, _CHECKED_DIGITS = 4, 12
+_POINTS_TRIED = 16
 
 
 class _Candidate(NamedTuple):
@@ -127,21 +128,24 @@ def _is_arithmetic(node: sp.Basic) -> bool:
     return bool(node.is_Add or node.is_Mul or node.is_Pow)
 
 
+def telling_points(conditions: Conditions) -> list[Definitions]:
+    """Seeded points, with those first at which the fewest values are 0, 1 or equal."""
+    return sorted(
+        sample_points(conditions, _POINTS_TRIED), key=lambda point: -len({*point.values()} - {0, 1})
+    )
+
+
 def _require_equal(result: "Result", expr: sp.Expr, used: Definitions) -> None:
     restored = safe.replace(expr, used)
     if restored == result.expr:
         return
-    everywhere = merged(
-        result.conditions, (Condition(each, frozenset({-1, 0, 1})) for each in result.symbols)
-    )
+    everywhere = merged(result.conditions, (Condition(each, REAL) for each in result.symbols))
+    both = [replace(result, expr=each, recipe=None) for each in (result.expr, restored)]
     compared = 0
-    for point in sample_points(everywhere, _CHECKED_POINTS):
+    for point in telling_points(everywhere)[:_CHECKED_POINTS]:
         try:
-            old, new = (
-                numeric.evaluate(resolve(each, point), _CHECKED_DIGITS).number
-                for each in (result.expr, restored)
-            )
-        except (RocsymError, Singular):
+            old, new = (each.substituted(point).evalf(_CHECKED_DIGITS) for each in both)
+        except (RocsymError, Declined):
             continue
         if old != new and not abs(old - new) <= abs(old) * 10 ** (2 - _CHECKED_DIGITS):
             compared = 0

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 SCRIPT_SCALE = 0.8
 
@@ -92,7 +93,7 @@ def written(row: Row) -> str:
 
 def width_of(row: Row) -> float:
     """A subscript and a superscript of one letter share their width."""
-    pairs = zip(row, row[1:], strict=False)
+    pairs = pairwise(row)
     shared = sum(min(one.width, other.width) for one, other in pairs if {one.head, other.head} == {"^", "_"})
     return sum(box.width for box in row) - shared
 

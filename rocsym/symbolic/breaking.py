@@ -27,8 +27,8 @@ class _Unit(NamedTuple):
 def break_lines(latex: str, width: float) -> list[str]:
     r"""Lines of at most `width` ems, of which all but the first are indented.
 
-    >>> break_lines("a + b + c (d + e)", 8)
-    ['a + b', '\\qquad {}+ c (d + e)']
+    >>> break_lines("a + b + c (d + e) + f", 9)
+    ['a + b + c (d + e)', '\\qquad {}+ f']
     """
     row = parse(latex)
     if width_of(row) <= width:

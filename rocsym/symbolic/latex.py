@@ -89,6 +89,7 @@ def _word(word: str, font: str) -> str | None:
         return _MATHS[word]
     if not (word.isascii() and word.isalnum()):
         return None
+    font = "text" if font == "mathit" and word.isupper() else font  # as AUC is
     return word if len(word) == 1 or word.isdigit() else f"\\{font}{{{word}}}"
 
 

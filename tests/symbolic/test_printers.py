@@ -55,6 +55,16 @@ NOTATION = [
     (sp.atan(x), "arctan(x)", r"\arctan(x)"),
     (StudentCDF(n + 1, x), "T_(n + 1)(x)", "T_{n + 1}(x)"),
     (BetaI(a, b, x / 2), "I(x/2; a, b)", "I_{x/2}(a, b)"),
+    (NormalCDF(a / 2 - Rational(1, 2)), "Φ((a - 1)/2)", r"\Phi(\frac{a - 1}{2})"),
+    (sqrt(2) * sqrt(-log(q)), "√(-2 ln q)", r"\sqrt{-2 \ln q}"),
+    (sqrt(2) * sqrt(a + b), "√(2 (a + b))", r"\sqrt{2 (a + b)}"),
+    (log(sp.gamma(k)), "ln Γ(k)", r"\ln \Gamma(k)"),
+    (x * sp.Piecewise((1, a > 1), (0, True)), "x 𝟙[a > 1]", r"x \mathbf{1}\left[a > 1\right]"),
+    (
+        sp.CRootOf(x**5 + x - 3, 0),
+        "the t in (1, 2) where t^5 + t - 3 = 0",
+        r"\text{the } t \in (1, 2) \text{ where } t^{5} + t - 3 = 0",
+    ),
     (-oo, "-∞", r"-\infty"),
     (Rational(1, 10**30), "1/10^30", r"\frac{1}{10^{30}}"),
     (sp.Float("1.5e-40", 2), "1.5·10^(-40)", r"1.5 \cdot 10^{-40}"),
@@ -130,11 +140,21 @@ def test_different_things_look_different():
     assert to_text(sp.pi / sp.Symbol("pi")) == "π/π′"
 
 
-def test_a_repeated_root_is_named_unless_it_depends_on_a_bound_variable():
+def test_a_repeated_root_is_named():
     root = Root(t**3 - q, t, 0, 1)
     assert to_text(root / (root + a)) == "t₁/(a + t₁)\nwith t₁ = the t in (0, 1) where t^3 - q = 0"
     assert to_latex(root * exp(root)).count("where") == 1
-    assert "with" not in to_text(integral(root / (root + a), q, 0, 1))
+    assert to_text(integral(root / (root + a), q, 0, 1)).splitlines() == [
+        "∫₀^1 t₁(q)/(a + t₁(q)) dq",
+        "with t₁(q) = the t in (0, 1) where t^3 - q = 0",
+    ]
+
+
+def test_cases_under_an_integral_are_named():
+    assert to_text(integral(a * CASES, a, 0, 1)).splitlines() == [
+        "∫₀^1 a g₁(a) da",
+        "with g₁(a) = {1/(a - 1) if 1 < a ≤ 3; ∞ otherwise}",
+    ]
 
 
 def test_a_very_long_integer_is_written_in_full():

@@ -1,0 +1,32 @@
+"""Each kind of curve as a reader meets it: its name, its axes, and where it puts the two rates of a test."""
+
+from typing import Any, NamedTuple
+
+from rocsym.curve import Curve, Kind
+from rocsym.distributions.families import Uniform
+
+
+class View(NamedTuple):
+    title: str
+    axes: tuple[str, str]
+    free_corner: str
+
+
+VIEWS: dict[Kind, View] = {
+    "roc": View("ROC curve", ("False positive rate", "True positive rate"), "lower right"),
+    "reflected": View("Reflected ROC curve", ("Specificity", "False negative rate"), "upper left"),
+    "concentration": View(
+        "Concentration curve", ("Share of controls, p", "Share of cases, φ(p)"), "upper left"
+    ),
+    "lorenz": View("Lorenz curve", ("Share of the population, p", "Share of the total, L(p)"), "upper left"),
+    "tradeoff": View("Trade-off curve", ("Type I error, α", "Type II error, T(α)"), "upper right"),
+}
+
+
+def placed(curve: Curve, fpr: Any, tpr: Any) -> tuple[Any, Any]:
+    """The point of the curve for a test with these rates."""
+    return fpr if curve.kind in ("roc", "tradeoff") else 1 - fpr, tpr if curve.kind == "roc" else 1 - tpr
+
+
+def is_given_as_cdf(curve: Curve) -> bool:
+    return curve.controls == Uniform(0, 1) and curve.order != "higher"
