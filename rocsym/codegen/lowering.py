@@ -31,8 +31,9 @@ _DIRECT = {
     "Abs": "abs",
     "loggamma": "lgamma",
     "OwenT": "Owen's T",
-    "TricomiU": "Tricomi's U",
     "Ei": "Ei",
+    "TricomiU": "Tricomi's U",
+    "expint": "Eₙ",
     "BivariateNormalCDF": "binormal",
 }
 _REWRITES: dict[type, Callable[..., sp.Expr]] = {
@@ -173,9 +174,8 @@ class Lowering:
         constant = sp.Mul(*(each for each in factors if not each.free_symbols))
         is_extreme = constant != 1 and not 1e-100 < abs(_number(constant)) < 1e100
         tails = [each for each in factors if isinstance(each, special.Probability)]
-        if not (
-            len(steep + tails) > 1 or is_extreme or any(isinstance(each, _GAMMAS) for each in steep)
-        ) or not (steep or is_extreme):
+        may_overflow = len(steep) > 1 or any(tails or isinstance(each, _GAMMAS) for each in steep)
+        if not (may_overflow or is_extreme):
             return self._plain_product(constant, [each for each in factors if each.free_symbols])
         inside = [each for each in factors if each in steep or self._is_positive(each)]
         outside = [self.value(each) for each in factors if each not in inside and each.free_symbols]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from rocsym.symbolic.names import SPELLED
 
-PYTHON_WORDS = frozenset({*keyword.kwlist, "np", "special", "stats", "float", "binormal"})
+PYTHON_WORDS = frozenset({*keyword.kwlist, "np", "special", "stats", "float", "binormal", "by_mpmath"})
 R_WORDS = frozenset(
     {
         "if",

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from rocsym.codegen import binormal
+from rocsym.codegen import helpers
 from rocsym.codegen.languages import PYTHON, Language, R, statements
 from rocsym.codegen.names import identifiers
 from rocsym.codegen.nearly_equal import NODES
@@ -141,8 +141,7 @@ class _Writer:
         lines += ['with np.errstate(all="ignore"):', *_indented(body)]
         shape = f"np.broadcast({', '.join([value, *self.needed])}).shape"
         lines.append(f"return {value} + np.zeros({shape})")
-        if any("binormal(" in line for line in body):
-            lines[:0] = binormal.PYTHON.splitlines()
+        lines[:0] = helpers.needed(helpers.PYTHON, body)
         modules = [each for each in ("special", "stats") if any(f"{each}." in line for line in lines)]
         imports = ["import numpy as np", *[f"from scipy import {', '.join(modules)}"] * bool(modules)]
         header = f"def {name}({', '.join([*self.needed, *(f'{each}=None' for each in self.unused)])}):"
@@ -166,8 +165,7 @@ class _Writer:
         lines += [f"{each} <- rep_len(as.double({each}), {size})" for each in self.needed]
         if any("pick(" in line for line in body):
             lines.append(f"pick <- function(test, yes, no) ifelse(rep_len(test %in% TRUE, {size}), yes, no)")
-        if any("binormal(" in line for line in body):
-            lines += binormal.R.splitlines()
+        lines += helpers.needed(helpers.R, body)
         lines += ["suppressWarnings({", *_indented(body, 2), "})", f"rep_len({value}, {size})"]
         header = (
             f"{name} <- function({', '.join([*self.needed, *(f'{each} = NULL' for each in self.unused)])}) {{"
@@ -176,4 +174,4 @@ class _Writer:
 
 
 def _indented(lines: Sequence[str], width: int = 4) -> list[str]:
-    return [" " * width + line for line in lines]
+    return [(" " * width + line).rstrip() for line in lines]

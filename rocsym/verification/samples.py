@@ -7,8 +7,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
-import sympy as sp
-
 from rocsym.distributions.sample import Sample
 from rocsym.errors import ParameterError, RocsymError
 from rocsym.measures.area import auc, gini
@@ -53,17 +51,18 @@ class SampleOracle:
         else:
             curve = lorenz_curve(Sample([*map(Fraction, inputs["values"])]))
         found = self.measure(curve)
-        if not isinstance(found, Result):
-            found = Result(*read_argument(found, "what the measure returns", infinite=True))
-        if found.symbols:
-            raise ParameterError("the measure must give a number, with no symbol left")
-        return found
+        if isinstance(found, Result):
+            return found
+        return Result(*read_argument(found, "what the measure returns", infinite=True))
 
     def case(self, trial: Trial) -> Case:
         try:
-            exact: sp.Expr = self.result(trial.inputs).evalf(DIGITS)
+            found = self.result(trial.inputs)
+            exact = None if found.symbols else found.evalf(DIGITS)
         except RocsymError as error:
             return Case(*trial, None, str(error))
+        if exact is None:
+            raise ParameterError("the measure must give a number, with no symbol left")
         return Case(*trial, float(exact), as_text(exact), lambda _: _ROUNDINGS * self.precision.epsilon)
 
     @cached_property

@@ -5,13 +5,12 @@ import math
 import shutil
 import subprocess
 
-import mpmath
 import numpy as np
 import pytest
 import sympy as sp
 
 import rocsym as rs
-from rocsym.special import BetaI, GammaP
+from rocsym.special import BetaI, GammaP, TricomiU
 
 a, b, c, d, x = sp.symbols("a b c d x")
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
@@ -78,6 +77,7 @@ def test_r_agrees_with_exact_values(name, tmp_path):
         (2 / sp.lowergamma(sp.Rational(7, 3), x), 1, 9.16186),
         (GammaP(20, x), 0.5, 2.4354654e-25),
         (x * sp.log(sp.Integer(10) ** 30), 1, 30 * math.log(10)),
+        (TricomiU(1, 1, x), 1, 0.596347362),  # the Gompertz constant
         (sp.LambertW(x), 1, 0.5671432904),
         (sp.polylog(2, x), 0.5, math.pi**2 / 12 - math.log(2) ** 2 / 2),
         (sp.gamma(x) / sp.gamma(x + 1), -0.5, -2),
@@ -111,11 +111,20 @@ def test_values_outside_the_conditions_are_refused():
             gini.to_function()(**named)
 
 
-def test_a_nan_from_scipy_is_mended():
-    area = rs.Result(sp.hyper((1, c), (a + c + 1,), x) * a / (a + c)).to_function()
-    a_, c_, x_ = 200, 5.49, -6.31
-    expected = a_ / (a_ + c_) * float(mpmath.hyp2f1(1, c_, a_ + c_ + 1, x_))
-    assert area([a_], c_, x_)[0] == area(a_, c_, x_) == pytest.approx(expected, rel=1e-12)
+@pytest.mark.parametrize("point", [(1.5, 2.5, -0.7), (200, 5.49, -6.31), (13.8, 65.88, -6.31)])
+def test_scipy_is_not_trusted_with_a_2f1(point):
+    result = rs.Result(sp.hyper((1, c), (a + c + 1,), x))
+    expected = pytest.approx(float(result.subs(dict(zip("acx", point, strict=True)))), rel=1e-10)
+    assert result.to_function()(*point) == expected
+    assert result.to_function()([point[0]], *point[1:])[0] == expected
+    assert load(result.to_code())(*point) == expected
+
+
+def test_a_nan_is_replaced_by_the_exact_value():
+    ratio = rs.Result(sp.sin(x) / x).to_function()
+    assert ratio(0) == 1 and ratio([[0, math.pi / 2]]).tolist() == [[1, pytest.approx(2 / math.pi)]]
+    with pytest.raises(rs.PrecisionError, match="2,000 of these points"):
+        ratio(np.zeros(2000))
 
 
 NAMES = [
