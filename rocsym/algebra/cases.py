@@ -171,6 +171,13 @@ def ask(expr: sp.Expr, wanted: Signs) -> bool:
     return holds
 
 
+def assume(expr: sp.Expr, signs: Signs) -> None:
+    """Tell the current case something that is true in it, so that no case is opened in which it is false."""
+    case = _current.get().case
+    if expr.free_symbols:
+        case.facts = case.facts.given([Condition(expr, signs)])
+
+
 def is_positive(expr: sp.Expr) -> bool:
     return ask(expr, POSITIVE)
 

@@ -42,8 +42,6 @@ def smooth_stretches(
 
 def proved_runs(first: sp.Expr, second: sp.Expr, low: sp.Expr, high: sp.Expr) -> list[Run] | None:
     """The signs of first - second on an interval, if algebra or interval arithmetic settles them up to its ends."""
-    if sp.Tuple(first, second).has(sp.Sum):
-        return None
     with between(X, low, high):
         if known(tidy(first - second), ZERO):
             return [Run(low, high, 0)]

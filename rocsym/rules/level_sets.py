@@ -9,7 +9,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach, ends
-from rocsym.algebra.cases import between, is_at_most, is_below, known_equal
+from rocsym.algebra.cases import assume, between, gap, is_at_most, is_below, known_equal
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.tidy import tidy
@@ -20,6 +20,7 @@ from rocsym.errors import ConditionError
 from rocsym.rules.divergence import log_density
 from rocsym.rules.integration.terms import multiplied_out, single, terms_of
 from rocsym.rules.monotone import trend_runs
+from rocsym.symbolic.conditions import POSITIVE
 
 _PARTNER = dummy("y", "the other point of a level set")
 
@@ -55,7 +56,11 @@ class Stretch:
 
     @cached_property
     def stop(self) -> sp.Expr:
-        return self._level_at_end(self.high, -1) if self.trend else self.start
+        if not self.trend:
+            return self.start
+        stop = self._level_at_end(self.high, -1)
+        assume(self.trend * gap(self.start, stop), POSITIVE)
+        return stop
 
     @property
     def floor(self) -> sp.Expr:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_at_most, is_below, is_positive, known_equal, note
+from rocsym.algebra.cases import between, decline, is_at_most, is_below, is_positive, known_equal, note
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
@@ -176,7 +176,7 @@ class RatioSweep(Sweep):
     @property
     def parts(self) -> list[Tie | Band]:
         """Those in which the controls have mass."""
-        return self._all_parts[self._is_lifted :]
+        return self._all_parts[self._is_lifted :] or decline("the levels of the ratio could not be ordered")
 
     @property
     def lift(self) -> sp.Expr:
