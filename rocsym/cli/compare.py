@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rocsym.cli.options import At, Digits, Format, Output
+from rocsym.cli.files import DocumentPath, Files, PlotPath
+from rocsym.cli.options import At, Digits, Format, Output, Steps
+from rocsym.cli.status import Status
 from rocsym.cli.syntax import parse, parse_settings, shown
 from rocsym.errors import ParameterError, RocsymError
 
@@ -26,6 +28,9 @@ def compare(
     at: At = None,
     digits: Digits = 15,
     output: Output = Format.TEXT,
+    steps: Steps = False,
+    document: DocumentPath = None,
+    plot: PlotPath = None,
 ) -> int:
     """Find where two ROC curves cross, and which test is the better.
 
@@ -38,6 +43,7 @@ def compare(
     if len(tests) != 2:
         raise ParameterError('give two tests, each a curve or a pair such as "Normal(0, 1), Normal(1, 1)"')
     trees = [parse(text.replace(" vs ", ", ")) for text in tests]
+    files = Files.read(document, plot)
     settings = [setting for text in at or () for setting in parse_settings(text)]
 
     import rocsym
@@ -77,4 +83,7 @@ def compare(
                 Row(f"Crossing {n}", each, each)
                 for n, each in enumerate(comparison.crossings[:_MOST_ROWS], 1)
             ]
-    return Report(rows, {}, findings).print(digits, output)
+    status = Report(rows, {}, findings, steps).print(digits, output)
+    if status != Status.INTERRUPTED:
+        files.write(comparison, comparison, steps, digits)
+    return status

@@ -5,8 +5,10 @@ from typing import Annotated
 import typer
 
 from rocsym.cli.curves import Cases, Controls, CurveText, DirectionOption, Lorenz, Lr, Wanted, curve_of
-from rocsym.cli.options import At, Digits, Format, Output
+from rocsym.cli.files import DocumentPath, Files, PlotPath
+from rocsym.cli.options import At, Digits, Format, Output, Steps
 from rocsym.cli.scores import read_scores
+from rocsym.cli.status import Status
 from rocsym.cli.syntax import parse, parse_settings, shown
 from rocsym.cli.table import DecimalMark
 from rocsym.errors import ParameterError
@@ -36,6 +38,9 @@ def derive(
     at: At = None,
     digits: Digits = 15,
     output: Output = Format.TEXT,
+    steps: Steps = False,
+    document: DocumentPath = None,
+    plot: PlotPath = None,
 ) -> int:
     """Derive a ROC curve with its AUC, Gini, K-L terms and dinegentropy.
 
@@ -53,6 +58,7 @@ def derive(
         typed = Wanted.read(controls, cases, curve, lr, direction, lorenz)
     elif controls is not None or curve is not None or lorenz or (lr and direction):
         raise ParameterError("--data stands in place of laws, --curve and --lorenz, with --lr or --direction")
+    files = Files.read(document, plot)
     settings = [setting for text in at or () for setting in parse_settings(text)]
     wanted = [parse(text) for text in measure or ()]
 
@@ -60,6 +66,7 @@ def derive(
         sample = read_scores(data, label, score, weight, positive, decimal)
 
     import rocsym
+    from rocsym.algebra.substitution import describe
     from rocsym.cli.laws import LawReader
     from rocsym.cli.measures import read_measure
     from rocsym.cli.progress import working
@@ -74,9 +81,17 @@ def derive(
         general = rocsym.summary(test)
         own = {symbol: value for symbol, value in values.items() if symbol in test.free_symbols}
         specific = general.subs(own) if own else general
+        if plot and (left := sorted(symbol.name for symbol in specific.curve.free_symbols)):
+            raise ParameterError(
+                f"--plot needs a value for {', '.join(left)}; give it with --at {left[0]}=..."
+            )
+        objects: list[object] = [general, {f"At {describe(own)}": specific}] if own else [general]
+        drawn = [specific.curve]
         rows = [Row.of_curve(general.curve, specific.curve)]
         if lr:
             rows.append(Row.of_curve(rocsym.reflected(general.curve), rocsym.reflected(specific.curve)))
+            objects.append(rocsym.reflected(general.curve))
+            drawn.append(rocsym.reflected(specific.curve))
         indices = zip(general.rows()[1:], specific.rows()[1:], strict=True)
         rows += [Row(label, result, there) for (label, result), (_, there) in indices]
         findings = {}
@@ -91,4 +106,8 @@ def derive(
                 findings[name] = (
                     ("yes" if answer else "no") if isinstance(answer, bool) else f"if {to_text(answer)}"
                 )
-    return Report(rows, values, findings).print(digits, output)
+            objects.append({name: findings.get(name, found)})
+    status = Report(rows, values, findings, steps).print(digits, output)
+    if status != Status.INTERRUPTED:
+        files.write(objects, drawn, steps, digits)
+    return status

@@ -19,3 +19,6 @@ At = Annotated[
 ]
 Digits = Annotated[int, typer.Option(min=1, max=MOST_DIGITS, help="Significant digits of each decimal.")]
 Output = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the results.")]
+Steps = Annotated[
+    bool, typer.Option("--steps", help="Show how each formula is derived, and check it by number.")
+]

@@ -8,16 +8,24 @@ from typing import NamedTuple, Self
 
 import sympy as sp
 
+from rocsym.algebra.substitution import describe
 from rocsym.cli.options import Format
 from rocsym.cli.progress import working
 from rocsym.cli.status import Status
 from rocsym.curve import Curve
 from rocsym.errors import ParameterError, RocsymError
+from rocsym.publishing.blocks import Heading
+from rocsym.publishing.checks import checked
+from rocsym.publishing.derivation import abridged, derivation
+from rocsym.publishing.tex import TexWriter
 from rocsym.result import Result
 from rocsym.symbolic.conditions import NONNEGATIVE, Condition, Conditions
+from rocsym.symbolic.display import ARTICLE_WIDTH, equation_lines
 from rocsym.symbolic.latex import escape_latex, to_latex
+from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
+_LATEX_WIDTH = 21  # in ems: what the longest heading leaves of a line
 SHORT_FORMULA = 40  # in characters; a longer one has its decimal on the next line
 
 
@@ -76,6 +84,7 @@ class Report:
     rows: Sequence[Row]
     values: Mapping[sp.Symbol, sp.Expr]
     findings: Mapping[str, str] = field(default_factory=dict)  # conclusions in words, by label
+    steps: bool = False
 
     def print(self, digits: int, output: Format) -> int:
         """Work out the decimals and print. The formulas are printed whatever becomes of the decimals."""
@@ -125,6 +134,9 @@ class Report:
             if conditions:
                 lines.append("Conditions".ljust(width) + ", ".join(map(str, conditions)))
         lines += [label.ljust(width) + text for label, text in self.findings.items()]
+        shown: set[tuple] = set()
+        for row in self.rows if self.steps else ():
+            lines += ["", row.heading, *_text_steps(row.general, shown)]
         return "\n".join(lines)
 
     def latex(self) -> str:
@@ -137,6 +149,10 @@ class Report:
                 lines.append(rf"\text{{where}} \quad & {_latex_list(conditions)}")
             blocks += [r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"]
         blocks += [rf"\par {escape_latex(f'{label}: {text}')}" for label, text in self.findings.items()]
+        writer, shown = TexWriter("", ARTICLE_WIDTH), set[tuple]()
+        for row in self.rows if self.steps else ():
+            steps = derivation(row.general.steps, None, shown)
+            blocks += ["", *(f"{part}\n" for part in writer.write([Heading(row.heading, 2), *steps]))]
         failures = (f"{row.label}: {row.failure}" for row in self.rows if row.failure)
         return "\n".join([*blocks, *(f"% no decimal for {escape_latex(failure)}" for failure in failures)])
 
@@ -150,6 +166,7 @@ class Report:
                 "decimal": None if row.decimal is None else _decimal(row.decimal),
                 "status": row.status,
                 "error": row.failure,
+                **({"steps": [_described_step(step) for step in row.general.steps]} if self.steps else {}),
             }
             for row in self.rows
         ]
@@ -175,9 +192,30 @@ def _text_lines(entry: _Entry) -> list[str]:
     return [*lines, f"no decimal: {entry.failure}"] if entry.failure else lines
 
 
+def _text_steps(result: Result, shown: set[tuple]) -> list[str]:
+    lines = [f"{number:>3}. {step}" for number, step in enumerate(abridged(result.steps, shown), 1)]
+    for point, ours, theirs in checked(result) or ():
+        lines.append(
+            f"     check{f' at {describe(point)}' * bool(point)}: {ours}; by the definition, {theirs}"
+        )
+    return [line.replace("\n", "\n       ") for line in lines]
+
+
+def _described_step(step: Step) -> dict[str, object]:
+    equation = step.expr if step.subject is None else sp.Eq(step.subject, step.expr, evaluate=False)
+    return {
+        "rule": step.rule,
+        "text": to_text(equation),
+        "latex": to_latex(equation),
+        "given": [f"{to_text(left)} = {to_text(right)}" for left, right in step.given],
+        "case": [str(condition) for condition in step.case],
+    }
+
+
 def _latex_line(entry: _Entry) -> str:
     heading = entry.row.latex_label or rf"\text{{{escape_latex(entry.row.heading)}}}"
-    parts = [f"{heading} &= {to_latex(entry.expr)}"]
+    first, *rest = equation_lines(entry.expr, width=_LATEX_WIDTH)
+    parts = [f"{heading} &= {first}", *(f"&{line}" for line in rest)]
     if entry.conditions:
         parts.append(rf"&\quad \text{{where }} {_latex_list(entry.conditions)}")
     if entry.decimal is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import sympy as sp
 
@@ -9,7 +10,7 @@ from rocsym.algebra.substitution import Values
 from rocsym.curve import Curve
 from rocsym.distributions.base import Continuous
 from rocsym.errors import PrecisionError, RocsymError
-from rocsym.publishing.blocks import Block, Line, Math, Paragraph, Table, separated
+from rocsym.publishing.blocks import Block, Math, Paragraph, Table, separated
 from rocsym.publishing.views import placed
 from rocsym.result import Result
 from rocsym.result.abbreviations import telling_points
@@ -20,19 +21,25 @@ DIGITS = 12
 _LEAST_ROWS, _MOST_ROWS = 2, 4
 _LEAD = "Numeric check."
 
+Compared = tuple[Any, sp.Expr, sp.Expr]
 _Pair = tuple[dict[sp.Symbol, object], Result, Result]
 
 
-def check_of_result(result: Result) -> list[Block]:
-    defined = result.by_definition()
-    if defined.expr == result.expr:
-        return [Paragraph("None is made: no closed form was put in for an integral or a sum.", _LEAD)]
+def checked(result: Result) -> list[Compared] | None:
+    """The formula and its definition at seeded points; `None` if the formula is the definition."""
+    if result.by_definition().expr == result.expr:
+        return None
 
     def pair(point: Values) -> _Pair:
         there = result.substituted(point)
         return point, there, there.by_definition()
 
-    rows = [partial(pair, point) for point in _points(result.conditions, result.expr)]
+    return list(_compared([partial(pair, point) for point in _points(result.conditions, result.expr)]))
+
+
+def check_of_result(result: Result) -> list[Block]:
+    if (rows := checked(result)) is None:
+        return [Paragraph("None is made: no closed form was put in for an integral or a sum.", _LEAD)]
     return _table("The formula, against the definition evaluated numerically.", "Definition", rows)
 
 
@@ -53,7 +60,7 @@ def check_of_curve(curve: Curve) -> list[Block]:
             y,
         )
 
-    rows = [partial(pair, point) for point in _points(curve.conditions, curve.expr)]
+    rows = list(_compared([partial(pair, point) for point in _points(curve.conditions, curve.expr)]))
     return _table("The formula, against the two laws' own tails at a threshold.", "From the laws", rows)
 
 
@@ -72,8 +79,11 @@ def _plainly_holds(test: sp.Basic, point: Values) -> bool:
     return not test.has(sp.Function, sp.Integral) and test.xreplace(point) is sp.true
 
 
-def _table(sentence: str, against: str, rows: list[Callable[[], _Pair]]) -> list[Block]:
-    lines = list(_compared(rows))
+def _table(sentence: str, against: str, rows: list[Compared]) -> list[Block]:
+    lines = [
+        (separated([Math(f"{to_latex(symbol)} = {value}") for symbol, value in point.items()]), *both)
+        for point, *both in rows
+    ]
     if not lines:
         return [Paragraph("None could be made: no point was found at which both sides have digits.", _LEAD)]
     if not lines[0][0]:
@@ -81,7 +91,7 @@ def _table(sentence: str, against: str, rows: list[Callable[[], _Pair]]) -> list
     return [Paragraph(sentence, _LEAD), Table(("At", "Formula", against), lines)]
 
 
-def _compared(rows: list[Callable[[], _Pair]]) -> Iterator[tuple[Line, sp.Expr, sp.Expr]]:
+def _compared(rows: list[Callable[[], _Pair]]) -> Iterator[Compared]:
     for row in rows:
         try:
             point, *sides = row()
@@ -94,5 +104,4 @@ def _compared(rows: list[Callable[[], _Pair]]) -> Iterator[tuple[Line, sp.Expr, 
             raise PrecisionError(
                 f"a formula gives {ours} at {point} and its definition {theirs}; this is a fault in rocsym"
             )
-        settings = (f"{to_latex(symbol)} = {value}" for symbol, value in point.items())
-        yield separated([Math(each) for each in settings]), ours, theirs
+        yield point, ours, theirs

@@ -34,7 +34,7 @@ def derivation(steps: Sequence[Step], name: Span | None, shown: set[tuple]) -> I
     """Each step under its number and name, case by case. What is in `shown` has been derived further up."""
     number, was_split, rule = 0, False, None
     main = None  # the last value of the quantity itself
-    for case, group in groupby(_abridged(steps, shown), key=lambda step: step.case):
+    for case, group in groupby(abridged(steps, shown), key=lambda step: step.case):
         if case:
             yield Paragraph((*separated([Math(each.latex()) for each in case]), "."), "Case")
         elif was_split:
@@ -57,7 +57,7 @@ def derivation(steps: Sequence[Step], name: Span | None, shown: set[tuple]) -> I
             main = step.expr if step.subject is None and not case else None
 
 
-def _abridged(steps: Sequence[Step], shown: set[tuple]) -> Iterator[Step]:
+def abridged(steps: Sequence[Step], shown: set[tuple]) -> Iterator[Step]:
     """Of a quantity that was derived before, only the result."""
     part: list[Step] = []
     for step in steps:

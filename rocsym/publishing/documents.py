@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from rocsym.errors import ParameterError
+from rocsym.numeric import MAX_DIGITS
 from rocsym.publishing.blocks import Heading
 from rocsym.publishing.derivation import legends
 from rocsym.publishing.files import write_all
@@ -20,7 +21,6 @@ from rocsym.result.abbreviations import read_abbreviations
 from rocsym.symbolic.display import ARTICLE_WIDTH, read_width
 
 _WRITERS: dict[str, type[Writer]] = {".tex": TexWriter, ".md": MarkdownWriter}
-_MOST_DIGITS = 1000
 
 
 def export(
@@ -60,8 +60,8 @@ def export(
         )
     if not isinstance(title, str | None):
         raise ParameterError(f"the title must be text, not a {type(title).__name__}")
-    if not isinstance(digits, int) or not 1 <= digits <= _MOST_DIGITS:
-        raise ParameterError(f"digits must be a whole number from 1 to {_MOST_DIGITS}, not {digits!r}")
+    if not isinstance(digits, int) or not 1 <= digits <= MAX_DIGITS:
+        raise ParameterError(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
     target = Path(path)
     if not target.parent.is_dir():
         raise ParameterError(f"cannot write {target}: there is no directory {target.parent}")
