@@ -4,11 +4,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: audit check-code demo test lint check-wheel bench sweep check-table check-curves docs
+.PHONY: derivations audit check-code demo test lint check-wheel bench sweep check-table check-curves docs
 
 demo: $(INSTALLED)
 	$(BIN)/python -m derivations.dinegentropy
 	$(BIN)/python -m derivations.concentration
+
+derivations: $(INSTALLED)
+	$(BIN)/python -m derivations
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest -n 2
@@ -26,6 +29,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/closed_forms.py
 	$(BIN)/python benchmarks/coverage.py
 	$(BIN)/python benchmarks/digits.py
+	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/verify.py
 	$(BIN)/python benchmarks/samples.py
 

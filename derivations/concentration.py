@@ -31,6 +31,11 @@ paper.check("AUC", rs.auc(best), r / (r + 1), steeper)
 paper.note("Without that assumption:")
 paper.show("ROC(q)", best)
 paper.show("AUC", rs.auc(best))
+paper.figure(
+    "Example 1 with r = 3: φ beside its ROC curve.",
+    [each.subs({r: 3, rate: 1}) for each in (best, phi)],
+    labels=["ROC", "φ"],
+)
 
 paper.section("Example 2: an exponential and its length-biased version")
 biased = rs.length_biased(controls)
@@ -50,7 +55,14 @@ share = sp.integrate(y * controls.pdf(y).expr, (y, 0, u)) / sp.integrate(
 lorenz = share.subs(u, controls.quantile(p).expr)
 paper.check("φ(p)", rs.concentration_curve(controls, biased)(p), lorenz)
 paper.check("Lorenz curve L(p)", rs.lorenz_curve(controls)(p), lorenz)
-paper.show("Gini index", rs.gini(rs.lorenz_curve(controls)))
+paper.derive("Gini index", rs.gini(rs.lorenz_curve(controls)))
+lorenz_of_one = rs.lorenz_curve(rs.Exponential(1))
+paper.figure(
+    "Example 2: φ beside its ROC curve. Each shaded area is half the Gini index.",
+    [rs.reflected(lorenz_of_one), lorenz_of_one],
+    labels=["ROC", "φ"],
+    shade=True,
+)
 
 paper.section("Equations 1 to 4 and Corollary 1, on both examples")
 for name, laws, given in [("Example 1", pair, steeper), ("Example 2", (controls, biased), None)]:

@@ -18,10 +18,6 @@ def theorem_integral(f0: sp.Expr, f1: sp.Expr, high: sp.Expr) -> sp.Expr:
     return sum(sp.integrate(term, (t, 0, high)) for term in sp.Add.make_args(integrand)) / sp.log(2)
 
 
-def crossings(difference: sp.Expr) -> list[sp.Expr]:
-    return [root for root in sp.real_roots(difference) if 0 < root < 1]
-
-
 paper = Document(
     "The dinegentropy of diagnostic tests",
     "The results of N. D. Singpurwalla and B. Lai, arXiv:2008.13127, derived by rocsym. "
@@ -36,7 +32,7 @@ paper.show("Sp(t)", specificity := rs.specificity(curve, t))
 paper.check(
     "Se(t) = 1 − F₁(F₀⁻¹(Sp(t)))", rs.sensitivity(curve, t), 1 - cases.cdf(controls.quantile(specificity))
 )
-paper.show("AUC", rs.auc(curve))
+paper.derive("AUC", rs.auc(curve))
 paper.check("Gini = 2 AUC − 1", rs.gini(curve), 2 * rs.auc(curve) - 1)
 paper.check("AUC of a random test", rs.auc(rs.roc(controls, controls)), sp.S.Half)
 
@@ -62,9 +58,10 @@ paper.show("Dinegentropy", rs.dinegentropy(beta13), printed="1.923596")
 paper.show("beta(2, 6): ROC(q)", beta26)
 paper.check("AUC", rs.auc(beta26), sp.Rational(3, 4))
 paper.show("Dinegentropy", rs.dinegentropy(beta26), printed="4.12548")
-q = beta26.variable
-(crossing,) = crossings(beta26.expr - beta13.expr.subs(beta13.variable, q))
-(dip,) = crossings(beta26.expr - q)
+both = rs.compare(beta13, beta26)
+(crossing,) = both.crossings
+(dip,) = rs.compare(beta26, rs.roc_from_cdf(x, x)).crossings
+paper.figure("Two curves with AUC 3/4, and where they cross.", both)
 paper.note(
     f"The curves cross at q = {crossing.evalf(7)}. Below q = {dip.evalf(6)}, beta(2, 6) is under the diagonal."
 )
@@ -75,9 +72,10 @@ paper.note(
 
 paper.section("Section 4.1.1: curves that approach a perfect test")
 paper.show("ROC(q)", power)
-paper.show("Dinegentropy", general := rs.dinegentropy(power))
+paper.derive("Dinegentropy", general := rs.dinegentropy(power))
 for value, printed in [(1, "0"), (10, "11.685"), (100, "141.398"), (1000, "1439.814")]:
     paper.show(f"n = {value}: dinegentropy", general.subs({n: value}), printed=printed)
+paper.figure("The curves q^(1/n) approach a perfect test.", power, sweep={n: [1, 3, 10, 100, 1000]})
 
 paper.section("Where the text is off")
 paper.note("Different tests can share both AUC and dinegentropy: n = 3 gives those of beta(1, 3).")
