@@ -31,7 +31,8 @@ PAIRS = {
 
 paper = Document(
     "An atlas of closed forms",
-    "High values of the marker are positive. Locations are real, and all other parameters positive. "
+    "The controls' law comes first, and high values of the marker are positive. Locations are real, "
+    "and all other parameters positive. "
     "The general rules derive each formula; none is looked up.",
 )
 for name, laws in PAIRS.items():

@@ -32,8 +32,8 @@ for name, law in MODELS.items():
     paper.note(f"Conditions: {', '.join(map(str, curve.conditions))}.")
 
 paper.section("Two of the derivations")
-paper.derive("Gini, Pareto", rs.gini(rs.lorenz_curve(MODELS["Pareto"])))
-paper.derive("Gini, lognormal", rs.gini(rs.lorenz_curve(MODELS["Lognormal"])))
+paper.derive("Gini (Pareto)", rs.gini(rs.lorenz_curve(MODELS["Pareto"])))
+paper.derive("Gini (lognormal)", rs.gini(rs.lorenz_curve(MODELS["Lognormal"])))
 
 paper.section("Equal indices, different curves")
 equal = [rs.lorenz_curve(rs.Exponential(1)), rs.lorenz_curve(rs.Pareto(sp.Rational(3, 2), 1))]

@@ -55,7 +55,7 @@ def check_of_curve(curve: Curve) -> list[Block]:
         fpr, tpr = (there.rate(of_cases, threshold) for of_cases in (False, True))
         x, y = placed(curve, fpr, tpr)
         return (
-            {**point, curve.variable: f"{float(x):.{DIGITS}f}".rstrip("0").rstrip(".")},
+            {**point, curve.variable: to_latex(sp.Float(f"{float(x):.{DIGITS}g}", ""))},
             curve.formula.substituted({**point, curve.variable: sp.Rational(str(x.evalf(2 * DIGITS)))}),
             y,
         )

@@ -10,7 +10,6 @@ import sympy as sp
 from rocsym.codegen.origin import laws_of
 from rocsym.curve import Curve
 from rocsym.distributions.base import Law
-from rocsym.distributions.family import Parametric
 from rocsym.errors import ParameterError, RocsymError
 from rocsym.measures.comparison import Comparison
 from rocsym.measures.divergence import KLTerms
@@ -30,6 +29,7 @@ from rocsym.publishing.blocks import (
 )
 from rocsym.publishing.checks import check_of_curve, check_of_result
 from rocsym.publishing.derivation import derivation
+from rocsym.publishing.laws import described, listed
 from rocsym.publishing.plots import figure_of
 from rocsym.publishing.views import VIEWS, is_given_as_cdf
 from rocsym.result import Result
@@ -96,7 +96,7 @@ class Presenter:
             case Verification():
                 yield from _verification(item)
             case Law():
-                yield Paragraph(_law(item))
+                yield Paragraph(described(item))
             case sp.Basic():
                 yield Equation(None, item)
             case Mapping():
@@ -115,10 +115,11 @@ class Presenter:
 
     def result(self, result: Result, name: str | None) -> Iterator[Block]:
         if laws := laws_of(result):
-            yield Paragraph(("From ", *separated([_law(law) for law in laws], " and "), "."))
+            yield Paragraph(("From ", *listed(laws), "."))
         left = name if name and len(name) <= _LONGEST_NAME else None
         yield from self.stated(left, result)
         if self.steps and result.steps:
+            yield Paragraph("", "Derivation.")
             yield from derivation(result.steps, left, set())
             yield from check_of_result(result)
 
@@ -144,6 +145,7 @@ class Presenter:
         yield from self.stated(Math(curve.latex_label), curve.formula, curve.conditions)
         yield from self.figure(curve, curve, f"{VIEWS[curve.kind].title}.")
         if self.steps:
+            yield Paragraph("", "Derivation.")
             yield from derivation(curve.steps, Math(curve.latex_label), set())
             yield from check_of_curve(curve)
 
@@ -214,25 +216,15 @@ def _where(definitions: Definitions, conditions: Conditions) -> Iterator[Block]:
         yield Paragraph(("Conditions: ", *separated([Math(each.latex()) for each in conditions]), "."))
 
 
-def _law_latex(law: Law) -> str:
-    return (
-        law._repr_latex_().strip("$").removeprefix(r"\displaystyle ") if isinstance(law, Parametric) else ""
-    )
-
-
-def _law(law: Law) -> Span:
-    return Math(latex) if (latex := _law_latex(law)) else str(law)
-
-
 def _pair(controls: Law, cases: Law) -> tuple[Span, ...]:
-    return "Controls: ", _law(controls), ". Cases: ", _law(cases), ". "
+    return "Controls: ", *described(controls), ". Cases: ", *described(cases), ". "
 
 
 def _test(curve: Curve) -> Line:
     if curve.kind == "lorenz":
-        return "Incomes: ", _law(curve.controls), "."
+        return "Incomes: ", *described(curve.controls), "."
     if is_given_as_cdf(curve) and curve.order == "lower":
-        return "The ROC curve is the distribution function of ", _law(curve.cases), "."
+        return "The ROC curve is the distribution function of ", *described(curve.cases), "."
     return *_pair(curve.controls, curve.cases), _ORDERS[curve.order]
 
 

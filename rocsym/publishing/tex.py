@@ -60,7 +60,9 @@ class TexWriter(Writer):
         kind = "tabular" if len(body) <= _MOST_UNBROKEN_ROWS else "longtable"
         lines = [r"\toprule", header, r"\midrule", between.join(body), r"\bottomrule"]
         table = "\n".join([rf"\begin{{{kind}}}{{@{{}}{columns}@{{}}}}", *lines, rf"\end{{{kind}}}"])
-        return f"\\begin{{center}}\n{table}\n\\end{{center}}" if kind == "tabular" else table
+        return (
+            f"\\nopagebreak\\smallskip{{\\centering\n{table}\\par}}\\medskip" if kind == "tabular" else table
+        )
 
     def figure(self, name: str, caption: str, share: float) -> str:
         picture = rf"\includegraphics[width={share:.2f}\linewidth]{{{name}}}"

@@ -97,7 +97,7 @@ def _refined(
     while len(points) < (_MOST_POINTS if fast else _MOST_SLOW_POINTS):
         steps, odds = abs(np.diff(values)), abs(np.diff(logit(np.clip(values, smallest, 1 - smallest))))
         # A step that hardly moves one of the two rates is a straight line already.
-        is_coarse = steps.max(0) > _STEP if fast else steps.min(0) * steps.max(0) > _SLOW_STEP**2 / 4
+        is_coarse = steps.max(0) > _STEP if fast else steps.min(0) * steps.max(0) > _SLOW_STEP**2 / 8
         if fast or tails:
             is_coarse |= odds.max(0) > _LOGIT_STEP if fast else odds.min(0) > _SLOW_LOGIT_STEP
         middles = _middles(points[:-1], points[1:])

@@ -120,7 +120,14 @@ def _simplified(expr: sp.Basic) -> sp.Basic:
     calls = (node for node in sp.preorder_traversal(expr) if node.args and not _is_arithmetic(node))
     hidden = {call: sp.Dummy() for call in calls}
     plain = expr.xreplace(hidden)
-    options = (plain, sp.factor_terms(plain), sp.expand_mul(plain), sp.factor_terms(sp.together(plain)))
+    split = sp.expand_power_base(plain)
+    options = (
+        plain,
+        sp.factor_terms(split),
+        sp.factor_terms(plain),
+        sp.expand_mul(plain),
+        sp.factor_terms(sp.together(plain)),
+    )
     return min(options, key=size).xreplace({dummy: call for call, dummy in hidden.items()})
 
 

@@ -19,6 +19,7 @@ NEXT_CASE = r" \\[2ex] "
 _LOW_BRACKETS = re.compile(
     r"\\left\(((?:(?!\\(?:left|right|frac|binom|sqrt|int|sum|prod|begin)).)*)\\right\)"
 )
+_TALL_SIGNS = re.compile(r"\\(frac|int|sum|prod|begin|text\{the )")
 _MATHS = (
     {letter: f"\\{name}" for letter, name in SPELLED.items()}
     | {chr(ord("₀") + digit): f"{{}}_{digit}" for digit in range(10)}
@@ -129,7 +130,7 @@ class Latex(Notation):
     def fraction(self, above: Sequence[sp.Expr], below: Sequence[sp.Expr]) -> Piece:
         if self.in_script:
             return super().fraction(above, below)
-        tall = [factor for factor in above if factor.has(*TALL) or r"\frac" in self.piece(factor).text]
+        tall = [factor for factor in above if _TALL_SIGNS.search(self.piece(factor).text)]
         numerator = self.row([factor for factor in above if factor not in tall])
         stacked = Piece(rf"\frac{{{numerator.text}}}{{{self.row(below).text}}}", Level.POWER)
         return self.beside([stacked, self.row(tall)]) if tall else stacked

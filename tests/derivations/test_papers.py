@@ -2,11 +2,11 @@
 
 import runpy
 import shutil
-import subprocess
 
 import pytest
 import sympy as sp
 
+from derivations.__main__ import faults_in
 from derivations.document import Document
 
 SHOWN = {
@@ -32,10 +32,7 @@ def test_paper(name, tmp_path, monkeypatch, capsys):
     assert [line for line in SHOWN[name] if line not in output] == []
     assert (tmp_path / "build" / f"{name}.tex").read_text().endswith("\\end{document}\n")
     if shutil.which("pdflatex"):
-        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", f"{name}.tex"]
-        run = subprocess.run(command, cwd="build", capture_output=True, text=True, errors="replace")
-        assert run.returncode == 0, run.stdout[-1000:]
-        assert "Overfull" not in run.stdout
+        assert faults_in(tmp_path / "build" / f"{name}.tex") == []
 
 
 def test_a_false_identity_stops_the_script():

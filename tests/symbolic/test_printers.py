@@ -59,7 +59,7 @@ NOTATION = [
     (sqrt(2) * sqrt(-log(q)), "√(-2 ln q)", r"\sqrt{-2 \ln q}"),
     (sqrt(2) * sqrt(a + b), "√(2 (a + b))", r"\sqrt{2 (a + b)}"),
     (log(sp.gamma(k)), "ln Γ(k)", r"\ln \Gamma(k)"),
-    (x * sp.Piecewise((1, a > 1), (0, True)), "x 𝟙[a > 1]", r"x \mathbf{1}\left[a > 1\right]"),
+    (x * sp.Piecewise((1, a > 1), (0, True)), "x·𝟙[a > 1]", r"x \mathbf{1}\left[a > 1\right]"),
     (
         sp.CRootOf(x**5 + x - 3, 0),
         "the t in (1, 2) where t^5 + t - 3 = 0",

@@ -1,0 +1,5 @@
+import shutil
+
+import pytest
+
+needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
