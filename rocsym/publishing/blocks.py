@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -14,8 +14,8 @@ class Math:
     latex: str
 
 
-Span = str | Math | sp.Basic
-Line = Span | tuple[Span, ...]
+Span: TypeAlias = str | Math | sp.Basic
+Line: TypeAlias = Span | tuple[Span, ...]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A formula against its definition, by number, for a reader to see."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -22,7 +22,7 @@ _LEAST_ROWS, _MOST_ROWS = 2, 4
 _LEAD = "Numeric check."
 
 Compared = tuple[Any, sp.Expr, sp.Expr]
-_Pair = tuple[dict[sp.Symbol, object], Result, Result]
+_Pair = tuple[Mapping[sp.Symbol, object], Result, Result]
 
 
 def checked(result: Result) -> list[Compared] | None:

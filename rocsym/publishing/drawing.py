@@ -118,7 +118,11 @@ def draw_laws(ax: Axes | None, laws: list[Distribution], labels: Sequence[str]) 
             style = {"color": style["color"]}
         if shape.atoms.size:
             ax.vlines(shape.atoms, 0, shape.masses, color=style["color"], linewidth=0.6)
-            marker = {"marker": _MARKERS[number % len(_MARKERS)], "linestyle": "none", "fillstyle": "none"}
+            marker: dict[str, Any] = {
+                "marker": _MARKERS[number % len(_MARKERS)],
+                "linestyle": "none",
+                "fillstyle": "none",
+            }
             ax.plot(shape.atoms, shape.masses, **(style | marker))
     # A pole must not flatten all the rest.
     heights = [min(np.nanmax(each.density), 4 * _typical_height(each)) for each in shapes if each.x.size]

@@ -7,6 +7,7 @@ from rocsym.publishing.writer import Writer
 from rocsym.symbolic.display import in_environment
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|$&~^!@]|:(?=//)")
+_MATHS_IN_TEXT = re.compile(r"\\ensuremath\{((?:[^{}]|\{\})*)\}")
 _STARTS_A_LIST = re.compile(r"^(\d*)([-+=.):])")
 
 
@@ -39,7 +40,8 @@ class MarkdownWriter(Writer):
 
 
 def _inert(latex: str) -> str:
-    """Without the signs that would end a cell or open a tag."""
+    """Without the signs that would end a cell or open a tag, or a command that only TeX itself has."""
+    latex = _MATHS_IN_TEXT.sub(r"}\1 \\text{", latex)
     for sign, command in ((r"\|", r"\Vert "), ("|", r"\vert "), ("<", r"\lt "), (">", r"\gt ")):
         latex = latex.replace(sign, command)
     return latex

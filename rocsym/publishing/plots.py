@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SIZE = (4.4, 4.4)  # in inches
-IMAGE_TYPES = (".pdf", ".png", ".svg")
 _SCALES = ("linear", "log", "probit")
 _MOST_LINES, _LONGEST_LABEL = 100, 34
 

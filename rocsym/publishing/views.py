@@ -1,6 +1,6 @@
 """Each kind of curve as a reader meets it: its name, its axes, and where it puts the two rates of a test."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rocsym.curve import Curve, Kind
 from rocsym.distributions.families import Uniform
@@ -9,7 +9,7 @@ from rocsym.distributions.families import Uniform
 class View(NamedTuple):
     title: str
     axes: tuple[str, str]
-    free_corner: str
+    free_corner: Literal["lower right", "upper left", "upper right"]
 
 
 VIEWS: dict[Kind, View] = {

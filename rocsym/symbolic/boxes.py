@@ -71,7 +71,7 @@ def parse(latex: str) -> Row:
 
 
 def _until_closed(tokens: Iterator[str]) -> tuple[Row, str]:
-    row = []
+    row: list[Box] = []
     for token in tokens:
         if token == "}" or token.startswith((r"\right", r"\end{")):
             return tuple(row), token

@@ -44,7 +44,8 @@ def _lines(row: Row, width: float) -> list[str]:
     widths = [sum(unit.width for unit in units[start:end]) for start, end in zip(starts, ends, strict=True)]
     best: list[tuple[float, int]] = [(0.0, 0)]
     for last in range(len(starts)):
-        options, used = [], 0.0
+        options: list[tuple[float, int]] = []
+        used = 0.0
         for first in range(last, -1, -1):
             unit, used = units[starts[first]], used + widths[first]
             spare = width - used - (_INDENT_WIDTH + 1.3 * (unit.lead == _TIMES) if first else 0)

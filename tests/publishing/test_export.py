@@ -86,8 +86,10 @@ def test_text_stays_text(everything, tmp_path):
 
 @needs_tex
 def test_a_fragment_fits_an_article(everything, tmp_path):
-    definitions = [[part for part in glossary.with_math(text)] for text in glossary.DEFINITIONS.values()]
-    objects = [everything, Table(["Definitions"], [[tuple(each)] for each in definitions])]
+    objects = [
+        everything,
+        Table(["Definitions"], [[glossary.with_math(text)] for text in glossary.DEFINITIONS.values()]),
+    ]
     rs.export(objects, tmp_path / "part.tex", title=HOSTILE, standalone=False)
     (tmp_path / "main.tex").write_text(
         r"\documentclass{article}\usepackage{amsmath,amssymb,booktabs,graphicx,longtable}"
