@@ -6,6 +6,7 @@ import sympy as sp
 
 from rocsym.codegen import kernels
 from rocsym.codegen.terms import Term, call, where
+from rocsym.errors import ParameterError
 from rocsym.special import (
     BetaI,
     BetaIInverse,
@@ -18,6 +19,7 @@ from rocsym.special import (
     NormalCDF,
     NormalQuantile,
     Probability,
+    StudentCDF,
     StudentQuantile,
 )
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from rocsym.codegen.lowering import Lowering
 
 _INVERSES = (NormalQuantile, StudentQuantile, GammaPInverse, GammaQInverse, BetaIInverse)
+_DISTRIBUTION_FUNCTIONS = (NormalCDF, StudentCDF, GammaP, GammaQ, BetaI, MarcumP, MarcumQ)
 FUNCTIONS = (Probability, *_INVERSES)
 NEVER_NEGATIVE = (Probability, GammaPInverse, GammaQInverse, BetaIInverse)
 # Below this, a gamma or beta tail is its first term, which can be had even if the argument underflows.
@@ -81,6 +84,10 @@ def _log_of_divisor(views: "Lowering", shapes: list[sp.Expr]) -> Term:
 
 
 def _tail(views: "Lowering", expr: Probability, complement: bool) -> Term:
+    if not isinstance(expr, _DISTRIBUTION_FUNCTIONS):
+        raise ParameterError(
+            f"no code can be written for {type(expr).__name__}; use subs(...).evalf() for its values"
+        )
     *shapes, point = expr.args
     given, x = [*map(views.value, shapes)], views.value(point)
     upper = complement == expr.rising

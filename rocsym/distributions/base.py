@@ -9,7 +9,18 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import ask, between, explore, gap, is_at_most, is_below, known_equal, note
+from rocsym.algebra.cases import (
+    ask,
+    attempt,
+    between,
+    explore,
+    facts,
+    gap,
+    is_at_most,
+    is_below,
+    known_equal,
+    note,
+)
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.substitution import Values, may_meet, read_values, substitute_conditions
@@ -157,14 +168,24 @@ class Continuous(Distribution):
         pieces = self.pieces()
         if point.is_infinite:
             return sp.S.Zero
-        # Both ends belong to the support.
-        piece = piece_around(
-            pieces, lambda end: (is_at_most if end == pieces[-1].high else is_below)(point, end)
-        )
-        for end, side in ((piece.low, 1), (piece.high, -1)):
-            if known_equal(point, end):
-                with between(X, piece.low, piece.high):
-                    return Approach(X, end, side).limit(piece.density)
+
+        def limit(piece: Piece, end: sp.Expr) -> sp.Expr:
+            with between(X, piece.low, piece.high):
+                return Approach(X, end, 1 if end == piece.low else -1).limit(piece.density)
+
+        def is_before(end: sp.Expr) -> bool:
+            # Both ends belong to the support, unless the density dies there, where its formula may be 0/0.
+            first, last = pieces[0], pieces[-1]
+            if end != first.low and end != last.high:
+                return is_below(point, end)
+            cases = attempt(explore, partial(limit, first if end == first.low else last, end), facts())
+            dies = cases is not None and all(case.value == 0 for case in cases)
+            return (is_at_most if dies == (end == first.low) else is_below)(point, end)
+
+        piece = piece_around(pieces, is_before)
+        for end in (piece.low, piece.high):
+            if known_equal(point, end) and piece.density != 0:
+                return limit(piece, end)
         return safe.replace(piece.density, {X: point})
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:

@@ -10,9 +10,11 @@ from rocsym.numeric import work
 from rocsym.numeric.bounds import Ranges
 from rocsym.numeric.gauss import Integrand
 from rocsym.numeric.interval import ABOVE_ALL, span
+from rocsym.numeric.walk import Balls
 
 NOISE_BITS = 28  # of the working precision, left for rounding errors
 MOST_PIECES = 1500
+_SLACK_BITS = 24
 FARTHEST_UNBOUNDED_TAIL = 2**36
 Stretch = tuple[Integrand, arb, arb]
 
@@ -49,7 +51,7 @@ class Quadrature:
         self.scale, self.total = arb(0) if scale is None else scale, arb(0)
         self.goal = ctx.prec - noise
         self.waiting: list[Piece] = []
-        self.count = 0
+        self.count, self.tallest = 0, arb(0)
         for stretch in stretches:
             self._add(*stretch)
 
@@ -63,10 +65,18 @@ class Quadrature:
             values = survey(integrand.wide)
             crude = (values * span(high - low)).ball()
         else:
-            crude = arb(0, integrand.tail(low) if low >= 1 else ABOVE_ALL)
+            crude = arb(0, integrand.tail(low) if low >= 1 and self._has_died(integrand, low) else ABOVE_ALL)
         self.count += 1
         doubt = crude.rad() if crude.is_finite() else ABOVE_ALL
         heapq.heappush(self.waiting, Piece((-doubt, self.count), integrand, low, high, survey, crude))
+
+    def _has_died(self, integrand: Integrand, point: arb) -> bool:
+        """Whether a bound on the tail from here can be small enough to be worth its cost."""
+        height = abs(Balls({integrand.variable: point})(integrand.node))
+        if not height.is_finite():
+            return True
+        self.tallest = self.tallest.max(height.upper())
+        return not height > self.tallest.max(self.scale) * arb((1, _SLACK_BITS - self.goal))
 
     def run(self) -> arb:
         while self.waiting and not -self.waiting[0].certainty[0] <= self.scale * arb((1, -self.goal)):
@@ -80,7 +90,7 @@ class Quadrature:
         if survey is None:
             if low > FARTHEST_UNBOUNDED_TAIL and not piece.crude.is_finite():
                 raise Unproved("a tail of the integral could not be bounded, and it may diverge")
-            cut = (2 * low).max(1)
+            cut = (3 * low).max(1)
         elif too_narrow(low, high):
             if not piece.crude.is_finite():
                 raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
@@ -98,9 +108,7 @@ class Quadrature:
         height = sample.abs_upper() if sample.is_finite() else abs(survey(integrand.node)).low
         scale = max(self.scale, (height * (survey.whole.high - survey.whole.low)).upper())
         value = (
-            integrand.integrate(survey, scale * arb((1, -self.goal)), 24 + self.goal * 3 // 4)
-            if scale > 0
-            else None
+            integrand.integrate(survey, scale * arb((1, -self.goal)), 24 + self.goal) if scale > 0 else None
         )
         if value is not None:
             self.total += value

@@ -91,8 +91,9 @@ def _absorb_boundaries(cases: list[Case]) -> None:
     for case, region in valid:
         equations = [expr for expr, signs in region.items() if signs == ZERO]
         for other, around in valid if equations else ():
-            differing = [expr for expr in around if expr in region and not region[expr] & around[expr]]
-            if len(differing) == 1 and differing[0] in equations and _holds_in(other.value, case):
+            # Whatever else the neighbour's formula needs, such as a denominator that is not 0, must hold here.
+            unmet = [expr for expr, signs in around.items() if not case.facts.signs(expr) <= signs]
+            if len(unmet) == 1 and unmet[0] in equations and _holds_in(other.value, case):
                 case.value = other.value
                 break
 

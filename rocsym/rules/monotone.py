@@ -86,7 +86,12 @@ def _by_algebra(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tup
 def _of_factor(factor: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tuple[int, list[sp.Expr]]:
     if len(possible := signs(factor)) == 1:
         return min(possible), []
-    parts = [part for part in multiplied_out(factor, x) if not is_zero(part.coefficient)]
+    # The constant is asked about last: once a slope is known to vanish, it is simpler.
+    parts = [
+        part
+        for part in sorted(multiplied_out(factor, x), key=lambda part: part.shape == 1)
+        if not is_zero(part.coefficient)
+    ]
     if not parts:
         return 0, []
     if (

@@ -31,6 +31,7 @@ def test_closed_divergences_agree_with_quadrature():
         (rs.Exponential, rs.InverseGamma),
         (rs.Exponential, rs.NoncentralChiSquared),
         (rs.Laplace, rs.Gumbel),
+        (rs.Laplace, rs.Laplace),
         (rs.Pareto, rs.LogNormal),
         (rs.Rayleigh, rs.Normal),
         (rs.Uniform, rs.InverseGaussian),

@@ -1,13 +1,16 @@
 """The table of all ordered pairs of families, with every parameter a symbol, and the check of one cell."""
 
 import math
+from functools import partial
 from itertools import product
 
 import sympy as sp
 
 import rocsym as rs
 from rocsym.algebra.sampling import sample_points
+from rocsym.algebra.substitution import resolve
 from rocsym.distributions.families import FAMILIES
+from rocsym.result.assembly import by_cases
 from tests.support.definitions import auc_by_quadrature, kl_by_quadrature
 
 PAIRS = list(product(FAMILIES, repeat=2))
@@ -45,8 +48,8 @@ def faults(measure, first, second, per_piece=2, candidates=60):
     ]
     found = []
     for point in chosen:
-        # Bare substitution, so that it is this formula that is checked, and no second derivation.
-        got = float(rs.Result(result.expr, result.conditions).subs(point))
+        # Bare substitution, so that it is this formula that is checked, with no limit and no second derivation.
+        got = float(rs.Result(by_cases(partial(resolve, result.expr, point), ()).expr))
         want = by_quadrature(
             *(law.subs({s: v for s, v in point.items() if s in law.free_symbols}) for law in laws)
         )
