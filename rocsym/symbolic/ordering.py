@@ -21,7 +21,8 @@ def signed_factors(term: sp.Expr) -> tuple[bool, tuple[sp.Expr, ...]]:
     A bracket trades signs with the term where that saves one: (-x - 1) y is -(x + 1) y, and -(p - 1) y is (1 - p) y.
     """
     factors = _factors(term)
-    minus = bool(factors[0].is_Number and factors[0].is_extended_negative)
+    first = factors[0]
+    minus = bool(first.p < 0 if first.is_Rational else first.is_Number and first.is_extended_negative)
     if minus:
         factors[0] = -factors[0]
     for index, factor in enumerate(factors):
