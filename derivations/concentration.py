@@ -16,7 +16,9 @@ paper = Document(
 controls = rs.Exponential(rate=rate)
 
 paper.section("Example 1: two exponentials")
-paper.note("Y has rate λ and X has rate rλ. The paper takes r > 1, and l > 1/r in H_X and H_Y.")
+paper.note(
+    "Y has rate λ and X has rate rλ. The paper takes r > 1, and l > 1/r in the laws of the likelihood ratio."
+)
 s, u = sp.symbols("s u", positive=True)
 steeper = {r: 1 + s}  # r > 1
 in_range = {r: 1 + s, ell: (1 + u) / (1 + s)}

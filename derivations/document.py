@@ -1,5 +1,6 @@
 """What the scripts share: each line goes to the terminal, and into a LaTeX document under build/."""
 
+import re
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from matplotlib.figure import Figure as Drawing
 
 import rocsym as rs
 from rocsym.publishing import Equation, Figure, Table
+from rocsym.publishing.blocks import Math
+from rocsym.symbolic.display import label_latex
 from rocsym.symbolic.text import to_text
 
 Formula = rs.Result | rs.Curve | sp.Expr
@@ -47,7 +50,7 @@ class Document:
         if printed is not None:
             remarks.append(f"printed as {printed}: {_verdict(printed, Decimal(str(value.evalf(DIGITS))))}")
         _print(label, value, *remarks)
-        self.current.append(Equation(label, expr, getattr(value, "unit", None), "; ".join(remarks)))
+        self.current.append(Equation(_set(label), expr, getattr(value, "unit", None), "; ".join(remarks)))
 
     def derive(self, label: str, value: rs.Result | rs.Curve) -> None:
         """A formula with its conditions, its steps and a numeric check."""
@@ -61,7 +64,7 @@ class Document:
             raise SystemExit(f"{label}: {to_text(sides[0])} is not {to_text(sides[1])}")
         shown = stated if given else derived
         _print(label, shown, mark="  ✓")
-        self.current.append(Equation(label, sp.S(shown), getattr(derived, "unit", None), "✓"))
+        self.current.append(Equation(_set(label), sp.S(shown), getattr(derived, "unit", None), "✓"))
 
     def table(self, header: list[str], rows: list[list[Any]]) -> None:
         for label, *values in rows:
@@ -78,6 +81,11 @@ class Document:
         print(
             f"\nWrote {rs.export(self.objects, BUILD / f'{name}.tex', title=self.title, let=let, figures=False)}"
         )
+
+
+def _set(label: str) -> Math:
+    """The label, with the X of H_X as a subscript."""
+    return Math(re.sub(r"\\_([XY])", r"}_{\1}\\text{", label_latex(label)))
 
 
 def _print(label: str, value: Formula, *remarks: str, mark: str = "") -> None:

@@ -136,7 +136,7 @@ def draw_laws(ax: Axes | None, laws: list[Distribution], labels: Sequence[str]) 
 
 def _typical_height(shape: tracing.Shape) -> float:
     """The density that half of the mass on view lies under."""
-    heights = np.nan_to_num(shape.density, posinf=0)
+    heights = np.nan_to_num(np.minimum(shape.density[:-1], shape.density[1:]), posinf=0)
     order = np.argsort(heights)
-    masses = np.cumsum((heights * np.gradient(shape.x))[order])
+    masses = np.cumsum((heights * np.diff(shape.x))[order])
     return float(heights[order][np.searchsorted(masses, masses[-1] / 2)])

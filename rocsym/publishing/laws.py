@@ -26,7 +26,7 @@ def described(law: Law) -> tuple[Span, ...]:
     if components := getattr(law, "components", ()):
         shares = (("; ", *described(part), " with weight ", weight) for weight, part in components)
         return "a mixture of ", *[span for share in shares for span in share][1:]
-    return (str(law),)
+    return (str(law).strip("<>"),)
 
 
 def listed(laws: Sequence[Law]) -> tuple[Span, ...]:

@@ -39,7 +39,7 @@ class TexWriter(Writer):
         return rf"\{_HEADINGS[min(level, len(_HEADINGS)) - 1]}*{{{text}}}"
 
     def paragraph(self, lead: str, body: str) -> str:
-        return rf"\textbf{{{lead}}} {body}" if lead else body
+        return rf"\textbf{{{lead}}} {body}\nopagebreak" if lead else body
 
     def display(self, lines: Sequence[str]) -> str:
         if len(lines) == 1:

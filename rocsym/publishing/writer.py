@@ -113,7 +113,11 @@ class Writer(ABC):
             return self.math(lines[0], in_cell), width
         self._moved += 1
         mark = f"[{self._moved}]"
-        self._waiting.append(self.display([rf"\text{{{mark}}} \quad {lines[0]}", *lines[1:]]))
+        if isinstance(formula := span if isinstance(span, Math) else _formula(span), sp.Expr):
+            lines = equation_lines(formula, rf"\text{{{mark}}}", width=self.width)
+        else:
+            lines[0] = rf"\text{{{mark}}} \quad {lines[0]}"
+        self._waiting.append(self.display(lines))
         return self.text(f"see {mark}"), 4.0
 
     def _lines(self, span: Span) -> list[str]:
