@@ -47,7 +47,8 @@ def _listed(items: Any, name: str) -> list[Any]:
 
 def read_vector(items: Any, name: str, length: int | None = None) -> tuple[Vector, Conditions]:
     """Exact entries, and the conditions that come with them."""
-    if len(shape := getattr(items, "shape", ())) == 2:
+    shape: tuple[int, ...] = getattr(items, "shape", ())
+    if len(shape) == 2:
         if 1 not in shape:
             raise ParameterError(f"{name} must be a vector, not a {shape[0]} by {shape[1]} matrix")
         items = getattr(items, "flat", None) if not isinstance(items, sp.MatrixBase) else items
@@ -64,7 +65,8 @@ def _is_float(entry: object) -> bool:
 def _read_covariance(cov: Any, size: int) -> tuple[Matrix, Conditions]:
     name = "MultivariateNormal's cov"
     cov = cov.to_numpy() if hasattr(cov, "to_numpy") else cov
-    if len(shape := getattr(cov, "shape", ())) == 2 and shape != (size, size):
+    shape: tuple[int, ...] = getattr(cov, "shape", ())
+    if len(shape) == 2 and shape != (size, size):
         raise ParameterError(f"{name} is {shape[0]} by {shape[1]}, but the mean has {size} entries")
     rows = _listed(cov.tolist() if len(shape) == 2 else cov, name)
     if len(rows) != size:

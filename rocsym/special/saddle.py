@@ -148,12 +148,12 @@ class Side:
 
     def __init__(self, terms: Sequence[Term]) -> None:
         self.terms = terms
-        self.mean = sum(w * df for w, df, _ in terms)
-        self.spread = sum(2 * df * w * w + v for w, df, v in terms).sqrt().mid()
+        self.mean = sum((w * df for w, df, _ in terms), arb(0))
+        self.spread = sum((2 * df * w * w + v for w, df, v in terms), arb(0)).sqrt().mid()
         largest = max(w.upper() for w, _, _ in terms)
         self.pole = (1 / (2 * largest)).lower() if largest > 0 else arb.pos_inf()
         is_bounded = all(w < 0 for w, _, _ in terms)
-        self.end = -sum(v / (4 * w) for w, _, v in terms) if is_bounded else arb.pos_inf()
+        self.end = -sum((v / (4 * w) for w, _, v in terms), arb(0)) if is_bounded else arb.pos_inf()
         self.shapes: dict[tuple, tuple[arb, arb]] = {}
         self.starts: dict[tuple, _Corner] = {}
 
