@@ -9,7 +9,7 @@ import sympy as sp
 
 from rocsym import codegen
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, explore, known_equal
+from rocsym.algebra.cases import Declined, about, explore, known_equal
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, read_values, substitute_conditions
 from rocsym.algebra.variables import unused_name
@@ -203,8 +203,12 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
     def seen(tpr: sp.Expr) -> sp.Expr:
         return 1 - tpr if look.mirrors_value else tpr
 
+    def value() -> sp.Expr:
+        with about(sp.Function("ROC")(q)):
+            return seen(sp.S.One if known_equal(q, 1) else curve.sweep().tpr(q))
+
     result = derive(
-        lambda: seen(sp.S.One if known_equal(q, 1) else curve.sweep().tpr(q)),
+        value,
         merged(curve.conditions, conditions),
         Recipe(_value, (curve, point)),
         definition=_definition(curve, point),

@@ -7,7 +7,7 @@ Where the conditions do not settle a question, `explore` runs the rule once for 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Generic, NoReturn, ParamSpec, TypeVar
 
@@ -267,6 +267,17 @@ def unrecorded() -> Iterator[None]:
         yield
     finally:
         del steps[recorded:]
+
+
+@contextmanager
+def about(subject: sp.Expr) -> Iterator[None]:
+    """Derive a part: what its steps say of "the quantity", they say of this subject."""
+    steps = _current.get().case.steps
+    recorded = len(steps)
+    yield
+    steps[recorded:] = [
+        step if step.subject is not None else replace(step, subject=subject) for step in steps[recorded:]
+    ]
 
 
 def remembered(function: Callable[..., Value]) -> Callable[..., Value]:

@@ -116,9 +116,10 @@ def _solve_simple(outer: sp.Expr, inner: sp.Expr, value: sp.Expr) -> sp.Expr:
     top, bottom = (sp.Mul(*(base ** abs(n) for base, n in moving if side * n > 0)) for side in (1, -1))
     if len(moving) == 1 and moving[0][1] != 1 and not moving[0][0].is_Add:
         decline()
+    if bottom != 1 and (line := attempt(_coefficients, factored(fixed * top - value * bottom), _INNER, 1)):
+        return factored(-line[0] / line[1]) if line[1] != 0 else decline()
     if bottom != 1:
-        (a, b), (c, d), value = _coefficients(top, _INNER, 1), _coefficients(bottom, _INNER, 1), value / fixed
-        return factored((c * value - a) / (b - d * value))
+        decline()
     c, b, a = _coefficients(fixed * top, _INNER, 2)
     if is_zero(a):
         return (value - c) / b

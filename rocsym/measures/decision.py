@@ -145,11 +145,14 @@ def auc_variance(curve: Curve, n_controls: object, n_cases: object) -> Result:
     """
     curve = replace(require_curve(curve, "auc_variance"), kind="roc")
     sizes = _COUNT.read(n_controls, "n_controls"), _COUNT.read(n_cases, "n_cases")
-    definition = Step(
-        "the mean squared placement", integral(_ROC**2, _Q, sp.S.Zero, sp.S.One), sp.Symbol("Q")
+    definition = Step("the mean squared placement", integral(_ROC**2, _Q, sp.S.Zero, sp.S.One))
+    placements = (
+        replace(_mean("squared_placement", False, each, definition), label="Q")
+        for each in (curve, curve.swapped())
     )
-    placements = (_mean("squared_placement", False, each, definition) for each in (curve, curve.swapped()))
-    ties = _mean("tie_chance", False, curve, Step("the chance of a tie", sp.Symbol("T"), sp.Symbol("T")))
+    ties = replace(
+        _mean("tie_chance", False, curve, Step("definition", sp.Function("Pr")(sp.Symbol("tie")))), label="T"
+    )
     return auc(curve).then("the variance of a two-sample U-statistic", _variance, *placements, ties, *sizes)
 
 
@@ -182,8 +185,10 @@ def privacy_delta(p: Law, q: Law, epsilon: object) -> Result:
     0
     """
     curve, loss = lr_roc(*require_pair(p, q, ("p", "q"))), NONNEGATIVE.read(epsilon, "epsilon")
-    definition = Step("definition", sp.Function("max")(_ROC - safe.exp(loss.expr) * _Q), sp.Symbol("delta"))
-    forward, backward = (_measure(_excess, each, definition, loss) for each in (curve, curve.swapped()))
+    definition = Step("definition", sp.Function("max")(_ROC - safe.exp(loss.expr) * _Q))
+    forward, backward = (
+        replace(_measure(_excess, each, definition, loss), label="delta") for each in (curve, curve.swapped())
+    )
     return forward.then("the larger of both directions", _larger, backward)
 
 

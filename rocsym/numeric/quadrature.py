@@ -15,6 +15,7 @@ from rocsym.numeric.walk import Balls
 NOISE_BITS = 28  # of the working precision, left for rounding errors
 MOST_PIECES = 1500
 _SLACK_BITS = 24
+_SLOW_TAIL = 2**10
 FARTHEST_UNBOUNDED_TAIL = 2**36
 Stretch = tuple[Integrand, arb, arb]
 
@@ -73,7 +74,7 @@ class Quadrature:
     def _has_died(self, integrand: Integrand, point: arb) -> bool:
         """Whether a bound on the tail from here can be small enough to be worth its cost."""
         height = abs(Balls({integrand.variable: point})(integrand.node))
-        if not height.is_finite():
+        if not height.is_finite() or point > _SLOW_TAIL:
             return True
         self.tallest = self.tallest.max(height.upper())
         return not height > self.tallest.max(self.scale) * arb((1, _SLACK_BITS - self.goal))

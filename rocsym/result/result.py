@@ -189,7 +189,7 @@ class Result(FormulaLike):
         return _combined(rule, function, self, *others, closed=True)
 
     def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> "Result":
-        results = [
+        results: list[Any] = [
             getattr(each, "formula", each)
             if isinstance(each, FormulaLike)
             else Result(*read_argument(each, "the operand"))

@@ -225,8 +225,13 @@ class RatioSweep(Sweep):
     def equal_error(self) -> sp.Expr:
         if self.plain:
             return self.plain.equal_error()
-        reached = (part for part in self.parts[:-1] if is_positive(tidy(sp.Add(*part.after) - 1)))
-        return next(reached, self.parts[-1]).equal_error()
+        for part in self.parts[:-1]:
+            excess = tidy(sp.Add(*part.after) - 1)
+            if known_equal(excess, 0):  # as for any shift of a symmetric law
+                return part.after[CONTROLS]
+            if is_positive(excess):
+                return part.equal_error()
+        return self.parts[-1].equal_error()
 
     def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
         if self.plain:

@@ -29,6 +29,11 @@ def test_the_proper_binormal_area():
     assert agrees(area.subs(m=-2, s=1), phi(sp.sqrt(2)))
 
 
+def test_the_equal_error_rate_at_a_corner_of_the_level_sets():
+    # By symmetry the threshold is the midpoint, and a Cauchy variable exceeds 1 with chance 1/4.
+    assert rs.equal_error_rate(rs.lr_roc(rs.Cauchy(0, 1), rs.Cauchy(2, 1))).expr == R(1, 4)
+
+
 def test_the_repair_of_an_improper_curve():
     curve = rs.roc_from_cdf(rs.Beta(2, 6))
     assert (rs.is_proper(curve), rs.is_proper(rs.lr_roc(curve))) == (False, True)

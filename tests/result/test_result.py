@@ -28,8 +28,14 @@ def test_a_curve_goes_there_too():
     assert sp.limit(curve, q, 0) == 0
     assert sp.series(rs.auc(curve), d, 0, 2).removeO() == R(1, 2) + d / (2 * sp.sqrt(sp.pi))
     assert sp.limit(rs.auc(curve), d, sp.oo) == 1
-    assert (curve - q).subs({q: R(1, 2), d: 0}) == 0
+    assert (curve - q).subs({q: R(1, 2), d: 1}) == rs.Normal(0, 1).cdf(1) - R(1, 2)
     assert (curve.parametric.fpr.subs(t=0), curve.parametric.tpr.subs(t=d)) == (R(1, 2), R(1, 2))
+
+
+def test_a_series_with_a_second_symbol():
+    area = rs.auc(rs.roc(rs.Normal(0, 1), rs.Normal(m, s)))
+    difference = sp.series(area, m, 0, 6).removeO() - sp.series(area.expr.rewrite(sp.erf), m, 0, 6).removeO()
+    assert sp.simplify(difference) == 0
 
 
 def test_arithmetic_keeps_digits_and_conditions(area):

@@ -180,7 +180,7 @@ def _geometric(term: sp.Expr, span: Span) -> sp.Expr:
                 for _ in range(degree):
                     series = base * series.diff(base)
                 total += side * start * safe.replace(series, {base: ratio})
-    return note("geometric series", total)
+    return note("geometric series", total, Sum(term, (K, span.first, span.last)))
 
 
 def _exponential_terms(expr: sp.Expr) -> list[tuple[sp.Expr, sp.Expr, int]]:

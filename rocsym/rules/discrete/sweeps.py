@@ -6,7 +6,7 @@ from functools import partial
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, decline, is_zero, known_equal, note
+from rocsym.algebra.cases import Declined, decline, is_zero, known_equal, note, unrecorded
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.atoms import K, Parts, compare
 from rocsym.distributions.lattice import Events
@@ -139,7 +139,10 @@ class AtomSweep(Sweep):
             area += mean(1, partial(_spread_within, reach))
             for other_weight, other_law in self.cases.densities if not known_equal(reach, 0) else ():
                 smooth = continuous.sweep(law, other_law, "higher" if self.upper else "lower")
-                area += weight * other_weight * smooth.area(sp.S.Zero, safe.hold_awkward(reach / weight), way)
+                with unrecorded():
+                    area += (
+                        weight * other_weight * smooth.area(sp.S.Zero, safe.hold_awkward(reach / weight), way)
+                    )
         return area
 
     def is_concave(self) -> bool:
