@@ -36,8 +36,9 @@ class _OfLevels(Continuous):
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if point == sp.oo or not is_at_most(sp.S.Zero, point):
             return sp.S(int((point == sp.oo) != upper))
-        level = safe.log(point) if is_positive(point) else -sp.oo
-        return self.sweep.rate(self.law, level, level, upper)
+        if is_positive(point):
+            return self.sweep.tail(self.law, point, upper)
+        return self.sweep.rate(self.law, -sp.oo, -sp.oo, upper)
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
         total = self.sweep.total

@@ -1,12 +1,13 @@
 """Discrete markers: finite ones are enumerated, and counts with one ratio per event add."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra.cases import known_equal
 from rocsym.algebra.rational import factored
-from rocsym.distributions.atoms import MOST_ATOMS, Parts, gathered, parts_of, require_listable
+from rocsym.distributions.atoms import MOST_ATOMS, Atom, K, Parts, gathered, parts_of, require_listable
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.families.discrete import NegativeBinomial, Poisson
 from rocsym.errors import ConditionError
@@ -19,8 +20,8 @@ Table = tuple[tuple[sp.Expr, sp.Expr], ...]
 def _listed(parts: Parts) -> Parts:
     if parts.densities or not all((run.high - run.low).is_Integer for run in parts.runs):
         raise ConditionError(
-            "beside other markers, a law with atoms must have finitely many values and be paired with another "
-            "such law; Poisson or negative binomial markers work only if they all have one ratio per event"
+            "beside other markers, a law with atoms must have no density, be paired with another such law, "
+            "and have a number of values that does not depend on a symbol"
         )
     require_listable(sum(run.high - run.low + 1 for run in parts.runs))
     points = [
@@ -33,6 +34,41 @@ def table_of(pair: Pair) -> Table:
     controls, cases = (_listed(parts_of(law)) for law in pair)
     ratios = ((factored(cases.single(value) / mass), mass) for value, mass in controls.atoms)
     return gathered((ratio, mass) for ratio, mass in ratios if ratio != 0)
+
+
+class Listing(NamedTuple):
+    """A discrete law: single atoms, and runs as their ends and their mass at `K`."""
+
+    atoms: tuple[Atom, ...]
+    runs: tuple[tuple[sp.Expr, sp.Expr, sp.Expr], ...]
+
+
+Counts = tuple[Listing, ...]
+"""The two laws of a marker that takes the same infinitely many values under both."""
+
+
+def is_endless(pair: Pair) -> bool:
+    both = [parts_of(law) for law in pair]
+    has_no_end = any(run.high == sp.oo for parts in both for run in parts.runs)
+    return has_no_end and not any(parts.densities for parts in both)
+
+
+def counts_of(pair: Pair) -> Counts:
+    both = [parts_of(law) for law in pair]
+    first, second = ({(run.low, run.high) for run in parts.runs} for parts in both)
+    values = [value for parts in both for value, _ in parts.atoms]
+    if (
+        first != second
+        or not all(low.is_Integer for low, _ in first)
+        or not all(value.is_Rational and parts.mass(value) != 0 for value in values for parts in both)
+    ):
+        raise ConditionError(
+            "beside other markers, a marker with infinitely many values must take the same rational values "
+            "under both laws"
+        )
+    return tuple(
+        Listing(parts.atoms, tuple((run.low, run.high, run.mass(K)) for run in parts.runs)) for parts in both
+    )
 
 
 def combined(tables: Sequence[Table]) -> Table:

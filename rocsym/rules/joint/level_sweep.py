@@ -40,6 +40,7 @@ from rocsym.rules.joint.summands import (
     LAWS,
     UP_TO,
     Component,
+    Masses,
     Summand,
     atom_mass,
     mass_at,
@@ -97,14 +98,24 @@ class LevelSweep(Sweep):
     def total(self) -> Summand:
         return self.add_up()
 
+    @property
+    def masses(self) -> Masses:
+        """Each law's chance that Λ is finite."""
+        return tuple(sp.Mul(*(each.masses[law] for each in self.components)) for law in LAWS)
+
     def rate(self, law: int, level: sp.Expr, start: sp.Expr, upper: bool = True) -> sp.Expr:
         """A law's chance that Λ is above the level, or else that it is not, infinite values included."""
-        finite = self.total.masses[law]
+        finite = self.masses[law]
         if level.is_infinite:
             inside = finite * int((level == sp.oo) != upper)
         else:
             inside = self.total.at(ABOVE if upper else UP_TO, law, level, start)
         return inside + (1 - finite) * int(upper == (law == CASES))
+
+    def tail(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr:
+        """The same at a positive value of the ratio, for callers outside the derivations here."""
+        level = safe.log(ratio)
+        return self.rate(law, level, level, upper)
 
     def _tie(self, level: sp.Expr) -> Tie:
         """It is empty at a level without mass."""
@@ -123,7 +134,7 @@ class LevelSweep(Sweep):
         bands = [(-sp.oo, sp.oo)] if self.total.has_one_formula and not self.total.atoms else self.total.bands
         for band in bands[::-1]:
             bottom = band[0]
-            if bottom == -sp.oo and self.total.masses[CONTROLS] == 1:
+            if bottom == -sp.oo and self.masses[CONTROLS] == 1:
                 break
             tie = self._tie(bottom)
             if is_positive(neat(excess(tie.before))):
@@ -155,7 +166,7 @@ class LevelSweep(Sweep):
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         if known_equal(q, 0):
-            return 1 - self.total.masses[CASES]
+            return 1 - self.masses[CASES]
         return note("the law of the sum of the log likelihood ratios", self._tpr(q, *self.point(CONTROLS, q)))
 
     def ends_in_a_jump(self) -> bool:

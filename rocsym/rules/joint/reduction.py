@@ -15,8 +15,9 @@ from rocsym.distributions.sample import Categorical
 from rocsym.rules.invariance import without_shared_map
 from rocsym.rules.joint.components import Normals, Single, differing
 from rocsym.rules.joint.convolution import Convolution, require_few_breaks
-from rocsym.rules.joint.counts import Pair, Table, as_one_count, combined, table_of
+from rocsym.rules.joint.counts import Pair, Table, as_one_count, combined, counts_of, is_endless, table_of
 from rocsym.rules.joint.level_sweep import LevelSweep
+from rocsym.rules.joint.numeric_sweep import NumericSweep
 from rocsym.rules.joint.quadratic import Correlated, Squares, collected, of_normals, of_stretches
 from rocsym.rules.joint.summands import LAWS, Marker, Quadratic, Summand, neat, of_marker
 from rocsym.rules.level_sets import ratio_stretches
@@ -31,7 +32,8 @@ def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
     counted = [pair for pair in pairs if not all(isinstance(law, Continuous) for law in pair)]
     if counted and len(counted) == len(found) and (total := as_one_count(counted)):
         return total
-    tables, markers, shares = [table_of(pair) for pair in counted], [], []
+    endless = tuple(counts_of(pair) for pair in counted if is_endless(pair))
+    tables, markers, shares = [table_of(pair) for pair in counted if not is_endless(pair)], [], []
     for pair in pairs:
         if pair in counted:
             continue
@@ -51,12 +53,12 @@ def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
         return Uniform(0, 1), Uniform(1, 2)  # some marker tells the laws apart for certain
     finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in LAWS)
     quadratic = _quadratic(blocks, finite)
-    if not markers and quadratic is None:
+    if not markers and not endless and quadratic is None:
         return _as_categories(combined(tables))
-    if not markers and not tables and quadratic is not None and (named := _named(quadratic)):
+    if not (markers or tables or endless) and quadratic is not None and (named := _named(quadratic)):
         return named
     parts = (*filter(None, [quadratic]), *markers, *map(_as_marker, tables))
-    return LevelSweep(parts, partial(_summed, quadratic, markers, tables))
+    return NumericSweep(parts, partial(_summed, quadratic, markers, tables), endless)
 
 
 def _quadratic(blocks: list[Squares | Correlated], shares: tuple[sp.Expr, ...]) -> Quadratic | None:

@@ -120,7 +120,7 @@ class Quadratic(Component):
         return safe.log(self.shares[CASES] / self.shares[CONTROLS])
 
     @cached_property
-    def _forms(self) -> list[tuple[list[Term], sp.Expr]]:
+    def forms(self) -> list[tuple[list[Term], sp.Expr]]:
         return [
             (
                 [term for block in self.blocks for term in block.terms(law)],
@@ -131,11 +131,11 @@ class Quadratic(Component):
 
     @property
     def has_one_formula(self) -> bool:
-        return len(self._forms[CONTROLS][0]) > 1
+        return len(self.forms[CONTROLS][0]) > 1
 
     @property
     def has_normal_part(self) -> bool:
-        return any(w == 0 and is_positive(v) for w, _, v in self._forms[CONTROLS][0])
+        return any(w == 0 and is_positive(v) for w, _, v in self.forms[CONTROLS][0])
 
     @cached_property
     def breaks(self) -> list[sp.Expr]:
@@ -151,18 +151,18 @@ class Quadratic(Component):
     @cached_property
     def is_constant(self) -> bool:
         """Whether the two laws are the same. With several terms that is left to the numbers put in later."""
-        (w, _, v), *others = self._forms[CONTROLS][0]
+        (w, _, v), *others = self.forms[CONTROLS][0]
         return not others and is_zero(w) and is_zero(v)
 
     @property
     def ends(self) -> tuple[sp.Expr, sp.Expr]:
         if not self.breaks:
             return -sp.oo, sp.oo
-        signs = {sign(w) for w, _, _ in self._forms[CONTROLS][0]}
+        signs = {sign(w) for w, _, _ in self.forms[CONTROLS][0]}
         return -sp.oo if -1 in signs else self.breaks[0], sp.oo if 1 in signs else self.breaks[0]
 
     def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
-        terms, shift = self._forms[law]
+        terms, shift = self.forms[law]
         if self.is_constant:
             return self.shares[law] * int(what == (ABOVE if is_below(start, self._offset) else UP_TO))
         if self.has_one_formula:
@@ -175,7 +175,7 @@ class Quadratic(Component):
 
     def _named_tail(self, upper: bool, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
         """For a single term."""
-        (term,), shift = self._forms[law]
+        (term,), shift = self.forms[law]
         w, df, v = map(safe.hold_awkward, term)
         if not self.breaks:
             return NormalCDF((-1 if upper else 1) * (level - shift) / sp.sqrt(v))

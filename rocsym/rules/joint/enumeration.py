@@ -1,0 +1,154 @@
+"""Discrete markers with infinitely many values: list them until the mass that is left is negligible."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+import sympy as sp
+from flint import arb, ctx
+
+from rocsym.distributions.atoms import K
+from rocsym.errors import PrecisionError
+from rocsym.numeric import work
+from rocsym.numeric.graph import variable
+from rocsym.numeric.translate import Translation
+from rocsym.numeric.walk import constant, tabulate
+from rocsym.rules.joint.counts import Counts
+
+MOST_VALUES = 50_000
+MOST_COMBINATIONS = 400_000
+_SLACK_BITS = 30
+
+Cell = tuple[arb, arb]
+"""The controls' and the cases' mass at one value."""
+Points = tuple[tuple[sp.Expr, sp.Expr], ...]
+"""Finite levels, each with the controls' mass."""
+
+
+def ball_of(number: sp.Expr) -> arb:
+    return constant(Translation()(number))
+
+
+def _negligible() -> arb:
+    return arb((1, _SLACK_BITS - ctx.prec))
+
+
+def cells_of_counts(counts: Counts) -> list[Cell]:
+    index = variable()
+    masses: list[dict[object, arb]] = [
+        defaultdict(arb, {value: ball_of(mass) for value, mass in law.atoms}) for law in counts
+    ]
+    done, size = 0, 16
+    while any(1 - sum(found.values(), arb(0)).mid() > _negligible() for found in masses):
+        if done >= MOST_VALUES:
+            raise PrecisionError(
+                f"a discrete marker needs more than {MOST_VALUES:,} values, which is the limit beside other markers"
+            )
+        for law, found in zip(counts, masses, strict=True):
+            for low, high, mass in law.runs:
+                values = range(int(low) + done, int(min(low + done + size, high + 1)))
+                node = Translation({K: index})(mass)
+                balls = tabulate(node, index, list(map(arb, values))) if values else []
+                for value, ball in zip(values, balls, strict=True):
+                    found[value] += ball
+        done, size = done + size, size * 5 // 4
+    cells = [(mass, masses[1][value]) for value, mass in masses[0].items()]
+    if not all(controls > 0 and cases > 0 for controls, cases in cells):
+        raise work.Unresolved("a mass of a discrete marker cannot be told from zero")
+    return cells
+
+
+def cells_of_points(points: Points) -> list[Cell]:
+    return [(ball_of(mass), ball_of(mass) * ball_of(level).exp()) for level, mass in points]
+
+
+def _together(markers: Sequence[list[Cell]]) -> list[Cell]:
+    least, total = _negligible() / 256, [(arb(1), arb(1))]
+    for cells in markers:
+        kept = [cell for cell in cells if cell[0] > least or cell[1] > least]
+        if len(total) * len(kept) > MOST_COMBINATIONS:
+            raise PrecisionError(
+                f"these discrete markers need more than {MOST_COMBINATIONS:,} combinations of values, "
+                "which is the limit; ask for fewer digits or use fewer markers"
+            )
+        products = ((a * c, b * d) for a, b in total for c, d in kept)
+        total = [cell for cell in products if cell[0] > least or cell[1] > least]
+    return total
+
+
+class Polygon:
+    """The curve of the test that takes the listed values by falling ratio. The best test's is just above it."""
+
+    def __init__(self, cells: list[Cell], finite: Sequence[arb]) -> None:
+        self.cells = sorted(cells, key=lambda cell: (cell[0].mid() / cell[1].mid()).mid())
+        self.start = 1 - finite[1]
+        self.lost = [abs(finite[law] - sum(cell[law] for cell in cells)).upper() for law in (0, 1)]
+
+    def _until(self, q: arb) -> tuple[arb, arb, arb]:
+        """The area up to q, and there the height and the slope."""
+        area, fpr, tpr, slope = arb(0), arb(0), self.start, arb(0)
+        for controls, cases in self.cells:
+            if not fpr + controls < q:
+                slope = cases / controls
+                break
+            area, fpr, tpr = area + controls * (tpr + cases / 2), fpr + controls, tpr + cases
+        rise = slope * (q - fpr)
+        return area + (q - fpr) * (tpr + rise / 2), tpr + rise, slope
+
+    def area_until(self, q: arb) -> arb:
+        return self._until(q)[0] + self._slip
+
+    def tpr(self, q: arb) -> arb:
+        """No test rises above the line of any slope that lies over all the cells."""
+        _, height, slope = self._until(q)
+        return (height - slope * 2 * self.lost[0]).union(slope * q + self._gain(slope))
+
+    def _gain(self, slope: arb) -> arb:
+        gains = sum((cases - slope * controls).max(0) for controls, cases in self.cells)
+        return self.start + gains + arb(0, self.lost[1])
+
+    def gain(self, level: arb) -> arb:
+        """The greatest TPR - exp(level) FPR."""
+        return self._gain(level.exp())
+
+    def _beyond(self, law: int, level: arb) -> arb:
+        """The controls' mass above the level, or the cases' up to it. A value that may tie may count or not."""
+        total, slope = arb(0, self.lost[law]), level.exp()
+        for cell in self.cells:
+            excess = (cell[1] - slope * cell[0]) * (-1 if law else 1)
+            if not excess < 0:
+                total += cell[law] if excess > 0 else cell[law].union(0)
+        return total
+
+    def false_alarms(self, level: arb) -> arb:
+        return self._beyond(0, level)
+
+    def misses(self, level: arb) -> arb:
+        return self._beyond(1, level)
+
+    def equal_error(self) -> arb:
+        fpr, fnr = arb(0), 1 - self.start
+        for controls, cases in self.cells:
+            if not fpr + controls < fnr - cases:
+                fnr -= (fnr - fpr) * cases / (controls + cases)
+                break
+            fpr, fnr = fpr + controls, fnr - cases
+        return fnr + self._slip
+
+    @property
+    def _slip(self) -> arb:
+        """An area or an error moves by no more than the mass that is moved, or that radii may put out of order."""
+        return arb(0, 4 * (sum(self.lost) + arb((1, 4 - ctx.prec))))
+
+
+@lru_cache(maxsize=2)
+def _polygon(counts: tuple[Counts, ...], tables: tuple[Points, ...], finite: sp.Tuple, bits: int) -> Polygon:
+    markers = [*map(cells_of_points, tables), *map(cells_of_counts, counts)]
+    return Polygon(_together(markers), [ball_of(mass) for mass in finite])
+
+
+def enumerated(
+    source: tuple[tuple[Counts, ...], tuple[Points, ...], sp.Tuple], name: str, *arguments: sp.Expr
+) -> arb:
+    """A measure of `Polygon`, as a proved ball."""
+    return getattr(_polygon(*source, ctx.prec), name)(*map(ball_of, arguments))

@@ -1,0 +1,215 @@
+"""Where the formula for a sum of log ratios is missing, or too dear to evaluate, a numerical convolution."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import sympy as sp
+from flint import arb
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, known_equal, note, unrecorded
+from rocsym.errors import ConditionError
+from rocsym.rules.joint.counts import Counts
+from rocsym.rules.joint.enumeration import enumerated
+from rocsym.rules.joint.level_sweep import LEVEL, LevelSweep
+from rocsym.rules.joint.sources import Source, source_of
+from rocsym.rules.joint.summands import CASES, CONTROLS, Marker, Summand
+from rocsym.rules.sweep import OperatingPoint
+from rocsym.symbolic.convolved import Convolved
+from rocsym.symbolic.discrete import Lookup
+from rocsym.symbolic.implicit import Root
+
+_DESCRIPTIONS = {
+    "tpr": "ROC({})",
+    "area_until": "area from 0 to {}",
+    "false_alarms": "FPR above the log ratio {}",
+    "misses": "FNR up to the log ratio {}",
+    "gain": "greatest TPR - exp({}) FPR",
+    "equal_error": "equal error rate",
+    "precision_area": "average precision at prevalence {}",
+    "squared_placement": "mean squared placement",
+}
+_RATES = "FPR above a ratio", "FNR up to a ratio"
+
+
+def _estimated(source: Source, name: str, *arguments: sp.Expr) -> arb:
+    from rocsym.rules.joint.discretised import estimated  # NumPy and SciPy are slow to import
+
+    return estimated(source, name, *arguments)
+
+
+def _number(method: Callable[..., arb], source: tuple, name: str, *arguments: sp.Expr) -> sp.Expr:
+    if name == "tpr" and arguments[0] == 1:
+        return sp.S.One
+    return Convolved(
+        f"{_DESCRIPTIONS[name].format(*arguments)}, by convolution", method, source, name, *arguments
+    )
+
+
+def _curve(method: Callable[..., arb], source: tuple, start: sp.Expr, q: sp.Expr) -> sp.Expr:
+    return start if q == 0 else _number(method, source, "tpr", q)
+
+
+def _at_ratio(method: Callable[..., arb], source: tuple, name: str, ratio: sp.Expr) -> sp.Expr:
+    return _number(method, source, name, safe.release(safe.log(ratio)))
+
+
+def _moving_parts(formula: sp.Expr, *kinds: type) -> list[sp.Expr]:
+    """Those that must be evaluated at each node of an integral."""
+    return [
+        part
+        for outer in formula.atoms(sp.Integral)
+        for part in outer.function.atoms(*kinds)
+        if part.free_symbols & set(outer.variables)
+    ]
+
+
+def _is_nested(formula: sp.Expr) -> bool:
+    return bool(_moving_parts(formula, Root, sp.Integral))
+
+
+def _is_past_exponentials(formula: sp.Expr) -> bool:
+    """Quotients and cubes of special functions that cancel in the tails take minutes to integrate."""
+    parts = _moving_parts(formula, Root, sp.Integral, sp.Function)
+    return not all(isinstance(part, sp.exp) for part in parts)
+
+
+@dataclass(frozen=True)
+class NumericSweep(LevelSweep):
+    """`counts` are further markers, with infinitely many values, for which there is no formula at all."""
+
+    counts: tuple[Counts, ...] = ()
+
+    @cached_property
+    def total(self) -> Summand:
+        if self.counts or self._is_tangled:
+            raise ConditionError(
+                "this is past the limit for these markers, whose ratio's law is only a numerical convolution; "
+                "with numbers for all parameters, the curve's values, its rates and its areas are available"
+            )
+        return self.add_up()
+
+    @cached_property
+    def _source(self) -> Source | None:
+        return source_of(self.components, self.counts)
+
+    @property
+    def _markers(self) -> list[Marker]:
+        return [each for each in self.components if isinstance(each, Marker)]
+
+    @cached_property
+    def _is_tangled(self) -> bool:
+        """Whether a marker's ratio turns or has no explicit inverse, so that no convolution closes."""
+        spread = [each for each in self.components if not isinstance(each, Marker) or each.stretches]
+        if self._source is None or len(spread) < 2:
+            return False
+        for stretch in (stretch for marker in self._markers for stretch in marker.stretches):
+            with unrecorded(), between(LEVEL, stretch.floor, stretch.ceiling):
+                if stretch.turns or stretch.point_at(LEVEL).has(Root):
+                    return True
+        return False
+
+    @property
+    def _is_discrete(self) -> bool:
+        return all(isinstance(each, Marker) and not each.stretches for each in self.components)
+
+    @property
+    def _has_ties(self) -> bool:
+        return all(each.atoms for each in self.components)
+
+    @property
+    def _method(self) -> tuple[Callable[..., arb], tuple]:
+        assert self._source is not None
+        if self._is_discrete:
+            return enumerated, (
+                self.counts,
+                tuple(each.points for each in self._markers),
+                sp.Tuple(*self.masses),
+            )
+        return _estimated, self._source
+
+    def _number(self, name: str, *arguments: sp.Expr) -> sp.Expr:
+        number = _number(*self._method, name, *map(safe.release, arguments))
+        return note("a numerical convolution of the log ratios", number)
+
+    def _formula(
+        self, derive: Callable[[], sp.Expr], is_dear: Callable[[sp.Expr], bool] = _is_nested
+    ) -> sp.Expr | None:
+        """None if a number should stand in for it, because it is past a limit or too dear to evaluate."""
+        if self._source is None:
+            return derive()
+        with suppress(ConditionError):
+            formula = derive()
+            return None if is_dear(formula) else formula
+        return None
+
+    def _either(
+        self,
+        derive: Callable[[], sp.Expr],
+        name: str,
+        *arguments: sp.Expr,
+        is_dear: Callable[[sp.Expr], bool] = _is_nested,
+    ) -> sp.Expr:
+        if any(each.free_symbols for each in arguments):
+            return derive()
+        formula = self._formula(derive, is_dear)
+        return self._number(name, *arguments) if formula is None else formula
+
+    def tail(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr:
+        formula = self._formula(partial(super().tail, law, ratio, upper))
+        if formula is not None:
+            return formula
+        name = "misses" if law == CASES else "false_alarms"
+        table = Convolved(f"{_RATES[law]}, by convolution", _at_ratio, *self._method, name)
+        error = (
+            Lookup(table, safe.release(ratio)) if ratio.free_symbols else table.function(*table.data, ratio)
+        )
+        return error if upper != (law == CASES) else 1 - error
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        if slope.free_symbols or self._formula(partial(super().tail, CASES, slope, True)) is not None:
+            return super().best(slope)
+        # The gain is smoother in the level than either rate, so it has more digits. Written so, the rates cancel.
+        fpr = self.tail(CONTROLS, slope, True)
+        return OperatingPoint(fpr, self._number("gain", safe.log(slope)) + slope * fpr, slope)
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        if not q.free_symbols:
+            return self._either(partial(super().tpr, q), "tpr", q)
+        formula = self._formula(partial(super().tpr, q))
+        if formula is not None:
+            return formula
+        return Lookup(
+            Convolved("ROC, by convolution", _curve, *self._method, 1 - self.masses[CASES]), safe.release(q)
+        )
+
+    def _whole_area(self, way: str | None) -> sp.Expr:
+        is_calm = not self.counts and all(each.is_calm for each in self.components)
+        if is_calm or not (self.counts or self._is_tangled):
+            return super()._whole_area(way)
+        return self._of_misses(lambda miss: miss**2 / 2, way)
+
+    def _until(self, q: sp.Expr, way: str | None) -> sp.Expr:
+        if known_equal(q, 0):
+            return sp.S.Zero
+        return self._either(partial(super()._until, q, way), "area_until", q)
+
+    def equal_error(self) -> sp.Expr:
+        return self._either(super().equal_error, "equal_error")
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        derive = partial(super().precision_area, prevalence, way)
+        if self._has_ties:
+            return derive()
+        return self._either(derive, "precision_area", prevalence, is_dear=_is_past_exponentials)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        derive = partial(super().squared_placement, way)
+        if self._has_ties:
+            return derive()
+        return self._either(derive, "squared_placement", is_dear=_is_past_exponentials)
+
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        return super().tie_chance(way) if self._has_ties else sp.S.Zero

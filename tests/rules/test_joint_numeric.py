@@ -1,0 +1,165 @@
+"""Numerical convolutions of several markers, against binning, direct sums and closed forms."""
+
+import mpmath as mp
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import integrate, optimize, signal, stats
+
+import rocsym as rs
+from rocsym import Independent
+
+CAUCHY = rs.Cauchy(0, 1), rs.Cauchy(1, 1)
+NORMAL = rs.Normal(0, 1), rs.Normal(1, 1)
+DOUBLED = rs.Poisson(1), rs.Poisson(2)
+TRIPLED = rs.Poisson(1), rs.Poisson(3)
+PEERS = {
+    "cauchy": (CAUCHY, (stats.cauchy(0), stats.cauchy(1))),
+    "normal": (NORMAL, (stats.norm(0), stats.norm(1))),
+    "weibull": ((rs.Weibull(2, 1), rs.Weibull(3, 2)), (stats.weibull_min(2), stats.weibull_min(3, scale=2))),
+    "lognormal": ((rs.LogNormal(0, 1), rs.LogNormal(1, 2)), (stats.lognorm(1), stats.lognorm(2, scale=np.e))),
+    "logistic": ((rs.Logistic(0, 1), rs.Logistic(1, 2)), (stats.logistic(0, 1), stats.logistic(1, 2))),
+    "narrower": ((rs.Normal(0, 1), rs.Normal(0.5, 0.5)), (stats.norm(0, 1), stats.norm(0.5, 0.5))),
+}
+
+
+def curve_of(*pairs):
+    return rs.lr_roc(*(Independent(*laws) for laws in zip(*pairs, strict=True)))
+
+
+def binned(pairs, width=1e-3, reach=20):
+    """Each law's masses in bins of the log ratio, from the highest down."""
+    shares = np.linspace(0, 1, 100_001)
+    total = [np.ones(1)] * 2
+    for laws in pairs:
+        edges = np.union1d(*(law.ppf(shares) for law in laws))
+        masses = [np.maximum(np.diff(law.cdf(edges)), 1e-300) for law in laws]
+        places = np.rint((np.clip(np.log(masses[0] / masses[1]), -reach, reach) + reach) / width).astype(int)
+        total = [signal.fftconvolve(total[law], np.bincount(places, masses[law])) for law in (0, 1)]
+    return [np.maximum(each, 0) for each in total]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "cauchy normal",
+        "cauchy cauchy",
+        "cauchy cauchy cauchy",
+        "weibull lognormal",
+        "logistic logistic",
+        "lognormal narrower",
+    ],
+)
+def test_measures_agree_with_binning(names):
+    ours, peers = zip(*map(PEERS.get, names.split()), strict=True)
+    curve, (controls, cases) = curve_of(*ours), binned(peers)
+    fpr, tpr = np.cumsum(controls), np.cumsum(cases)
+    alarms, hits = fpr - controls / 2, tpr - cases / 2
+    area = controls @ hits
+    spreads = controls @ hits**2 + cases @ (1 - alarms) ** 2 - 2 * area**2
+    for result, expected in [
+        (rs.auc(curve), area),
+        (curve(0.1), np.interp(0.1, fpr, tpr)),
+        (rs.youden(curve), np.max(tpr - fpr)),
+        (rs.equal_error_rate(curve), np.interp(1, fpr + tpr, fpr)),
+        (rs.average_precision(curve, 0.2), cases @ (hits / (hits + 4 * alarms + 1e-300))),
+        (rs.auc_variance(curve, 5, 5), (area * (1 - area) + 4 * spreads) / 25),
+    ]:
+        assert float(result.evalf(6)) == pytest.approx(expected, rel=2e-5)
+
+
+def test_a_partial_area_and_the_rates_agree_with_quadrature():
+    curve = curve_of(CAUCHY, NORMAL)
+
+    def rate(law, level):
+        def above(angle):
+            x = law + np.tan(angle)
+            return stats.norm.sf(level - np.log((1 + x**2) / (1 + (x - 1) ** 2)) + 0.5 - law)
+
+        angles = (np.arange(400) + 0.5) * np.pi / 400  # the integrand is smooth and periodic
+        return above(angles).mean()
+
+    level = optimize.brentq(lambda level: rate(0, level) - 0.3, -5, 5, xtol=1e-15)
+    missed = integrate.quad(lambda x: np.exp(x) * rate(0, x) ** 2, level, 12, epsabs=1e-14)[0]
+    area = 0.3 * rate(1, level) - (np.exp(level) * 0.09 + missed) / 2
+    for result, expected in [
+        (curve(0.3), rate(1, level)),
+        (rs.auc(curve, fpr=(0, 0.3)), area),
+        (rs.sensitivity(curve, 2), rate(1, np.log(2))),
+        (rs.specificity(curve, 2), 1 - rate(0, np.log(2))),
+    ]:
+        assert float(result.evalf(11)) == pytest.approx(expected, abs=1e-11)
+
+
+def test_digits_are_estimated_and_too_many_are_refused():
+    curve = curve_of(CAUCHY, NORMAL)
+    assert not rs.auc(curve).evaluate(8).proved
+    with pytest.raises(rs.PrecisionError, match="ask for at most 12 digits"):
+        rs.auc(curve).evalf(50)
+    with pytest.raises(rs.PrecisionError, match="no proved enclosure"):
+        rs.auc(curve).enclose(5)
+    with pytest.raises(rs.PrecisionError, match="too near the start"):
+        curve(1e-60).evalf(5)
+
+
+def test_poisson_markers_with_different_ratios_have_proved_digits():
+    curve = curve_of(DOUBLED, TRIPLED)
+    with mp.workdps(40):
+        counts = sorted(np.ndindex(45, 45), key=lambda pair: -(2 ** pair[0]) * 3 ** pair[1])
+        area = fpr = tpr = mp.mpf(0)
+        for j, k in counts:
+            controls = mp.exp(-2) / mp.factorial(j) / mp.factorial(k)
+            cases = controls * mp.exp(-3) * 2**j * 3**k
+            if fpr < 0.25 <= fpr + controls:
+                height = tpr + (0.25 - fpr) * cases / controls
+            area, fpr, tpr = area + controls * (tpr + cases / 2), fpr + controls, tpr + cases
+        for result, expected in [(rs.auc(curve), area), (curve(0.25), height)]:
+            value = result.evaluate(25)
+            assert value.proved
+            assert abs(mp.mpf(str(value.number)) - expected) < 1e-25
+
+
+def test_ties_among_counts_count_half():
+    curve = curve_of(DOUBLED, (rs.Poisson(1), rs.Poisson(4)), (rs.Bernoulli(0.5), rs.Bernoulli(sp.S(2) / 3)))
+    # The ratio doubles with each unit of j + 2k + the bit.
+    controls, cases = (
+        np.convolve(
+            np.convolve(stats.poisson.pmf(np.arange(60), a), [1 - chance, chance]),
+            stats.poisson.pmf(np.arange(120) / 2, b),
+        )
+        for a, b, chance in ((1, 1, 0.5), (2, 4, 2 / 3))
+    )
+    fpr, tpr = np.cumsum(controls[::-1]), np.cumsum(cases[::-1])
+    for result, expected in [
+        (rs.auc(curve), cases @ (np.cumsum(controls) - controls / 2)),
+        (rs.youden(curve), np.max(tpr - fpr)),
+        (rs.equal_error_rate(curve), np.interp(1, fpr + tpr, fpr)),
+        (rs.specificity(curve, 2), controls[: int(np.log2(3 * np.exp(4))) + 1].sum()),
+    ]:
+        assert float(result) == pytest.approx(expected, abs=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("pair", "tails"),
+    [
+        (NORMAL, [stats.norm(-0.5).sf, stats.norm(0.5).sf]),
+        ((rs.Exponential(2), rs.Exponential(1)), [stats.expon(-np.log(2), scale).sf for scale in (0.5, 1)]),
+    ],
+)
+def test_a_poisson_marker_beside_a_continuous_one(pair, tails):
+    counts = np.arange(40)
+
+    def rate(law, level):
+        return stats.poisson.pmf(counts, 1 + law) @ tails[law](level + 1 - counts * np.log(2))
+
+    curve = curve_of(DOUBLED, pair)
+    level = optimize.brentq(lambda level: rate(0, level) - 0.1, -5, 5, xtol=1e-15)
+    assert float(curve(0.1).evalf(10)) == pytest.approx(rate(1, level), abs=1e-10)
+    kinks = np.arange(-15, 45) * np.log(2) - 1
+    halves = (
+        integrate.fixed_quad(np.vectorize(lambda x: np.exp(x) * rate(0, x) ** 2 / 2), x, x + np.log(2), n=8)[
+            0
+        ]
+        for x in kinks
+    )
+    assert float(rs.auc(curve).evalf(10)) == pytest.approx(1 - sum(halves) - np.exp(kinks[0]) / 2, abs=1e-10)
