@@ -140,9 +140,8 @@ def main():
     ]
     ours = [own for own, _ in times if own is not None]
     ratios = [other / own for own, other in times if own and other]
-    print(
-        f"rocsym closes {len(ours)} of {len(times)} cells: median {statistics.median(ours):.3f} s, slowest {max(ours):.2f} s"
-    )
+    spread = f"median {statistics.median(ours):.3f} s, slowest {max(ours):.2f} s"
+    print(f"rocsym closes {len(ours)} of {len(times)} cells: {spread}")
     print(f"SymPy closes {sum(other is not None for _, other in times)}")
     mean = math.exp(statistics.fmean(map(math.log, ratios)))
     print(

@@ -85,6 +85,7 @@ def main(part=""):
         ):
             try:
                 if language == "Python":
+                    result.to_code()  # refuses what to_function would take from exact values
                     function = result.to_function()
                 else:
                     result.to_code("r")

@@ -159,7 +159,9 @@ def _rational_sum(terms: list[sp.Expr], is_alone: bool, is_coefficient: bool) ->
     # One fraction is worth a little more ink if its numerator has factors, or if it saves a bracket.
     has_factors = sum(times for base, times in factor_list(plain)[1] if times > 0) > 1
     return (
-        whole if size(whole) < size(apart) + (is_coefficient or (is_alone if has_factors else -1)) else apart
+        whole
+        if size(whole) < size(apart) + (is_coefficient or (has_factors if is_alone else has_factors - 1))
+        else apart
     )
 
 

@@ -237,8 +237,15 @@ class Lowering:
         return call("log", self.value(expr))
 
     def _log_of_binomial(self, expr: sp.Add) -> Term | None:
-        """The logarithm of 1 + X, 1 - X or X - 1, from that of X."""
+        """The logarithm of 1 + X, 1 - X, X - 1 or X + Y, from those of X and Y."""
         constant, rest = expr.as_coeff_Add()
+        if (
+            constant == 0
+            and len(rest.args) == 2
+            and all(self._has_steep(each) and self._is_positive(each) for each in rest.args)
+        ):
+            first, second = map(self.log, rest.args)
+            return first + kernels.log_one_plus_exp(second - first)
         if abs(constant) != 1 or rest.is_Add or not self._has_steep(rest):
             return None
         if self._is_positive(rest):

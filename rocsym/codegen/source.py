@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import count
 from typing import Any
 
@@ -54,13 +55,7 @@ def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., An
     import numpy as np
 
     needed, unused = arguments(result, first)
-    # What is compiled holds these identifiers, numbers and the table of operations; no text of the user's.
-    neutral = {name: f"x{index}" for index, name in enumerate(needed)}
-    writer = _Writer(PYTHON, [*neutral.values()], [])
-    program = program_of(result, neutral, writer.words["s"], writer.words["value"])
-    errors = [f"the values are outside the condition {condition}" for condition, _ in program.checks]
-    source = writer.python("formula", program, [f"raise Outside(errors[{n}])" for n in range(len(errors))])
-    compiled = _compiled(source, Outside=ConditionError, errors=errors)
+    compiled = _on_scipy(result, needed)
     words = identifiers([*needed, *unused], PYTHON.reserved)
     depended = {symbol.name for symbol in result.free_symbols}
     kinds = inspect.Parameter
@@ -83,15 +78,34 @@ def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., An
         values = np.array(compiled(*columns))
         if len(failed := np.argwhere(np.isnan(values))) > _MOST_MENDED:
             raise PrecisionError(
-                f"SciPy gives NaN at {len(failed):,} of these points; use subs(...).evalf() for their values"
+                f"SciPy has no value at {len(failed):,} of these points, and exact values fill in "
+                f"at {_MOST_MENDED:,} at most; use subs(...).evalf()"
             )
         for index in map(tuple, failed):
             point = {name: column[index].item() for name, column in zip(needed, columns, strict=True)}
-            values[index] = float(result.subs({name: point[name] for name in depended}))
+            values[index] = float(result.subs({name: Fraction(point[name]) for name in depended}))
         return values[()]
 
     formula.__signature__ = signature  # type: ignore[attr-defined]
     return formula
+
+
+def _on_scipy(result: Any, needed: Sequence[str]) -> Callable[..., Any]:
+    """The formula in floating point; NaN throughout if SciPy cannot express it, so that exact values fill in."""
+    import numpy as np
+
+    # What is compiled holds these identifiers, numbers and the table of operations; no text of the user's.
+    neutral = {name: f"x{index}" for index, name in enumerate(needed)}
+    writer = _Writer(PYTHON, [*neutral.values()], [])
+    try:
+        program = program_of(result, neutral, writer.words["s"], writer.words["value"])
+        errors = [f"the values are outside the condition {condition}" for condition, _ in program.checks]
+        source = writer.python(
+            "formula", program, [f"raise Outside(errors[{n}])" for n in range(len(errors))]
+        )
+    except ParameterError:
+        return lambda *columns: np.full(np.broadcast(0, *columns).shape, np.nan)
+    return _compiled(source, Outside=ConditionError, errors=errors)
 
 
 def compile_term(term: Term, parameters: Sequence[str]) -> Callable[..., Any]:

@@ -67,7 +67,12 @@ def by_cases(
 def conditions_for(check: Callable[[], object], conditions: Conditions) -> Conditions:
     """The conditions, narrowed to the cases in which the check raises no `ConditionError`."""
     base = Facts().given(conditions)
-    return merged(conditions, exclusions(explore(check, base), base))
+    try:
+        return merged(conditions, exclusions(explore(check, base), base))
+    except Declined as declined:
+        raise ConditionError(
+            f"could not check this law, since {str(declined) or 'no rule applies'}"
+        ) from None
 
 
 def _finished(value: sp.Expr) -> sp.Expr:

@@ -1,7 +1,7 @@
 """The answer to every question that rocsym is asked."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal
@@ -10,9 +10,8 @@ import sympy as sp
 
 from rocsym import codegen, numeric
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, known, sign
+from rocsym.algebra.cases import Declined
 from rocsym.algebra.piecewise import essential
-from rocsym.algebra.powers import absolute
 from rocsym.algebra.substitution import (
     Singular,
     Values,
@@ -22,14 +21,14 @@ from rocsym.algebra.substitution import (
     resolve_with_limits,
     substitute_conditions,
 )
-from rocsym.algebra.variables import unused_name
 from rocsym.errors import ConditionError, ParameterError, PrecisionError
 from rocsym.result.assembly import by_cases, presented
+from rocsym.result.combination import combine, steps_of
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.recipe import Recipe
 from rocsym.result.typeset import typeset
-from rocsym.symbolic.conditions import ZERO, Conditions, assumptions_of, merged
+from rocsym.symbolic.conditions import Conditions, assumptions_of, merged
 from rocsym.symbolic.implicit import PendingGuide, Root
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.steps import Step
@@ -244,71 +243,15 @@ def read_argument(value: object, name: str, *, infinite: bool = False) -> tuple[
     return expr, merged(getattr(value, "conditions", ()), assumptions_of(expr))
 
 
-def _product(first: sp.Expr, second: sp.Expr) -> sp.Expr:
-    if not (first.is_infinite or second.is_infinite):
-        return first * second
-    if not (side := sign(first) * sign(second)):
-        raise ConditionError("the result is undefined, as 0·∞ is")
-    return side * sp.oo
-
-
-def _quotient(first: sp.Expr, second: sp.Expr) -> sp.Expr:
-    if known(second, ZERO) or (first.is_infinite and second.is_infinite):
-        raise ConditionError("the result is undefined, as x/0 and ∞/∞ are")
-    return _product(first, 1 / second)
-
-
-# SymPy's own would decide signs in floating point.
-_SAFER: dict[Callable, Callable[..., sp.Expr]] = {
-    operator.mul: _product,
-    operator.truediv: _quotient,
-    abs: absolute,
-}
-
-
-def _names_of(parts: Sequence[Result]) -> list[sp.Expr]:
-    """A letter for each part that has steps of its own; any other stands for itself."""
-    taken = {
-        step.subject.name for part in parts for step in part.record if isinstance(step.subject, sp.Symbol)
-    }
-    taken |= {symbol.name for part in parts for symbol in part.symbols}
-    names = []
-    for part in parts:
-        letter = unused_name([part.label, *(f"{part.label}_{n}" for n in range(1, len(taken) + 2))], taken)
-        taken.add(letter)
-        names.append(sp.Symbol(letter) if part.record else part.expr)
-    return names
-
-
-def _in_letters(function: Callable[..., sp.Expr], names: list[sp.Expr]) -> sp.Expr:
-    return safe.release(sp.S(function(*map(safe.hold_awkward, names))))
-
-
-def _about(part: Result, name: sp.Symbol) -> list[Step]:
-    """A part's steps, as equations about that part and no longer about the whole."""
-    return [step if step.subject is not None else replace(step, subject=name) for step in part.record]
-
-
 def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, closed: bool) -> Result:
     sources = parts if closed else tuple(part.by_definition() for part in parts)
     conditions = merged(*(part.conditions for part in sources))
 
-    def value() -> sp.Expr:
-        operands = [safe.hold_awkward(resolve(part.expr, {})) for part in sources]
-        if function in _SAFER:
-            return _SAFER[function](*operands)
-        combined = sp.S(function(*operands))
-        if combined.has(sp.nan, sp.zoo):
-            raise ConditionError("the result is undefined, as x/0 and ∞ - ∞ are")
-        return combined
-
     try:
-        formula = by_cases(value, conditions)
+        formula = by_cases(lambda: combine(function, [part.expr for part in sources]), conditions)
     except Declined as declined:
         raise ConditionError(f"could not combine these results, since {declined}") from None
-    names = _names_of(sources)
-    steps = [step for part, name in zip(sources, names, strict=True) for step in _about(part, name)]
-    record = (*steps, Step(rule, _in_letters(function, names)), Step("result", formula.expr))
+    record = (*steps_of(rule, function, sources), Step("result", formula.expr))
     guides = tuple(guide for part in sources for guide in part.guides)
     return Result(
         *formula[:2], record=record, recipe=Recipe(_combined, (rule, function, *parts)), guides=guides

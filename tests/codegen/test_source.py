@@ -8,6 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 import sympy as sp
+from scipy import integrate, stats
 
 import rocsym as rs
 from rocsym.special import BetaI, GammaP, TricomiU
@@ -156,9 +157,18 @@ def test_a_name_stays_text_in_r(tmp_path):
     assert values == [pytest.approx(1 - math.exp(-len(NAMES) / 16))]
 
 
+def test_a_function_falls_back_on_exact_values():
+    area = rs.auc(rs.roc(rs.Normal(0, 1), rs.Logistic(a, 1))).to_function()
+    expected = [
+        integrate.quad(lambda t, loc=loc: stats.norm.cdf(t) * stats.logistic.pdf(t, loc), -50, 50)[0]
+        for loc in (1, 2)
+    ]
+    assert list(area([1, 2])) == pytest.approx(expected, rel=1e-9)
+
+
 def test_what_cannot_be_written_is_a_clear_error():
     with pytest.raises(rs.ParameterError, match="needs a closed form"):
-        rs.Result(sp.Integral(x**x, (x, 0, a))).to_function()
+        rs.Result(sp.Integral(x**x, (x, 0, a))).to_code()
     with pytest.raises(rs.ParameterError, match="2F1, which base R lacks"):
         rs.Result(sp.hyper((1, a), (b,), x)).to_code("r")
     with pytest.raises(rs.ParameterError, match='"python" or "r"'):
