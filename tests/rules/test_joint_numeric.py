@@ -94,7 +94,7 @@ def test_a_partial_area_and_the_rates_agree_with_quadrature():
 def test_digits_are_estimated_and_too_many_are_refused():
     curve = curve_of(CAUCHY, NORMAL)
     assert not rs.auc(curve).evaluate(8).proved
-    with pytest.raises(rs.PrecisionError, match="ask for at most 12 digits"):
+    with pytest.raises(rs.PrecisionError, match="about 12 digits"):
         rs.auc(curve).evalf(50)
     with pytest.raises(rs.PrecisionError, match="no proved enclosure"):
         rs.auc(curve).enclose(5)
@@ -163,3 +163,15 @@ def test_a_poisson_marker_beside_a_continuous_one(pair, tails):
         for x in kinks
     )
     assert float(rs.auc(curve).evalf(10)) == pytest.approx(1 - sum(halves) - np.exp(kinks[0]) / 2, abs=1e-10)
+
+
+def test_many_counts_are_estimated():
+    curve = curve_of(*((rs.Poisson(0.25), rs.Poisson(0.25 * 2**step)) for step in (1, 2, 3, 1, 2)))
+    # The ratio doubles with each unit of Σ step · count.
+    controls, cases = np.ones(1), np.ones(1)
+    for step in (1, 2, 3, 1, 2):
+        controls = np.convolve(controls, stats.poisson.pmf(np.arange(90) / step, 0.25))
+        cases = np.convolve(cases, stats.poisson.pmf(np.arange(90) / step, 0.25 * 2**step))
+    value = rs.auc(curve).evaluate(3)
+    assert not value.proved
+    assert float(value.number) == pytest.approx(cases @ (np.cumsum(controls) - controls / 2), abs=5e-4)

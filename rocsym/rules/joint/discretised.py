@@ -16,7 +16,7 @@ from rocsym.numeric import work
 from rocsym.numeric.charts import Chart, charts
 from rocsym.numeric.digits import GUARD_BITS
 from rocsym.numeric.graph import Node, substitute, variable
-from rocsym.numeric.spectrum import Floats, Spectrum, Waves, half_period, waves_of
+from rocsym.numeric.spectrum import NOISE, Floats, Spectrum, Waves, half_period, waves_of
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import tabulate
 from rocsym.rules.joint.enumeration import Cell, ball_of, cells_of_counts, cells_of_points
@@ -177,6 +177,8 @@ def _spectra(source: Source, count: int) -> tuple[list[Spectrum], float]:
 def _measured(source: Source, count: int, name: str, arguments: tuple[float, ...]) -> tuple[float, float]:
     spectra, revival = _spectra(source, count)
     (value, doubt), (coarser, _), (coarsest, _) = (getattr(each, name)(*arguments) for each in spectra)
+    if name not in ("false_alarms", "misses"):  # the other measures damp high frequencies once more
+        revival *= doubt / NOISE / spectra[1].frequencies[-1]
     return value, doubt + revival + max(4 * abs(value - coarser), abs(coarser - coarsest))
 
 
@@ -197,7 +199,11 @@ def estimated(source: Source, name: str, *arguments: sp.Expr) -> arb:
     if ctx.prec > _LAST_TRY_BITS:
         digits = max(int(log10(max(abs(value) / error, 1))) - 1, 0)
         raise PrecisionError(
-            f"the law of the ratio of these markers is a numerical convolution, which gives this as "
-            f"{value:.15g} ± {error:.1g}" + (f"; ask for at most {digits} digits" if digits else "")
+            "the law of the ratio of these markers is a numerical convolution, "
+            + (
+                f"which gives about {digits} digits here; ask for fewer"
+                if digits
+                else "which gives no digit here"
+            )
         )
     return arb(value, error)

@@ -1,5 +1,6 @@
 """Discrete markers with infinitely many values: list them until the mass that is left is negligible."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,6 +15,7 @@ from rocsym.numeric.graph import variable
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import constant, tabulate
 from rocsym.rules.joint.counts import Counts
+from rocsym.rules.joint.summands import LAWS
 
 MOST_VALUES = 50_000
 MOST_COMBINATIONS = 400_000
@@ -63,17 +65,30 @@ def cells_of_points(points: Points) -> list[Cell]:
 
 
 def _together(markers: Sequence[list[Cell]]) -> list[Cell]:
-    least, total = _negligible() / 256, [(arb(1), arb(1))]
+    """The products that are not negligible under both laws."""
+    least, total = _negligible() / 1024, [(arb(1), arb(1))]
     for cells in markers:
-        kept = [cell for cell in cells if cell[0] > least or cell[1] > least]
-        if len(total) * len(kept) > MOST_COMBINATIONS:
-            raise PrecisionError(
-                f"these discrete markers need more than {MOST_COMBINATIONS:,} combinations of values, "
-                "which is the limit; ask for fewer digits or use fewer markers"
-            )
-        products = ((a * c, b * d) for a, b in total for c, d in kept)
-        total = [cell for cell in products if cell[0] > least or cell[1] > least]
+        # Each law's heaviest values come first, so the search for partners can stop early.
+        orders = [
+            sorted(range(len(cells)), key=[-cell[law].mid() for cell in cells].__getitem__) for law in LAWS
+        ]
+        products: list[Cell] = []
+        for before in total:
+            partners: set[int] = set()
+            for law, order in enumerate(orders):
+                partners.update(_heavier(cells, order, law, least / before[law]))
+            products += [(before[0] * cells[k][0], before[1] * cells[k][1]) for k in partners]
+            if len(products) > MOST_COMBINATIONS:
+                raise PrecisionError(
+                    f"these discrete markers need more than {MOST_COMBINATIONS:,} combinations of values, "
+                    "which is the limit; ask for fewer digits or use fewer markers"
+                )
+        total = products
     return total
+
+
+def _heavier(cells: list[Cell], order: list[int], law: int, mass: arb) -> list[int]:
+    return order[: bisect_left(order, True, key=lambda index: not cells[index][law] > mass)]
 
 
 class Polygon:
@@ -82,7 +97,7 @@ class Polygon:
     def __init__(self, cells: list[Cell], finite: Sequence[arb]) -> None:
         self.cells = sorted(cells, key=lambda cell: (cell[0].mid() / cell[1].mid()).mid())
         self.start = 1 - finite[1]
-        self.lost = [abs(finite[law] - sum(cell[law] for cell in cells)).upper() for law in (0, 1)]
+        self.lost = [abs(finite[law] - sum(cell[law] for cell in cells)).upper() for law in LAWS]
 
     def _until(self, q: arb) -> tuple[arb, arb, arb]:
         """The area up to q, and there the height and the slope."""

@@ -13,10 +13,11 @@ from rocsym.algebra.cases import between, known_equal, note, unrecorded
 from rocsym.errors import ConditionError
 from rocsym.rules.joint.counts import Counts
 from rocsym.rules.joint.enumeration import enumerated
-from rocsym.rules.joint.level_sweep import LEVEL, LevelSweep
+from rocsym.rules.joint.level_sweep import LEVEL, Band, LevelSweep
 from rocsym.rules.joint.sources import Source, source_of
-from rocsym.rules.joint.summands import CASES, CONTROLS, Marker, Summand
+from rocsym.rules.joint.summands import CASES, CONTROLS, Marker, Quadratic, Summand
 from rocsym.rules.sweep import OperatingPoint
+from rocsym.special import BetaI
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.implicit import Root
@@ -31,6 +32,11 @@ _DESCRIPTIONS = {
     "precision_area": "average precision at prevalence {}",
     "squared_placement": "mean squared placement",
 }
+_MOST_LISTED_COUNTS = 4
+_PAST_THE_LIMIT = (
+    "this is past the limit for these markers, whose ratio's law is only a numerical convolution; "
+    "with numbers for all parameters, the curve's values, its rates and the area under it are available"
+)
 _RATES = "FPR above a ratio", "FNR up to a ratio"
 
 
@@ -85,10 +91,7 @@ class NumericSweep(LevelSweep):
     @cached_property
     def total(self) -> Summand:
         if self.counts or self._is_tangled:
-            raise ConditionError(
-                "this is past the limit for these markers, whose ratio's law is only a numerical convolution; "
-                "with numbers for all parameters, the curve's values, its rates and its areas are available"
-            )
+            raise ConditionError(_PAST_THE_LIMIT)
         return self.add_up()
 
     @cached_property
@@ -101,9 +104,14 @@ class NumericSweep(LevelSweep):
 
     @cached_property
     def _is_tangled(self) -> bool:
-        """Whether a marker's ratio turns or has no explicit inverse, so that no convolution closes."""
+        """Whether no convolution closes."""
         spread = [each for each in self.components if not isinstance(each, Marker) or each.stretches]
-        if self._source is None or len(spread) < 2:
+        return len(spread) > 1 and self._is_awkward
+
+    @cached_property
+    def _is_awkward(self) -> bool:
+        """Whether a marker's ratio turns or has no explicit inverse."""
+        if self._source is None:
             return False
         for stretch in (stretch for marker in self._markers for stretch in marker.stretches):
             with unrecorded(), between(LEVEL, stretch.floor, stretch.ceiling):
@@ -122,7 +130,7 @@ class NumericSweep(LevelSweep):
     @property
     def _method(self) -> tuple[Callable[..., arb], tuple]:
         assert self._source is not None
-        if self._is_discrete:
+        if self._is_discrete and len(self.counts) <= _MOST_LISTED_COUNTS:
             return enumerated, (
                 self.counts,
                 tuple(each.points for each in self._markers),
@@ -133,6 +141,18 @@ class NumericSweep(LevelSweep):
     def _number(self, name: str, *arguments: sp.Expr) -> sp.Expr:
         number = _number(*self._method, name, *map(safe.release, arguments))
         return note("a numerical convolution of the log ratios", number)
+
+    def _solve(self, band: Band, falling: Callable[[sp.Expr], sp.Expr], value: sp.Expr) -> sp.Expr:
+        """A search over integrals is quick only beside a plain normal shift, which makes them smooth."""
+        is_smooth = any(
+            isinstance(each, Quadratic) and each.has_normal_part and not each.has_one_formula
+            for each in self.components
+        )
+        with between(LEVEL, *band):
+            is_dear = not is_smooth and falling(LEVEL).has(sp.Integral, BetaI)
+        if is_dear and self._source is not None:
+            raise ConditionError(_PAST_THE_LIMIT)
+        return super()._solve(band, falling, value)
 
     def _formula(
         self, derive: Callable[[], sp.Expr], is_dear: Callable[[sp.Expr], bool] = _is_nested
@@ -184,6 +204,11 @@ class NumericSweep(LevelSweep):
         return Lookup(
             Convolved("ROC, by convolution", _curve, *self._method, 1 - self.masses[CASES]), safe.release(q)
         )
+
+    def _over_levels(self, body: Callable[[sp.Expr], sp.Expr], bands: list[Band], way: str | None) -> sp.Expr:
+        if self._is_awkward:
+            raise ConditionError(_PAST_THE_LIMIT)
+        return super()._over_levels(body, bands, way)
 
     def _whole_area(self, way: str | None) -> sp.Expr:
         is_calm = not self.counts and all(each.is_calm for each in self.components)
