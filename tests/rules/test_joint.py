@@ -184,6 +184,8 @@ def test_what_is_past_the_limits_is_a_clear_error():
     with pytest.raises(rs.ConditionError, match="numbers for all parameters"):
         rate = sp.Symbol("rate", positive=True)
         rs.auc(curve_of((rs.Poisson(1), rs.Poisson(2)), (rs.Poisson(1), rs.Poisson(2 + rate))))
+    with pytest.raises(rs.ConditionError, match="numbers for all parameters"):
+        curve_of(cauchy, (cauchy[0], rs.Cauchy(rate, 1)))(0.1)
     with pytest.raises(rs.ConditionError, match="same rational values"):
         rs.auc(curve_of((rs.Binomial(3, 0.5), rs.Poisson(2)), cauchy))
     with pytest.raises(rs.ParameterError, match="normal under both"):

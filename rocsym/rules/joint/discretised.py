@@ -201,7 +201,7 @@ def estimated(source: Source, name: str, *arguments: sp.Expr) -> arb:
         raise PrecisionError(
             "the law of the ratio of these markers is a numerical convolution, "
             + (
-                f"which gives about {digits} digits here; ask for fewer"
+                f"which gives about {digits} digits here, and fewer where terms cancel; ask for fewer"
                 if digits
                 else "which gives no digit here"
             )

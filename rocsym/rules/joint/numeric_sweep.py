@@ -82,6 +82,15 @@ def _is_past_exponentials(formula: sp.Expr) -> bool:
     return not all(isinstance(part, sp.exp) for part in parts)
 
 
+def _turns_or_hides(marker: Marker) -> bool:
+    """Whether its ratio turns, or has no explicit inverse."""
+    for stretch in marker.stretches:
+        with unrecorded(), between(LEVEL, stretch.floor, stretch.ceiling):
+            if stretch.turns or stretch.point_at(LEVEL).has(Root):
+                return True
+    return False
+
+
 @dataclass(frozen=True)
 class NumericSweep(LevelSweep):
     """`counts` are further markers, with infinitely many values, for which there is no formula at all."""
@@ -90,7 +99,7 @@ class NumericSweep(LevelSweep):
 
     @cached_property
     def total(self) -> Summand:
-        if self.counts or self._is_tangled:
+        if self.counts or self._is_tangled or sum(map(_turns_or_hides, self._markers)) > 1:
             raise ConditionError(_PAST_THE_LIMIT)
         return self.add_up()
 
@@ -110,14 +119,7 @@ class NumericSweep(LevelSweep):
 
     @cached_property
     def _is_awkward(self) -> bool:
-        """Whether a marker's ratio turns or has no explicit inverse."""
-        if self._source is None:
-            return False
-        for stretch in (stretch for marker in self._markers for stretch in marker.stretches):
-            with unrecorded(), between(LEVEL, stretch.floor, stretch.ceiling):
-                if stretch.turns or stretch.point_at(LEVEL).has(Root):
-                    return True
-        return False
+        return self._source is not None and any(map(_turns_or_hides, self._markers))
 
     @property
     def _is_discrete(self) -> bool:
