@@ -197,7 +197,7 @@ class Facts:
         if expr is sp.nan or expr is sp.zoo:
             return REAL
         if expr.is_Number:
-            return POSITIVE if expr > 0 else NEGATIVE if expr < 0 else ZERO
+            return POSITIVE if expr.is_extended_positive else NEGATIVE if expr.is_extended_negative else ZERO
         if expr not in self._signs:
             inherited = self._inherited(expr)
             # A question that leads back to itself gets the answer so far.

@@ -55,7 +55,7 @@ def real_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     base, exponent = sp.S(base), sp.S(exponent)
     if isinstance(base, sp.exp):
         return safe.exp(base.args[0] * exponent)
-    if safe.release(exponent).is_integer and not known(base, POSITIVE):
+    if not known(base, POSITIVE) and safe.release(exponent).is_integer:
         return safe.power(base, exponent)
     if base.is_Pow:
         return real_power(_positive_base(base), factored(base.exp * exponent))

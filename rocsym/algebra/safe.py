@@ -49,7 +49,7 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
             exponent = hold(exponent)
         elif too_long and abs(exponent.p) > 2:
             base = hold_awkward(base)
-    return base**exponent
+    return base if exponent is sp.S.One else base**exponent
 
 
 def _numeric_factors(base: sp.Expr) -> list[sp.Rational]:

@@ -21,7 +21,8 @@ def tidy(expr: sp.Expr) -> sp.Expr:
     """
     once = _tidy(safe.release(sp.S(expr)))
     aligned = safe.release(align_gammas(once))
-    return _name_betas(once if aligned == once and size(once) > LONG else _tidy(aligned))
+    is_settled = aligned == once and (size(once) > LONG or is_rational_function(once))
+    return _name_betas(once if is_settled else _tidy(aligned))
 
 
 @remembered
@@ -53,6 +54,8 @@ def _sum_or_product(expr: sp.Expr) -> sp.Expr:
         return expr
     if expr.is_Mul:
         expr = _product(expr)
+        if not expr.has(sp.Add) and not any(isinstance(factor, sp.log) for factor in expr.args):
+            return expr
     return tidy_sum(expr, _tidy, _product) if expr.is_Add or expr.is_Mul else expr
 
 

@@ -20,6 +20,8 @@ from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
 _UNITS = {sp.E: "nats", sp.Integer(2): "bits", sp.Integer(10): "hartleys"}
+_P, _Q = sp.Function("f_p")(X), sp.Function("f_q")(X)
+_DEFINITION = Step("definition", integral(_P * sp.log(_P / _Q), X, -sp.oo, sp.oo))
 
 
 class KLTerms(NamedTuple):
@@ -30,13 +32,12 @@ class KLTerms(NamedTuple):
 
 
 def _in_nats(p: Law, q: Law, closed: bool = True) -> Result:
-    first, second = sp.Function("f_p")(X), sp.Function("f_q")(X)
     return derive(
         lambda: kl_of(p, q, closed=False),
         merged(p.conditions, q.conditions),
         Recipe(_in_nats, (p, q)),
         closed_ways=[lambda: kl_of(p, q, closed=True)] if closed else [],
-        definition=Step("definition", integral(first * sp.log(first / second), X, -sp.oo, sp.oo)),
+        definition=_DEFINITION,
         label="D",
         guide=Recipe(guide_of, (p, q)),
     )

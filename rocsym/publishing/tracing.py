@@ -38,6 +38,7 @@ class Function(NamedTuple):
 
 def _function(result: Result, variable: sp.Symbol) -> Function:
     try:
+        result.to_code()  # refuses what to_function would take from exact values, at far too many digits
         compiled = result.to_function()
     except RocsymError:
 

@@ -29,6 +29,7 @@ from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.recipe import Recipe
 from rocsym.result.typeset import typeset
 from rocsym.symbolic.conditions import Conditions, assumptions_of, merged
+from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import PendingGuide, Root
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.steps import Step
@@ -69,7 +70,7 @@ class Result(FormulaLike):
         """Whether the formula is closed, needs a root, or holds an integral or an infinite sum."""
         return (
             "integral"
-            if self.expr.has(sp.Integral, sp.Sum)
+            if self.expr.has(sp.Integral, sp.Sum, Convolved)
             else "implicit"
             if self.expr.has(Root)
             else "closed"

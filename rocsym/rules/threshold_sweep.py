@@ -44,7 +44,7 @@ class ThresholdSweep(Sweep):
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         threshold = self._threshold(q)
-        if threshold.is_infinite:
+        if threshold in (sp.oo, -sp.oo):
             return sp.S.Zero
 
         def is_before(end: sp.Expr) -> bool:

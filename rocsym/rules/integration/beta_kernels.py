@@ -74,9 +74,8 @@ def beta_integral(problem: Problem) -> Solved | None:
         first, second = NUDGES
         moved_a, moved_b = chart.shapes(s + first, r + second)
         gammas = [(1, moved_a), (1, moved_b), (-1, moved_a + moved_b)]
-        cumulant = sp.Add(*(side * sp.loggamma(each) for side, each in gammas if each.has(*NUDGES)))
-        cumulant += first * split_log(chart.unit) + second * split_log(chart.constant)
-        logs = log_moments(cumulant, {first: term.logs.get(problem.x, 0), second: term.logs.get(base, 0)})
+        orders = {first: term.logs.get(problem.x, 0), second: term.logs.get(base, 0)}
+        logs = log_moments(gammas, {first: split_log(chart.unit), second: split_log(chart.constant)}, orders)
         return Solved("beta integral", chart.scale(s, r) * safe.beta(a, b) * logs)
     if term.logs or not (known(a, POSITIVE) and known(b, POSITIVE)):
         return None

@@ -38,8 +38,10 @@ def gamma_integral(problem: Problem) -> Solved | None:
     shape = term.power + 1
     if problem.is_on_half_line:
         require_positive(shape, rate)
+        if not term.logs:
+            return Solved("gamma integral", gamma_mass(shape, rate))
         nudge = NUDGES[0]
-        logs = log_moments(sp.loggamma(shape + nudge) - nudge * split_log(rate), {nudge: term.logs.get(x, 0)})
+        logs = log_moments([(1, shape + nudge)], {nudge: -split_log(rate)}, {nudge: term.logs[x]})
         return Solved("gamma integral", gamma_mass(shape, rate) * logs)
     if term.logs or shape == 1 or not known(rate, POSITIVE) or not known(shape, POSITIVE):
         return None

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import prod
 from typing import NamedTuple
 
 import sympy as sp
+from sympy.utilities.iterables import multiset_partitions
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, known, known_equal, note
+from rocsym.algebra.cases import between, decline, known, known_equal, note
 from rocsym.algebra.sums import addends
 from rocsym.rules.integration.terms import Term, terms_of
 from rocsym.symbolic.conditions import NONNEGATIVE
@@ -70,14 +72,29 @@ class Problem:
 Rule = Callable[[Problem], Solved | None]
 
 
-def log_moments(cumulant: sp.Expr, orders: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
-    """Derivatives of exp(cumulant) at 0, divided by it: each one puts a logarithm under the integral."""
-    moment = sp.S.One
-    for symbol, order in orders.items():
-        slope = cumulant.diff(symbol) if order else sp.S.Zero
-        for _ in range(int(order)):
-            moment = moment * slope + (moment.diff(symbol) if moment != 1 else 0)
-    return safe.replace(moment, dict.fromkeys(orders, sp.S.Zero))
+def log_moments(
+    gammas: list[tuple[int, sp.Expr]], logs: dict[sp.Symbol, sp.Expr], orders: dict[sp.Symbol, sp.Expr]
+) -> sp.Expr:
+    """Derivatives of an integral in its exponents, over the integral: each puts a logarithm under it.
+
+    The integral is a product of gamma functions, each with its power and an argument that is linear in the nudges
+    to the exponents, and of constants to the power of a nudge, whose `logs` are given.
+    """
+    nudges = [nudge for nudge, order in orders.items() for _ in range(int(order))]
+    if len(nudges) > _MOST_LOGARITHMS:
+        decline()
+    at_zero = dict.fromkeys(NUDGES, sp.S.Zero)
+
+    def cumulant(block: list[int]) -> sp.Expr:
+        total = logs[nudges[block[0]]] if len(block) == 1 else sp.S.Zero
+        for side, argument in gammas:
+            if weight := side * prod(argument.coeff(nudges[index]) for index in block):
+                total += weight * safe.apply(sp.polygamma, len(block) - 1, argument.xreplace(at_zero))
+        return total
+
+    partitions = multiset_partitions(list(range(len(nudges)))) if nudges else [[]]
+    return sp.Add(*(sp.Mul(*map(cumulant, blocks)) for blocks in partitions))
 
 
+_MOST_LOGARITHMS = 6
 NUDGES = (sp.Dummy("epsilon"), sp.Dummy("delta"))
