@@ -92,7 +92,7 @@ def _twice_less_one(area: sp.Expr) -> sp.Expr:
 
 
 def gini_of_area(area: Result) -> Result:
-    return area.then("twice the area above the diagonal", _twice_less_one)
+    return area.then("Gini, twice the area above the diagonal", _twice_less_one)
 
 
 def gini(curve: Curve) -> Result:
