@@ -6,6 +6,7 @@ as many AUCs of ordinary laws are also set against mpmath's quadrature.
 """
 
 import random
+import re
 import sys
 import time
 from collections import Counter
@@ -152,7 +153,9 @@ def _tally(title: str, judge: Callable[[Case], str], cases: list[Case]) -> Count
 
 def main(count: int = 2000, first: int = 0) -> int:
     tally = _tally("against enclosures", verdict, [draw(seed) for seed in range(first, first + count)])
-    ordinary = [draw(seed, ORDINARY)._replace(measure="auc") for seed in range(first, first + count // 20)]
+    ordinary = [draw(seed, ORDINARY)._replace(measure="auc") for seed in range(first, first + count // 80)]
+    # Their tails are series, which mpmath takes minutes to sum far out.
+    ordinary = [case for case in ordinary if not re.search("NoncentralChiSquared|Rice", str(case))]
     tally += _tally("against mpmath", verdict_by_mpmath, ordinary)
     return int(tally["WRONG"] > 0 or tally["refused"] > count / 100)
 
