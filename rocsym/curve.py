@@ -20,7 +20,7 @@ from rocsym.result import Recipe, Result, derive
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.typeset import typeset
 from rocsym.rules.pairs import sweep_of
-from rocsym.rules.sweep import Order, Sweep
+from rocsym.rules.sweep import OPPOSITE, Order, Sweep
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.steps import Step
@@ -119,8 +119,7 @@ class Curve(FormulaLike):
 
     def swapped(self) -> "Curve":
         """The same test, looking for controls: this curve read from the opposite corner."""
-        opposite: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
-        return replace(self, controls=self.cases, cases=self.controls, order=opposite[self.order])
+        return replace(self, controls=self.cases, cases=self.controls, order=OPPOSITE[self.order])
 
     def __call__(self, point: object) -> Result:
         return _value(self, *read_probability(point, f"the argument {self.variable}"))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import sympy as sp
 
 Order = Literal["higher", "lower", "ratio"]
+OPPOSITE: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
 """What a test thresholds: the marker, with high or low values positive, or the likelihood ratio."""
 
 WAYS = ("directly", "by parts")

@@ -14,7 +14,7 @@ from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
-from rocsym.rules.sweep import OperatingPoint, Order, Sweep, precision
+from rocsym.rules.sweep import OPPOSITE, OperatingPoint, Order, Sweep, precision
 from rocsym.symbolic.implicit import Root, integral
 
 _Y, _LEVEL, _RATE = dummy("y", "a second marker"), dummy("t", "a level of the ratio"), dummy("u", "any rate")
@@ -105,8 +105,7 @@ class UnsplitSweep(Sweep):
     def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
         if way is not None:
             decline()
-        opposite: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
-        fpr = 1 - UnsplitSweep(self.cases, self.controls, opposite[self.order]).tpr(1 - _RATE)
+        fpr = 1 - UnsplitSweep(self.cases, self.controls, OPPOSITE[self.order]).tpr(1 - _RATE)
         return integral(precision(prevalence, fpr, _RATE), _RATE, sp.S.Zero, sp.S.One)
 
     def squared_placement(self, way: str | None) -> sp.Expr:
