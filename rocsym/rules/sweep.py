@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 import sympy as sp
 
 Order = Literal["higher", "lower", "ratio"]
-OPPOSITE: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
 """What a test thresholds: the marker, with high or low values positive, or the likelihood ratio."""
+
+OPPOSITE: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
 
 WAYS = ("directly", "by parts")
 """The ways to a closed form, each of which may decline. `None` in their place asks for the defining integral or sum."""
