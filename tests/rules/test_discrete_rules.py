@@ -169,8 +169,6 @@ def test_a_limit_of_detection():
     assert float(rs.kl_divergence(controls, cases)) == pytest.approx(rel_entr(0.75, 0.25) + spread)
     assert rs.is_proper(rs.roc(controls, cases))
     assert rs.gini(rs.lorenz_curve(cases)) == R(1, 4) + R(3, 4) / 2
-    with pytest.raises(rs.RocsymError, match="not available"):
-        rs.auc(rs.lr_roc(controls, cases))
     with pytest.raises(rs.ConditionError, match="no threshold is best"):
         rs.best_threshold(rs.roc(rs.Normal(0, 1), rs.Sample([1])))
 

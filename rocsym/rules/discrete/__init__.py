@@ -11,6 +11,7 @@ from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.sample import Listed, Sample
 from rocsym.rules import continuous
 from rocsym.rules.discrete.divergence import by_linearity, kl_of_parts, unmatched
+from rocsym.rules.discrete.mixed import mixed_sweep
 from rocsym.rules.discrete.ranking import ranking
 from rocsym.rules.discrete.sweeps import AtomSweep, RankedSweep
 from rocsym.rules.sweep import Order, Sweep
@@ -49,6 +50,8 @@ def sweep(controls: Law, cases: Law, order: Order) -> Sweep:
         return TallySweep(*tallies, order, in_steps)
     controls, cases, function, trend = without_shared_map(controls, cases)
     pair = parts_of(controls), parts_of(cases)
+    if order == "ratio" and all(law.densities for law in pair):
+        return mixed_sweep(*pair)
     if order == "ratio":
         return RankedSweep.of(ranking(*pair), in_steps)
     return AtomSweep(*pair, (order == "higher") == (trend > 0), in_steps, function, trend)

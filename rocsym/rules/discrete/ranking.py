@@ -195,10 +195,7 @@ def ranking(controls: Parts, cases: Parts) -> Ranking:
 
 
 def _ranking(controls: Parts, cases: Parts) -> Ranking:
-    if controls.densities and cases.densities:
-        raise ParameterError(
-            "the likelihood-ratio test of two laws with both atoms and densities is not available; use roc"
-        )
+    """At most one of the laws has a density."""
     tail, zero = tail_of(controls, cases) if controls.runs and cases.runs else None, sp.S.Zero
     points = points_before(controls, cases, tail) if tail else _points_and_rest(controls, cases)
     if tail and tail.trend:
@@ -219,6 +216,16 @@ def _ranking(controls: Parts, cases: Parts) -> Ranking:
 
 
 _ranking_of_numbers = lru_cache(maxsize=8)(_ranking)
+
+
+def ratio_groups(controls: Parts, cases: Parts) -> list[Point]:
+    """The masses at each value of the ratio, of which there must be finitely many."""
+    ranked = ranking(controls, cases)
+    if any(run.high == sp.oo for law in ranked.laws for run in law.runs):
+        raise ParameterError(
+            "beside two densities, the likelihood ratio must take finitely many values on the atoms; use roc"
+        )
+    return points_before(*(law.listed() for law in ranked.laws), None)
 
 
 def _points_and_rest(controls: Parts, cases: Parts) -> list[Point]:
