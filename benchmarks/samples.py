@@ -45,6 +45,10 @@ def exact_auc(labels: object, scores: object, weights: object = None) -> float:
     return float(rs.auc(rs.roc_from_scores(labels, scores, weights=weights)))
 
 
+def as_float(measure: Callable[[], rs.Result]) -> float:
+    return float(measure())
+
+
 def compare_areas() -> bool:
     labels, scores = data(SIZE)
     random, met = np.random.default_rng(1), True
@@ -55,6 +59,8 @@ def compare_areas() -> bool:
         "whole weights": (labels, scores, random.integers(1, 10, SIZE)),
         "weights to 3 decimals": (labels, scores, random.random(SIZE).round(3)),
         "weights of 17 digits": (labels, scores, random.random(SIZE)),
+        "float32 weights": (labels, scores, (1000 * random.random(SIZE)).astype(np.float32)),
+        "weights over 40 decades": (labels, scores, 10 ** random.uniform(-20, 20, SIZE)),
     }
     print(f"{'roc_from_scores and auc':<26}{'rocsym':>8}{'sklearn':>9}{'ratio':>7}{'MB':>6}")
     for name, (y, x, weights) in inputs.items():
@@ -62,7 +68,7 @@ def compare_areas() -> bool:
         assert math.isclose(ours(), theirs(), rel_tol=1e-9)
         own, peer, peak = seconds(ours), seconds(theirs), megabytes(ours)
         print(f"{name:<26}{own:>7.2f}s{peer:>8.2f}s{own / peer:>7.2f}{peak:>6.0f}")
-        met &= peak <= MOST_MEGABYTES and (weights is not None or own <= MOST_RATIO * peer)
+        met &= peak <= MOST_MEGABYTES and own <= MOST_RATIO * peer
     return met
 
 
@@ -76,7 +82,7 @@ def compare_growth() -> bool:
     return growth <= MOST_EXCESS_GROWTH * expected
 
 
-def time_measures() -> None:
+def time_measures() -> bool:
     labels, scores = data(SIZE)
     curve, unit = rs.roc_from_scores(labels, scores), seconds(partial(roc_auc_score, labels, scores))
     assert math.isclose(
@@ -93,11 +99,12 @@ def time_measures() -> None:
         "gini of lorenz_curve": lambda: rs.gini(rs.lorenz_curve(rs.Sample(np.exp(scores)))),
     }
     print("Other measures, as a multiple of the time of roc_auc_score")
-    for name, measure in measures.items():
-        print(f"{name:<26}{seconds(lambda measure=measure: float(measure()), 1) / unit:>7.2f}")  # type: ignore[misc]
+    ratios = {name: seconds(partial(as_float, measure)) / unit for name, measure in measures.items()}
+    for name, ratio in ratios.items():
+        print(f"{name:<26}{ratio:>7.2f}")
+    return max(ratios.values()) <= MOST_RATIO
 
 
 if __name__ == "__main__":
-    targets_met = compare_areas() & compare_growth()
-    time_measures()
+    targets_met = compare_areas() & compare_growth() & time_measures()
     sys.exit(0 if targets_met else "a target was missed")

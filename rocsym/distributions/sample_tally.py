@@ -11,6 +11,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_below
+from rocsym.distributions.limbs import Limbs
 from rocsym.distributions.scores import Array, as_expr, as_fractions, as_multiples, compact
 
 
@@ -19,7 +20,8 @@ class Tally:
     """Distinct values in rising order, each with a positive whole count of `unit`s of weight."""
 
     values: Array
-    counts: Array
+    held: Array | Limbs
+    """The counts, as they were made."""
     unit: Fraction = Fraction(1)
 
     @classmethod
@@ -27,14 +29,22 @@ class Tally:
         """From exact arrays in any order. Some weight must be positive."""
         if weights is None:
             return cls(*np.unique(values, return_counts=True))
-        counts, scale = as_multiples(weights)
-        kept = np.flatnonzero(counts)
+        kept = np.flatnonzero(weights)
         order = kept[np.argsort(values[kept])]
+        counts, scale = as_multiples(weights[order])
         starts = np.flatnonzero(_is_new(ordered := values[order]))
-        return cls(ordered[starts], np.add.reduceat(counts[order], starts), Fraction(1, scale))
+        if len(starts) < len(order):
+            counts = (
+                counts.sums_from(starts) if isinstance(counts, Limbs) else np.add.reduceat(counts, starts)
+            )
+        return cls(ordered[starts], counts, Fraction(1, scale))
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @cached_property
+    def counts(self) -> Array:
+        return _integers(self.held)
 
     @cached_property
     def cumulative(self) -> Array:
@@ -43,7 +53,7 @@ class Tally:
 
     @cached_property
     def total(self) -> int:
-        return int(self.counts.sum())
+        return int(self.held.sum())
 
     def normalised(self) -> "Tally":
         return replace(self, unit=Fraction(1, self.total))
@@ -84,7 +94,11 @@ class Tally:
         return self is other or np.array_equal(first * other.total, second * self.total)
 
     def __hash__(self) -> int:
-        return hash((len(self), self.value(0), self.value(len(self) // 2), self.share(self.counts[0])))
+        return hash((len(self), self.value(0), self.value(len(self) // 2), self.share(self.held[:1].sum())))
+
+
+def _integers(counts: Array | Limbs) -> Array:
+    return counts.integers() if isinstance(counts, Limbs) else counts
 
 
 def running(counts: Array) -> Array:
@@ -110,10 +124,27 @@ def aligned(first: Tally, second: Tally) -> tuple[Array, Array, Array]:
     return distinct, counts[0], counts[1]
 
 
+def twice_the_wins(lower: Tally, higher: Tally) -> int | None:
+    """Over all pairs of counts, 2 where the second has the higher value and 1 for a tie, if limbs can tell."""
+    held = lower.held, higher.held
+    if lower.values.dtype != higher.values.dtype or not any(isinstance(each, Limbs) for each in held):
+        return None
+    if any(not isinstance(each, Limbs) and each.dtype == object for each in held):
+        return None
+    first, second = (each if isinstance(each, Limbs) else Limbs.of_integers(each) for each in held)
+    below = np.searchsorted(lower.values, higher.values)
+    is_tied = lower.values[np.minimum(below, len(lower) - 1)] == higher.values
+    before = first.running()
+    return second.dot(before[below] + before[below + is_tied])
+
+
 def size_biased(tally: Tally) -> Tally:
     """Each count times its value. The values are finite and not negative, and not all 0."""
     sizes, kept = as_multiples(tally.values)[0], slice(int(tally.value(0) == 0), None)
-    return Tally(tally.values[kept], (compact(sizes, room=tally.total) * tally.counts)[kept])
+    products = sizes.times(tally.counts) if isinstance(sizes, Limbs) else None
+    if products is None:
+        return Tally(tally.values[kept], (compact(_integers(sizes), room=tally.total) * tally.counts)[kept])
+    return Tally(tally.values[kept], products[kept])
 
 
 def binomial_tally(n: int, hits: int, misses: int) -> Tally:

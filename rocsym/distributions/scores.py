@@ -6,13 +6,15 @@ An array of floats stands for their shortest decimals, which keep that order. Wh
 
 import math
 from collections.abc import Iterable, Mapping, Set
-from decimal import MAX_PREC, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
+from rocsym.distributions.decimals import shortest_decimals
+from rocsym.distributions.limbs import Limbs
 from rocsym.errors import ParameterError
 from rocsym.symbolic.inputs import MOST_DIGITS, exact
 
@@ -20,9 +22,10 @@ Array = np.ndarray[Any, Any]
 
 _WHOLE_IN_A_DOUBLE = 2**53
 _DIGITS_THAT_SURVIVE = 15
-_DIGITS_OF_A_FLOAT = 22
+_WIDEST_IN_LIMBS = 60
+"""Over more orders of magnitude, most limbs would be 0, and Python's integers are quicker."""
+_FIRST_TRIED = 100
 _FLOATS = {float, np.float64, np.float32, np.float16}
-_UNROUNDED = Context(prec=MAX_PREC)
 
 
 def read_column(data: object, name: str) -> Array:
@@ -139,7 +142,7 @@ def read_weights(data: object, count: int, name: str = "weights") -> Array | lis
     return weights
 
 
-def as_multiples(column: Array) -> tuple[Array, int]:
+def as_multiples(column: Array) -> tuple[Array | Limbs, int]:
     """Finite numbers that are not negative, as whole numbers over a common denominator."""
     if column.dtype.kind in "iu":
         return compact(column.astype(object)), 1
@@ -150,14 +153,25 @@ def as_multiples(column: Array) -> tuple[Array, int]:
             if scale.bit_length() * math.log10(2) > MOST_DIGITS:
                 raise ParameterError(f"the common denominator of these numbers has over {MOST_DIGITS} digits")
         return compact(np.fromiter((n.numerator * (scale // n.denominator) for n in column), object)), scale
+    largest = column.max()
     for places in range(_DIGITS_THAT_SURVIVE):
-        if column.max() >= 10.0 ** (_DIGITS_THAT_SURVIVE - places):
+        if largest >= 10.0 ** (_DIGITS_THAT_SURVIVE - places):
             break
-        if np.array_equal((whole := np.rint(column * 10**places)) / 10**places, column):
-            return compact(whole.astype(np.int64)), 10**places
-    places = max(_DIGITS_OF_A_FLOAT - Decimal(str(column[column > 0].min())).adjusted(), 0)
-    decimals = map(Decimal, map(str, column.tolist()))
-    return np.fromiter((int(each.scaleb(places, _UNROUNDED)) for each in decimals), object), 10**places
+        if _has_places(column[:_FIRST_TRIED], places) and _has_places(column, places):
+            return compact(np.rint(column * 10**places).astype(np.int64)), 10**places
+    if column.dtype != float:
+        return as_multiples(as_fractions(column))
+    digits, exponents = shortest_decimals(column)
+    places = max(-int(exponents[digits != 0].min()), 0)
+    shifts = np.maximum(exponents + places, 0)
+    if shifts[digits != 0].max() <= _WIDEST_IN_LIMBS:
+        return Limbs.of_decimals(digits, np.where(digits != 0, shifts, 0)), 10**places
+    powers = np.array([10**shift for shift in range(shifts.max() + 1)], object)
+    return digits.astype(object) * powers[shifts], 10**places
+
+
+def _has_places(column: Array, places: int) -> bool:
+    return np.array_equal(np.rint(column * 10**places) / 10**places, column)
 
 
 def compact(counts: Array, room: int = 1) -> Array:

@@ -230,3 +230,34 @@ def test_samples_are_equal_whatever_holds_them():
 def test_numpy_is_not_loaded_without_data():
     code = "import sys, rocsym; rocsym.Poisson(1).cdf(1); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def _doubles():
+    random, count = np.random.default_rng(5), 3000
+    powers = np.array([*2.0 ** np.arange(-1074, 1024, 7), *(float(f"1e{k}") for k in range(-323, 309))])
+    return {
+        "uniform": random.random(count),
+        "any bits": random.integers(0, 0x7FF0 << 48, count).view(float),
+        "widened": (1000 * random.random(count)).astype(np.float32).astype(float),
+        "whole": 10 ** random.uniform(14, 23, count),
+        "short": np.append((100 * random.random(count)).round(3), [0, 0.1 + 0.2]),
+        "next to powers": np.concatenate([powers, np.nextafter(powers, 0), np.nextafter(powers, np.inf)]),
+    }
+
+
+@pytest.mark.parametrize("name", _doubles())
+def test_long_floats_mean_what_repr_shows(name):
+    floats = _doubles()[name]
+    exact = [Fraction(repr(each)) for each in floats.tolist()]
+    labels, scores = np.arange(len(floats)) % 2, np.arange(len(floats)) * 7 % 1001 // 2
+    below, wins = Fraction(0), Fraction(0)
+    for score in np.unique(scores):
+        first, second = (
+            sum(exact[i] for i in np.flatnonzero((scores == score) & (labels == k))) for k in (0, 1)
+        )
+        below, wins = below + first, wins + second * (below + Fraction(first) / 2)
+    expected, curve = wins / (below * sum(exact[1::2])), rs.roc_from_scores(labels, scores, weights=floats)
+    assert rs.auc(curve) == expected == 1 - rs.auc(rs.roc(curve.controls, curve.cases, "lower")).expr
+    assert rs.auc(curve, fpr=(0, 0.5)) + rs.auc(curve, fpr=(0.5, 1)) == expected
+    ranks = sum((2 * rank + 1 - len(exact)) * each for rank, each in enumerate(sorted(exact)))
+    assert rs.gini(rs.lorenz_curve(rs.Sample(floats))) == ranks / (len(exact) * sum(exact))

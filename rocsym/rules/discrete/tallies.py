@@ -16,7 +16,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below, is_positive, note
 from rocsym.distributions.atoms import require_listable
 from rocsym.distributions.sample import MOST_PIECES, looked_up
-from rocsym.distributions.sample_tally import Tally, aligned, running
+from rocsym.distributions.sample_tally import Tally, aligned, running, twice_the_wins
 from rocsym.distributions.scores import Array, as_expr
 from rocsym.rules.discrete.divergence import unmatched
 from rocsym.rules.discrete.segments import Unattained, precision_along
@@ -130,6 +130,10 @@ class TallySweep(Sweep):
     def _area_up_to(self, q: sp.Expr) -> sp.Expr:
         if q == 0:
             return q
+        if q == 1 and self.order != "ratio":
+            wins = twice_the_wins(*(self.controls, self.cases)[:: 1 if self.order == "higher" else -1])
+            if wins is not None:
+                return sp.Rational(wins, 2 * self.controls.total * self.cases.total)
         if self._is_long(q):
             return looked_up(f"area under {len(self._corners):,} corners", TallySweep._area_up_to, (self,), q)
         count, left, low, height = (len(self._table[0]), q, 0, 0) if q == 1 else self._segment(q)
