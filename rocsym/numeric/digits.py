@@ -79,6 +79,24 @@ def evaluate(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] 
         return Value(sp.Float._new(decimal, mpmath.libmp.dps_to_prec(int(digits))), not accounts.estimated)
 
 
+def nearest_float(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] = ()) -> float:
+    """The double that is nearest to the value. The search starts at so many digits.
+
+    >>> nearest_float(sp.log(sp.erf(7)), 17)
+    -4.183825607779414e-23
+    """
+    bits = _bits(digits)
+
+    def rounds_one_way(ball: arb) -> bool:
+        accuracy = ball.rel_accuracy_bits()
+        return accuracy > bits + GUARD_BITS or (
+            accuracy > bits and float(ball.lower()) == float(ball.upper())
+        )
+
+    with work.working(may_estimate=True):
+        return float(_settle(_graph(expr, guides), digits, rounds_one_way))
+
+
 def enclose(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] = ()) -> Any:
     """An `mpmath.iv` interval that is proved to hold the value, with a relative width below 10^-digits.
 

@@ -35,7 +35,7 @@ from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
-_DOUBLE_DIGITS = 25
+_DOUBLE_DIGITS = 17
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,7 +150,7 @@ class Result(FormulaLike):
         return self._numerically(numeric.enclose, digits)
 
     def __float__(self) -> float:
-        return float(self.evalf(_DOUBLE_DIGITS))
+        return self._numerically(numeric.nearest_float, _DOUBLE_DIGITS)
 
     def _numerically(self, method: Callable[..., Any], digits: int) -> Any:
         if self.free_symbols:

@@ -94,12 +94,41 @@ def test_a_partial_area_and_the_rates_agree_with_quadrature():
 def test_digits_are_estimated_and_too_many_are_refused():
     curve = curve_of(CAUCHY, NORMAL)
     assert not rs.auc(curve).evaluate(8).proved
-    with pytest.raises(rs.PrecisionError, match="about 12 digits"):
-        rs.auc(curve).evalf(50)
+    with pytest.raises(rs.PrecisionError, match="at most 50 decimal places"):
+        rs.auc(curve).evalf(80)
     with pytest.raises(rs.PrecisionError, match="no proved enclosure"):
         rs.auc(curve).enclose(5)
-    with pytest.raises(rs.PrecisionError, match="too near the start"):
-        curve(1e-60).evalf(5)
+
+
+def test_two_cauchy_markers_to_twenty_digits():
+    # The ratio of a unit shift is 3/2 + (√5/2) cos θ at a case, for a uniform angle θ.
+    with mp.workdps(30):
+        middle, swing = mp.mpf(3) / 2, mp.sqrt(5) / 2
+
+        def angle_of(ratio):
+            return mp.acos(min((ratio - middle) / swing, 1))
+
+        def partners(angle):
+            return angle_of(2 / (middle + swing * mp.cos(angle)))
+
+        expected = mp.quad(partners, [0, angle_of(2 / (middle + swing))]) / mp.pi**2
+        assert abs(mp.mpf(str(rs.sensitivity(curve_of(CAUCHY, CAUCHY), 2).evalf(20))) - expected) < 1e-20
+
+
+def test_the_default_digits_are_reached():
+    curve = curve_of(CAUCHY, NORMAL)
+    with mp.workdps(25):
+        angles = [(k + mp.mpf(1) / 2) * mp.pi / 60 for k in range(60)]
+        levels = [mp.log(mp.mpf(3) / 2 + mp.sqrt(5) / 2 * mp.cos(angle)) for angle in angles]
+        # A control's levels are a case's, negated. The normal ones differ by a mean of 1 and a variance of 2.
+        area = mp.fsum(mp.ncdf((1 + a + b) / mp.sqrt(2)) for a in levels for b in levels) / 3600
+    assert float(rs.auc(curve)) == float(area)
+
+
+def test_no_mass_lies_past_the_greatest_ratio():
+    laws = (Independent(law, law) for law in CAUCHY)
+    assert rs.privacy_delta(*laws, epsilon=2).expr == 0  # the log ratio is at most 2 ln((3 + √5)/2) = 1.92
+    assert rs.sensitivity(curve_of(CAUCHY, CAUCHY), 0.1).expr == 1
 
 
 def test_poisson_markers_with_different_ratios_have_proved_digits():
@@ -130,8 +159,19 @@ def test_ties_among_counts_count_half():
         for a, b, chance in ((1, 1, 0.5), (2, 4, 2 / 3))
     )
     fpr, tpr = np.cumsum(controls[::-1]), np.cumsum(cases[::-1])
+    outranked, outranking = np.cumsum(controls) - controls / 2, tpr[::-1] - cases / 2
+    area = cases @ outranked
+    spreads = 3 * (controls @ outranking**2 - area**2) + 2 * (cases @ outranked**2 - area**2)
+
+    def precision(share, k):
+        hits, alarms = tpr[k] - share * cases[::-1][k], fpr[k] - share * controls[::-1][k]
+        return cases[::-1][k] * hits / (hits + 4 * alarms)
+
+    heavy = np.flatnonzero(cases[::-1] > 1e-18)
     for result, expected in [
-        (rs.auc(curve), cases @ (np.cumsum(controls) - controls / 2)),
+        (rs.auc(curve), area),
+        (rs.auc_variance(curve, 3, 4), (area * (1 - area) - controls @ cases / 4 + spreads) / 12),
+        (rs.average_precision(curve, 0.2), sum(integrate.quad(precision, 0, 1, k)[0] for k in heavy)),
         (rs.youden(curve), np.max(tpr - fpr)),
         (rs.equal_error_rate(curve), np.interp(1, fpr + tpr, fpr)),
         (rs.specificity(curve, 2), controls[: int(np.log2(3 * np.exp(4))) + 1].sum()),

@@ -1,47 +1,39 @@
 """Independent markers as Fourier coefficients of their log ratios, and measures estimated from the product."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil, log10, pi
+from math import ceil, pi
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 from numpy.polynomial import legendre
 
-from rocsym.algebra.variables import X
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
-from rocsym.numeric.charts import Chart, charts
-from rocsym.numeric.digits import GUARD_BITS
-from rocsym.numeric.graph import Node, substitute, variable
-from rocsym.numeric.spectrum import NOISE, Floats, Spectrum, Waves, half_period, waves_of
-from rocsym.numeric.translate import Translation
-from rocsym.numeric.walk import tabulate
+from rocsym.numeric.convolution.legendre import basis
+from rocsym.numeric.convolution.spectrum import NOISE, Floats, Spectrum, Waves, half_period, waves_of
 from rocsym.rules.joint.enumeration import Cell, ball_of, cells_of_counts, cells_of_points
+from rocsym.rules.joint.panels import Panel, panels_of
 from rocsym.rules.joint.sources import Formulas, Source
 
 _BITS = 192
-_LAST_TRY_BITS = 200
 _NEGLIGIBLE = 1e-17
-_MOST_PANELS = 3000
 _MOST_NODES = 4_000_000
 _COUNTS = (2**12, 2**14, 2**16, 2**18)
 _MOST_COEFFICIENTS = 2**20  # over all the markers that need nodes
 _WIDEST_PHASE = 24  # that 32 nodes follow, from the middle of a panel to its end
 _NODES, _WEIGHTS = legendre.leggauss(32)
 _DEGREE = 24
-_SAMPLES = legendre.leggauss(_DEGREE)[0]
-_TO_SERIES = np.linalg.inv(legendre.legvander(_SAMPLES, _DEGREE - 1))
 
 
-@dataclass(frozen=True)
 class _Panel:
-    """The level and the weight √(f₀f₁) on part of a stretch, as Legendre series."""
+    """A panel in floats, on [-1, 1]."""
 
-    level: Floats
-    weight: Floats
+    def __init__(self, panel: Panel) -> None:
+        scales = np.sqrt(2 * np.arange(_DEGREE) + 1)
+        self.level, self.weight = (
+            np.array(each.entries(), float) * scales for each in (panel.level, panel.weight / 2)
+        )
 
     def nodes(self, frequency: float) -> tuple[Floats, Floats]:
         slope = np.abs(legendre.legval(_NODES, legendre.legder(self.level))).max()
@@ -53,59 +45,9 @@ class _Panel:
         return legendre.legval(points, self.level), weights
 
 
-def _panels_on(formulas: Formulas, chart: Chart, x: Node) -> Iterator[_Panel]:
-    """Panels are halved until both series have died away and the nodes see all the mass of both laws."""
-
-    def pulled(exprs: tuple[sp.Expr, ...]) -> list[Node]:
-        return [substitute(Translation({X: x})(expr), {x: chart.x}) for expr in exprs]
-
-    (level,), densities = pulled((formulas.level,)), pulled(formulas.densities)
-    tails = pulled(formulas.above if chart.forward else formulas.below)
-
-    def at(node: Node, points: list[arb]) -> Floats:
-        return np.array([float(ball) for ball in tabulate(node, chart.t, points)])
-
-    def beyond(t: float) -> list[arb]:
-        return [tabulate(tail, chart.t, [arb(t)])[0] for tail in tails]
-
-    waiting = [(0.0, np.inf)]
-    for _ in range(_MOST_PANELS):
-        if not waiting:
-            return
-        low, high = waiting.pop()
-        after = beyond(high) if high < np.inf else [arb(0)] * 2
-        masses = np.array([abs(float(a - b)) for a, b in zip(beyond(low), after, strict=True)])
-        if masses.prod() < _NEGLIGIBLE**2:
-            continue
-        if high == np.inf:
-            waiting += [(2 * low + 1, high), (low, 2 * low + 1)]
-            continue
-        middle, half = (low + high) / 2, (high - low) / 2
-        points = [arb(middle) + arb(half) * sample for sample in _SAMPLES]
-        sides = np.array([np.abs(at(density * chart.stretch, points)) * half for density in densities])
-        panel = _Panel(_TO_SERIES @ at(level, points), _TO_SERIES @ np.sqrt(sides.prod(axis=0)))
-        tolerance = 1e-14 + _NEGLIGIBLE / np.sqrt(masses.prod())
-        if all(np.abs(2 * sides @ _TO_SERIES[0] - masses) <= 100 * tolerance * masses) and all(
-            np.abs(series[-3:]).max() <= tolerance * np.abs(series).max()
-            for series in (panel.level, panel.weight)
-        ):
-            yield panel
-        else:
-            waiting += [(middle, high), (low, middle)]
-    raise PrecisionError(
-        f"the law of a marker's ratio needs more than {_MOST_PANELS:,} panels, which is the limit"
-    )
-
-
 class _Marker:
     def __init__(self, cells: list[Cell], stretches: tuple[Formulas, ...] = ()) -> None:
-        x = variable()
-        self.panels = [
-            panel
-            for each in stretches
-            for chart in charts(Translation()(each.low), Translation()(each.high), lambda *_: False)
-            for panel in _panels_on(each, chart, x)
-        ]
+        self.panels = list(map(_Panel, panels_of(stretches, basis(_DEGREE), arb(_NEGLIGIBLE))))
         points = [(float((b / a).log()), float((a * b).sqrt())) for a, b in cells if a * b > _NEGLIGIBLE**2]
         self.levels, self.weights = np.array(points).reshape(-1, 2).T
         ends = [*self.levels, *(end for each in self.panels for end in legendre.legval([-1, 1], each.level))]
@@ -148,7 +90,7 @@ class _Squares:
 def _parts(source: Source) -> list[_Marker | _Squares]:
     with work.precision(_BITS):
         listed = {each: _Marker(cells_of_points(each[0]), each[1]) for each in set(source.markers)}
-        counted = {each: _Marker(cells_of_counts(each)) for each in set(source.counts)}
+        counted = {each: _Marker(cells_of_counts(each, _BITS // 2)) for each in set(source.counts)}
         squares = [_Squares(*each) for each in source.squares]
     return [*(listed[each] for each in source.markers), *(counted[each] for each in source.counts), *squares]
 
@@ -182,28 +124,14 @@ def _measured(source: Source, count: int, name: str, arguments: tuple[float, ...
     return value, doubt + revival + max(4 * abs(value - coarser), abs(coarser - coarsest))
 
 
-def estimated(source: Source, name: str, *arguments: sp.Expr) -> arb:
-    """A measure of `Spectrum`, with as many coefficients as the working precision calls for."""
-    work.current().estimate("the law of the ratio of these markers is a numerical convolution")
+def in_floats(source: Source, bits: int, name: str, *arguments: sp.Expr) -> arb:
+    """A measure of `Spectrum`, with as many coefficients as so many bits call for."""
     numbers = tuple(float(ball_of(each)) for each in arguments)
     distinct = len({*source.markers, *source.counts})
     for count in _COUNTS:
         value, error = _measured(source, count, name, numbers)
         if not np.isfinite(value + error):
             raise PrecisionError("the law of the ratio of these markers is out of the range of a float")
-        if (
-            error < abs(value) * 2.0 ** (GUARD_BITS - 4 - ctx.prec)
-            or 4 * count * distinct > _MOST_COEFFICIENTS
-        ):
+        if error < abs(value) * 2.0**-bits or 4 * count * distinct > _MOST_COEFFICIENTS:
             break
-    if ctx.prec > _LAST_TRY_BITS:
-        digits = max(int(log10(max(abs(value) / error, 1))) - 1, 0)
-        raise PrecisionError(
-            "the law of the ratio of these markers is a numerical convolution, "
-            + (
-                f"which gives about {digits} digits here, and fewer where terms cancel; ask for fewer"
-                if digits
-                else "which gives no digit here"
-            )
-        )
     return arb(value, error)

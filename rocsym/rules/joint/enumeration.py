@@ -8,6 +8,7 @@ from functools import lru_cache
 import sympy as sp
 from flint import arb, ctx
 
+from rocsym.algebra import safe
 from rocsym.distributions.atoms import K
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
@@ -31,17 +32,14 @@ def ball_of(number: sp.Expr) -> arb:
     return constant(Translation()(number))
 
 
-def _negligible() -> arb:
-    return arb((1, _SLACK_BITS - ctx.prec))
-
-
-def cells_of_counts(counts: Counts) -> list[Cell]:
+def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
+    """All but a mass of 2^-bits under each law."""
     index = variable()
     masses: list[dict[object, arb]] = [
         defaultdict(arb, {value: ball_of(mass) for value, mass in law.atoms}) for law in counts
     ]
     done, size = 0, 16
-    while any(1 - sum(found.values(), arb(0)).mid() > _negligible() for found in masses):
+    while any(1 - sum(found.values(), arb(0)).mid() > arb((1, -bits)) for found in masses):
         if done >= MOST_VALUES:
             raise PrecisionError(
                 f"a discrete marker needs more than {MOST_VALUES:,} values, which is the limit beside other markers"
@@ -64,9 +62,9 @@ def cells_of_points(points: Points) -> list[Cell]:
     return [(ball_of(mass), ball_of(mass) * ball_of(level).exp()) for level, mass in points]
 
 
-def _together(markers: Sequence[list[Cell]]) -> list[Cell]:
+def _together(markers: Sequence[list[Cell]], bits: int) -> list[Cell]:
     """The products that are not negligible under both laws."""
-    least, total = _negligible() / 1024, [(arb(1), arb(1))]
+    least, total = arb((1, -bits - 10)), [(arb(1), arb(1))]
     for cells in markers:
         # Each law's heaviest values come first, so the search for partners can stop early.
         orders = [
@@ -150,20 +148,65 @@ class Polygon:
             fpr, fnr = fpr + controls, fnr - cases
         return fnr + self._slip
 
+    def precision_area(self, prevalence: arb) -> arb:
+        """Precision falls short of 1 by odds·FPR/(odds·FPR + TPR), which has a primitive along each side."""
+        odds, fpr, tpr, shortfall = (1 - prevalence) / prevalence, arb(0), self.start, arb(0)
+        for controls, cases in self.cells:
+            before, more = odds * fpr + tpr, odds * controls + cases
+            bend = (fpr * cases - tpr * controls) / more * (more / before).log1p() if before > 0 else 0
+            shortfall += odds * cases / more * (controls + bend)
+            fpr, tpr = fpr + controls, tpr + cases
+        # Mass m that is out of place changes a precision by at most m over the share of positives so far.
+        return 1 - shortfall + self._slip * (1 + odds) * 2 * ctx.prec
+
+    def squared_placement(self) -> arb:
+        """The integral of the squared curve."""
+        tpr, shortfall = self.start, arb(0)
+        for controls, cases in self.cells:
+            shortfall += controls * (1 - tpr * (tpr + cases) - cases * cases / 3)
+            tpr += cases
+        return 1 - shortfall + 2 * self._slip
+
     @property
     def _slip(self) -> arb:
         """An area or an error moves by no more than the mass that is moved, or that radii may put out of order."""
         return arb(0, 4 * (sum(self.lost) + arb((1, 4 - ctx.prec))))
 
 
+Listed = tuple[tuple[Counts, ...], tuple[Points, ...]]
+
+
+def _cells(listed: Listed, bits: int) -> list[Cell]:
+    counts, tables = listed
+    return _together([*map(cells_of_points, tables), *(cells_of_counts(each, bits) for each in counts)], bits)
+
+
 @lru_cache(maxsize=2)
-def _polygon(counts: tuple[Counts, ...], tables: tuple[Points, ...], finite: sp.Tuple, bits: int) -> Polygon:
-    markers = [*map(cells_of_points, tables), *map(cells_of_counts, counts)]
-    return Polygon(_together(markers), [ball_of(mass) for mass in finite])
+def _polygon(listed: Listed, finite: sp.Tuple, bits: int) -> Polygon:
+    return Polygon(_cells(listed, bits - _SLACK_BITS), [ball_of(mass) for mass in finite])
 
 
-def enumerated(
-    source: tuple[tuple[Counts, ...], tuple[Points, ...], sp.Tuple], name: str, *arguments: sp.Expr
-) -> arb:
+def enumerated(source: tuple[Listed, sp.Tuple], name: str, *arguments: sp.Expr) -> arb:
     """A measure of `Polygon`, as a proved ball."""
     return getattr(_polygon(*source, ctx.prec), name)(*map(ball_of, arguments))
+
+
+def tied(listed: Listed, power: int) -> arb:
+    """The sum, over the atoms of the ratio, of the controls' mass times a power of the cases'."""
+    work.current().estimate("values of the ratio that agree to many digits are taken to be tied")
+    bits = ctx.prec - _SLACK_BITS
+    longest = max((max(each.p.bit_length(), each.q.bit_length()) for each in _fractions(listed)), default=0)
+    with work.precision(4 * (ctx.prec + longest)):
+        ties: list[list[arb]] = []
+        for cell in sorted(_cells(listed, bits), key=lambda cell: (cell[0] / cell[1]).mid()):
+            if ties and (ties[-1][0] * cell[1]).overlaps(ties[-1][1] * cell[0]):
+                ties[-1] = [ties[-1][law] + cell[law] for law in LAWS]
+            else:
+                ties.append(list(cell))
+    return sum(controls * cases**power for controls, cases in ties) + arb(0, arb((1, 12 - bits)))
+
+
+def _fractions(item: tuple | sp.Expr) -> set[sp.Rational]:
+    if isinstance(item, tuple):
+        return set().union(*map(_fractions, item))
+    return safe.release(sp.S(item)).atoms(sp.Rational)

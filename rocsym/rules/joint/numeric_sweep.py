@@ -9,10 +9,11 @@ import sympy as sp
 from flint import arb
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, known_equal, note, unrecorded
+from rocsym.algebra.cases import between, is_at_most, is_below, known_equal, note, unrecorded
 from rocsym.errors import ConditionError
 from rocsym.rules.joint.counts import Counts
-from rocsym.rules.joint.enumeration import enumerated
+from rocsym.rules.joint.enumeration import Listed, enumerated, tied
+from rocsym.rules.joint.estimates import estimated
 from rocsym.rules.joint.level_sweep import LEVEL, Band, LevelSweep
 from rocsym.rules.joint.sources import Source, source_of
 from rocsym.rules.joint.summands import CASES, CONTROLS, Marker, Quadratic, Summand
@@ -38,12 +39,6 @@ _PAST_THE_LIMIT = (
     "with numbers for all parameters, the curve's values, its rates and the area under it are available"
 )
 _RATES = "FPR above a ratio", "FNR up to a ratio"
-
-
-def _estimated(source: Source, name: str, *arguments: sp.Expr) -> arb:
-    from rocsym.rules.joint.discretised import estimated  # NumPy and SciPy are slow to import
-
-    return estimated(source, name, *arguments)
 
 
 def _number(method: Callable[..., arb], source: tuple, name: str, *arguments: sp.Expr) -> sp.Expr:
@@ -130,15 +125,15 @@ class NumericSweep(LevelSweep):
         return all(each.atoms for each in self.components)
 
     @property
+    def _listed(self) -> Listed:
+        return self.counts, tuple(tuple(each.atoms) for each in self.components)
+
+    @property
     def _method(self) -> tuple[Callable[..., arb], tuple]:
         assert self._source is not None
         if self._is_discrete and len(self.counts) <= _MOST_LISTED_COUNTS:
-            return enumerated, (
-                self.counts,
-                tuple(each.points for each in self._markers),
-                sp.Tuple(*self.masses),
-            )
-        return _estimated, self._source
+            return enumerated, (self._listed, sp.Tuple(*self.masses))
+        return estimated, self._source
 
     def _number(self, name: str, *arguments: sp.Expr) -> sp.Expr:
         number = _number(*self._method, name, *map(safe.release, arguments))
@@ -179,8 +174,19 @@ class NumericSweep(LevelSweep):
         formula = self._formula(derive, is_dear)
         return self._number(name, *arguments) if formula is None else formula
 
+    def _tail_formula(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr | None:
+        """Outside the range of Λ there is one whatever the markers."""
+        if self._source is not None and not self.counts and not ratio.free_symbols:
+            least, most = (
+                sp.Add(*ends) for ends in zip(*(each.ends for each in self.components), strict=True)
+            )
+            if is_at_most(most, level := safe.log(ratio)) or is_below(level, least):
+                end = -sp.oo if is_below(level, least) else sp.oo
+                return self.rate(law, end, end, upper)
+        return self._formula(partial(super().tail, law, ratio, upper))
+
     def tail(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr:
-        formula = self._formula(partial(super().tail, law, ratio, upper))
+        formula = self._tail_formula(law, ratio, upper)
         if formula is not None:
             return formula
         name = "misses" if law == CASES else "false_alarms"
@@ -191,8 +197,10 @@ class NumericSweep(LevelSweep):
         return error if upper != (law == CASES) else 1 - error
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        if slope.free_symbols or self._formula(partial(super().tail, CASES, slope, True)) is not None:
+        if slope.free_symbols:
             return super().best(slope)
+        if (tpr := self._tail_formula(CASES, slope, True)) is not None:
+            return OperatingPoint(self.tail(CONTROLS, slope, True), tpr, slope)
         # The gain is smoother in the level than either rate, so it has more digits. Written so, the rates cancel.
         fpr = self.tail(CONTROLS, slope, True)
         return OperatingPoint(fpr, self._number("gain", safe.log(slope)) + slope * fpr, slope)
@@ -228,15 +236,21 @@ class NumericSweep(LevelSweep):
 
     def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
         derive = partial(super().precision_area, prevalence, way)
-        if self._has_ties:
-            return derive()
         return self._either(derive, "precision_area", prevalence, is_dear=_is_past_exponentials)
 
     def squared_placement(self, way: str | None) -> sp.Expr:
-        derive = partial(super().squared_placement, way)
-        if self._has_ties:
-            return derive()
-        return self._either(derive, "squared_placement", is_dear=_is_past_exponentials)
+        formula = self._formula(partial(super().squared_placement, way), _is_past_exponentials)
+        if formula is not None:
+            return formula
+        return self._number("squared_placement") - self._tied("spread within ties", 2) / 12
 
     def tie_chance(self, way: str | None) -> sp.Expr:
-        return super().tie_chance(way) if self._has_ties else sp.S.Zero
+        formula = self._formula(partial(super().tie_chance, way)) if self._has_ties else sp.S.Zero
+        return self._tied("chance of a tie", 1) if formula is None else formula
+
+    def _tied(self, description: str, power: int) -> sp.Expr:
+        return (
+            Convolved(f"{description}, by convolution", tied, self._listed, power)
+            if self._has_ties
+            else sp.S.Zero
+        )
