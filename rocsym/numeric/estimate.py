@@ -1,7 +1,8 @@
 """Quadrature without a proof: rules of rising degree must agree, and every tail must be seen to die."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 from flint import arb, ctx
@@ -14,6 +15,7 @@ from rocsym.numeric.walk import tabulate
 FIRST_DEGREE = 8
 MOST_STEPS = 4000
 FARTHEST_TAIL = 2**36
+_MORE_PRECISION = (2, 4, 8, 16)
 
 
 @dataclass
@@ -25,6 +27,30 @@ class Track:
     cuts: Sequence[arb]
     is_bounded: bool = False
     """Whether the first integrand is at most the second."""
+    tallest: dict[Integrand, arb] = field(default_factory=dict)
+
+    def heights(self, integrand: Integrand, points: list[arb]) -> list[arb]:
+        """A root next to a turning point or to an end loses most of its bits, so such nodes get more."""
+        values = list(tabulate(integrand.node, integrand.variable, points))
+        sizes = (value.abs_lower() for value in values if value.is_finite())
+        self.tallest[integrand] = max([self.tallest.get(integrand, arb(0)), *sizes])
+        noise, bits = self.tallest[integrand] * arb((1, NOISE_BITS - ctx.prec)), ctx.prec
+        blurred = [k for k, value in enumerate(values) if not (value.is_finite() and value.rad() <= noise)]
+        for times in _MORE_PRECISION if integrand.can_be_sharpened else ():
+            if not blurred:
+                break
+            with work.precision(bits * times):
+                work.current().spend(times * len(blurred))
+                sharper = tabulate(integrand.node, integrand.variable, [points[k].mid() for k in blurred])
+            gains = [not 2 * new.rad() > values[k].rad() for k, new in zip(blurred, sharper, strict=True)]
+            for k, new in zip(blurred, sharper, strict=True):
+                values[k] = new
+            blurred = [
+                k
+                for k, gained in zip(blurred, gains, strict=True)
+                if not values[k].is_finite() or (gained and values[k].rad() > noise)
+            ]
+        return values
 
 
 @dataclass
@@ -39,7 +65,7 @@ class Panel:
 
 
 def _sums(track: Track, low: arb, high: arb, degree: int) -> list[arb]:
-    return [gauss_sum(each.node, each.variable, low, high, degree) for each in track.integrands]
+    return [gauss_sum(partial(track.heights, each), low, high, degree) for each in track.integrands]
 
 
 def _bounded(track: Track, low: arb, high: arb) -> Panel:
@@ -72,13 +98,13 @@ def _panel(track: Track, low: arb, high: arb) -> Panel:
     return _raised(Panel(track, low, high, FIRST_DEGREE, _sums(track, low, high, FIRST_DEGREE), []))
 
 
-def _rest(integrand: Integrand, start: arb) -> arb:
+def _rest(track: Track, integrand: Integrand, start: arb) -> arb:
     """What lies beyond `start`: a bound if there is one, else a guess if the integrand falls fast."""
     bound = integrand.tail(start)
     if bound.is_finite():
         return bound
     points = [(start * (1 + arb(step) / 7)).mid() for step in (0, 1, 3, 7)]
-    sizes = tabulate(integrand.node, integrand.variable, points)
+    sizes = track.heights(integrand, points)
     falls = all(size.is_finite() for size in sizes) and not 16 * abs(sizes[-1]) > abs(sizes[0])
     return (start * max(size.abs_upper() for size in sizes)).upper() if falls else bound
 
@@ -108,7 +134,10 @@ def estimate(tracks: Sequence[Track]) -> list[arb]:
 
 
 def _tail(track: Track, start: arb) -> Panel:
-    rests = [_rest(integrand, start) for integrand in track.integrands]
+    if track.is_bounded and track.integrands[0].is_costly:
+        rests = [_rest(track, track.integrands[1], start)] * 2
+    else:
+        rests = [_rest(track, integrand, start) for integrand in track.integrands]
     if track.is_bounded and not rests[0] < rests[1]:
         rests[0] = rests[1]
     return Panel(track, start, track.end, 0, [arb(0)] * len(rests), rests)

@@ -1,6 +1,7 @@
 """Gauss-Legendre rules on one piece of an integral, with a proved bound on their error."""
 
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from math import ceil, log2
 
 from flint import acb, arb, ctx
@@ -31,11 +32,11 @@ def usual_degree(least: int) -> int:
     return step * max(1, ceil(least / step))
 
 
-def gauss_sum(node: Node, t: Node, low: arb, high: arb, degree: int) -> arb:
+def gauss_sum(function: Callable[[list[arb]], Sequence[arb]], low: arb, high: arb, degree: int) -> arb:
+    """`function` gives the integrand's balls at a list of points."""
     abscissas, weights = _rule(degree, 64 * ceil(ctx.prec / 64))
     middle, radius = (low + high) / 2, (high - low) / 2
-    values = tabulate(node, t, [middle + radius * x for x in abscissas])
-    return radius * sum(map(arb.__mul__, weights, values))
+    return radius * sum(map(arb.__mul__, weights, function([middle + radius * x for x in abscissas])))
 
 
 class Integrand:
@@ -45,6 +46,7 @@ class Integrand:
         self.node, self.slopes, self.variable = node, slopes, slopes.variable
         self.wide = expanded(node)
         self.is_costly = any(part.op.is_costly for part in varying_parts(node))
+        self.can_be_sharpened = not any("integral" in part.op.name for part in varying_parts(node))
         self._approximations: dict[tuple[Settled, ...], Approximation] = {}
 
     def suited_to(self, survey: Ranges) -> "Integrand":
@@ -81,7 +83,9 @@ class Integrand:
             return None
         degree, error = rule
         with work.precision(self._bits_for(survey, tolerance)):
-            value = gauss_sum(node, self.variable, survey.whole.low, survey.whole.high, degree)
+            value = gauss_sum(
+                partial(tabulate, node, self.variable), survey.whole.low, survey.whole.high, degree
+            )
         value += arb(0, error + slip)
         return value if value.is_finite() else None
 
