@@ -9,15 +9,17 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import Declined, between, decline, explore, known, known_equal
+from rocsym.algebra.cases import Declined, between, decline, explore, is_below, known, known_equal
 from rocsym.algebra.substitution import Singular, Values, resolve, substitute_conditions
 from rocsym.algebra.variables import X
 from rocsym.distributions.atoms import MOST_ATOMS, Atomic, K, Parts, compare, gathered, parts_of
 from rocsym.distributions.base import Law
 from rocsym.distributions.lattice import Run, first_whole
+from rocsym.distributions.sample import looked_up
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result.recipe import substituted
-from rocsym.rules.discrete import without_shared_map
+from rocsym.rules.discrete import long_sweep, without_shared_map
+from rocsym.rules.discrete.long_sweeps import TurningSweep
 from rocsym.rules.discrete.ranking import ranking
 from rocsym.rules.monotone import trend_runs
 from rocsym.symbolic.conditions import POSITIVE, Conditions, merged
@@ -129,10 +131,37 @@ class RatioOfAtoms(Relabelled):
     def conditions(self) -> Conditions:  # type: ignore[override]
         return merged(self.controls.conditions, self.cases.conditions)
 
+    def _pair(self) -> tuple[Parts, Parts]:
+        first, second, _, _ = without_shared_map(self.controls, self.cases)
+        return parts_of(first), parts_of(second)
+
+    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
+        if not (sweep := long_sweep(*self._pair())):
+            return super().beyond(point, upper, closed)
+        if point.free_symbols:
+            return looked_up("tail of the ratio", _tail, (self, upper, closed), point)
+        above = sp.S.One if is_below(point, sp.S.Zero) else sweep.above(point, closed == upper)[self.of_cases]
+        return above if upper else 1 - above
+
+    def density_at(self, point: sp.Expr) -> sp.Expr:
+        if not long_sweep(*self._pair()):
+            return super().density_at(point)
+        return self.beyond(safe.release(point), True, closed=True) - self.beyond(
+            safe.release(point), True, False
+        )
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        sweep = long_sweep(*self._pair())
+        return (
+            sweep.quantile(safe.release(p), self.of_cases)
+            if isinstance(sweep, TurningSweep)
+            else super().quantile_at(p)
+        )
+
     def labelled(self) -> Labelled:
-        ranked = ranking(*map(parts_of, without_shared_map(self.controls, self.cases)[:2]))
+        ranked = ranking(*self._pair())
         ends = [run.high for law in ranked.laws for run in law.runs]
-        bound = None if len(set(ends)) > 1 else sp.oo if ranked.trend > 0 else sp.S.Zero
+        bound = None if len(set(ends)) > 1 else ranked.ratio_at(sp.oo) if ends else None
         return Labelled(ranked.laws[self.of_cases], ranked.ratio_at, ranked.trend, bound)
 
     def source(self) -> Parts:
@@ -146,6 +175,10 @@ class RatioOfAtoms(Relabelled):
 
     def __repr__(self) -> str:
         return f"likelihood_ratio({self.controls}, {self.cases}).{'cases' if self.of_cases else 'controls'}"
+
+
+def _tail(law: Atomic, upper: bool, closed: bool, point: sp.Expr) -> sp.Expr:
+    return law.beyond(point, upper, closed)
 
 
 def value_of(function: sp.Expr, point: sp.Expr) -> sp.Expr:

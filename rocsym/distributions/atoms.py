@@ -94,7 +94,15 @@ class Parts:
     def _cumulative(self) -> list[sp.Expr]:
         return list(accumulate((mass for _, mass in self.atoms), initial=sp.S.Zero))
 
-    def _place(self, point: sp.Expr) -> int:
+    def _mass_before(self, place: int) -> sp.Expr:
+        return self._cumulative[place]
+
+    @property
+    def tally(self) -> "Tally | None":
+        """The law as arrays, if it is held so because its atoms are many."""
+        return None
+
+    def place(self, point: sp.Expr) -> int:
         """How many atoms lie below the point."""
         return bisect_left(self.atoms, True, key=lambda atom: compare(point, atom[0]) <= 0)
 
@@ -104,7 +112,7 @@ class Parts:
 
     def single(self, point: sp.Expr) -> sp.Expr:
         """The mass of the single atom at the point, or 0."""
-        near = self.atoms[self._place(point) :][:1]
+        near = self.atoms[(place := self.place(point)) : place + 1]
         return near[0][1] if near and compare(point, near[0][0]) == 0 else sp.S.Zero
 
     def listed(self) -> "Parts":
@@ -127,8 +135,8 @@ class Parts:
         """Like `beyond`, for the atoms and the runs alone."""
         point_is_below = upper != closed
         is_before = is_below if point_is_below else is_at_most
-        below = self._cumulative[bisect_left(self.atoms, True, key=lambda atom: is_before(point, atom[0]))]
-        total = self._cumulative[-1] - below if upper else below
+        below = self._mass_before(bisect_left(self.atoms, True, key=lambda atom: is_before(point, atom[0])))
+        total = self._mass_before(len(self.atoms)) - below if upper else below
         for run in self.runs:
             if is_before(point, run.low):
                 last = run.low - 1
@@ -162,10 +170,13 @@ class Parts:
         def passes_at(point: sp.Expr) -> bool:
             return passes(self.beyond(point, upper, closed=True))
 
-        values = [value for value, _ in self.atoms][:: -1 if upper else 1]
+        places = range(len(self.atoms))[:: -1 if upper else 1]
         is_listed = not self.runs and not self.densities
         found = [point for run in self.runs for point in self._first_in(run, rate, upper, passes_at)]
-        found += values[bisect_left(values, True, hi=len(values) - is_listed, key=passes_at) :][:1]
+        first = bisect_left(
+            places, True, hi=len(places) - is_listed, key=lambda at: passes_at(self.atoms[at][0])
+        )
+        found += [self.atoms[place][0] for place in places[first : first + 1]]
         found.sort(key=by_value, reverse=upper)
         edge = found[0] if found else -sp.oo if upper else sp.oo
         if not self.densities or (found and not passes(self.beyond(edge, upper))):

@@ -10,6 +10,7 @@ from rocsym.algebra.cases import is_zero
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.atoms import Atom, Atomic, Parts, gathered, require_listable
+from rocsym.distributions.tallied import parts_of_tally
 from rocsym.errors import ParameterError
 from rocsym.result.assembly import by_cases
 from rocsym.result.recipe import substituted
@@ -95,6 +96,8 @@ class Listed(Atomic):
         return tuple((value, share * total) for value, share in self._tally.atoms())
 
     def parts(self) -> Parts:
+        if self._tally is not None:
+            return parts_of_tally(self._tally)
         total = self.total_weight
         kept = [(value, weight / total) for value, weight in self.weighted_values() if not is_zero(weight)]
         return Parts(gathered(kept))

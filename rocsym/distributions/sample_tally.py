@@ -2,15 +2,18 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 import sympy as sp
+from flint import fmpq
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_below
+from rocsym.distributions.decimals import shortest_decimals
 from rocsym.distributions.limbs import Limbs
 from rocsym.distributions.scores import Array, as_expr, as_fractions, as_multiples, compact
 
@@ -60,6 +63,32 @@ class Tally:
 
     def value(self, index: int) -> sp.Expr:
         return as_expr(self.values[index])
+
+    def fractions(self, rows: Sequence[int]) -> list[fmpq]:
+        """Many finite values at once."""
+        values = self.values[list(rows)]
+        if values.dtype != float:
+            return [fmpq(each.numerator, each.denominator) for each in as_fractions(values)]
+        digits, exponents = shortest_decimals(abs(values))
+        powers = {exponent: fmpq(10) ** exponent for exponent in set(exponents.tolist())}
+        signed = np.where(values < 0, -digits, digits).tolist()
+        return [powers[exponent] * each for each, exponent in zip(signed, exponents.tolist(), strict=True)]
+
+    def whole_rows(self, start: int, stop: int) -> list[int]:
+        """Those of the rows at which the value is a whole number."""
+        values = self.values[start:stop]
+        if values.dtype == object:
+            is_whole = np.array(
+                [isinstance(each, Fraction) and each.denominator == 1 for each in values], bool
+            )
+        else:
+            is_whole = np.isfinite(values) & (
+                values == np.floor(values) if values.dtype.kind == "f" else True
+            )
+        return (start + np.flatnonzero(is_whole)).tolist()
+
+    def only(self, rows: Sequence[int]) -> "Tally":
+        return Tally(self.values[list(rows)], self.counts[list(rows)])
 
     def share(self, count: int) -> sp.Rational:
         return sp.Rational(int(count), self.total)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from operator import sub
 
@@ -10,12 +11,19 @@ from flint import arb, ctx
 
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
+from rocsym.numeric.analytic_terms import analytic_form
+from rocsym.numeric.bounds import Slopes
 from rocsym.numeric.elementary import NAN
 from rocsym.numeric.graph import Node, Operation, add, make, variable
+from rocsym.numeric.smooth_sums import smooth_sum
 from rocsym.numeric.walk import Balls, Column, Columns, constant
 from rocsym.symbolic.discrete import LongSum, Summand
 
-MOST_TERMS = 200_000
+MOST_TERMS = 270_000
+_SHORTEST_SMOOTH = 512
+_COST_OF_A_SMOOTH_BLOCK = 80
+_HOPELESS = 2.0**-30
+"""A sum that must be taken term by term is not begun if so much would be left at the limit."""
 _FIRST_BLOCK = 32
 _SLACK_BITS = 12
 
@@ -52,11 +60,13 @@ class _Series:
     centre: Node
     low: int
     high: sp.Expr
+    spent: int = 0
 
     def _at(self, node: Node, place: int) -> arb:
         return Balls({self.index: arb(place)})(node)
 
     def _block(self, places: range) -> arb:
+        self._spend(len(places))
         work.current().spend(len(places))
         columns = {self.index: Column([arb(place) for place in places])}
         walk = Columns(columns)
@@ -70,26 +80,58 @@ class _Series:
             walk.values[part] = Column(balls)
         return sum(walk(self.term).balls, arb(0))
 
+    def _long_block(self, places: range, tolerance: arb) -> arb:
+        """From a few values wherever the term is smooth, in blocks whose lengths are powers of two."""
+        count = places.stop - places.start
+        if count < _SHORTEST_SMOOTH or self.running or not tolerance > 0:
+            return self._block(places)
+        first = 2 ** (count.bit_length() - 1)
+        if first == count:
+            self._spend(_COST_OF_A_SMOOTH_BLOCK)
+            if (total := smooth_sum(*self._analytic, places, tolerance)) is not None:
+                return total
+            first //= 2
+        return self._long_block(places[:first], tolerance) + self._long_block(places[first:], tolerance)
+
+    @cached_property
+    def _analytic(self) -> tuple[Node, Slopes]:
+        return analytic_form(self.term), Slopes(self.index)
+
+    def _spend(self, terms: int) -> None:
+        self.spent += terms
+        if self.spent > MOST_TERMS:
+            raise PrecisionError(f"the sum needs more than {MOST_TERMS:,} terms, which is the limit")
+
     def _rest(self, bound: Node, place: int, end: sp.Expr | int) -> arb:
         return arb(0) if place == end else abs(self._at(bound, place)).upper()
 
+    def _tolerance(self, total: arb, places: range) -> arb:
+        """Where the terms rise steeply, the total so far says little of the size of the sum."""
+        ends = (abs(self._at(self.term, end)).lower() for end in (places[0], places[-1]) if not self.running)
+        return max([abs(total).upper(), *ends]) / 2**ctx.prec
+
     def __call__(self) -> arb:
+        self.spent = 0
         first = last = int(
             min(max(int(constant(self.centre).mid().floor().unique_fmpz()), self.low), self.high)
         )
+        if (
+            self.running
+            and last + MOST_TERMS < self.high
+            and self._at(self.above, last + MOST_TERMS) > _HOPELESS
+        ):
+            self._spend(MOST_TERMS + 1)
         total = self._block(range(first, last + 1))
         before, after = self._rest(self.below, first, self.low), self._rest(self.above, last, self.high)
         while total.is_finite() and before.is_finite() and after.is_finite():
             if before + after <= max(abs(total).upper() / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
                 return total + arb(0, (before + after).upper())
-            if last - first > MOST_TERMS:
-                raise PrecisionError(f"the sum needs more than {MOST_TERMS:,} terms, which is the limit")
-            block = max(_FIRST_BLOCK, (last - first) // 3)
+            block = max(_FIRST_BLOCK, 2 ** ((last - first) // 6).bit_length())
             if before > after:
                 places = range(max(first - block, self.low), first)
                 first, before = places[0], self._rest(self.below, places[0], self.low)
             else:
                 places = range(last + 1, int(min(last + block, self.high)) + 1)
                 last, after = places[-1], self._rest(self.above, places[-1], self.high)
-            total += self._block(places)
+            total += self._long_block(places, self._tolerance(total, places))
         return NAN

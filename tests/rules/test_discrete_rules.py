@@ -110,10 +110,15 @@ def test_large_rates():
 
 
 def test_limits_are_errors_and_never_answers(monkeypatch):
-    wide = rs.Poisson(1000), rs.NegativeBinomial(1000, 0.5)
-    for call in (lambda: rs.auc(rs.lr_roc(*wide)), lambda: rs.is_proper(rs.roc(*wide))):
-        with pytest.raises(rs.ParameterError, match="limit"):
-            call()
+    wide = rs.NegativeBinomial(2.5, 1e-6), rs.NegativeBinomial(3.5, 1e-6)
+    with pytest.raises(rs.PrecisionError, match="limit"):
+        rs.auc(rs.roc(*wide)).evalf()
+    far = [rs.Mixture([(1, rs.Poisson(rate)), (1, rs.Poisson(10**7 - rate))]) for rate in (1e6, 2e6)]
+    with pytest.raises(rs.ParameterError, match="limit"):
+        rs.auc(rs.lr_roc(*far))
+    many = rs.Sample(np.arange(3000))
+    with pytest.raises(rs.ParameterError, match="limit"):
+        rs.auc(rs.roc(many, rs.Normal(a, 1)))
     with pytest.raises(rs.ConditionError, match="turns at a point"):
         rs.auc(rs.lr_roc(rs.Poisson(a), rs.NegativeBinomial(2, b)))
     monkeypatch.setattr("rocsym.numeric.series.MOST_TERMS", 500)

@@ -6,13 +6,17 @@ import sympy as sp
 
 from rocsym.algebra.cases import attempt
 from rocsym.algebra.variables import X
-from rocsym.distributions.atoms import Atomic, parts_of
+from rocsym.distributions.atoms import Atomic, Parts, parts_of
 from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT
 from rocsym.distributions.sample import Listed, Sample
+from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
 from rocsym.rules import continuous
 from rocsym.rules.discrete.divergence import by_linearity, kl_of_parts, unmatched
+from rocsym.rules.discrete.long_sweeps import LongSweep, SharedSweep, TurningSweep
 from rocsym.rules.discrete.mixed import mixed_sweep
-from rocsym.rules.discrete.ranking import ranking
+from rocsym.rules.discrete.ranking import TooManyRanked, ranking
+from rocsym.rules.discrete.shared import Shared
 from rocsym.rules.discrete.sweeps import AtomSweep, RankedSweep
 from rocsym.rules.sweep import Order, Sweep
 
@@ -53,8 +57,25 @@ def sweep(controls: Law, cases: Law, order: Order) -> Sweep:
     if order == "ratio" and all(law.densities for law in pair):
         return mixed_sweep(*pair)
     if order == "ratio":
-        return RankedSweep.of(ranking(*pair), in_steps)
+        return long_sweep(*pair) or RankedSweep.of(ranking(*pair), in_steps)
     return AtomSweep(*pair, (order == "higher") == (trend > 0), in_steps, function, trend)
+
+
+def long_sweep(controls: Parts, cases: Parts) -> LongSweep | None:
+    """The likelihood-ratio test, if there are numbers for the parameters and too many atoms to rank one by one."""
+    if controls.free_symbols | cases.free_symbols:
+        return None
+    if shared := Shared.between(controls, cases):
+        if len(shared.rows) > MOST_MADE_AT_ONCE:
+            return SharedSweep(shared)
+        controls, cases = shared.lumped()
+    # Masses of single runs are multiples of each other, and those of mixtures are far slower to compare.
+    is_plain = max(len(controls.runs), len(cases.runs)) < 2
+    try:
+        ranking(controls, cases, MOST_MADE_AT_ONCE if is_plain else MOST_WRITTEN_OUT)
+    except TooManyRanked:
+        return TurningSweep.of(controls, cases)
+    return None
 
 
 def kl(p: Law, q: Law, closed: bool) -> sp.Expr:
@@ -67,7 +88,9 @@ def kl(p: Law, q: Law, closed: bool) -> sp.Expr:
         linear = attempt(by_linearity, parts_of(p), parts_of(q)) if is_named else None
         return kl_of_tallies(*tallies) if linear is None else linear
     p, q, _, _ = without_shared_map(p, q)
-    return kl_of_parts(parts_of(p), parts_of(q), closed)
+    pair = parts_of(p), parts_of(q)
+    shared = Shared.between(*pair)
+    return shared.kl() if shared else kl_of_parts(*pair, closed)
 
 
 def guide(weighing: Law, other: Law, variable: sp.Symbol) -> object:

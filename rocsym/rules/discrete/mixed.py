@@ -41,9 +41,10 @@ def _points(controls: Parts, cases: Parts) -> list[Point]:
 def _spread(controls: Parts, cases: Parts) -> list[Stretch]:
     if not (controls.densities and cases.densities):
         return []
-    weights, laws = zip(controls.densities[0], cases.densities[0], strict=True)
+    weights = controls.densities[0][0], cases.densities[0][0]
+    stretches = ratio_stretches(controls.densities[0][1], cases.densities[0][1])
     if weights == (1, 1):
-        return ratio_stretches(*laws)
+        return stretches
     offset = _log(weights[CASES] / weights[CONTROLS])
     return [
         replace(
@@ -51,7 +52,7 @@ def _spread(controls: Parts, cases: Parts) -> list[Stretch]:
             level=stretch.level if stretch.level.is_infinite else stretch.level + offset,
             pieces=tuple(map(_weighted, stretch.pieces, map(safe.hold_awkward, weights))),
         )
-        for stretch in ratio_stretches(*laws)
+        for stretch in stretches
     ]
 
 

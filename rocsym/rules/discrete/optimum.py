@@ -5,14 +5,19 @@ from itertools import pairwise
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_at_most, is_below, is_positive, is_zero
+from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, is_zero
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.atoms import Parts, compare, gathered
-from rocsym.errors import ParameterError
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, floor
+from rocsym.rules.discrete.levels import Level, order
 from rocsym.rules.discrete.ranking import points_before, tail_of
+from rocsym.rules.discrete.rates import cuts_of
+from rocsym.rules.discrete.rows import ENDLESS, rows_of_runs, rows_of_tally
+from rocsym.rules.discrete.search import contenders
 from rocsym.rules.discrete.segments import Unattained
+from rocsym.rules.discrete.turns import blocks_of
 from rocsym.rules.level_sets import Stretch, ratio_stretches
 from rocsym.rules.sweep import OperatingPoint
 
@@ -22,8 +27,24 @@ def without_runs(controls: Parts, cases: Parts) -> tuple[Parts, Parts]:
     if not controls.densities and not cases.densities:
         return controls, cases
     if any(run.high == sp.oo for run in (*controls.runs, *cases.runs)):
-        raise ParameterError("this is not available for infinitely many atoms against a density")
+        decline("it would take infinitely many atoms one by one, beside a density")
     return controls.listed(), cases.listed()
+
+
+def _is_long(controls: Parts, cases: Parts) -> bool:
+    """Whether there are numbers for the parameters, and a long tally or many counts beside a density."""
+    laws = controls, cases
+    is_beside = any(law.densities for law in laws) and not all(
+        run.has_at_most(MOST_WRITTEN_OUT) for law in laws for run in law.runs
+    )
+    return (is_beside or any(law.tally for law in laws)) and not any(law.free_symbols for law in laws)
+
+
+def _has_long_head(controls: Parts, cases: Parts) -> bool:
+    """Whether these are counts whose ratio is better followed by blocks than point by point."""
+    if controls.free_symbols | cases.free_symbols or not (tail := tail_of(controls, cases)):
+        return False
+    return any(tail.start - run.low > MOST_WRITTEN_OUT for law in (controls, cases) for run in law.runs)
 
 
 def _stretches(controls: Parts, cases: Parts) -> list[Stretch]:
@@ -43,12 +64,48 @@ def _weight_ratio(controls: Parts, cases: Parts) -> sp.Expr:
 
 
 def is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
+    if _is_long(controls, cases):
+        outermost, is_telling = _outermost((controls, cases))
+        if not (answer := _is_concave(*outermost, upper)) or is_telling:
+            return answer
+    return _is_concave(*without_runs(controls, cases), upper)
+
+
+def _outermost(laws: tuple[Parts, Parts]) -> tuple[tuple[Parts, Parts], bool]:
+    """The laws with only two atoms at each end of a stretch, and whether those left out can add nothing.
+
+    They cannot where only one law has atoms: the ratio is then 0 at them all, or ∞, and so is the densities' between.
+    """
+    of = next((of for of in (0, 1) if laws[of].tally), None)
+    points, stretches = rows_of_runs(laws, True) if of is None else rows_of_tally(laws, of, True)
+    for rows in stretches:
+        ends = {rows.first, rows.first + 1} | (set() if rows.last == ENDLESS else {rows.last - 1, rows.last})
+        inside = sorted(row for row in ends if rows.first <= row <= rows.last)
+        points += [sp.Rational(int(point.p), int(point.q)) for point in rows.points(inside)]
+    if of is not None:
+        other = laws[1 - of]
+        points += [value for value, _ in other.atoms]
+        points += [
+            floor(point) + step for point in cuts_of(other, more=points) for step in (-1, 0, 1)
+        ] * bool(other.runs)
+    values = [value for value, _ in gathered((point, sp.S.Zero) for point in points)]
+    first, second = (
+        Parts(tuple((value, mass) for value in values if (mass := law.mass(value)) != 0), (), law.densities)
+        for law in laws
+    )
+    return (first, second), not any(all(each.mass != 0 for each in rows.rates()) for rows in stretches)
+
+
+def _is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
     trend = 1 if upper else -1
     if controls.densities or cases.densities:
         stretches = _stretches(controls, cases)
         if any(stretch.trend == -trend for stretch in stretches):
             return False
         levels = _levels(controls, cases, stretches)
+    elif _has_long_head(controls, cases):
+        ends = [block.level(end) for block in blocks_of(controls, cases) for end in (block.first, block.last)]
+        return all(trend * order(after, before) >= 0 for before, after in pairwise(ends))
     else:
         tail = tail_of(controls, cases)
         if tail and tail.trend == -trend:
@@ -82,10 +139,23 @@ def _levels(controls: Parts, cases: Parts, stretches: list[Stretch]) -> list[sp.
     return levels + [of_next_atom() for _ in range(len(points))]
 
 
-def _peaks_among_atoms(
-    controls: Parts, cases: Parts, upper: bool, slope: sp.Expr
-) -> list[tuple[sp.Expr, bool]]:
-    """The thresholds at which a gain ends, and whether each must count as positive."""
+def _gains_by_blocks(controls: Parts, cases: Parts, slope: sp.Expr) -> list[tuple[sp.Expr, bool]]:
+    gains = []
+    for block in blocks_of(controls, cases):
+        part = block.above(Level.of(slope))
+        ranges = [(part or block, part is not None)]
+        if part and part.first != block.first:
+            ranges.insert(0, (block._replace(last=part.first - 1), False))
+        if part and part.last != block.last:
+            ranges.append((block._replace(first=part.last + 1), False))
+        gains += [(end, gain) for each, gain in ranges for end in (each.first, each.last)]
+    return gains
+
+
+def _gains(controls: Parts, cases: Parts, slope: sp.Expr) -> list[tuple[sp.Expr, bool]]:
+    """Atoms in rising order, and whether the ratio exceeds the slope there. It changes only between neighbours."""
+    if not slope.free_symbols and _has_long_head(controls, cases):
+        return _gains_by_blocks(controls, cases, slope)
     tail = tail_of(controls, cases)
     gains = [(point.value, is_below(slope, point.ratio)) for point in points_before(controls, cases, tail)]
     if tail and (tail.runs(0) or tail.runs(1)):
@@ -93,10 +163,18 @@ def _peaks_among_atoms(
         at_first = tail.trend < 0
         at_last = tail.trend > 0 if tail.trend else is_below(slope, tail.ratio_at(tail.start))
         for low, high, gain in ((tail.start, turn - 1, at_first), (turn, tail.high, at_last)):
-            if is_at_most(low, high):
+            if low != sp.oo and is_at_most(low, high):
                 gains += [(low, gain), (high, gain)]
         # Only the order of the gains matters, and an atom at ∞ comes after the tail.
         gains.sort(key=lambda each: each[0] == sp.oo and bool(controls.single(sp.oo) + cases.single(sp.oo)))
+    return gains
+
+
+def _peaks_among_atoms(
+    controls: Parts, cases: Parts, upper: bool, slope: sp.Expr
+) -> list[tuple[sp.Expr, bool]]:
+    """The thresholds at which a gain ends, and whether each must count as positive."""
+    gains = _gains(controls, cases, slope)
     gains = gains[:: -1 if upper else 1]
     end = -sp.oo if upper else sp.oo
     peaks = [
@@ -106,14 +184,21 @@ def _peaks_among_atoms(
 
 
 def _candidates(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> list[tuple[sp.Expr, bool]]:
-    if not controls.densities and not cases.densities:
+    is_long = _is_long(controls, cases) and not slope.free_symbols
+    has_density = controls.densities or cases.densities
+    if not is_long and not has_density:
         return _peaks_among_atoms(controls, cases, upper, slope)
-    atoms = [value for value, _ in (*controls.atoms, *cases.atoms)]
-    points, level = [*atoms, -sp.oo if upper else sp.oo], split_log(slope / _weight_ratio(controls, cases))
-    for stretch in _stretches(controls, cases):
+    points, level = [-sp.oo if upper else sp.oo], split_log(slope / _weight_ratio(controls, cases))
+    for stretch in _stretches(controls, cases) if has_density else ():
         points += [stretch.low, stretch.high]
         if is_below(stretch.floor, level) and is_below(level, stretch.ceiling):
             points.append(stretch.point_at(level))
+    points += [run.high for law in (controls, cases) for run in law.runs if run.high == sp.oo]
+    if is_long:
+        atoms = contenders((controls, cases), upper, slope, list(map(safe.release, points)))
+    else:
+        atoms = [value for law in without_runs(controls, cases) for value, _ in law.atoms]
+    points += atoms
     ordered = [value for value, _ in gathered((safe.release(point), sp.S.Zero) for point in points)]
     return [
         (value, closed)

@@ -8,13 +8,22 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, is_zero, known_equal, sign
+from rocsym.algebra.cases import decline, is_at_most, is_below, is_zero, known_equal
 from rocsym.distributions.atoms import K, Parts, by_value, compare, gathered
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
 from rocsym.errors import ParameterError
+from rocsym.rules.discrete.levels import limit_of
+from rocsym.rules.discrete.shared import Shared
+from rocsym.rules.discrete.turns import blocks_of, never_negative, step_gain
 
 MOST_RANKED = 600
+
+
+class TooManyRanked(ParameterError):
+    def __init__(self, most: int = MOST_RANKED) -> None:
+        super().__init__(
+            f"the likelihood ratio is not monotone on over {most} whole numbers, which is the limit"
+        )
 
 
 class Point(NamedTuple):
@@ -44,6 +53,12 @@ class Tail:
     def high(self) -> sp.Expr:
         return max((run.high for law in self.laws for run in law.runs), key=by_value)
 
+    @property
+    def limit(self) -> sp.Expr | None:
+        """What the ratio tends to and never reaches, if it goes on moving for ever."""
+        own, other = (tuple(run for run in self.runs(of) if run.high == sp.oo) for of in (0, 1))
+        return limit_of((own, other)).ratio if own and other and self.trend else None
+
     def ratio_at(self, k: sp.Expr) -> sp.Expr:
         if k == K:
             return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(of))) for of in (0, 1))).ratio
@@ -62,6 +77,8 @@ class Tail:
                 if is_reached(self.start)
                 else decline("the answer may be any of many whole numbers")
             )
+        if (limit := self.limit) is not None and self.trend * compare(limit, ratio) <= 0:
+            return most
         return first_whole(is_reached, self.start, min(self.high + 1, most))
 
 
@@ -84,14 +101,14 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
             run.high + 1 for run in law.runs if any(is_below(run.high, each.high) for each in law.runs)
         ]
     flat = Tail(laws, max(starts, key=by_value), 0)
-    gains = [(_step_gain(first, second), first, second) for first in flat.runs(0) for second in flat.runs(1)]
+    gains = [(step_gain(first, second), first, second) for first in flat.runs(0) for second in flat.runs(1)]
     if controls == cases or all(known_equal(gain, 0) for gain, _, _ in gains):
         return flat
     ends = [run.high for run in gains[0][1:]]
     last = ends[0] - 1 if ends[0] != sp.oo and compare(*ends) == 0 else min(ends, key=by_value)
 
     def keeps(trend: int, k: sp.Expr) -> bool:
-        return is_below(last, k) or all(_never_negative(trend * gain, k, last) for gain, _, _ in gains)
+        return is_below(last, k) or all(never_negative(trend * gain, k, last) for gain, _, _ in gains)
 
     trends = [trend for trend in (1, -1) if keeps(trend, flat.start)]
     if trends:
@@ -100,53 +117,13 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
         decline("the likelihood ratio turns at a point that depends on the parameters")
     trend = next((trend for trend in (1, -1) if keeps(trend, min(last, sp.S(10) ** 30))), None)
     if trend is None and last == sp.oo:
-        return _past_the_turn(flat)
+        final = next(block for block in blocks_of(*laws) if block.last == sp.oo and any(block.runs))
+        return Tail(laws, final.first, final.trend)
     start = last + 1 if trend is None else first_whole(lambda k: keeps(trend, k), flat.start, last + 1)
     return Tail(laws, start, trend or 0)
 
 
-def _past_the_turn(tail: Tail) -> Tail:
-    """A mixture over one run, where each component's ratio is geometric, is convex: once it rises, it stays so."""
-    controls, cases = tail.runs(0), tail.runs(1)
-    steps = (sp.cancel(second.step(K) / first.step(K)) for first in controls for second in cases)
-    if min(len(controls), len(cases)) > 1 or any(step.has(K) for step in steps):
-        raise ParameterError(
-            "could not order the likelihood ratio of these mixtures, as their components disagree"
-        )
-    trend = 1 if len(controls) == 1 else -1
-    turn = first_whole(
-        lambda k: trend * compare(tail.ratio_at(k + 1), tail.ratio_at(k)) >= 0, tail.start, sp.oo
-    )
-    return Tail(tail.laws, turn, trend)
-
-
-def _step_gain(controls: Run, cases: Run) -> sp.Expr:
-    """A polynomial in `K` of degree 2 at most, with the sign of L(k + 1) - L(k)."""
-    first, second = (
-        run.counts.growth[0] + run.counts.growth[1] * (K - run.shift) for run in (controls, cases)
-    )
-    if controls.shift != cases.shift:
-        first, second = first * (K - cases.shift + 1), second * (K - controls.shift + 1)
-    return second - first
-
-
-def _never_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
-    def at(expr: sp.Expr, k: sp.Expr) -> sp.Expr:
-        return safe.replace(expr, {K: k})
-
-    slope = quadratic.diff(K)
-    bend = slope.diff(K)
-    if sign(at(quadratic, low)) < 0:
-        return False
-    if ((sign(bend) or sign(at(slope, low))) if high == sp.oo else sign(at(quadratic, high))) < 0:
-        return False
-    if not is_positive(bend):
-        return True
-    vertex = low - at(slope, low) / bend
-    return is_at_most(vertex, low) or is_at_most(high, vertex) or sign(at(quadratic, vertex)) >= 0
-
-
-def points_before(controls: Parts, cases: Parts, tail: Tail | None) -> list[Point]:
+def points_before(controls: Parts, cases: Parts, tail: Tail | None, most: int = MOST_RANKED) -> list[Point]:
     """Every atom of either law that is not in the tail, in rising order."""
     laws, listed = (controls, cases), []
     for law in laws:
@@ -156,10 +133,8 @@ def points_before(controls: Parts, cases: Parts, tail: Tail | None) -> list[Poin
             count = min(run.high + 1, tail.start, key=by_value) - run.low
             if not count.is_Integer:
                 decline("the number of values depends on the parameters")
-            if count > MOST_RANKED:
-                raise ParameterError(
-                    f"the likelihood ratio is not monotone on over {MOST_RANKED} whole numbers, which is the limit"
-                )
+            if count > most:
+                raise TooManyRanked(most)
             atoms += run.first_atoms(int(count))
         listed.append(atoms)
     first, second = (Parts(gathered(atoms)) for atoms in listed)
@@ -184,29 +159,29 @@ class Ranking:
             return self.ratios[label]
         assert self.tail is not None
         if label == sp.oo:
-            if len(self.tail.runs(0)) + len(self.tail.runs(1)) > 2:
-                decline("the limit of the likelihood ratio of mixtures is not known")
-            return sp.oo if self.trend > 0 else sp.S.Zero
+            return self.tail.limit if self.tail.limit is not None else sp.oo if self.trend > 0 else sp.S.Zero
         return self.tail.ratio_at(label)
 
 
-def ranking(controls: Parts, cases: Parts) -> Ranking:
-    return (_ranking if _has_symbols((controls, cases)) else _ranking_of_numbers)(controls, cases)
+def ranking(controls: Parts, cases: Parts, most: int = MOST_RANKED) -> Ranking:
+    """At most one of the laws has a density. Up to `most` whole numbers of a run are taken one by one."""
+    if shared := Shared.between(controls, cases):
+        controls, cases = shared.lumped()
+    return (_ranking if _has_symbols((controls, cases)) else _ranking_of_numbers)(controls, cases, most)
 
 
-def _ranking(controls: Parts, cases: Parts) -> Ranking:
-    """At most one of the laws has a density."""
+def _ranking(controls: Parts, cases: Parts, most: int) -> Ranking:
     tail, zero = tail_of(controls, cases) if controls.runs and cases.runs else None, sp.S.Zero
-    points = points_before(controls, cases, tail) if tail else _points_and_rest(controls, cases)
+    points = points_before(controls, cases, tail, most) if tail else _points_and_rest(controls, cases)
     if tail and tail.trend:
         # Points that the tail has not yet passed are ranked with the others.
         far = sp.oo if tail.trend > 0 else zero
         others = [point.ratio for point in points if point.ratio != far]
         if others:
             extreme = (max if tail.trend > 0 else min)(others, key=by_value)
-            start = tail.reaching(extreme, strictly=False, most=tail.start + MOST_RANKED + 1)
+            start = tail.reaching(extreme, strictly=False, most=tail.start + most + 1)
             tail = Tail(tail.laws, start, tail.trend)
-            points = points_before(controls, cases, tail)
+            points = points_before(controls, cases, tail, most)
     if tail and not (tail.trend and tail.runs(0) and tail.runs(1)):
         points.append(Point(zero, *(sp.Add(*(run.total for run in tail.runs(of))) for of in (0, 1))))
         tail = None
@@ -225,7 +200,7 @@ def ratio_groups(controls: Parts, cases: Parts) -> list[Point]:
         raise ParameterError(
             "beside two densities, the likelihood ratio must take finitely many values on the atoms; use roc"
         )
-    return points_before(*(law.listed() for law in ranked.laws), None)
+    return points_before(ranked.laws[0].listed(), ranked.laws[1].listed(), None)
 
 
 def _points_and_rest(controls: Parts, cases: Parts) -> list[Point]:

@@ -1,11 +1,16 @@
 """What holds along one straight segment of a ROC curve."""
 
 import sympy as sp
+from flint import arb
 
 from rocsym.algebra import safe
+from rocsym.algebra.variables import dummy
 from rocsym.errors import ConditionError
-from rocsym.rules.sweep import OperatingPoint
+from rocsym.rules.discrete.balls import Balls, ball, column
+from rocsym.rules.sweep import OperatingPoint, precision
 from rocsym.symbolic.text import to_text
+
+_SEGMENT = [dummy(name, "of a segment") for name in "xyab"]
 
 
 class Unattained(OperatingPoint):
@@ -26,3 +31,18 @@ def precision_along(prevalence: sp.Expr, fpr: sp.Expr, tpr: sp.Expr, across: sp.
     offset = (1 - prevalence) * (tpr * across - fpr * up)
     bend = 0 if offset == 0 else offset / more * safe.log(1 + more / positives)
     return prevalence * up / more * (up + bend)
+
+
+def precision_of_segments(prevalence: sp.Expr, fprs: Balls, tprs: Balls, across: Balls, up: Balls) -> arb:
+    """The same for many segments in a row, within an evaluation."""
+    start = int(
+        fprs[0].is_zero() and tprs[0].is_zero()
+    )  # where the formula is 0·∞, and precision is constant
+    rest = (each[start:] for each in (fprs, tprs, across, up))
+    first = up[0] * precision(ball(prevalence), across[0], up[0]) if start else arb(0)
+    return sum(column(precision_along(prevalence, *_SEGMENT), dict(zip(_SEGMENT, rest, strict=True))), first)
+
+
+def precision_at_one_rate(odds: sp.Expr, fpr: sp.Expr, tpr: sp.Expr) -> sp.Expr:
+    """Precision integrated up to this recall, at one false positive rate. `odds` is controls to cases."""
+    return tpr if fpr == 0 else tpr - odds * fpr * safe.log(1 + tpr / (odds * fpr))

@@ -1,7 +1,8 @@
 """Sums over the atoms of one law of a pair, of a function of what both laws have at each atom."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -9,27 +10,19 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, decline, is_at_most, is_below, note
+from rocsym.algebra.cases import attempt, decline, note
 from rocsym.algebra.variables import X
-from rocsym.distributions.atoms import K, Parts, compare, gathered
+from rocsym.distributions.atoms import K, Parts, compare
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, floor
-from rocsym.distributions.pieces import piece_around
+from rocsym.numeric import approximate
+from rocsym.rules.discrete.rates import Gap, Rates, cuts_of, runs_after
+from rocsym.rules.discrete.rows import TallyRows, rows_of_tally
 from rocsym.special import Probability
 from rocsym.symbolic.discrete import LongSum, Sum, Summand
 
 _MOST_NODES = 400
-
-
-class Rates(NamedTuple):
-    """What a law has at a point: its mass there, and beyond it that of its atoms and that of its density."""
-
-    mass: sp.Expr
-    stepped: sp.Expr
-    spread: sp.Expr
-
-    @property
-    def beyond(self) -> sp.Expr:
-        return self.stepped + self.spread
+_SLIGHT_COST = 100
+_COST_IF_SMOOTH = 5000
 
 
 Statistic = Callable[[Rates, Rates], sp.Expr]
@@ -44,11 +37,7 @@ class Span(NamedTuple):
     last: sp.Expr
 
     def runs_of(self, parts: Parts) -> list[Run]:
-        return [
-            run
-            for run in parts.runs
-            if is_below(self.cut, run.high) and is_at_most(run.low, self.cut + 1 / sp.S(2))
-        ]
+        return runs_after(self.cut, parts)
 
 
 @dataclass(frozen=True)
@@ -71,26 +60,28 @@ class Pair:
         return [self._formulas(law, span) for law in self.laws]
 
     def _formulas(self, law: Parts, span: Span) -> Rates:
-        runs = span.runs_of(law)
-        mass = sp.Add(*(run.mass(K) for run in runs))
-        others = replace(law, runs=tuple(run for run in law.runs if run not in runs))
-        stepped = others.stepped_beyond(span.cut, self.upper, closed=not self.upper)
-        stepped += sp.Add(*(run.tail(K, self.upper) for run in runs)) - (0 if self.upper else mass)
-        spread = sp.S.Zero
-        for weight, density in law.densities:
-            piece = piece_around(density.pieces_with_tails(), lambda end: is_below(span.cut, end))
-            spread += weight * safe.replace(piece.tail(self.upper), {X: K})
-        return Rates(mass, stepped, spread)
+        gap = Gap.after(span.cut, law, self.upper)
+        mass = sp.Add(*(run.mass(K) for run in gap.runs))
+        stepped = gap.stepped + sp.Add(*(run.tail(K, self.upper) for run in gap.runs))
+        return Rates(mass, stepped - (0 if self.upper else mass), safe.replace(gap.spread, {X: K}))
 
     def _cuts(self, own: Parts, more: Sequence[sp.Expr]) -> list[sp.Expr]:
-        points = [value for value, _ in own.atoms]
-        for law in self.laws if own.runs else ():
-            points += [value for value, _ in law.atoms]
-            # The formula of a tail fails at the top of a run, so that point stands alone.
-            points += [end for run in law.runs for end in (run.low - sp.S.Half, run.high)]
-            for _, density in law.densities:
-                points += [safe.release(end) for piece in density.pieces() for end in (piece.low, piece.high)]
-        return [point for point, _ in gathered((point, sp.S.Zero) for point in (*points, *more))]
+        return cuts_of(*(self.laws if own.runs else [Parts(tuple(own.atoms))]), more=more)
+
+    def is_in_rows(self, of: int) -> bool:
+        """Whether a law is a tally that is better summed in arrays."""
+        tally, other = self.laws[of].tally, self.laws[1 - of]
+        # A short sum against a density may still come out as a fraction.
+        return tally is not None and (len(tally) > _MOST_NODES or bool(other.runs)) and not other.free_symbols
+
+    def is_better_summed(self, of: int) -> bool:
+        """Whether a law has no density, and the other is too wide, or has a density, to be summed instead."""
+        own, other = self.laws[of], self.laws[1 - of]
+        if own.densities or self.is_in_rows(1 - of):
+            return False
+        if own.tally or (other.densities and any(not run.has_at_most(MOST_WRITTEN_OUT) for run in own.runs)):
+            return True
+        return _cost(other, own) > max(_SLIGHT_COST, _cost(own, other))
 
     def places(
         self, of: int, beyond: sp.Expr | None = None, alone: Sequence[sp.Expr] = ()
@@ -118,20 +109,35 @@ class Pair:
         closed: bool,
         beyond: sp.Expr | None = None,
         alone: Sequence[sp.Expr] = (),
+        remainder: Remainder = lambda run, mass: mass,
     ) -> sp.Expr:
-        """The sum of mass times a statistic in [0, 1], over the atoms of the first law (0) or the second (1)."""
+        """The sum of mass times a statistic, over the atoms of the first law (0) or the second (1).
+
+        Unless the statistic lies in [0, 1], it needs a `remainder`, as for `sum_over`.
+        """
+        if self.is_in_rows(of) and (total := self._mean_of_rows(of, statistic, beyond)) is not None:
+            return total
         terms, singles = [], []
         # Spans go first, as they may decline.
         for place in sorted(self.places(of, beyond, alone), key=lambda place: not isinstance(place, Span)):
             if isinstance(place, Span):
                 factor, running = statistic(*self.rates_on(place)), self._running(place)
                 terms += [
-                    sum_over(run, factor, place, closed, running=running)
+                    sum_over(run, factor, place, closed, remainder, running)
                     for run in place.runs_of(self.laws[of])
                 ]
             elif (mass := self.laws[of].mass(place)) != 0:
                 singles.append(mass * statistic(*self.rates_at(place)))
         return sp.Add(*terms, added(singles))
+
+    def _mean_of_rows(self, of: int, statistic: Statistic, beyond: sp.Expr | None) -> sp.Expr | None:
+        """It is `None` if the statistic has symbols of its own."""
+        alone, stretches = rows_of_tally(self.laws, of, self.upper, beyond)
+        factors = [sp.S(statistic(*rows.rates())) for rows in stretches]
+        if not all(map(TallyRows.has_only_own_symbols, stretches, factors)):
+            return None
+        singles = [self.laws[of].mass(point) * statistic(*self.rates_at(point)) for point in alone]
+        return sp.Add(*map(TallyRows.mean, stretches, factors), added(singles))
 
     def _running(self, span: Span) -> list[sp.Expr]:
         """Each tail that is a special function, followed by its gain from one whole number to the next."""
@@ -140,6 +146,15 @@ class Pair:
             if isinstance(tail := run.counts.tail(K - run.shift, self.upper), Probability):
                 found += [tail, run.counts.mass(K - run.shift) * (-1 if self.upper else 1)]
         return found
+
+
+def _cost(law: Parts, other: Parts) -> float:
+    """Of a sum over a law's runs: their standard deviations, unless the other's tails let it skip terms."""
+    if law.free_symbols:
+        return 0
+    width = sum(math.sqrt(approximate(run.counts.mean / (1 - run.counts.growth[1]))) for run in law.runs)
+    is_smooth = not any(run.tail(K, upper=True).has(Probability) for run in other.runs)
+    return min(width, _COST_IF_SMOOTH) if is_smooth else width
 
 
 def added(terms: Sequence[sp.Expr]) -> sp.Expr:

@@ -1,12 +1,25 @@
 """The ROC curve of two laws of which at least one has atoms."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import partial
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, decline, is_zero, known_equal, note, unrecorded
+from rocsym.algebra.cases import (
+    Declined,
+    attempt,
+    decline,
+    explore,
+    facts,
+    is_at_most,
+    is_below,
+    is_zero,
+    known_equal,
+    note,
+    unrecorded,
+)
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.atoms import K, Parts, compare
 from rocsym.distributions.lattice import Events
@@ -14,9 +27,12 @@ from rocsym.distributions.pieces import segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.rules import continuous
 from rocsym.rules.discrete import optimum
+from rocsym.rules.discrete.indicators import by_indicators
+from rocsym.rules.discrete.levels import Block
 from rocsym.rules.discrete.ranking import Ranking
-from rocsym.rules.discrete.segments import precision_along
-from rocsym.rules.discrete.sums import Pair, Rates, Span, Statistic
+from rocsym.rules.discrete.rates import Rates
+from rocsym.rules.discrete.segments import precision_along, precision_at_one_rate
+from rocsym.rules.discrete.sums import Pair, Span, Statistic
 from rocsym.rules.integration import integrate
 from rocsym.rules.sweep import WAYS, OperatingPoint, Sweep, precision
 from rocsym.special import MarcumP, MarcumQ
@@ -124,7 +140,14 @@ class AtomSweep(Sweep):
             return sp.S.Zero
         threshold, is_atom = (None, False) if known_equal(q, 1) else self.controls.locate(q, self.upper)
         mean = partial(self._pair.mean, closed=self._is_closed(way), beyond=threshold)
-        area = mean(0, lambda _, cases: cases.beyond + cases.mass / 2)
+        if self.controls.runs and self._pair.is_better_summed(1):
+            # In horizontal strips, one for each atom of the cases.
+            area = mean(1, lambda controls, _: q - controls.middle)
+            if is_atom:
+                own, other = self._pair.rates_at(threshold)
+                area += (q - own.beyond) * (_on_segment(q, own, other) - other.beyond) / 2
+            return area
+        area = mean(0, lambda _, cases: cases.middle)
         if is_atom:
             own, other = self._pair.rates_at(threshold)
             area += (q - own.beyond) * (other.beyond + _on_segment(q, own, other)) / 2
@@ -146,25 +169,41 @@ class AtomSweep(Sweep):
         return area
 
     def is_concave(self) -> bool:
-        return optimum.is_concave(*optimum.without_runs(self.controls, self.cases), self.upper)
+        return optimum.is_concave(self.controls, self.cases, self.upper)
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        point = optimum.best(
-            *optimum.without_runs(self.controls, self.cases), self.upper, safe.release(slope)
-        )
+        point = optimum.best(self.controls, self.cases, self.upper, safe.release(slope))
         at = point[2]
         return point._replace(
             threshold=self.trend * at if at.is_infinite else safe.replace(self.shared_map, {X: at})
         )
 
     def equal_error(self) -> sp.Expr:
+        if self.controls.tally or self.cases.tally:
+            return self._equal_error_of_tally(int(not self.controls.tally))
         # There the two rates add up to 1, so it is the median of the even mixture.
         both = Parts.mixed((sp.S.Half, law) for law in (self.controls, self.cases))
         threshold, is_atom = both.locate(sp.S.Half, self.upper, inward=False)
         if not is_atom:
             return self.controls.beyond(threshold, self.upper)
-        own, other = self._pair.rates_at(threshold)
-        return own.beyond + own.mass * (1 - own.beyond - other.beyond) / (own.mass + other.mass)
+        return _equal_error_on(*self._pair.rates_at(threshold))
+
+    def _equal_error_of_tally(self, of: int) -> sp.Expr:
+        atoms = self._pair.laws[of].atoms
+        places = range(len(atoms))[:: -1 if self.upper else 1]
+
+        def is_reached(place: int) -> bool:
+            return is_at_most(
+                sp.S.One, sp.Add(*(law.beyond(atoms[place][0], self.upper, True) for law in self._pair.laws))
+            )
+
+        own, other = self._pair.rates_at(
+            atoms[places[bisect_left(places, True, hi=len(places) - 1, key=is_reached)]][0]
+        )
+        if is_below(own.beyond + other.beyond, sp.S.One):
+            return _equal_error_on(own, other)
+        # It lies before this value, where the tally's rate stands still.
+        return 1 - other.beyond if of else own.beyond
 
     def _over_density(self, of: int, statistic: Statistic, way: str | None) -> sp.Expr:
         """The integral of one law's density times a statistic."""
@@ -203,27 +242,60 @@ class AtomSweep(Sweep):
 
         if self.controls == self.cases:
             return prevalence
+        if not self.in_steps and self._pair.is_better_summed(0):
+            return self._precision_over_controls(prevalence, way)
         # The formula of a span divides by the share of positives, which is 0 where a run starts.
         starts = [run.low for run in self.cases.runs if not self.upper]
         atoms = self._pair.mean(1, at_atom, self._is_closed(way), alone=starts)
         return atoms + self._over_density(1, lambda a, b: precision(prevalence, a.beyond, b.beyond), way)
 
+    def _precision_over_controls(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        """By parts: the area that is left if all the controls come first, plus what each gives back by coming late."""
+        odds = (1 - prevalence) / prevalence
+
+        def regained(own: Rates, other: Rates) -> sp.Expr:
+            fpr, tpr = own.beyond, other.beyond
+            before = precision_at_one_rate(odds, fpr, tpr)
+            after = precision_at_one_rate(odds, fpr + own.mass, tpr + other.mass)
+            along = other.mass and precision_along(prevalence, fpr, tpr, own.mass, other.mass)
+            return (before + along - after) / own.mass
+
+        # The formulas are 0·∞ where no control is positive yet.
+        starts = [run.low for run in self.controls.runs if not self.upper]
+        # Controls of mass m give back at most odds·m·ln(1 + 1/(odds·m)), which is below √(odds·m).
+        total = self._pair.mean(
+            0, regained, self._is_closed(way), alone=starts, remainder=lambda _, mass: sp.sqrt(odds * mass)
+        )
+        return precision_at_one_rate(odds, sp.S.One, sp.S.One) + total
+
     def squared_placement(self, way: str | None) -> sp.Expr:
         closed = self._is_closed(way)
-        if not self.controls.atoms and not self.controls.runs and not self.cases.densities:
+        if not self.controls.free_symbols | self.cases.free_symbols and self.tpr(sp.S.Zero) == 1:
+            return note("every case outranks every control", sp.S.One)
+        has_no_atoms = not self.controls.atoms and not self.controls.runs
+        if not self.cases.densities and (has_no_atoms or self._pair.is_better_summed(1)):
             # By parts: each atom of the cases raises the square for all the controls that it outranks.
-            return 2 * self._pair.mean(1, lambda a, b: (b.beyond + b.mass / 2) * (1 - a.beyond), closed)
-        atoms = self._pair.mean(0, lambda _, cases: (cases.beyond + cases.mass / 2) ** 2, closed)
+            return 2 * self._pair.mean(
+                1, lambda a, b: b.middle * (1 - a.middle) - a.mass * b.mass / 8, closed
+            )
+        atoms = self._pair.mean(0, lambda _, cases: cases.middle**2, closed)
         return atoms + self._over_density(0, lambda _, cases: cases.beyond**2, way)
 
     def tie_chance(self, way: str | None) -> sp.Expr:
         if way is not None and (rates := self._poisson_rates()):
             return sp.exp(-sum(rates)) * sp.besseli(0, 2 * safe.power(sp.Mul(*rates), sp.S.Half))
-        return self._pair.mean(0, lambda _, cases: cases.mass, self._is_closed(way))
+        of = int(self._pair.is_better_summed(1))
+        return self._pair.mean(of, lambda *rates: rates[1 - of].mass, self._is_closed(way))
 
 
 def _on_segment(q: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
     return cases.beyond + (cases.mass and cases.mass * (q - controls.beyond) / controls.mass)
+
+
+def _equal_error_on(controls: Rates, cases: Rates) -> sp.Expr:
+    return controls.beyond + controls.mass * (1 - controls.beyond - cases.beyond) / (
+        controls.mass + cases.mass
+    )
 
 
 def _spread_within(reach: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
@@ -246,6 +318,22 @@ class RankedSweep(AtomSweep):
         return True
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        return OperatingPoint(
-            *optimum.best(self.controls, self.cases, self.upper, safe.release(slope))[:2], slope
-        )
+        search = partial(optimum.best, self.controls, self.cases, self.upper, safe.release(slope))
+        has_symbols = slope.free_symbols | self.controls.free_symbols | self.cases.free_symbols
+        has_fixed_ends = not any(run.high.free_symbols for law in self._pair.laws for run in law.runs)
+        # It is tried aside, so that a search which fails leaves no cases behind.
+        if has_symbols and has_fixed_ends and attempt(explore, search, facts()) is None:
+            return OperatingPoint(*by_indicators(self._blocks(), slope), slope)
+        return OperatingPoint(*search()[:2], slope)
+
+    def _blocks(self) -> list[Block]:
+        laws = self._pair.laws
+        blocks = []
+        for place in dict.fromkeys([*self._pair.places(0), *self._pair.places(1)]):
+            if isinstance(place, Span):
+                blocks.append(
+                    Block(*place[1:], runs=(tuple(place.runs_of(laws[0])), tuple(place.runs_of(laws[1]))))
+                )
+            elif any(masses := (laws[0].mass(place), laws[1].mass(place))):
+                blocks.append(Block(place, place, masses=masses))
+        return blocks

@@ -14,12 +14,13 @@ from flint import arb
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below, is_positive, note
-from rocsym.distributions.atoms import require_listable
+from rocsym.distributions.atoms import MOST_ATOMS, require_listable
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.distributions.sample_tally import Tally, aligned, running, twice_the_wins
 from rocsym.distributions.scores import Array, as_expr
+from rocsym.rules.discrete.balls import MOST_CHARGED, ball, charge
 from rocsym.rules.discrete.divergence import unmatched
-from rocsym.rules.discrete.segments import Unattained, precision_along
+from rocsym.rules.discrete.segments import Unattained, precision_along, precision_of_segments
 from rocsym.rules.discrete.sums import added
 from rocsym.rules.sweep import OperatingPoint, Order, Sweep, precision
 from rocsym.symbolic.discrete import LongSum
@@ -196,6 +197,8 @@ class TallySweep(Sweep):
         prevalence, rises = safe.release(prevalence), np.flatnonzero(self._table[2])
         if self.in_steps and prevalence.is_Rational:
             return note("precision at each threshold, times the gain in recall", self._step_sum(prevalence))
+        if len(rises) > MOST_ATOMS and not prevalence.free_symbols:
+            return LongSum(f"sum of {len(rises):,} terms", _precision_in_balls, self, prevalence)
         require_listable(len(rises))
         terms = []
         for index in rises:
@@ -246,3 +249,16 @@ def _height(sweep: TallySweep, q: sp.Expr) -> sp.Expr:
 def _mean_precision(sweep: TallySweep, prevalence: sp.Rational) -> arb:
     rows = zip(*sweep._precisions(prevalence), strict=True)
     return sum(arb(top) / bottom for top, bottom in rows) / sweep.cases.total
+
+
+def _precision_in_balls(sweep: TallySweep, prevalence: sp.Expr) -> arb:
+    rises, totals = np.flatnonzero(sweep._table[2]), (sweep.controls.total, sweep.cases.total)
+    charge(min(len(rises), MOST_CHARGED))
+    fprs, tprs, across, up = (
+        [arb(count) / total for count in counts[rises].tolist()]
+        for counts, total in zip((*sweep._points, *sweep._table[1:]), totals * 2, strict=True)
+    )
+    if not sweep.in_steps:
+        return precision_of_segments(prevalence, fprs, tprs, across, up)
+    share, rows = ball(prevalence), zip(fprs, tprs, across, up, strict=True)
+    return sum(rise * precision(share, fpr + run, tpr + rise) for fpr, tpr, run, rise in rows)

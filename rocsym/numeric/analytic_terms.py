@@ -1,0 +1,67 @@
+"""The term of a sum in a form that can be bounded on wide complex boxes: powers and factorials as exponentials."""
+
+from flint import acb, arb
+
+from rocsym.numeric.elementary import NOT_ANALYTIC, disc, exp, log, real_power
+from rocsym.numeric.functions import gamma, reciprocal_gamma
+from rocsym.numeric.graph import PRODUCT, Node, Operation, add, factors, multiply, rebuild
+
+
+def _digamma_box(z: acb) -> acb:
+    """By Binet's formula, ψ(z) is within 1/(2x) + 1/(12x²) of ln z, where x is the real part."""
+    return z.log() + disc(1 / z.real.lower()) if z.real > 1 else NOT_ANALYTIC
+
+
+def _log_gamma_box(z: acb) -> acb:
+    """Stirling's formula errs by at most 1/(12x)."""
+    if not z.real > 1:
+        return NOT_ANALYTIC
+    return (z - 0.5) * z.log() - z + (2 * arb.pi()).log() / 2 + disc(1 / z.real.lower())
+
+
+_digamma = Operation("digamma", arb.digamma, box=_digamma_box)
+_log_gamma = Operation("log_gamma", arb.lgamma, _digamma, _log_gamma_box)
+# ln Γ(z + a) - ln Γ(z) is a times a mean of ψ. Bounded apart, the two would not cancel.
+_log_rising = Operation(
+    "log_rising",
+    lambda a, x: (x + a).lgamma() - x.lgamma(),
+    box=lambda a, z: a * _digamma_box(z + a * arb(0.5, 0.5)),
+)
+
+
+def analytic_form(term: Node) -> Node:
+    """The same function, wherever the bases of its powers and the arguments of its gammas are positive."""
+    done: dict[Node, Node] = {}
+
+    def visit(part: Node) -> Node:
+        if part not in done:
+            done[part] = rewritten(part) if part.variables and part.args else part
+        return done[part]
+
+    def rewritten(part: Node) -> Node:
+        if part.op is real_power:
+            return exp(visit(part.args[1]) * log(visit(part.args[0])))
+        if part.op is not PRODUCT and part.op not in (gamma, reciprocal_gamma):
+            return rebuild(part, map(visit, part.args))
+        gammas, others = [], []
+        for factor, power in factors(part)[1]:
+            if factor.variables and factor.op in (gamma, reciprocal_gamma):
+                gammas.append((visit(factor.args[0]), power if factor.op is gamma else -power))
+            else:
+                others.append((visit(factor), power))
+        return multiply([*others, (exp(_logarithm(gammas)), 1)])
+
+    return visit(term)
+
+
+def _logarithm(gammas: list[tuple[Node, int]]) -> Node:
+    """Of a product of powers of gamma functions, each measured from the first whose argument differs by a constant."""
+    anchors: list[Node] = []
+    logs = []
+    for argument, power in gammas:
+        anchor = next((each for each in anchors if not (argument - each).variables), argument)
+        anchors.append(anchor)
+        logs += [(_log_gamma(anchor), power)] + [(_log_rising(argument - anchor, anchor), power)] * (
+            anchor is not argument
+        )
+    return add(logs)

@@ -1,0 +1,67 @@
+"""Formulas of numbers as balls, many at a time, within an evaluation."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import sympy as sp
+from flint import arb, ctx
+
+from rocsym.distributions.atoms import K
+from rocsym.distributions.lattice import Run
+from rocsym.numeric import work
+from rocsym.numeric.graph import variable
+from rocsym.numeric.translate import Translation
+from rocsym.numeric.walk import Column, Columns, constant
+from rocsym.special import Probability
+
+Balls = Sequence[arb]
+
+MOST_CHARGED = 100_000
+"""The work that a sum over data counts for at most, since the data themselves bound it."""
+
+_USUAL_BITS = 128
+_COST_OF_A_TAIL = 200
+"""About how many masses take as long as one incomplete gamma or beta function."""
+
+
+def charge(values: int) -> None:
+    """Count work that grows with the precision, so that a sum which is exactly 0 is soon given up."""
+    work.current().spend(int(values * max(ctx.prec / _USUAL_BITS, 1) ** 1.5))
+
+
+def ball(number: sp.Expr) -> arb:
+    return constant(Translation()(number))
+
+
+def column(formula: sp.Expr, given: Mapping[sp.Symbol, Balls]) -> Balls:
+    """The formula in each row of equally long columns."""
+    variables = {symbol: variable() for symbol in given}
+    walk = Columns({variables[symbol]: Column(balls) for symbol, balls in given.items()})
+    balls, count = walk(Translation(variables)(sp.S(formula))).balls, len(next(iter(given.values())))
+    return balls if len(balls) == count else [balls[0]] * count
+
+
+def at_wholes(formula: sp.Expr, wholes: Sequence[int]) -> Balls:
+    """A formula in `K`."""
+    return column(formula, {K: list(map(arb, wholes))}) if wholes else []
+
+
+def tails_of(run: Run, wholes: Sequence[int], upper: bool) -> Balls:
+    """The run's mass above each whole number, or up to it. They rise, from `low` - 1 to before `high`."""
+    if wholes[0] < run.low:
+        return [ball(run.tail(run.low - 1, upper)), *(tails_of(run, wholes[1:], upper) if wholes[1:] else ())]
+    if not run.counts.tail(K, upper).has(Probability):
+        return at_wholes(run.tail(K, upper), wholes)
+    # From the end where it is least, so that nothing cancels; a near neighbour is reached by adding masses.
+    ordered = wholes[:: -1 if upper else 1]
+    steps = [range(min(pair) + 1, max(pair) + 1) for pair in pairwise(ordered)]
+    near = [k for step in steps if len(step) <= _COST_OF_A_TAIL for k in step]
+    far = sum(len(step) > _COST_OF_A_TAIL for step in steps)
+    charge(len(near) + far * _COST_OF_A_TAIL)
+    masses, tails = iter(at_wholes(run.mass(K), near)), [ball(run.tail(sp.S(ordered[0]), upper))]
+    for k, step in zip(ordered[1:], steps, strict=True):
+        is_near = len(step) <= _COST_OF_A_TAIL
+        tails.append(
+            sum((next(masses) for _ in step), tails[-1]) if is_near else ball(run.tail(sp.S(k), upper))
+        )
+    return tails[:: -1 if upper else 1]

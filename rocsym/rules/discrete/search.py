@@ -1,0 +1,199 @@
+"""Among very many atoms, the few at which a threshold may be best: by bisection, with bounds from both rates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import sympy as sp
+from flint import arb
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt
+from rocsym.algebra.variables import X
+from rocsym.distributions.atoms import Parts
+from rocsym.distributions.lattice import floor
+from rocsym.errors import ParameterError
+from rocsym.numeric import work
+from rocsym.rules.discrete.balls import ball, column
+from rocsym.rules.discrete.rows import ENDLESS, Rows, rows_of_runs, rows_of_tally
+from rocsym.rules.divergence import log_density
+from rocsym.rules.monotone import sign_runs, slope_of
+
+_BITS = 128
+_MOST_VISITED = 60_000
+_MOST_CONTENDERS = 100
+
+
+class _Vertex(NamedTuple):
+    """At a threshold, the weighted masses above and below it, of the law whose mass above is a gain and the other."""
+
+    good_above: arb
+    bad_above: arb
+    good_below: arb
+    bad_below: arb
+
+
+@dataclass(eq=False)
+class _Stretch:
+    """The same rows, counted from above and from below, and the vertices before and after each visited one."""
+
+    above: Rows
+    below: Rows
+    vertices: dict[int, tuple[_Vertex, _Vertex]] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class _Search:
+    """Gains are counted from the better end of the curve, so that tiny ones near it keep their digits."""
+
+    laws: tuple[Parts, Parts]
+    good: int
+    weights: tuple[arb, arb]
+    least: arb
+    """A gain that is surely reached."""
+    visited: int = 0
+
+    def bounds(self, left: _Vertex, right: _Vertex) -> tuple[arb, arb]:
+        """Two bounds on the gain between two thresholds. At a single one, both are its value."""
+        lead = self.weights[self.good] - self.weights[1 - self.good]
+        return (
+            left.good_above - right.bad_above + (-lead).min(0),
+            right.bad_below - left.good_below + lead.min(0),
+        )
+
+    def falls_short(self, left: _Vertex, right: _Vertex) -> bool:
+        return any(bound < self.least for bound in self.bounds(left, right))
+
+    def visit(self, stretch: _Stretch, rows: list[int]) -> None:
+        self.visited += len(rows)
+        if self.visited > _MOST_VISITED:
+            raise ParameterError(
+                f"the best threshold was not found among {_MOST_VISITED:,} atoms, which is the limit"
+            )
+        sides = []
+        for each in (stretch.above, stretch.below):
+            given, rates = each.columns(rows), each.rates()
+            for of in (self.good, 1 - self.good):
+                masses, tails = (column(formula, given) for formula in (rates[of].mass, rates[of].beyond))
+                weight = self.weights[of]
+                sides.append(
+                    [
+                        (weight * tail, weight * (tail + mass))
+                        for mass, tail in zip(masses, tails, strict=True)
+                    ]
+                )
+        for row, (a, b, c, d) in zip(rows, zip(*sides, strict=True), strict=True):
+            stretch.vertices[row] = _Vertex(a[1], b[1], c[0], d[0]), _Vertex(a[0], b[0], c[1], d[1])
+            for gain in (gain for vertex in stretch.vertices[row] for gain in self.bounds(vertex, vertex)):
+                self.least = gain.lower() if gain > self.least else self.least
+
+    def ends_before(self, stretch: _Stretch, row: int) -> bool:
+        """Whether nothing is to be gained after this row of an endless stretch."""
+        before, after = stretch.vertices[row]
+        bound, _ = self.bounds(after, after._replace(bad_above=arb(0)))
+        if bound <= self.least:
+            return True
+        is_losing = all(each.good_above < each.bad_above for each in (before, after))
+        return is_losing and self._fades_from is not None and row >= self._fades_from
+
+    @cached_property
+    def _fades_from(self) -> int | None:
+        return attempt(_fades_from, self.laws[self.good], self.laws[1 - self.good])
+
+    def run(self, stretches: list[_Stretch]) -> None:
+        for each in stretches:
+            self.visit(each, sorted({each.above.first, each.above.last} - {ENDLESS}))
+        waiting = {each: [(each.above.first, each.above.last)] for each in stretches}
+        while any(waiting.values()):
+            for stretch, intervals in waiting.items():
+                kept = [(low, high) for low, high in intervals if self._is_open(stretch, low, high)]
+                middles = [
+                    2 * low - stretch.above.first + 1 if high == ENDLESS else (low + high) // 2
+                    for low, high in kept
+                ]
+                if middles:
+                    self.visit(stretch, middles)
+                halves = (
+                    ((low, middle), (middle, high)) for (low, high), middle in zip(kept, middles, strict=True)
+                )
+                waiting[stretch] = [half for both in halves for half in both]
+
+    def _is_open(self, stretch: _Stretch, low: int, high: int) -> bool:
+        if high != ENDLESS:
+            return high - low > 1 and not self.falls_short(
+                stretch.vertices[low][1], stretch.vertices[high][0]
+            )
+        if low > ENDLESS // 4:
+            raise ParameterError(
+                "could not tell which of these laws has the heavier tail, so no threshold is proved best"
+            )
+        return not self.ends_before(stretch, low)
+
+
+def _fades_from(good: Parts, bad: Parts) -> int | None:
+    """From which whole number on the first law's tail falls, in steps of 1, at least as fast as the second's.
+
+    One has counts out there and the other a density, whose logarithm's slope is held against the counts' steps.
+    """
+    laws = good, bad
+    runs = [[run for run in law.runs if run.high == sp.oo] for law in laws]
+    pieces = [
+        [each.pieces()[-1] for _, each in law.densities if each.pieces()[-1].high == sp.oo] for law in laws
+    ]
+    counted = int(bool(runs[1]))
+    if (
+        runs[1 - counted]
+        or pieces[counted]
+        or not pieces[1 - counted]
+        or any(law.single(sp.oo) for law in laws)
+    ):
+        return None
+    (piece,), starts = pieces[1 - counted], []
+    slope = slope_of(log_density(piece), X)
+    for run in runs[counted]:
+        low = (run.low if piece.low == -sp.oo else max(run.low, floor(safe.release(piece.low)))) + 3
+        # Steps are monotone, so these two shifts cover every step that a pair of neighbouring cells meets.
+        for excess in {slope - safe.log(safe.hold_awkward(run.step(X + shift))) for shift in (-2, 1)}:
+            last = sign_runs(excess, X, low, sp.oo)[-1]
+            if last.sign == (1 if counted else -1):
+                return None
+            starts.append(int(floor(safe.release(last.low))) + 1)
+    return max(starts)
+
+
+def contenders(
+    laws: tuple[Parts, Parts], upper: bool, slope: sp.Expr, others: Sequence[sp.Expr]
+) -> list[sp.Expr]:
+    """Atoms among which are all that do best. The thresholds in `others` will be tried as well."""
+    of = next((of for of in (0, 1) if laws[of].tally), None)
+    (alone, above), (_, below) = (
+        rows_of_runs(laws, side) if of is None else rows_of_tally(laws, of, side) for side in (True, False)
+    )
+    stretches = list(map(_Stretch, above, below))
+    tried = [law.beyond(point, upper) for point in (*alone, *others) for law in laws]
+    with work.working(may_estimate=False, bits=_BITS):
+        search = _Search(laws, int(upper), (ball(slope), arb(1)), arb(0))
+        for fpr, tpr in zip(tried[::2], tried[1::2], strict=True):
+            gain = ball(tpr - slope * fpr) - ball(1 - slope).max(0)
+            search.least = gain.lower() if gain > search.least else search.least
+        search.run(stretches)
+        found = [
+            sp.Rational(int(point.p), int(point.q))
+            for stretch in stretches
+            for row, vertices in stretch.vertices.items()
+            if not all(search.falls_short(vertex, vertex) for vertex in vertices)
+            for point in stretch.above.points([row])
+        ]
+    if len(found) > _MOST_CONTENDERS:
+        raise ParameterError(
+            f"over {_MOST_CONTENDERS} thresholds are equally good to 35 digits, which is the limit"
+        )
+    found += alone
+    if of is None:
+        return found
+    # The threshold that takes a value as positive is the next atom, which may be the other law's.
+    other = laws[1 - of]
+    near = [whole for point in found if point.is_finite for whole in (floor(point) + 1, -floor(-point) - 1)]
+    near += [end for run in other.runs for end in (run.low, run.high)]
+    return [*found, *(value for value, _ in other.atoms), *(each for each in near if other.mass(each) != 0)]
