@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: derivations audit check-code demo test lint check-wheel bench sweep check-table check-curves docs
+.PHONY: derivations audit check-code demo test lint check-wheel bench sweep check-table check-curves check-crossings docs
 
 demo: $(INSTALLED)
 	$(BIN)/python -m derivations.dinegentropy
@@ -47,6 +47,9 @@ check-table: $(INSTALLED)
 
 check-curves: $(INSTALLED)
 	$(BIN)/python benchmarks/check_curves.py
+
+check-crossings: $(INSTALLED)
+	$(BIN)/python benchmarks/check_crossings.py
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/write_families.py

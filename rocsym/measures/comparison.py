@@ -19,10 +19,18 @@ from rocsym.measures.decision import is_proper
 from rocsym.measures.summary import Summary, summary
 from rocsym.result import Result
 from rocsym.result.typeset import listing
+from rocsym.rules.comparison import search
+from rocsym.rules.comparison.ordering import (
+    Ordering,
+    order_formulas,
+    order_polygon_and_formula,
+    order_polygons,
+)
+from rocsym.rules.comparison.shapes import Shape, shape_of
 from rocsym.rules.monotone import Run
-from rocsym.rules.ordering import Ordering, order_formulas, order_polygon_and_formula, order_polygons
 from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.discrete import Data, Lookup
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment, read_width
 from rocsym.symbolic.latex import escape_latex
 from rocsym.symbolic.steps import Step
@@ -288,10 +296,16 @@ def _order(first: Curve, second: Curve) -> Ordering:
     return ordering._replace(runs=[Run(tidy(low), tidy(high), sign) for low, high, sign in ordering.runs])
 
 
-def _in_x(curve: Curve) -> sp.Expr:
-    if curve.expr.has(sp.Sum):
-        raise ConditionError("crossings cannot be found for a curve with infinitely many corners")
-    return safe.replace(curve.expr, {curve.variable: X})
+def _in_x(curve: Curve) -> search.Side:
+    if curve.expr.has(sp.Sum) and not curve.free_symbols:
+        formula = Lookup(Data("curve with infinitely many corners", _height, curve), X)
+    else:
+        formula = safe.replace(curve.expr, {curve.variable: X})
+    return search.Side(formula, Shape() if curve.free_symbols else shape_of(curve.sweep()), formula)
+
+
+def _height(curve: Curve, q: sp.Expr) -> sp.Expr:
+    return curve(q).expr
 
 
 def compare(first: Curve, second: Curve, base: object = 2) -> Comparison:

@@ -29,7 +29,8 @@ from rocsym.numeric.hypergeometric import hypergeometric
 from rocsym.numeric.integrals import Hints, integral
 from rocsym.numeric.roots import root
 from rocsym.numeric.series import series
-from rocsym.symbolic.discrete import LongSum
+from rocsym.numeric.walk import constant
+from rocsym.symbolic.discrete import Data, LongSum, Lookup
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Guide, PendingGuide, Root
 
@@ -101,6 +102,8 @@ class Translation:
             return node
         if isinstance(expr, sp.hyper):
             return hypergeometric(len(expr.ap))(*map(self, [*expr.ap, *expr.bq, expr.argument]))
+        if isinstance(expr, Lookup):
+            return _looked_up(expr.args[0])(self(expr.args[1]))
         if isinstance(expr, sp.CRootOf):
             return _polynomial_root(expr)
         if isinstance(expr, sp.besseli) and self(expr.argument).variables:
@@ -145,3 +148,17 @@ def _polynomial_root(expr: sp.CRootOf) -> Node:
         return sorted(real, key=arb.mid)[index] if index < len(real) else NAN
 
     return Operation("polynomial root", ball)()
+
+
+def _looked_up(table: Data) -> Operation:
+    """A table answers for a fraction alone, so it has no value on a ball that is not one."""
+
+    def ball(point: arb) -> arb:
+        if not point.is_exact() or not point.is_finite():
+            return NAN
+        mantissa, exponent = map(int, point.man_exp())
+        if abs(exponent) > LARGEST_EXACT_BITS:
+            return NAN
+        return constant(Translation()(table.function(*table.data, mantissa * sp.S(2) ** exponent)))
+
+    return Operation("table", ball, is_costly=True)

@@ -41,6 +41,7 @@ class Root(Evaluated):
 
     is_commutative = True
     is_extended_real = True
+    is_number = False  # or SymPy solves for it merely to build an exponential
 
     def __new__(cls, function: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Root":
         return sp.Expr.__new__(
@@ -55,10 +56,6 @@ class Root(Evaluated):
     def free_symbols(self) -> set[sp.Symbol]:
         function, variable, low, high = self.args
         return (function.free_symbols - {variable}) | low.free_symbols | high.free_symbols
-
-    @property
-    def is_number(self) -> bool:
-        return not self.free_symbols
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
         return self if old == self.args[1] else None

@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 import sympy as sp
 from scipy import optimize, special, stats
 
 import rocsym as rs
 from rocsym.special import NormalCDF
+from tests.support.brute import Binned
 from tests.support.symbols import R, d, x
 
 
@@ -50,13 +52,62 @@ def test_a_crossing_deep_in_a_tail():
     ]
 
 
-def test_a_search_finds_a_deep_crossing_and_says_that_it_searched():
-    both = rs.compare(binormal(3, 1), rs.roc(rs.Exponential(1.1), rs.Exponential(1)))
-    z = optimize.brentq(lambda z: special.log_ndtr(z + 3) - special.log_ndtr(z) / 1.1, -200, -10)
+@pytest.mark.parametrize("rate", [1.1, 1.001])
+def test_a_deep_crossing_of_unlike_curves_is_found_and_proved_the_only_one(rate):
+    both = rs.compare(binormal(3, 1), rs.roc(rs.Exponential(rate), rs.Exponential(1)))
+    z = optimize.brentq(lambda z: special.log_ndtr(z + 3) - special.log_ndtr(z) / rate, -10_000, -10)
     (crossing,) = both.crossings
-    assert float(sp.log(crossing.evalf(12))) == pytest.approx(special.log_ndtr(z), rel=1e-10)
+    assert float(sp.log(crossing.evalf(12))) == pytest.approx(special.log_ndtr(z), rel=1e-9)
+    assert both.proved
+
+
+def test_two_crossings_that_lie_close_together():
+    # Both curves are symmetric about the falling diagonal, and would touch on it but for 1e-9.
+    def gap(q, shift):
+        return special.expit(shift + special.logit(q)) - stats.norm.cdf(1 + stats.norm.ppf(q))
+
+    touch = special.ndtr(-0.5)
+    shift = 2 * special.logit(1 - touch) + 1e-9
+    both = rs.compare(binormal(1, 1), rs.roc(rs.Logistic(0, 1), rs.Logistic(shift, 1)))
+    expected = [optimize.brentq(gap, *ends, args=shift) for ends in ((0.2, touch), (touch, 0.4))]
+    assert [float(each) for each in both.crossings] == pytest.approx(expected, rel=1e-8)
+    assert both.proved
+
+
+def test_two_poisson_tests_cross_where_two_sides_meet():
+    rates, counts = [(1, 3), (10, 15)], np.arange(80, -2, -1)
+    both = rs.compare(*(rs.roc(rs.Poisson(a), rs.Poisson(b)) for a, b in rates))
+
+    def gap(q):
+        first, second = (np.interp(q, *(stats.poisson.sf(counts, rate) for rate in pair)) for pair in rates)
+        return first - second
+
+    (crossing,) = both.crossings
+    assert float(crossing) == pytest.approx(optimize.brentq(gap, 0.1, 0.5, xtol=1e-15), rel=1e-12)
+    assert (crossing.form, [stretch.better for stretch in both.stretches]) == ("closed", ["first", "second"])
     assert not both.proved
-    assert "numerical search" in str(both)
+    assert "not proved" in str(both)
+
+
+def test_a_poisson_test_against_a_smooth_one():
+    both, counts = rs.compare(rs.roc(rs.Poisson(1), rs.Poisson(3)), binormal(1.4, 1)), np.arange(40, -2, -1)
+
+    def gap(q):
+        return np.interp(q, *(stats.poisson.sf(counts, rate) for rate in (1, 3))) - special.ndtr(
+            1.4 + special.ndtri(q)
+        )
+
+    assert [float(each) for each in both.crossings] == pytest.approx(
+        [optimize.brentq(gap, 0.28, 0.5)], rel=1e-10
+    )
+
+
+def test_a_repaired_curve_against_another():
+    repaired, plain = Binned(stats.uniform(), stats.beta(2, 6)).curve("ratio"), stats.beta(1, 3).cdf
+    both = rs.compare(beta(1, 3), rs.lr_roc(beta(2, 6)))
+    expected = optimize.brentq(lambda q: np.interp(q, *repaired) - plain(q), 0.01, 0.5)
+    assert [float(each) for each in both.crossings] == pytest.approx([expected], rel=1e-4)
+    assert both.proved
 
 
 def test_crossings_in_both_halves():

@@ -17,6 +17,13 @@ class Binned:
             self.edges = np.unique(edges[np.isfinite(edges)])
             self.masses = [np.diff(np.concatenate([[0], law.cdf(self.edges), [1]])).clip(0) for law in laws]
 
+    @classmethod
+    def of_masses(cls, masses):
+        """For two laws on the same points."""
+        made = cls.__new__(cls)
+        made.masses = masses
+        return made
+
     def curve(self, order):
         """The corners of the ROC curve, as FPR and TPR."""
         first, second = self.masses

@@ -1,0 +1,172 @@
+"""On which stretches of the false positive rate one ROC curve is above another."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from heapq import merge
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym import numeric
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, is_below, known, known_equal, sign
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.errors import ConditionError
+from rocsym.rules.comparison.crossings import proved_runs, smooth_stretches
+from rocsym.rules.comparison.search import Side, search
+from rocsym.rules.comparison.shapes import straight
+from rocsym.rules.monotone import Run
+from rocsym.symbolic.conditions import POSITIVE
+from rocsym.symbolic.discrete import Lookup
+
+_UNEVEN = sp.Rational(29, 64)
+"""Where the two halves of a search meet: not at 1/2, where symmetric curves cross."""
+
+Vertices = Sequence[tuple[sp.Rational, sp.Rational]]
+
+
+class Ordering(NamedTuple):
+    """The sign of first - second on each stretch, and whether it is proved that there are no further changes."""
+
+    runs: list[Run]
+    proved: bool
+
+
+def _joined(runs: list[Run]) -> list[Run]:
+    groups = (list(group) for _, group in groupby(runs, key=lambda run: run.sign))
+    return [Run(group[0].low, group[-1].high, group[0].sign) for group in groups]
+
+
+def order_formulas(
+    first: Side, second: Side, start: sp.Expr = sp.S.Zero, stop: sp.Expr = sp.S.One
+) -> Ordering:
+    found: list[Ordering] = []
+    for low, high, one, other in smooth_stretches(first.formula, second.formula, start, stop):
+        runs = proved_runs(one, other, low, high)
+        sides = first._replace(formula=one), second._replace(formula=other)
+        found += _searched(*sides, low, high) if runs is None else [Ordering(runs, True)]
+    return Ordering(_joined([run for each in found for run in each.runs]), all(each.proved for each in found))
+
+
+def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterator[Ordering]:
+    if sp.Tuple(first.formula, second.formula, low, high).free_symbols - {X}:
+        raise ConditionError("the crossings of these curves have no formula; give numbers for the parameters")
+
+    def cuts(start: sp.Expr, roots: Iterable[sp.Expr], stop: sp.Expr) -> Iterable[tuple[sp.Expr, sp.Expr]]:
+        return pairwise([start, *(_on_sides(first, second, root) or root for root in roots), stop])
+
+    if is_below(low, _UNEVEN):
+        top = _UNEVEN if is_below(_UNEVEN, high) else high
+        roots, signs, proved = search(first, second, top, low)
+        yield Ordering(
+            [Run(a, b, way) for (b, a), way in zip(cuts(top, roots, low), signs, strict=True)][::-1], proved
+        )
+    if is_below(_UNEVEN, high):
+        bottom = _UNEVEN if is_below(low, _UNEVEN) else low
+        with between(X, 1 - high, 1 - bottom):
+            misses = _of_misses(first), _of_misses(second)
+        roots, signs, proved = search(*misses, 1 - bottom, 1 - high)
+        ends = cuts(bottom, (1 - root for root in roots), high)
+        yield Ordering([Run(a, b, -way) for (a, b), way in zip(ends, signs, strict=True)], proved)
+
+
+def _of_misses(curve: Side) -> Side:
+    """The miss rate as a function of the distance to 1."""
+    formula, whole = (1 - safe.replace(each, {X: 1 - X}) for each in (curve.formula, curve.whole))
+    return Side(safe.hold_awkward(tidy(formula)), curve.shape.mirrored(), whole)
+
+
+def _on_sides(first: Side, second: Side, crossing: sp.Expr) -> sp.Expr | None:
+    """The same point, in terms of the side of each polygon that holds it, and exactly if algebra can."""
+    if not crossing.has(Lookup) or not (first.shape.steps or second.shape.steps):
+        return None
+    distance = numeric.approximate(crossing), numeric.approximate(1 - crossing)
+    near, step = distance[0] if distance[0] < 0.5 else 1 - distance[1], min(distance) / 10**9
+    formulas, low, high = [], near - step, near + step
+    for formula, shape, _ in (first, second):
+        if formula.has(Lookup):
+            side = shape.side_at(near)
+            if side is None or not (known(low - side[0], POSITIVE) and known(side[1] - high, POSITIVE)):
+                return None
+            formula = safe.hold_awkward(side[2])
+        formulas.append(formula)
+    difference = formulas[0] - formulas[1]
+    return invert(difference, X, sp.S.Zero, low, high, sign(safe.replace(difference, {X: high})))
+
+
+def order_polygon_and_formula(
+    vertices: Vertices, curve: Side, height: Callable[[sp.Expr], sp.Expr]
+) -> Ordering:
+    """For a polygon, first, and a curve that is given as a formula in `X` and by its `height` at a number."""
+    sides = [(a, b) for a, b in pairwise(vertices) if a[0] < b[0]]
+    formula = curve.formula
+    runs: list[Run] = []
+    proofs: list[bool] = []
+
+    def order(start: int, stop: int) -> None:
+        # Both curves rise, so a whole run of sides is settled by its two corners.
+        (left, bottom), (right, top) = sides[start][0], sides[stop - 1][1]
+        if known(bottom - height(right), POSITIVE) or known(height(left) - top, POSITIVE):
+            runs.append(Run(left, right, 1 if known(bottom - height(right), POSITIVE) else -1))
+        elif stop - start > 1:
+            order(start, (start + stop) // 2)
+            order((start + stop) // 2, stop)
+        elif (
+            bottom == top
+            and known(top - height(left), POSITIVE)
+            and known(height(right) - top, POSITIVE)
+            and not formula.has(sp.Piecewise)
+        ):
+            crossing = invert(formula, X, top, left, right, 1)
+            runs.extend([Run(left, crossing, 1), Run(crossing, right, -1)])
+        elif (
+            bottom == top
+            and not formula.has(sp.Piecewise)
+            and (known_equal(height(left), top) or known_equal(height(right), top))
+        ):
+            runs.append(Run(left, right, -1 if known_equal(height(left), top) else 1))
+        else:
+            line = bottom + (top - bottom) * (X - left) / (right - left)
+            found = order_formulas(Side(line, straight(left, right, bottom, top), line), curve, left, right)
+            runs.extend(found.runs)
+            proofs.append(found.proved)
+
+    order(0, len(sides))
+    return Ordering(_joined(runs), all(proofs))
+
+
+def _heights(
+    vertices: list[tuple[Fraction, Fraction]], cuts: list[Fraction]
+) -> list[tuple[Fraction, Fraction]]:
+    """A polygon's heights at both ends of each stretch between cuts that include its corners."""
+    sides = ((a, b) for a, b in pairwise(vertices) if a[0] < b[0])
+    heights, ((x0, y0), (x1, y1)) = [], next(sides)
+    for left, right in pairwise(cuts):
+        if left >= x1:
+            (x0, y0), (x1, y1) = next(sides)
+        slope = (y1 - y0) / (x1 - x0)
+        heights.append((y0 + slope * (left - x0), y0 + slope * (right - x0)) if slope else (y0, y0))
+    return heights
+
+
+def order_polygons(first: Vertices, second: Vertices) -> Ordering:
+    polygons = [[(_fraction(x), _fraction(y)) for x, y in vertices] for vertices in (first, second)]
+    cuts = [cut for cut, _ in groupby(merge(*([x for x, _ in polygon] for polygon in polygons)))]
+    runs = []
+    for (left, right), (a, b), (c, d) in zip(
+        pairwise(cuts), *(_heights(each, cuts) for each in polygons), strict=True
+    ):
+        before, after = (a > c) - (a < c), (b > d) - (b < d)
+        if before * after < 0:
+            middle = left + (right - left) * (a - c) / ((a - c) - (b - d))
+            runs += [Run(left, middle, before), Run(middle, right, after)]
+        else:
+            runs.append(Run(left, right, before or after))
+    return Ordering([Run(sp.Rational(low), sp.Rational(high), way) for low, high, way in _joined(runs)], True)
+
+
+def _fraction(number: sp.Rational) -> Fraction:
+    return Fraction(int(number.numerator), int(number.denominator))
