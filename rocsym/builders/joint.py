@@ -40,17 +40,20 @@ class _OfLevels(Continuous):
             return self.sweep.tail(self.law, point, upper)
         return self.sweep.rate(self.law, -sp.oo, -sp.oo, upper)
 
+    def density_at(self, point: sp.Expr) -> sp.Expr:
+        number = self.sweep.density(self.law, point)
+        return super().density_at(point) if number is None else number
+
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
-        total = self.sweep.total
-        outside = 1 - total.masses[self.law]
+        outside = 1 - self.sweep.masses[self.law]
         below, above = (sp.S.Zero, outside) if self.law else (outside, sp.S.Zero)
         if above != 0 and not is_at_most(p, 1 - above):
             return sp.oo
         if below != 0 and is_at_most(p, below):
             return sp.S.Zero
         if known_equal(p, 0) or known_equal(p, 1 - above):
-            return safe.exp(total.ends[not known_equal(p, 0)])
-        return safe.exp(self.sweep.point(self.law, 1 - p)[0])
+            return safe.exp(self.sweep.ends[not known_equal(p, 0)])
+        return safe.exp(self.sweep.level_below(self.law, p))
 
     def pieces(self) -> list[Piece]:
         total, pieces = self.sweep.total, []

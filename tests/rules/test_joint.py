@@ -180,13 +180,11 @@ def test_the_ratio_at_a_point():
 def test_what_is_past_the_limits_is_a_clear_error():
     cauchy = rs.Cauchy(0, 1), rs.Cauchy(1, 1)
     with pytest.raises(rs.ConditionError, match="limit"):
-        rs.likelihood_ratio(*(Independent(law, law) for law in cauchy)).controls.pdf(2)
+        rs.likelihood_ratio(*(Independent(law, law) for law in cauchy)).controls.pdf(sp.Symbol("t"))
     with pytest.raises(rs.ConditionError, match="numbers for all parameters"):
         rate = sp.Symbol("rate", positive=True)
         rs.auc(curve_of((rs.Poisson(1), rs.Poisson(2)), (rs.Poisson(1), rs.Poisson(2 + rate))))
     with pytest.raises(rs.ConditionError, match="numbers for all parameters"):
         curve_of(cauchy, (cauchy[0], rs.Cauchy(rate, 1)))(0.1)
-    with pytest.raises(rs.ConditionError, match="same rational values"):
-        rs.auc(curve_of((rs.Binomial(3, 0.5), rs.Poisson(2)), cauchy))
     with pytest.raises(rs.ParameterError, match="normal under both"):
         rs.kl_divergence(Independent(*cauchy), MultivariateNormal([0, 0], [[2, 1], [1, 2]]))

@@ -1,5 +1,7 @@
 """Numerical convolutions of several markers, against binning, direct sums and closed forms."""
 
+from functools import reduce
+
 import mpmath as mp
 import numpy as np
 import pytest
@@ -115,6 +117,19 @@ def test_two_cauchy_markers_to_twenty_digits():
         assert abs(mp.mpf(str(rs.sensitivity(curve_of(CAUCHY, CAUCHY), 2).evalf(20))) - expected) < 1e-20
 
 
+def test_the_quantiles_and_the_density_of_the_ratio():
+    angles = (np.arange(200) + 0.5) * np.pi / 200
+    # A case's log ratio is normal around these, and a control's around their opposites.
+    centres = np.log(1.5 + np.sqrt(5) / 2 * np.cos(angles)) + 0.5
+    ratio = rs.likelihood_ratio(*(Independent(*laws) for laws in zip(CAUCHY, NORMAL, strict=True)))
+    for law, side in ((ratio.controls, -1), (ratio.cases, 1)):
+        level = float(sp.log(law.quantile(0.3).evalf(12)))
+        assert stats.norm.cdf(level - side * centres).mean() == pytest.approx(0.3, abs=1e-11)
+        assert float(law.pdf(2).evalf(12)) == pytest.approx(
+            stats.norm.pdf(np.log(2) - side * centres).mean() / 2
+        )
+
+
 def test_the_default_digits_are_reached():
     curve = curve_of(CAUCHY, NORMAL)
     with mp.workdps(25):
@@ -167,9 +182,11 @@ def test_ties_among_counts_count_half():
         hits, alarms = tpr[k] - share * cases[::-1][k], fpr[k] - share * controls[::-1][k]
         return cases[::-1][k] * hits / (hits + 4 * alarms)
 
+    ratio = rs.likelihood_ratio(curve.controls, curve.cases)
     heavy = np.flatnonzero(cases[::-1] > 1e-18)
     for result, expected in [
         (rs.auc(curve), area),
+        (ratio.cases.quantile(0.4), 2.0 ** np.searchsorted(np.cumsum(cases), 0.4) * np.exp(-4) * 2 / 3),
         (rs.auc_variance(curve, 3, 4), (area * (1 - area) - controls @ cases / 4 + spreads) / 12),
         (rs.average_precision(curve, 0.2), sum(integrate.quad(precision, 0, 1, k)[0] for k in heavy)),
         (rs.youden(curve), np.max(tpr - fpr)),
@@ -215,3 +232,39 @@ def test_many_counts_are_estimated():
     value = rs.auc(curve).evaluate(3)
     assert not value.proved
     assert float(value.number) == pytest.approx(cases @ (np.cumsum(controls) - controls / 2), abs=5e-4)
+
+
+def brute_area(*pairs):
+    """Half the sum of the larger way to pair two outcomes, from each marker's two rows of masses."""
+    controls, cases = (reduce(np.kron, rows) for rows in zip(*pairs, strict=True))
+    return np.maximum(np.outer(controls, cases), np.outer(cases, controls)).sum() / 2
+
+
+def test_counts_that_do_not_share_all_their_values():
+    k, x = np.arange(30), sp.Symbol("x")
+    poisson = stats.poisson(2).pmf
+    shifted = (rs.Poisson(2), rs.transform(rs.Poisson(2), x + 1, x)), (poisson(k), poisson(k - 1))
+    bounded = (rs.Poisson(2), rs.Binomial(4, 0.5)), (poisson(k), stats.binom.pmf(k, 4, 0.5))
+    for first, second in ((shifted, shifted), (shifted, bounded)):
+        found = rs.auc(curve_of(first[0], second[0]))
+        assert float(found) == pytest.approx(brute_area(first[1], second[1]), abs=1e-12)
+    assert float(curve_of(shifted[0], bounded[0])(0)) == 0
+    assert float(curve_of(shifted[0][::-1], shifted[0][::-1])(0)) == pytest.approx(1 - (1 - poisson(0)) ** 2)
+
+
+def test_markers_that_may_be_undetected():
+    def law(undetected, rate):
+        return rs.Mixture([(undetected, rs.Sample([0])), (1 - undetected, rs.Exponential(rate))])
+
+    pair = law(sp.S(1) / 2, 2), law(sp.S(1) / 5, 1)
+
+    def rate(of, level):
+        # Each detected marker adds ln(4/5) + x to the log ratio, and each other one ln(2/5).
+        detected, scale = [(0.5, 0.5), (0.8, 1)][of]
+        tails = [
+            level < 2 * np.log(0.4),
+            *(stats.gamma.sf(level - np.log(0.16 * 2**n), n, scale=scale) for n in (1, 2)),
+        ]
+        return stats.binom.pmf(range(3), 2, detected) @ tails
+
+    assert float(curve_of(pair, pair)(rate(0, 0.3))) == pytest.approx(rate(1, 0.3), abs=1e-12)

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate, groupby
 from math import factorial
 
@@ -107,6 +108,36 @@ class Arcs:
 
     def misses(self, level: arb) -> arb:
         return self._rate(1, level)
+
+    def _level_with(self, law: int, rate: arb) -> arb:
+        def level(mass: arb) -> arb:
+            place, u = self._first(lambda arc: arc.misses if law else -arc.alarms, mass if law else -mass)
+            return self.arcs[place].low + u * (self.arcs[place].high - self.arcs[place].low)
+
+        # At an atom the rate is in doubt but the level is not.
+        near = level(rate).mid()
+        slack = min(self._rate(law, near).rad(), (self.doubt * self.grid.least(0) ** -0.5).upper())
+        return level(rate - slack).union(level(rate + slack)) + arb(0, 64 * self.grid.least(0))
+
+    def level_of_alarms(self, rate: arb) -> arb:
+        return self._level_with(0, rate)
+
+    def level_of_misses(self, rate: arb) -> arb:
+        return self._level_with(1, rate)
+
+    def density(self, level: arb) -> arb:
+        """The controls'."""
+        near = [arc for arc in self.arcs if not (level < arc.low or level > arc.high)]
+        if not near or any(arc.alarms.degree() == 1 for arc in near):
+            return arb(0, 1)
+        width = min(arc.high - arc.low for arc in near)
+        slopes = (
+            -arc.alarms.derivative()((level - arc.low) / (arc.high - arc.low)) / (arc.high - arc.low)
+            for arc in near
+        )
+        return reduce(arb.union, slopes) + arb(
+            0, (self._rate(0, level).rad() * self.grid.size / width).upper()
+        )
 
     def gain(self, level: arb) -> arb:
         alarms, misses = self._rates(level)

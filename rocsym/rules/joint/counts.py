@@ -17,57 +17,70 @@ Table = tuple[tuple[sp.Expr, sp.Expr], ...]
 """The positive, finite values of a likelihood ratio, each with the controls' mass."""
 
 
-def _listed(parts: Parts) -> Parts:
-    if parts.densities or not all((run.high - run.low).is_Integer for run in parts.runs):
-        raise ConditionError(
-            "beside other markers, a law with atoms must have no density, be paired with another such law, "
-            "and have a number of values that does not depend on a symbol"
-        )
-    require_listable(sum(run.high - run.low + 1 for run in parts.runs))
-    points = [
-        (run.low + k, run.mass(run.low + k)) for run in parts.runs for k in range(run.high - run.low + 1)
-    ]
-    return Parts(gathered([*parts.atoms, *points]))
-
-
-def table_of(pair: Pair) -> Table:
-    controls, cases = (_listed(parts_of(law)) for law in pair)
-    ratios = ((factored(cases.single(value) / mass), mass) for value, mass in controls.atoms)
-    return gathered((ratio, mass) for ratio, mass in ratios if ratio != 0)
-
-
-class Listing(NamedTuple):
-    """A discrete law: single atoms, and runs as their ends and their mass at `K`."""
-
-    atoms: tuple[Atom, ...]
-    runs: tuple[tuple[sp.Expr, sp.Expr, sp.Expr], ...]
-
-
-Counts = tuple[Listing, ...]
-"""The two laws of a marker that takes the same infinitely many values under both."""
+def has_density(pair: Pair) -> bool:
+    return any(parts_of(law).densities for law in pair)
 
 
 def is_endless(pair: Pair) -> bool:
-    both = [parts_of(law) for law in pair]
-    has_no_end = any(run.high == sp.oo for parts in both for run in parts.runs)
-    return has_no_end and not any(parts.densities for parts in both)
+    """Whether the laws share infinitely many values."""
+    return all(any(run.high == sp.oo for run in parts_of(law).runs) for law in pair)
+
+
+def _values(parts: Parts, stop: sp.Expr = sp.oo) -> list[sp.Expr]:
+    """Its single atoms, and those of its runs below `stop`."""
+    counts = [(run.high + 1 if stop == sp.oo else min(run.high + 1, stop)) - run.low for run in parts.runs]
+    if not all(count.is_Integer for count in counts):
+        raise ConditionError(
+            "beside other markers, the number of a marker's values must not depend on a symbol"
+        )
+    require_listable(sum(counts))
+    more = [
+        (run.low + k, sp.S.Zero) for run, count in zip(parts.runs, counts, strict=True) for k in range(count)
+    ]
+    return [value for value, _ in gathered([*parts.atoms, *more])]
+
+
+def table_of(pair: Pair) -> Table:
+    """For laws of which one has finitely many values."""
+    controls, cases = both = [parts_of(law) for law in pair]
+    finite = next(parts for parts in both if all(run.high != sp.oo for run in parts.runs))
+    masses = ((controls.mass(value), cases.mass(value)) for value in _values(finite))
+    return gathered((factored(other / own), own) for own, other in masses if own != 0 and other != 0)
+
+
+class Listing(NamedTuple):
+    """A law on the values that it shares with another: single atoms, runs as their ends and their mass at `K`."""
+
+    atoms: tuple[Atom, ...]
+    runs: tuple[tuple[sp.Expr, sp.Expr, sp.Expr], ...]
+    total: sp.Expr
+
+
+Counts = tuple[Listing, ...]
+"""The two laws of a marker that has infinitely many values under both."""
 
 
 def counts_of(pair: Pair) -> Counts:
     both = [parts_of(law) for law in pair]
-    first, second = ({(run.low, run.high) for run in parts.runs} for parts in both)
-    values = [value for parts in both for value, _ in parts.atoms]
-    if (
-        first != second
-        or not all(low.is_Integer for low, _ in first)
-        or not all(value.is_Rational and parts.mass(value) != 0 for value in values for parts in both)
-    ):
+    if not all(value.is_Rational for parts in both for value, _ in parts.atoms):
         raise ConditionError(
-            "beside other markers, a marker with infinitely many values must take the same rational values "
-            "under both laws"
+            "beside other markers, a marker with infinitely many values must have rational ones"
         )
+    start = max(min(run.low for run in parts.runs if run.high == sp.oo) for parts in both)
+    singles = {
+        value for parts in both for value in _values(parts, start) if value < start or not value.is_Integer
+    }
+    shared = sorted(value for value in singles if all(parts.mass(value) != 0 for parts in both))
     return tuple(
-        Listing(parts.atoms, tuple((run.low, run.high, run.mass(K)) for run in parts.runs)) for parts in both
+        Listing(
+            (
+                *((value, parts.mass(value)) for value in shared),
+                *((value, mass) for value, mass in parts.atoms if value not in singles),
+            ),
+            tuple((max(run.low, start), run.high, run.mass(K)) for run in parts.runs if run.high >= start),
+            1 - sp.Add(*(parts.mass(value) for value in sorted(singles.difference(shared)))),
+        )
+        for parts in both
     )
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import sympy as sp
 from flint import arb, ctx
@@ -39,7 +39,11 @@ def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
         defaultdict(arb, {value: ball_of(mass) for value, mass in law.atoms}) for law in counts
     ]
     done, size = 0, 16
-    while any(1 - sum(found.values(), arb(0)).mid() > arb((1, -bits)) for found in masses):
+    totals = [ball_of(law.total) for law in counts]
+    while any(
+        (total - sum(found.values())).mid() > arb((1, -bits))
+        for total, found in zip(totals, masses, strict=True)
+    ):
         if done >= MOST_VALUES:
             raise PrecisionError(
                 f"a discrete marker needs more than {MOST_VALUES:,} values, which is the limit beside other markers"
@@ -138,6 +142,23 @@ class Polygon:
 
     def misses(self, level: arb) -> arb:
         return self._beyond(1, level)
+
+    def _level_where(self, law: int, mass: arb) -> arb:
+        """The log ratio of the value at which a law's mass from the top, in doubt by what is lost, passes this."""
+        levels, total = [], self.start * law + arb(0, self.lost[law])
+        for cell in self.cells:
+            total += cell[law]
+            if not total < mass:
+                levels.append((cell[1] / cell[0]).log())
+            if total > mass:
+                return reduce(arb.union, levels)
+        return arb("nan")
+
+    def level_of_alarms(self, rate: arb) -> arb:
+        return self._level_where(0, rate)
+
+    def level_of_misses(self, rate: arb) -> arb:
+        return self._level_where(1, 1 - rate)
 
     def equal_error(self) -> arb:
         fpr, fnr = arb(0), 1 - self.start

@@ -158,6 +158,19 @@ class LevelSweep(Sweep):
             return part.level, part
         return self._solve(part, lambda level: self.rate(law, level, part[0]), rate), part
 
+    def level_below(self, law: int, mass: sp.Expr) -> sp.Expr:
+        """The least level up to which a law has this mass."""
+        return self.point(law, 1 - mass)[0]
+
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        """The least and the greatest finite level."""
+        return self.total.ends
+
+    def density(self, law: int, ratio: sp.Expr) -> sp.Expr | None:
+        """That of the ratio at a number, if it must be found without a formula."""
+        return None
+
     def _tpr(self, q: sp.Expr, level: sp.Expr, part: Tie | Band) -> sp.Expr:
         if isinstance(part, Tie):
             return part.tpr(q)

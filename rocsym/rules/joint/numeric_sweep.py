@@ -16,7 +16,7 @@ from rocsym.rules.joint.enumeration import Listed, enumerated, tied
 from rocsym.rules.joint.estimates import estimated
 from rocsym.rules.joint.level_sweep import LEVEL, Band, LevelSweep
 from rocsym.rules.joint.sources import Source, source_of
-from rocsym.rules.joint.summands import CASES, CONTROLS, Marker, Quadratic, Summand
+from rocsym.rules.joint.summands import CASES, CONTROLS, Marker, Masses, Quadratic, Summand
 from rocsym.rules.sweep import OperatingPoint
 from rocsym.special import BetaI
 from rocsym.symbolic.convolved import Convolved
@@ -28,6 +28,9 @@ _DESCRIPTIONS = {
     "area_until": "area from 0 to {}",
     "false_alarms": "FPR above the log ratio {}",
     "misses": "FNR up to the log ratio {}",
+    "level_of_alarms": "log ratio with an FPR of {}",
+    "level_of_misses": "log ratio with an FNR of {}",
+    "density": "controls' density of the log ratio at {}",
     "gain": "greatest TPR - exp({}) FPR",
     "equal_error": "equal error rate",
     "precision_area": "average precision at prevalence {}",
@@ -97,6 +100,13 @@ class NumericSweep(LevelSweep):
         if self.counts or self._is_tangled or sum(map(_turns_or_hides, self._markers)) > 1:
             raise ConditionError(_PAST_THE_LIMIT)
         return self.add_up()
+
+    @property
+    def masses(self) -> Masses:
+        return tuple(
+            mass * sp.Mul(*(each[law].total for each in self.counts))
+            for law, mass in enumerate(super().masses)
+        )
 
     @cached_property
     def _source(self) -> Source | None:
@@ -174,12 +184,42 @@ class NumericSweep(LevelSweep):
         formula = self._formula(derive, is_dear)
         return self._number(name, *arguments) if formula is None else formula
 
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        if self.counts:
+            return super().ends
+        least, most = (sp.Add(*ends) for ends in zip(*(each.ends for each in self.components), strict=True))
+        return least, most
+
+    def level_below(self, law: int, mass: sp.Expr) -> sp.Expr:
+        derive = partial(super().level_below, law, mass)
+        if (formula := derive() if mass.free_symbols else self._formula(derive)) is not None:
+            return formula
+        return (
+            self._number("level_of_misses", mass)
+            if law == CASES
+            else self._number("level_of_alarms", 1 - mass)
+        )
+
+    def density(self, law: int, ratio: sp.Expr) -> sp.Expr | None:
+        if (
+            ratio.free_symbols
+            or self._has_ties
+            or self.masses[law] != 1
+            or self._formula(lambda: self.total.ends[0]) is not None
+        ):
+            return None
+        if ratio == sp.oo or is_at_most(ratio, sp.S.Zero):
+            return sp.S.Zero
+        level = safe.log(ratio)
+        if not self.counts and (is_below(level, self.ends[0]) or is_below(self.ends[1], level)):
+            return sp.S.Zero
+        return self._number("density", level) * ratio ** (law - 1)
+
     def _tail_formula(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr | None:
         """Outside the range of Λ there is one whatever the markers."""
         if self._source is not None and not self.counts and not ratio.free_symbols:
-            least, most = (
-                sp.Add(*ends) for ends in zip(*(each.ends for each in self.components), strict=True)
-            )
+            least, most = self.ends
             if is_at_most(most, level := safe.log(ratio)) or is_below(level, least):
                 end = -sp.oo if is_below(level, least) else sp.oo
                 return self.rate(law, end, end, upper)

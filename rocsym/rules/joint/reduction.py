@@ -7,20 +7,30 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, note, unrecorded
-from rocsym.distributions.atoms import gathered
-from rocsym.distributions.base import Continuous
+from rocsym.distributions.atoms import gathered, parts_of
+from rocsym.distributions.base import Continuous, Distribution
 from rocsym.distributions.families import Normal, Uniform
 from rocsym.distributions.joint import Joint
 from rocsym.distributions.sample import Categorical
+from rocsym.rules.discrete.mixed import stretches_of_parts
 from rocsym.rules.invariance import without_shared_map
 from rocsym.rules.joint.components import Normals, Single, differing
 from rocsym.rules.joint.convolution import Convolution, require_few_breaks
-from rocsym.rules.joint.counts import Pair, Table, as_one_count, combined, counts_of, is_endless, table_of
+from rocsym.rules.joint.counts import (
+    Pair,
+    Table,
+    as_one_count,
+    combined,
+    counts_of,
+    has_density,
+    is_endless,
+    table_of,
+)
 from rocsym.rules.joint.level_sweep import LevelSweep
 from rocsym.rules.joint.numeric_sweep import NumericSweep
 from rocsym.rules.joint.quadratic import Correlated, Squares, collected, of_normals, of_stretches
 from rocsym.rules.joint.summands import LAWS, Marker, Quadratic, Summand, neat, of_marker
-from rocsym.rules.level_sets import ratio_stretches
+from rocsym.rules.level_sets import Stretch, ratio_stretches
 
 
 def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
@@ -29,7 +39,7 @@ def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
         return found[0].laws
     blocks = [of_normals(each) for each in found if isinstance(each, Normals)]
     pairs = [each.laws for each in found if isinstance(each, Single)]
-    counted = [pair for pair in pairs if not all(isinstance(law, Continuous) for law in pair)]
+    counted = [pair for pair in pairs if not has_density(pair)]
     if counted and len(counted) == len(found) and (total := as_one_count(counted)):
         return total
     endless = tuple(counts_of(pair) for pair in counted if is_endless(pair))
@@ -38,7 +48,7 @@ def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
         if pair in counted:
             continue
         with unrecorded():
-            marker = of_marker(ratio_stretches(*without_shared_map(*pair)[:2]))  # type: ignore[arg-type]
+            marker = of_marker(_stretches(*pair))
             squares = (
                 attempt(of_stretches, marker.stretches) if marker.stretches and not marker.atoms else None
             )
@@ -59,6 +69,12 @@ def reduction(controls: Joint, cases: Joint) -> Pair | LevelSweep:
         return named
     parts = (*filter(None, [quadratic]), *markers, *map(_as_marker, tables))
     return NumericSweep(parts, partial(_summed, quadratic, markers, tables), endless)
+
+
+def _stretches(controls: Distribution, cases: Distribution) -> list[Stretch]:
+    if isinstance(controls, Continuous) and isinstance(cases, Continuous):
+        return ratio_stretches(*without_shared_map(controls, cases)[:2])
+    return stretches_of_parts(parts_of(controls), parts_of(cases))
 
 
 def _quadratic(blocks: list[Squares | Correlated], shares: tuple[sp.Expr, ...]) -> Quadratic | None:
