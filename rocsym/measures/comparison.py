@@ -30,7 +30,8 @@ from rocsym.rules.comparison.shapes import Shape, shape_of
 from rocsym.rules.monotone import Run
 from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
-from rocsym.symbolic.discrete import Data, Lookup
+from rocsym.symbolic.convolved import Rising
+from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment, read_width
 from rocsym.symbolic.latex import escape_latex
 from rocsym.symbolic.steps import Step
@@ -297,15 +298,15 @@ def _order(first: Curve, second: Curve) -> Ordering:
 
 
 def _in_x(curve: Curve) -> search.Side:
-    if curve.expr.has(sp.Sum) and not curve.free_symbols:
-        formula = Lookup(Data("curve with infinitely many corners", _height, curve), X)
+    if curve.expr.has(sp.Sum, Lookup) and not curve.free_symbols:
+        formula = Lookup(Rising("ROC, point by point", _height, curve), X)
     else:
         formula = safe.replace(curve.expr, {curve.variable: X})
     return search.Side(formula, Shape() if curve.free_symbols else shape_of(curve.sweep()), formula)
 
 
 def _height(curve: Curve, q: sp.Expr) -> sp.Expr:
-    return curve(q).expr
+    return curve(min(max(q, sp.S.Zero), sp.S.One)).expr
 
 
 def compare(first: Curve, second: Curve, base: object = 2) -> Comparison:

@@ -28,6 +28,7 @@ class Operation:
         domain: the range of the last argument.
         image: bounds on its values; a monotone function other than atan reaches them in the limit.
         rewrite: an exact simplification of a call, or None.
+        mirror: 1 less the call, as another call, where that is the one to be preferred; else None.
         envelope: its behaviour far out, given that of its argument, or None.
         is_even: whether it is even in the last argument; `trend` is then for positive ones.
         is_costly: whether a value takes a search or a quadrature, and so is asked for only at points.
@@ -41,6 +42,7 @@ class Operation:
     domain: tuple[float, float] = (-float("inf"), float("inf"))
     image: tuple[float, float] = (-float("inf"), float("inf"))
     rewrite: Callable[..., "Node | None"] | None = None
+    mirror: Callable[..., "Node | None"] | None = None
     envelope: Callable[..., Any] | None = None
     is_even: bool = False
     is_costly: bool = False

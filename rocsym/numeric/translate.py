@@ -30,7 +30,8 @@ from rocsym.numeric.integrals import Hints, integral
 from rocsym.numeric.roots import root
 from rocsym.numeric.series import series
 from rocsym.numeric.walk import constant
-from rocsym.symbolic.discrete import Data, LongSum, Lookup
+from rocsym.symbolic.convolved import Rising
+from rocsym.symbolic.discrete import LongSum, Lookup
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Guide, PendingGuide, Root
 
@@ -102,7 +103,7 @@ class Translation:
             return node
         if isinstance(expr, sp.hyper):
             return hypergeometric(len(expr.ap))(*map(self, [*expr.ap, *expr.bq, expr.argument]))
-        if isinstance(expr, Lookup):
+        if isinstance(expr, Lookup) and isinstance(expr.args[0], Rising):
             return _looked_up(expr.args[0])(self(expr.args[1]))
         if isinstance(expr, sp.CRootOf):
             return _polynomial_root(expr)
@@ -150,15 +151,16 @@ def _polynomial_root(expr: sp.CRootOf) -> Node:
     return Operation("polynomial root", ball)()
 
 
-def _looked_up(table: Data) -> Operation:
-    """A table answers for a fraction alone, so it has no value on a ball that is not one."""
-
-    def ball(point: arb) -> arb:
-        if not point.is_exact() or not point.is_finite():
-            return NAN
+def _looked_up(table: Rising) -> Operation:
+    def at(point: arb) -> arb:
         mantissa, exponent = map(int, point.man_exp())
         if abs(exponent) > LARGEST_EXACT_BITS:
             return NAN
         return constant(Translation()(table.function(*table.data, mantissa * sp.S(2) ** exponent)))
+
+    def ball(point: arb) -> arb:
+        if not point.is_finite():
+            return NAN
+        return at(point) if point.is_exact() else at(point.lower()).union(at(point.upper()))
 
     return Operation("table", ball, is_costly=True)

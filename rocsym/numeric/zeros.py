@@ -92,6 +92,8 @@ def _rewritten(node: Node) -> Node:
     if node.op in (sin, cos) and (2 * node.args[0] / PI).op is RATIONAL:
         quarters = (2 * node.args[0] / PI).data + (node.op is cos)
         return as_node((0, 1, 0, -1)[quarters % 4]) if isinstance(quarters, int) else node
+    if node.op.mirror and (other := node.op.mirror(*node.args)) is not None:
+        return 1 - other
     if node.op is erfc:
         return 1 - _rewritten(erf(node.args[0]))
     if node.op is erf and constant(node.args[0]) < 0:

@@ -77,7 +77,9 @@ def _gamma_slope(a: Node, s: Node) -> Node:
 
 
 GAMMA_LOWER = Operation("gamma_lower", gamma_lower, _gamma_slope, trend=1, image=(0, 1))
-GAMMA_UPPER = Operation("gamma_upper", gamma_upper, lambda a, s: -_gamma_slope(a, s), trend=-1, image=(0, 1))
+GAMMA_UPPER = Operation(
+    "gamma_upper", gamma_upper, lambda a, s: -_gamma_slope(a, s), trend=-1, image=(0, 1), mirror=GAMMA_LOWER
+)
 
 
 def gamma_probability(a: Node, x: Node, upper: bool) -> Node:
@@ -114,7 +116,11 @@ def _beta_slope(a: Node, b: Node, s: Node) -> Node:
     return exp(-a * softplus(-s) - b * softplus(s) - _log_beta(a, b))
 
 
-BETA_LOWER = Operation("beta_lower", _beta_lower, _beta_slope, trend=1, image=(0, 1))
+def _beta_mirror(a: Node, b: Node, s: Node) -> Node | None:
+    return BETA_LOWER(b, a, -s) if constant(a - b if s is ZERO else s) > 0 else None
+
+
+BETA_LOWER = Operation("beta_lower", _beta_lower, _beta_slope, trend=1, image=(0, 1), mirror=_beta_mirror)
 
 
 def _logit(x: Node) -> Node:
@@ -158,7 +164,11 @@ def _student_slope(df: Node, t: Node) -> Node:
     return exp(-(df + 1) / 2 * log(1 + t**2 / df) - log(df) / 2 - _log_beta(df / 2, HALF))
 
 
-STUDENT = Operation("student", _student, _student_slope, trend=1, image=(0, 1))
+def _student_mirror(df: Node, t: Node) -> Node | None:
+    return STUDENT(df, -t) if constant(t) > 0 else None
+
+
+STUDENT = Operation("student", _student, _student_slope, trend=1, image=(0, 1), mirror=_student_mirror)
 
 
 def student_probability(df: Node, t: Node) -> Node:

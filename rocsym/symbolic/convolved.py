@@ -1,7 +1,11 @@
-"""What stands in a formula for a quantity that only a numerical convolution gives."""
+"""What stands in a formula for a quantity that can only be worked out by number."""
 
-from rocsym.symbolic.discrete import LongSum
+from rocsym.symbolic.discrete import Data, LongSum
 
 
 class Convolved(LongSum):
     """It is no closed form: its call adds up a quadrature, or a series until the rest is negligible."""
+
+
+class Rising(Data):
+    """The table of a rising function, whose values at two fractions bound it between them."""

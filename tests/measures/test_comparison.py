@@ -120,6 +120,21 @@ def test_crossings_in_both_halves():
     assert [float(each) for each in both.crossings] == pytest.approx(expected, rel=1e-10)
 
 
+def test_a_crossing_with_a_polygon_in_its_upper_half():
+    both, counts = rs.compare(rs.roc(rs.Poisson(4), rs.Poisson(6)), binormal(1.5, 1.5)), np.arange(60, -2, -1)
+
+    def gap(q):
+        smooth = special.ndtr((1.5 + special.ndtri(q)) / 1.5)
+        return np.interp(q, *(stats.poisson.sf(counts, rate) for rate in (4, 6))) - smooth
+
+    grid = np.linspace(0.001, 0.999, 999)
+    expected = [optimize.brentq(gap, *grid[k : k + 2]) for k in np.flatnonzero(np.diff(gap(grid) > 0))]
+    assert [float(each) for each in both.crossings] == pytest.approx(expected, rel=1e-10)
+    mirrored = rs.compare(both.first.curve.swapped(), both.second.curve.swapped())
+    heights = [1 - float(both.second.curve(each)) for each in expected]
+    assert [float(each) for each in mirrored.crossings] == pytest.approx(heights[::-1], rel=1e-10)
+
+
 def test_touching_is_no_crossing():
     touching = rs.roc_from_cdf(x + x * (1 - x) * (1 - 2 * x) ** 2 / 2, x)
     both = rs.compare(rs.roc_from_cdf(x, x), touching)

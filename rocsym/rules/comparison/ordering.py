@@ -10,7 +10,7 @@ import sympy as sp
 
 from rocsym import numeric
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_below, known, known_equal, sign
+from rocsym.algebra.cases import between, is_below, known, known_equal
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
@@ -24,6 +24,8 @@ from rocsym.symbolic.discrete import Lookup
 
 _UNEVEN = sp.Rational(29, 64)
 """Where the two halves of a search meet: not at 1/2, where symmetric curves cross."""
+
+_NARROWING_BITS = 20
 
 Vertices = Sequence[tuple[sp.Rational, sp.Rational]]
 
@@ -84,8 +86,9 @@ def _on_sides(first: Side, second: Side, crossing: sp.Expr) -> sp.Expr | None:
     if not crossing.has(Lookup) or not (first.shape.steps or second.shape.steps):
         return None
     distance = numeric.approximate(crossing), numeric.approximate(1 - crossing)
-    near, step = distance[0] if distance[0] < 0.5 else 1 - distance[1], min(distance) / 10**9
-    formulas, low, high = [], near - step, near + step
+    near, least = distance[0] if distance[0] < 0.5 else 1 - distance[1], min(distance)
+    step = sp.S(2) ** (least.p.bit_length() - least.q.bit_length() - _NARROWING_BITS)
+    formulas, low, high = [], (near // step - 1) * step, (near // step + 2) * step
     for formula, shape, _ in (first, second):
         if formula.has(Lookup):
             side = shape.side_at(near)
@@ -94,7 +97,8 @@ def _on_sides(first: Side, second: Side, crossing: sp.Expr) -> sp.Expr | None:
             formula = safe.hold_awkward(side[2])
         formulas.append(formula)
     difference = formulas[0] - formulas[1]
-    return invert(difference, X, sp.S.Zero, low, high, sign(safe.replace(difference, {X: high})))
+    before, after = (numeric.numeric_sign(safe.replace(difference, {X: end})) or 0 for end in (low, high))
+    return invert(difference, X, sp.S.Zero, low, high, after) if before * after < 0 else None
 
 
 def order_polygon_and_formula(

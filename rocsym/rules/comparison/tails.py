@@ -6,7 +6,7 @@ Each half of that is about one curve alone, so it is a formula in that curve's o
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import exp, log
+from math import exp, inf, log
 
 import sympy as sp
 
@@ -18,7 +18,10 @@ from rocsym.rules.comparison.shapes import Branch, End
 from rocsym.rules.divergence import log_density
 from rocsym.rules.monotone import slope_of
 from rocsym.rules.ratio_sweep import CONTROLS
+from rocsym.special import SpecialFunction
 from rocsym.symbolic.implicit import Root
+
+_STEEPEST = 8
 
 Growth = tuple[float, Sequence[float]]
 """A depth s, and there about the size of each curve's log slope."""
@@ -27,13 +30,13 @@ Growth = tuple[float, Sequence[float]]
 def apart_within(ends: Sequence[End], near: Growth, far: Growth) -> list[sp.Expr] | None:
     """Distances from the end, within the least of which the curves keep one order. Two depths suggest c and α."""
     level = ends[0].level
-    if level not in (sp.oo, -sp.oo) or min(*near[1], *far[1]) <= 0:
+    if level not in (sp.oo, -sp.oo) or not all(0 < size < inf for size in (*near[1], *far[1])):
         return None
     if not all(end.level == level and end.height == 0 and end.branches for end in ends):
         return None
     powers = [log(b / a) / log(far[0] / near[0]) for a, b in zip(near[1], far[1], strict=True)]
     power = Fraction(sum(powers) / 2).limit_denominator(12)
-    if power <= 0:
+    if not 0 < power < _STEEPEST:
         return None
     scale = sp.Rational(f"{exp(sum(map(log, near[1])) / 2 - power * log(near[0])):.6g}")
     lesser, greater = ends if far[1][0] < far[1][1] else ends[::-1]
@@ -60,6 +63,10 @@ def _mass_compared(
     """
     stretch = branch.stretch
     way = 1 if branch.end == stretch.low else -1
+    if any(
+        each.has(X) for each in size.atoms(sp.besseli, SpecialFunction)
+    ):  # their tails have no tight bounds
+        return None
     rise = power / scale * -way * slope_of(size, X)
     excess = (
         log_density(stretch.pieces[CONTROLS])
