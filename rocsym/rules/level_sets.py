@@ -149,6 +149,17 @@ def never_turns_back(stretches: Sequence[Stretch], trend: int) -> bool:
     )
 
 
+def turns_back_between_ends(controls: Continuous, cases: Continuous, trend: int) -> bool:
+    """Whether the limits at the ends of some piece show, without any turning point, that the ratio does."""
+    for low, high, pieces in segments(controls.pieces(), cases.pieces()):
+        level = log_ratio(pieces[0], pieces[1], low, high)
+        with between(X, low, high):
+            start, stop = (tidy(end.limit(level)) for end in ends(X, low, high)[::trend])
+        if level.has(X) and (is_below(stop, start) or (start == stop and start.is_infinite)):
+            return True
+    return False
+
+
 def overall_trend(stretches: Sequence[Stretch]) -> int | None:
     return next((trend for trend in (1, -1) if never_turns_back(stretches, trend)), None)
 

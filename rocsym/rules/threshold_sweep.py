@@ -8,7 +8,17 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import between, facts, is_at_most, is_below, is_positive, known, known_equal, note
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    facts,
+    is_at_most,
+    is_below,
+    is_positive,
+    known,
+    known_equal,
+    note,
+)
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
@@ -20,7 +30,7 @@ from rocsym.rules.expectation import Integrator, as_integral
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import multiplied_out, terms_of
 from rocsym.rules.invariance import centre_of_symmetry
-from rocsym.rules.level_sets import never_turns_back, ratio_stretches
+from rocsym.rules.level_sets import never_turns_back, ratio_stretches, turns_back_between_ends
 from rocsym.rules.sweep import WAYS, OperatingPoint, Sweep, precision
 from rocsym.special import Probability
 from rocsym.symbolic.conditions import NONNEGATIVE
@@ -87,8 +97,16 @@ class ThresholdSweep(Sweep):
         return last - first - swapped(_integrate_plainly)
 
     def is_concave(self) -> bool:
-        stretches = ratio_stretches(self.controls, self.cases)
-        return never_turns_back(stretches, 1 if self.upper else -1)
+        trend = 1 if self.upper else -1
+        stretches = attempt(ratio_stretches, self.controls, self.cases)
+        if stretches is None:
+            if turns_back_between_ends(self.controls, self.cases, trend):
+                return False
+            # The ends may have singled out a case, such as equal scales, in which the turning points have a formula.
+            stretches = ratio_stretches(
+                *(law.substituted(facts().solved) for law in (self.controls, self.cases))
+            )
+        return never_turns_back(stretches, trend)
 
     def _point(self, threshold: sp.Expr, pieces: Sequence[Piece]) -> OperatingPoint:
         fpr, tpr = (piece.tail_at(threshold, self.upper) for piece in pieces)

@@ -135,3 +135,10 @@ def test_the_best_threshold_may_be_an_end():
 def test_bad_arguments_name_their_cause(call, cause):
     with pytest.raises(rs.ParameterError, match=cause):
         call(rs.roc(rs.Normal(0, 1), rs.Normal(1, 1)))
+
+
+@pytest.mark.parametrize("family", [rs.Logistic, rs.Gumbel])
+def test_a_location_family_is_proper_only_for_an_upward_shift(family):
+    # Unequal scales make the log ratio infinite, with one sign, at both ends.
+    mean, scale = sp.symbols("m s")
+    assert rs.is_proper(rs.roc(family(0, 1), family(mean, scale))) == sp.Eq(scale, 1) & (mean >= 0)
