@@ -3,12 +3,14 @@
 import ast
 from contextlib import suppress
 from dataclasses import replace
+from itertools import cycle
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rocsym.cli.curves import Direction, curve_of
 from rocsym.cli.files import DocumentPath, Files, PlotPath
-from rocsym.cli.options import At, Digits, Format, Output, Steps
+from rocsym.cli.options import At, Digits, Format, Measures, Output, Steps
 from rocsym.cli.status import Status
 from rocsym.cli.syntax import parse, parse_settings, shown
 from rocsym.errors import ParameterError, RocsymError
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 _DIGITS_IN_WORDS = 8
 _MOST_ROWS = 100
+_SIDES = ("first", "second")
 
 
 def compare(
@@ -25,6 +28,13 @@ def compare(
         list[str], typer.Argument(metavar="FIRST SECOND", help="Each a curve, or a pair of laws.")
     ],
     lr: Annotated[bool, typer.Option("--lr", help="Compare the likelihood-ratio tests.")] = False,
+    direction: Annotated[
+        list[Direction] | None,
+        typer.Option(
+            help="Which values of a pair's marker are positive; repeat it for the second.  [default: higher]"
+        ),
+    ] = None,
+    measure: Measures = None,
     at: At = None,
     digits: Digits = 15,
     output: Output = Format.TEXT,
@@ -43,11 +53,19 @@ def compare(
     if len(tests) != 2:
         raise ParameterError('give two tests, each a curve or a pair such as "Normal(0, 1), Normal(1, 1)"')
     trees = [parse(text.replace(" vs ", ", ")) for text in tests]
+    pairs = sum(isinstance(tree, ast.Tuple) for tree in trees)
+    if direction and (lr or len(direction) > pairs):
+        raise ParameterError(
+            "--direction is for a threshold on a pair of laws: give it once, or once for each pair, without --lr"
+        )
+    directions = cycle(direction or [Direction.HIGHER])
+    wanted = [parse(text) for text in measure or ()]
     files = Files.read(document, plot)
     settings = [setting for text in at or () for setting in parse_settings(text)]
 
     import rocsym
     from rocsym.cli.laws import LawReader
+    from rocsym.cli.measures import measured, read_measure
     from rocsym.cli.progress import working
     from rocsym.cli.report import Report, Row
 
@@ -59,25 +77,36 @@ def compare(
         if len(tree.elts) != 2:
             raise ParameterError(f"{shown(tree)} is no pair: give the controls' law and the cases'")
         controls, cases = map(reader.law, tree.elts)
-        return rocsym.lr_roc(controls, cases) if lr else rocsym.roc(controls, cases)
+        return curve_of(controls, cases, lr, next(directions))
 
     with working("Comparing"):
-        comparison = rocsym.compare(read(trees[0]), read(trees[1]))
+        curves = list(map(read, trees))
+        measures = {shown(tree): read_measure(reader, tree) for tree in wanted}
         values = reader.settings(settings)
-        comparison = comparison.subs(values) if values else comparison
+        curves = [
+            curve.subs({each: values[each] for each in curve.free_symbols & set(values)}) for curve in curves
+        ]
+        comparison = rocsym.compare(*curves)
+        further = [measured(measures, curve, curve, values) for curve in curves]
         columns = [
             [
                 Row.of_curve(each.curve, each.curve),
                 *(Row(label, result, result) for label, result in each.rows()[1:]),
+                *(replace(row, general=row.specific) for row in more.rows),
             ]
-            for each in comparison.summaries
+            for each, more in zip(comparison.summaries, further, strict=True)
         ]
         rows = [
             replace(row, label=f"{row.label}, {side}", latex_label=None)
             for pair in zip(*columns, strict=True)
-            for side, row in zip(("first", "second"), pair, strict=True)
+            for side, row in zip(_SIDES, pair, strict=True)
         ]
-        findings = dict(comparison.findings(min(digits, _DIGITS_IN_WORDS)))
+        findings = {
+            f"{name}, {side}": more.findings[name]
+            for name in further[0].findings
+            for side, more in zip(_SIDES, further, strict=True)
+        }
+        findings |= comparison.findings(min(digits, _DIGITS_IN_WORDS))
         with suppress(RocsymError):  # the findings say why there are none
             rows += [
                 Row(f"Crossing {n}", each, each)
@@ -85,5 +114,10 @@ def compare(
             ]
     status = Report(rows, {}, findings, steps).print(digits, output)
     if status != Status.INTERRUPTED:
-        files.write(comparison, comparison, steps, digits)
+        objects = [
+            {side.capitalize(): more.objects}
+            for side, more in zip(_SIDES, further, strict=True)
+            if more.objects
+        ]
+        files.write([comparison, *objects], comparison, steps, digits)
     return status

@@ -1,17 +1,18 @@
 """`rocsym derive`: the curve of a test and its indices."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from rocsym.cli.curves import Cases, Controls, CurveText, DirectionOption, Lorenz, Lr, Wanted, curve_of
 from rocsym.cli.files import DocumentPath, Files, PlotPath
-from rocsym.cli.options import At, Digits, Format, Output, Steps
+from rocsym.cli.options import At, Digits, Format, Measures, Output, Steps
 from rocsym.cli.scores import read_scores
 from rocsym.cli.status import Status
 from rocsym.cli.syntax import parse, parse_settings, shown
 from rocsym.cli.table import DecimalMark
-from rocsym.errors import ParameterError
+from rocsym.errors import ConditionError, ParameterError
 
 
 def derive(
@@ -31,10 +32,7 @@ def derive(
         str | None, typer.Option(help="The label of its cases.  [default: 1 or true]")
     ] = None,
     decimal: DecimalMark = None,
-    measure: Annotated[
-        list[str] | None,
-        typer.Option(help='A further row, such as youden or "auc(fpr=(0, 0.2))"; repeat it.'),
-    ] = None,
+    measure: Measures = None,
     at: At = None,
     digits: Digits = 15,
     output: Output = Format.TEXT,
@@ -68,18 +66,24 @@ def derive(
     import rocsym
     from rocsym.algebra.substitution import describe
     from rocsym.cli.laws import LawReader
-    from rocsym.cli.measures import read_measure
+    from rocsym.cli.measures import measured, read_measure
     from rocsym.cli.progress import working
     from rocsym.cli.report import Report, Row
-    from rocsym.symbolic.text import to_text
 
     reader = LawReader()
     with working("Deriving"):
         test = typed.curve(reader) if data is None else curve_of(sample.controls, sample.cases, lr, direction)
         measures = {shown(tree): read_measure(reader, tree) for tree in wanted}
         values = reader.settings(settings)
-        general = rocsym.summary(test)
         own = {symbol: value for symbol, value in values.items() if symbol in test.free_symbols}
+        try:
+            general = rocsym.summary(test)
+            general.rows()
+        except ConditionError:
+            if not own:
+                raise
+            print("rocsym: there is no general formula, so every row is at the values given", file=sys.stderr)
+            general, own = rocsym.summary(test.subs(own)), {}
         specific = general.subs(own) if own else general
         if plot and (left := sorted(symbol.name for symbol in specific.curve.free_symbols)):
             raise ParameterError(
@@ -94,20 +98,8 @@ def derive(
             drawn.append(rocsym.reflected(specific.curve))
         indices = zip(general.rows()[1:], specific.rows()[1:], strict=True)
         rows += [Row(label, result, there) for (label, result), (_, there) in indices]
-        findings = {}
-        for name, apply in measures.items():
-            found = apply(general.curve)
-            if isinstance(found, rocsym.Curve):
-                rows.append(Row.of_curve(found, apply(specific.curve)))
-            elif isinstance(found, rocsym.Result):
-                rows.append(Row(name, found, found.substituted(values)))
-            else:
-                answer = apply(specific.curve) if own else found
-                findings[name] = (
-                    ("yes" if answer else "no") if isinstance(answer, bool) else f"if {to_text(answer)}"
-                )
-            objects.append({name: findings.get(name, found)})
-    status = Report(rows, values, findings, steps).print(digits, output)
+        further = measured(measures, general.curve, specific.curve, values)
+    status = Report([*rows, *further.rows], values, further.findings, steps).print(digits, output)
     if status != Status.INTERRUPTED:
-        files.write(objects, drawn, steps, digits)
+        files.write([*objects, *further.objects], drawn, steps, digits)
     return status

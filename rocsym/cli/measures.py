@@ -2,22 +2,26 @@
 
 import ast
 import inspect
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import rocsym
+from rocsym.algebra.substitution import Values, describe
 from rocsym.cli.laws import LawReader
+from rocsym.cli.report import Row
 from rocsym.cli.syntax import shown, suggestion
 from rocsym.curve import Curve
-from rocsym.errors import ParameterError
+from rocsym.errors import ConditionError, ParameterError
+from rocsym.symbolic.text import to_text
 
 
 def _privacy_delta(curve: Curve, epsilon: object) -> Any:
     return rocsym.privacy_delta(curve.controls, curve.cases, epsilon)
 
 
-def _tradeoff_curve(curve: Curve) -> Curve:
-    return rocsym.tradeoff_curve(curve.controls, curve.cases)
+def _tradeoff_curve(curve: Curve, at: object = None) -> Any:
+    tradeoff = rocsym.tradeoff_curve(curve.controls, curve.cases)
+    return tradeoff if at is None else tradeoff(at)
 
 
 def _value(curve: Curve, at: object) -> Any:
@@ -67,3 +71,36 @@ def read_measure(reader: LawReader, node: ast.expr) -> Callable[[Curve], Any]:
         expected = ", ".join(list(signature.parameters)[1:]) or "none"
         raise ParameterError(f"cannot use {shown(node)}; the arguments of {typed} are: {expected}") from None
     return lambda curve: measure(curve, *args, **named)
+
+
+class Measured(NamedTuple):
+    """The measures of a curve: as rows, as conclusions in words, and as objects for a document."""
+
+    rows: list[Row]
+    findings: dict[str, str]
+    objects: list[object]
+
+
+def measured(
+    measures: Mapping[str, Callable[[Curve], Any]], general: Curve, specific: Curve, values: Values
+) -> Measured:
+    """`specific` is the general curve at these values."""
+    done = Measured([], {}, [])
+    for name, apply in measures.items():
+        try:
+            found = apply(general)
+        except ConditionError:
+            if specific == general:
+                raise
+            name, found = f"{name} at {describe(values)}", apply(specific)
+        if isinstance(found, Curve):
+            done.rows.append(Row.of_curve(found, apply(specific)))
+        elif isinstance(found, rocsym.Result):
+            done.rows.append(Row(name, found, found.substituted(values)))
+        else:
+            answer = found if specific == general else apply(specific)
+            done.findings[name] = (
+                ("yes" if answer else "no") if isinstance(answer, bool) else f"if {to_text(answer)}"
+            )
+        done.objects.append({name: done.findings.get(name, found)})
+    return done

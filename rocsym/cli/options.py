@@ -17,6 +17,9 @@ class Format(StrEnum):
 At = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="Put in values; repeat it, or use commas.")
 ]
+Measures = Annotated[
+    list[str] | None, typer.Option(help='A further row, such as youden or "auc(fpr=(0, 0.2))"; repeat it.')
+]
 Digits = Annotated[int, typer.Option(min=1, max=MOST_DIGITS, help="Significant digits of each decimal.")]
 Output = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the results.")]
 Steps = Annotated[

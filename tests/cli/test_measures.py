@@ -52,3 +52,28 @@ def test_a_lorenz_curve(capsys):
 def test_bad_input(capsys, args, cause):
     assert main(args) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_measure_with_no_general_formula_is_given_at_the_values(capsys):
+    laws = "Kumaraswamy(a, c)", "Kumaraswamy(b, d)"
+    _, findings = rows(capsys, "derive", *laws, "--measure", "is_proper", "--at", "a=1, b=1, c=2, d=3")
+    assert list(findings.items()) == [
+        ("is_proper at a = 1, b = 1, c = 2, d = 3", "no")
+    ]  # the ratio 3(1 - x)/2 falls
+
+
+def test_a_point_of_the_tradeoff_curve(capsys):
+    options = "--measure", "tradeoff_curve(0.25)", "--digits", "3"
+    assert (
+        rows(capsys, "derive", "Exponential(2)", "Exponential(1)", *options)[0]["tradeoff_curve(0.25)"]
+        == "0.500"
+    )
+
+
+def test_compare_takes_directions_and_measures(capsys):
+    tests = "Uniform(1, 3), Uniform(0, 2)", "Exponential(2), Exponential(1)"
+    options = "--direction", "lower", "--direction", "higher", "--measure", "youden", "--digits", "3"
+    decimals, _ = rows(capsys, "compare", *tests, *options)
+    assert [decimals[f"youden, {side}"] for side in ("first", "second")] == ["0.500", "0.250"]
+    assert main(["compare", "beta(1, 3)", "beta(2, 6)", "--direction", "lower"]) == 2
+    assert "pair of laws" in capsys.readouterr().err
