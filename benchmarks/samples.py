@@ -7,7 +7,9 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 
+import mpmath
 import numpy as np
+from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import rocsym as rs
@@ -105,6 +107,31 @@ def time_measures() -> bool:
     return max(ratios.values()) <= MOST_RATIO
 
 
+def time_against_a_law() -> None:
+    scores = np.random.default_rng(2).normal(1, 1, SIZE // 10)
+    peers = {
+        "auc, over a sum of mpmath.ncdf": (
+            rs.auc,
+            lambda: mpmath.fsum(map(mpmath.ncdf, scores)) / len(scores),
+        ),
+        "youden, over scipy's ks_1samp": (
+            rs.youden,
+            lambda: stats.ks_1samp(scores, stats.norm.cdf, alternative="less")[0],
+        ),
+    }
+    print(f"\nA normal law against {len(scores):,} scores")
+    for name, (measure, peer) in peers.items():
+
+        def ours(measure: Callable[[rs.Curve], rs.Result] = measure) -> float:
+            return float(measure(rs.roc(rs.Normal(0, 1), rs.Sample(scores))))
+
+        # Once only, since a repeat would find SymPy's cache filled.
+        own, theirs = seconds(ours, 1), seconds(peer, 1)
+        assert math.isclose(ours(), peer(), rel_tol=1e-9)
+        print(f"{name:<33}{own / theirs:>7.2f}")
+
+
 if __name__ == "__main__":
     targets_met = compare_areas() & compare_growth() & time_measures()
+    time_against_a_law()
     sys.exit(0 if targets_met else "a target was missed")

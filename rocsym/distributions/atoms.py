@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, cmp_to_key
@@ -84,9 +85,12 @@ class Parts:
     @classmethod
     def mixed(cls, components: Iterable[tuple[sp.Expr, "Parts"]]) -> "Parts":
         listed = list(components)
+        weights: dict[Run, sp.Expr] = defaultdict(lambda: sp.S.Zero)
+        for share, run in ((share, run) for share, parts in listed for run in parts.runs):
+            weights[replace(run, weight=sp.S.One)] += share * run.weight
         return cls(
             gathered((value, share * mass) for share, parts in listed for value, mass in parts.atoms),
-            tuple(replace(run, weight=share * run.weight) for share, parts in listed for run in parts.runs),
+            tuple(replace(run, weight=weight) for run, weight in weights.items()),
             tuple((share * weight, law) for share, parts in listed for weight, law in parts.densities),
         )
 

@@ -1,5 +1,6 @@
 """The Neyman-Pearson curve of a likelihood ratio that is not monotone: its level sets, from the top down."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -126,25 +127,38 @@ class Band:
         return total
 
 
+def _flats_by_level(stretches: Sequence[Stretch], levels: Sequence[sp.Expr]) -> dict[sp.Expr, list[Stretch]]:
+    """The levels are distinct, and one of them equals that of each flat stretch, though maybe not in form."""
+    listed, flats = set(levels), defaultdict(list)
+    for each in stretches:
+        if not each.trend:
+            equal = (level for level in levels if known_equal(each.floor, level))
+            level = each.floor if each.floor in listed else next(equal, None)
+            flats[decline("the levels of the ratio could not be ordered") if level is None else level].append(
+                each
+            )
+    return flats
+
+
 def descend(stretches: Sequence[Stretch]) -> Iterator[Tie | Band]:
     """The ties and bands of a function, from its highest level to its lowest."""
     laws = range(len(stretches[0].pieces))
     levels = in_order(level for stretch in stretches for level in (stretch.floor, stretch.ceiling))[::-1]
-    reached = tuple(sp.S.Zero for _ in laws)
+    flats = _flats_by_level(stretches, levels)
+    sloped = [each for each in stretches if each.trend]
+    reached = in_ties = tuple(sp.S.Zero for _ in laws)
     for top, bottom in zip(levels, [*levels[1:], None], strict=True):
-        flat = [each for each in stretches if not each.trend and known_equal(each.floor, top)]
-        if flat:
-            before, reached = (
-                reached,
-                tuple(reached[law] + sp.Add(*(each.mass(law) for each in flat)) for law in laws),
-            )
+        if top in flats:
+            masses = [sp.Add(*(each.mass(law) for each in flats[top])) for law in laws]
+            before, reached = reached, tuple(map(sp.Add, reached, masses))
+            in_ties = tuple(map(sp.Add, in_ties, masses))
             yield Tie(top, before, reached)
         if bottom is None:
             return
-        done = [each for each in stretches if is_at_most(top, each.floor)]
-        active = tuple(each for each in stretches if each not in done and is_below(bottom, each.ceiling))
+        done = [each for each in sloped if is_at_most(top, each.floor)]
+        active = tuple(each for each in sloped if each not in done and is_below(bottom, each.ceiling))
         if active:
-            passed = tuple(sp.Add(*(each.mass(law) for each in done)) for law in laws)
+            passed = tuple(sp.Add(in_ties[law], *(each.mass(law) for each in done)) for law in laws)
             reached = tuple(
                 passed[law] + sp.Add(*(each.mass_beyond(each.point_at(bottom), law) for each in active))
                 for law in laws

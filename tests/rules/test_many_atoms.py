@@ -206,6 +206,11 @@ def test_the_best_threshold_of_counts_against_a_density():
     assert rs.best_threshold(rs.roc(rs.Poisson(5), rs.Normal(8, 2)), prevalence=0.2) == int(gains.argmax())
     # The counts have the heavier tail, so where cases are rare it is best to call nobody positive.
     assert rs.best_threshold(rs.roc(rs.Poisson(5), rs.Normal(8, 2)), prevalence=1e-3) == sp.oo
+    twin = stats.poisson.logsf(K[:300], 5), stats.norm.logcdf(K[:300], 200)
+    assert rs.best_threshold(rs.roc(rs.Poisson(5), rs.Normal(200, 1))) == int(np.logaddexp(*twin).argmin())
+    both = rs.Mixture([(1, rs.Poisson(2)), (1, rs.Exponential(1))])
+    assert rs.best_threshold(rs.roc(rs.Geometric(0.3), both), prevalence=0.1) == sp.oo
+    assert (rs.youden(rs.roc(both, both)), rs.is_proper(rs.roc(both, both))) == (0, True)
     apart = rs.roc(rs.Uniform(-2, -1), rs.Poisson(5))
     assert rs.is_proper(apart)
     assert rs.auc_variance(apart, 3, 3) == 0

@@ -103,5 +103,5 @@ def test_counts_beside_densities():
     )
     curve = rs.lr_roc(law(rs.Binomial(3, 0.3), 0), law(rs.Binomial(3, 0.6), 1))
     assert float(rs.auc(curve)) == pytest.approx(ranked(p, q).area(), abs=1e-6)
-    with pytest.raises(rs.ParameterError, match="finitely many values"):
+    with pytest.raises(rs.ParameterError, match="values on the atoms"):
         rs.auc(rs.lr_roc(law(rs.Poisson(1), 0), law(rs.Poisson(2), 1)))

@@ -54,14 +54,13 @@ def tails_of(run: Run, wholes: Sequence[int], upper: bool) -> Balls:
         return at_wholes(run.tail(K, upper), wholes)
     # From the end where it is least, so that nothing cancels; a near neighbour is reached by adding masses.
     ordered = wholes[:: -1 if upper else 1]
-    steps = [range(min(pair) + 1, max(pair) + 1) for pair in pairwise(ordered)]
-    near = [k for step in steps if len(step) <= _COST_OF_A_TAIL for k in step]
-    far = sum(len(step) > _COST_OF_A_TAIL for step in steps)
-    charge(len(near) + far * _COST_OF_A_TAIL)
-    masses, tails = iter(at_wholes(run.mass(K), near)), [ball(run.tail(sp.S(ordered[0]), upper))]
+    steps = [
+        range(min(pair) + 1, max(pair) + 1) if max(pair) - min(pair) <= _COST_OF_A_TAIL else range(0)
+        for pair in pairwise(ordered)
+    ]
+    charge(sum(len(step) or _COST_OF_A_TAIL for step in steps))
+    masses = iter(at_wholes(run.mass(K), [k for step in steps for k in step]))
+    tails = [ball(run.tail(sp.S(ordered[0]), upper))]
     for k, step in zip(ordered[1:], steps, strict=True):
-        is_near = len(step) <= _COST_OF_A_TAIL
-        tails.append(
-            sum((next(masses) for _ in step), tails[-1]) if is_near else ball(run.tail(sp.S(k), upper))
-        )
+        tails.append(sum((next(masses) for _ in step), tails[-1]) if step else ball(run.tail(sp.S(k), upper)))
     return tails[:: -1 if upper else 1]

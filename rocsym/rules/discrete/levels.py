@@ -129,15 +129,15 @@ class Block(NamedTuple):
 
 def mass_of(blocks: Sequence[Block], of: int) -> sp.Expr:
     """The mass of the controls (0) or the cases (1) in blocks that rise."""
-    ranges: dict[tuple[Run, int], list[list[sp.Expr]]] = {}
+    ranges: dict[Run, list[list[sp.Expr]]] = {}
     for block in blocks:
-        for place, run in enumerate(block.runs[of]):
-            own = ranges.setdefault((run, block.runs[of][:place].count(run)), [])
+        for run in block.runs[of]:
+            own = ranges.setdefault(run, [])
             if own and own[-1][1] == block.first - 1:
                 own[-1][1] = block.last
             else:
                 own.append([block.first, block.last])
-    inside = (_mass_between(run, *ends) for (run, _), own in ranges.items() for ends in own)
+    inside = (_mass_between(run, *ends) for run, own in ranges.items() for ends in own)
     return sp.Add(*(block.masses[of] for block in blocks), *inside)
 
 

@@ -1,6 +1,7 @@
 """The likelihood-ratio test of two laws that have both atoms and densities."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 
@@ -13,13 +14,16 @@ from rocsym.distributions.atoms import Parts, compare
 from rocsym.distributions.pieces import Piece
 from rocsym.rules import continuous
 from rocsym.rules.discrete.ranking import Point, ratio_groups
+from rocsym.rules.discrete.segments import precision_along
+from rocsym.rules.discrete.sums import added
 from rocsym.rules.invariance import without_shared_map
 from rocsym.rules.level_sets import Stretch, mass_beyond_level, ratio_stretches
-from rocsym.rules.ratio_sweep import CASES, CONTROLS, RatioSweep
+from rocsym.rules.ratio_sweep import CASES, CONTROLS, RatioSweep, Tie
 from rocsym.rules.sweep import Sweep, precision
 from rocsym.rules.unsplit import UnsplitSweep, mass_above_ratio
 from rocsym.symbolic.implicit import integral
 
+_MOST_RATIOS = 100
 _RATE = dummy("u", "any rate")
 
 
@@ -27,7 +31,8 @@ def stretches_of_parts(controls: Parts, cases: Parts) -> list[Stretch]:
     """The stretches of the log likelihood ratio, with the controls' and the cases' pieces.
 
     Those of the densities come first, from left to right. Then each value of the ratio among the atoms is a
-    flat stretch on (0, 1). A piece's `mass` is a share of the whole law, and its tails mean nothing else.
+    flat stretch on (0, 1), from the highest down. A piece's `mass` is a share of the whole law, and its tails
+    mean nothing else.
     """
     return _spread(controls, cases) + [_flat(point) for point in _points(controls, cases)]
 
@@ -35,7 +40,7 @@ def stretches_of_parts(controls: Parts, cases: Parts) -> list[Stretch]:
 def _points(controls: Parts, cases: Parts) -> list[Point]:
     if controls.densities and cases.densities:
         controls, cases = replace(controls, densities=()), replace(cases, densities=())
-    return ratio_groups(controls, cases)
+    return ratio_groups(controls, cases, _MOST_RATIOS)
 
 
 def _spread(controls: Parts, cases: Parts) -> list[Stretch]:
@@ -108,11 +113,35 @@ class MixedSweep(RatioSweep):
         (weight, first), (other_weight, second) = (law.densities[0] for law in self.laws)
         with unrecorded():
             area = weight * other_weight * continuous.sweep(first, second, "ratio").area(start, stop, way)
+        spread, passed, terms = self.stretches[: self.smooth], sp.S.Zero, []
         for atom in self.stretches[self.smooth :]:
-            area += atom.mass(CONTROLS) * _outranking(self.stretches, atom.level, CASES)
-            outranked = weight - _outranking(self.stretches[: self.smooth], atom.level, CONTROLS)
-            area += atom.mass(CASES) * outranked
-        return note("the densities against each other, and each atom against the other law", area)
+            outranking = passed + atom.mass(CASES) / 2 + _outranking(spread, atom.level, CASES)
+            outranked = weight - _outranking(spread, atom.level, CONTROLS)
+            terms += [atom.mass(CONTROLS) * outranking, atom.mass(CASES) * outranked]
+            passed += atom.mass(CASES)
+        return note(
+            "the densities against each other, and each atom against the other law", area + added(terms)
+        )
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        bands = (part for part in self.parts if not isinstance(part, Tie))
+        spread = sp.Add(*(band.mean(CASES, partial(precision, prevalence), way) for band in bands))
+        ties = [
+            precision_along(
+                prevalence, tie.before[CONTROLS], tie.before[CASES], tie.mass(CONTROLS), tie.mass(CASES)
+            )
+            for tie in self._ties
+            if tie.level != -sp.oo
+        ]
+        return self.lift + spread + added(ties)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        bands = (part for part in self.parts if not isinstance(part, Tie))
+        ties = (part for part in self.parts if isinstance(part, Tie))
+        spread = sp.Add(*(band.mean(CONTROLS, lambda _, tpr: tpr**2, way) for band in bands))
+        return spread + added(
+            [tie.mass(CONTROLS) * (tie.before[CASES] + tie.mass(CASES) / 2) ** 2 for tie in ties]
+        )
 
 
 def _outranking(stretches: tuple[Stretch, ...], level: sp.Expr, law: int) -> sp.Expr:

@@ -64,6 +64,8 @@ def _weight_ratio(controls: Parts, cases: Parts) -> sp.Expr:
 
 
 def is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
+    if controls == cases:
+        return True
     if _is_long(controls, cases):
         outermost, is_telling = _outermost((controls, cases))
         if not (answer := _is_concave(*outermost, upper)) or is_telling:
@@ -194,17 +196,20 @@ def _candidates(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> l
         if is_below(stretch.floor, level) and is_below(level, stretch.ceiling):
             points.append(stretch.point_at(level))
     points += [run.high for law in (controls, cases) for run in law.runs if run.high == sp.oo]
-    if is_long:
+    if is_long and controls == cases:
+        ends = [controls.locate(sp.S.Zero, side) for side in (False, True)]
+        atoms = [end for end, is_atom in ends if is_atom]
+    elif is_long:
         atoms = contenders((controls, cases), upper, slope, list(map(safe.release, points)))
     else:
         atoms = [value for law in without_runs(controls, cases) for value, _ in law.atoms]
-    points += atoms
+    points, known = points + atoms, set(atoms)
     ordered = [value for value, _ in gathered((safe.release(point), sp.S.Zero) for point in points)]
     return [
         (value, closed)
         for value in ordered[:: -1 if upper else 1]
         for closed in (False, True)
-        if not closed or any(compare(value, atom) == 0 for atom in atoms)
+        if not closed or value in known or any(compare(value, atom) == 0 for atom in atoms)
     ]
 
 

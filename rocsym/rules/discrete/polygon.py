@@ -6,7 +6,7 @@ The order of nearly equal ratios, and the atoms that are left out, count as such
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cmp_to_key
+from functools import cmp_to_key, lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -118,8 +118,13 @@ class Polygon:
 @cmp_to_key
 def _by_level(first: Segment, second: Segment) -> int:
     assert first.level and second.level
+    return _order(first.level(), second.level())
+
+
+@lru_cache(maxsize=4096)
+def _order(first: Level, second: Level) -> int:
     work.current().spend(_COST_OF_A_PROOF)
-    found = proved_order(first.level(), second.level())
+    found = proved_order(first, second)
     if found is None:
         raise PrecisionError("could not tell whether the likelihood ratio is the same at two values")
     return found

@@ -20,10 +20,7 @@ MOST_RANKED = 600
 
 
 class TooManyRanked(ParameterError):
-    def __init__(self, most: int = MOST_RANKED) -> None:
-        super().__init__(
-            f"the likelihood ratio is not monotone on over {most} whole numbers, which is the limit"
-        )
+    """The atoms before the ratio is monotone, and past all their values, are too many to list."""
 
 
 class Point(NamedTuple):
@@ -134,7 +131,9 @@ def points_before(controls: Parts, cases: Parts, tail: Tail | None, most: int = 
             if not count.is_Integer:
                 decline("the number of values depends on the parameters")
             if count > most:
-                raise TooManyRanked(most)
+                raise TooManyRanked(
+                    f"this needs over {most} whole numbers put in order one by one, which is the limit"
+                )
             atoms += run.first_atoms(int(count))
         listed.append(atoms)
     first, second = (Parts(gathered(atoms)) for atoms in listed)
@@ -193,14 +192,16 @@ def _ranking(controls: Parts, cases: Parts, most: int) -> Ranking:
 _ranking_of_numbers = lru_cache(maxsize=8)(_ranking)
 
 
-def ratio_groups(controls: Parts, cases: Parts) -> list[Point]:
-    """The masses at each value of the ratio, of which there must be finitely many."""
+def ratio_groups(controls: Parts, cases: Parts, most: int) -> list[Point]:
+    """The masses at each value of the ratio, from the highest down. There may be only so many."""
     ranked = ranking(controls, cases)
-    if any(run.high == sp.oo for law in ranked.laws for run in law.runs):
-        raise ParameterError(
-            "beside two densities, the likelihood ratio must take finitely many values on the atoms; use roc"
-        )
-    return points_before(ranked.laws[0].listed(), ranked.laws[1].listed(), None)
+    if all(run.has_at_most(most) or run.high.free_symbols for law in ranked.laws for run in law.runs):
+        points = points_before(ranked.laws[0].listed(), ranked.laws[1].listed(), None)
+        if len(points) <= most:
+            return points[:: -ranked.trend]
+    raise ParameterError(
+        f"beside two densities, the likelihood ratio may take {most} values on the atoms; use roc"
+    )
 
 
 def _points_and_rest(controls: Parts, cases: Parts) -> list[Point]:

@@ -8,21 +8,17 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb
 
-from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt
-from rocsym.algebra.variables import X
-from rocsym.distributions.atoms import Parts
+from rocsym.distributions.atoms import MOST_ATOMS, Parts
 from rocsym.distributions.lattice import floor
 from rocsym.errors import ParameterError
 from rocsym.numeric import work
 from rocsym.rules.discrete.balls import ball, column
+from rocsym.rules.discrete.far_tails import FarTails
 from rocsym.rules.discrete.rows import ENDLESS, Rows, rows_of_runs, rows_of_tally
-from rocsym.rules.divergence import log_density
-from rocsym.rules.monotone import sign_runs, slope_of
 
 _BITS = 128
+_FARTHEST_BITS = 20_000
 _MOST_VISITED = 60_000
-_MOST_CONTENDERS = 100
 
 
 class _Vertex(NamedTuple):
@@ -52,6 +48,8 @@ class _Search:
     weights: tuple[arb, arb]
     least: arb
     """A gain that is surely reached."""
+    most_lost: arb = field(default_factory=arb.pos_inf)
+    """What a threshold surely loses at most against a perfect test, which tells nearly perfect ones apart."""
     visited: int = 0
 
     def bounds(self, left: _Vertex, right: _Vertex) -> tuple[arb, arb]:
@@ -63,7 +61,11 @@ class _Search:
         )
 
     def falls_short(self, left: _Vertex, right: _Vertex) -> bool:
-        return any(bound < self.least for bound in self.bounds(left, right))
+        loses_more = left.good_below + right.bad_above > self.most_lost
+        return loses_more or any(bound < self.least for bound in self.bounds(left, right))
+
+    def reach(self, gain: arb) -> None:
+        self.least = gain.lower() if gain > self.least else self.least
 
     def visit(self, stretch: _Stretch, rows: list[int]) -> None:
         self.visited += len(rows)
@@ -85,21 +87,29 @@ class _Search:
                 )
         for row, (a, b, c, d) in zip(rows, zip(*sides, strict=True), strict=True):
             stretch.vertices[row] = _Vertex(a[1], b[1], c[0], d[0]), _Vertex(a[0], b[0], c[1], d[1])
-            for gain in (gain for vertex in stretch.vertices[row] for gain in self.bounds(vertex, vertex)):
-                self.least = gain.lower() if gain > self.least else self.least
+            for vertex in stretch.vertices[row]:
+                for gain in self.bounds(vertex, vertex):
+                    self.reach(gain)
+                lost = vertex.good_below + vertex.bad_above
+                self.most_lost = lost.upper() if lost < self.most_lost else self.most_lost
 
     def ends_before(self, stretch: _Stretch, row: int) -> bool:
         """Whether nothing is to be gained after this row of an endless stretch."""
         before, after = stretch.vertices[row]
         bound, _ = self.bounds(after, after._replace(bad_above=arb(0)))
-        if bound <= self.least:
+        if bound <= self.least or after.good_below > self.most_lost:
             return True
-        is_losing = all(each.good_above < each.bad_above for each in (before, after))
-        return is_losing and self._fades_from is not None and row >= self._fades_from
+        if not all(each.good_above < each.bad_above for each in (before, after)):
+            return False
+        if self._far.stay_below(self.weights[1 - self.good] / self.weights[self.good], row):
+            return True
+        if not self._far.outlasting and after.good_above < arb(2) ** -_FARTHEST_BITS:
+            raise _undecided()
+        return False
 
     @cached_property
-    def _fades_from(self) -> int | None:
-        return attempt(_fades_from, self.laws[self.good], self.laws[1 - self.good])
+    def _far(self) -> FarTails:
+        return FarTails(self.laws[self.good], self.laws[1 - self.good])
 
     def run(self, stretches: list[_Stretch]) -> None:
         for each in stretches:
@@ -125,41 +135,14 @@ class _Search:
                 stretch.vertices[low][1], stretch.vertices[high][0]
             )
         if low > ENDLESS // 4:
-            raise ParameterError(
-                "could not tell which of these laws has the heavier tail, so no threshold is proved best"
-            )
+            raise _undecided()
         return not self.ends_before(stretch, low)
 
 
-def _fades_from(good: Parts, bad: Parts) -> int | None:
-    """From which whole number on the first law's tail falls, in steps of 1, at least as fast as the second's.
-
-    One has counts out there and the other a density, whose logarithm's slope is held against the counts' steps.
-    """
-    laws = good, bad
-    runs = [[run for run in law.runs if run.high == sp.oo] for law in laws]
-    pieces = [
-        [each.pieces()[-1] for _, each in law.densities if each.pieces()[-1].high == sp.oo] for law in laws
-    ]
-    counted = int(bool(runs[1]))
-    if (
-        runs[1 - counted]
-        or pieces[counted]
-        or not pieces[1 - counted]
-        or any(law.single(sp.oo) for law in laws)
-    ):
-        return None
-    (piece,), starts = pieces[1 - counted], []
-    slope = slope_of(log_density(piece), X)
-    for run in runs[counted]:
-        low = (run.low if piece.low == -sp.oo else max(run.low, floor(safe.release(piece.low)))) + 3
-        # Steps are monotone, so these two shifts cover every step that a pair of neighbouring cells meets.
-        for excess in {slope - safe.log(safe.hold_awkward(run.step(X + shift))) for shift in (-2, 1)}:
-            last = sign_runs(excess, X, low, sp.oo)[-1]
-            if last.sign == (1 if counted else -1):
-                return None
-            starts.append(int(floor(safe.release(last.low))) + 1)
-    return max(starts)
+def _undecided() -> ParameterError:
+    return ParameterError(
+        "could not tell which of these laws has the heavier tail, so no threshold is proved best"
+    )
 
 
 def contenders(
@@ -175,8 +158,7 @@ def contenders(
     with work.working(may_estimate=False, bits=_BITS):
         search = _Search(laws, int(upper), (ball(slope), arb(1)), arb(0))
         for fpr, tpr in zip(tried[::2], tried[1::2], strict=True):
-            gain = ball(tpr - slope * fpr) - ball(1 - slope).max(0)
-            search.least = gain.lower() if gain > search.least else search.least
+            search.reach(ball(tpr - slope * fpr) - ball(1 - slope).max(0))
         search.run(stretches)
         found = [
             sp.Rational(int(point.p), int(point.q))
@@ -185,9 +167,9 @@ def contenders(
             if not all(search.falls_short(vertex, vertex) for vertex in vertices)
             for point in stretch.above.points([row])
         ]
-    if len(found) > _MOST_CONTENDERS:
+    if len(found) > MOST_ATOMS:
         raise ParameterError(
-            f"over {_MOST_CONTENDERS} thresholds are equally good to 35 digits, which is the limit"
+            f"over {MOST_ATOMS:,} thresholds are equally good to 35 digits, which is the limit"
         )
     found += alone
     if of is None:

@@ -137,7 +137,11 @@ class Pair:
         if not all(map(TallyRows.has_only_own_symbols, stretches, factors)):
             return None
         singles = [self.laws[of].mass(point) * statistic(*self.rates_at(point)) for point in alone]
-        return sp.Add(*map(TallyRows.mean, stretches, factors), added(singles))
+        terms = list(map(TallyRows.mean, stretches, factors))
+        if not any(isinstance(term, LongSum) for term in terms) or any(each.free_symbols for each in singles):
+            return sp.Add(*terms, added(singles))
+        count = len(alone) + sum(rows.last + 1 - rows.first for rows in stretches)
+        return LongSum(f"sum of {count:,} terms", sp.Add, *terms, *singles)
 
     def _running(self, span: Span) -> list[sp.Expr]:
         """Each tail that is a special function, followed by its gain from one whole number to the next."""
