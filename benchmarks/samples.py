@@ -62,7 +62,7 @@ def compare_areas() -> bool:
         "weights to 3 decimals": (labels, scores, random.random(SIZE).round(3)),
         "weights of 17 digits": (labels, scores, random.random(SIZE)),
         "float32 weights": (labels, scores, (1000 * random.random(SIZE)).astype(np.float32)),
-        "weights over 40 decades": (labels, scores, 10 ** random.uniform(-20, 20, SIZE)),
+        "weights over 100 decades": (labels, scores, 10 ** random.uniform(-50, 50, SIZE)),
     }
     print(f"{'roc_from_scores and auc':<26}{'rocsym':>8}{'sklearn':>9}{'ratio':>7}{'MB':>6}")
     for name, (y, x, weights) in inputs.items():

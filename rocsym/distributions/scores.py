@@ -22,7 +22,7 @@ Array = np.ndarray[Any, Any]
 
 _WHOLE_IN_A_DOUBLE = 2**53
 _DIGITS_THAT_SURVIVE = 15
-_WIDEST_IN_LIMBS = 60
+_WIDEST_IN_LIMBS = 120
 """Over more orders of magnitude, most limbs would be 0, and Python's integers are quicker."""
 _FIRST_TRIED = 100
 _FLOATS = {float, np.float64, np.float32, np.float16}
