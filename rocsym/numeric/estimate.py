@@ -36,7 +36,7 @@ class Track:
         self.tallest[integrand] = max([self.tallest.get(integrand, arb(0)), *sizes])
         noise, bits = self.tallest[integrand] * arb((1, NOISE_BITS - ctx.prec)), ctx.prec
         blurred = [k for k, value in enumerate(values) if not (value.is_finite() and value.rad() <= noise)]
-        for times in _MORE_PRECISION if integrand.can_be_sharpened else ():
+        for times in () if integrand.holds_a_quadrature else _MORE_PRECISION:
             if not blurred:
                 break
             with work.precision(bits * times):

@@ -11,6 +11,7 @@ from rocsym.numeric.bounds import Boxes, Ranges, Slopes
 from rocsym.numeric.envelope import Envelopes
 from rocsym.numeric.graph import Node, expanded, summands, varying_parts
 from rocsym.numeric.interval import span
+from rocsym.numeric.roots import ROOT
 from rocsym.numeric.settled import Approximation, Settled, settled_parts
 from rocsym.numeric.walk import bits_of, tabulate
 
@@ -46,7 +47,9 @@ class Integrand:
         self.node, self.slopes, self.variable = node, slopes, slopes.variable
         self.wide = expanded(node)
         self.is_costly = any(part.op.is_costly for part in varying_parts(node))
-        self.can_be_sharpened = not any("integral" in part.op.name for part in varying_parts(node))
+        self.holds_a_quadrature = any(
+            part.op.is_costly and part.op is not ROOT for part in varying_parts(node)
+        )
         self._approximations: dict[tuple[Settled, ...], Approximation] = {}
 
     def suited_to(self, survey: Ranges) -> "Integrand":
