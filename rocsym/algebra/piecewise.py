@@ -6,6 +6,7 @@ from itertools import combinations
 
 import sympy as sp
 
+from rocsym.algebra import safe
 from rocsym.algebra.cases import Case, explore
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.safe import connect
@@ -98,7 +99,7 @@ def _relation(condition: Condition, facts: Facts, focus: sp.Expr | None) -> sp.B
     slope = condition.expr.diff(focus)
     if slope.has(focus) or facts.signs(slope) not in (POSITIVE, NEGATIVE):
         return condition.relation()
-    bound = explore(lambda: tidy(focus - condition.expr / slope), facts)[0].value
+    bound = explore(lambda: tidy(-safe.replace(condition.expr, {focus: sp.S.Zero}) / slope), facts)[0].value
     signs = condition.signs if facts.signs(slope) == POSITIVE else mirrored(condition.signs)
     return RELATIONS[signs](focus, bound, evaluate=False)
 

@@ -26,7 +26,7 @@ from rocsym.rules.comparison.ordering import (
     order_polygon_and_formula,
     order_polygons,
 )
-from rocsym.rules.comparison.shapes import Shape, shape_of
+from rocsym.rules.comparison.shapes import Shape, shape_of, with_flat_ends
 from rocsym.rules.monotone import Run
 from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
@@ -98,7 +98,9 @@ class Comparison:
         try:
             cases = explore(lambda: _order(*curves), self.conditions)
         except Declined as declined:
-            raise ConditionError(f"could not find the crossings, since {declined}; give numbers") from None
+            raise ConditionError(
+                f"could not find the crossings, since {str(declined) or 'no rule applies'}; give numbers"
+            ) from None
         found = [case.value for case in cases if case.value is not None]
         if not found or any(each != found[0] for each in found):
             raise cases[0].error or ConditionError(
@@ -299,7 +301,7 @@ def _order(first: Curve, second: Curve) -> Ordering:
 
 def _in_x(curve: Curve) -> search.Side:
     if curve.expr.has(sp.Sum, Lookup) and not curve.free_symbols:
-        formula = Lookup(Rising("ROC, point by point", _height, curve), X)
+        formula = with_flat_ends(curve.sweep(), Lookup(Rising("ROC, point by point", _height, curve), X))
     else:
         formula = safe.replace(curve.expr, {curve.variable: X})
     return search.Side(formula, Shape() if curve.free_symbols else shape_of(curve.sweep()), formula)

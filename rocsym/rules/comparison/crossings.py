@@ -10,7 +10,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, between, decline, is_below, known, sign
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
-from rocsym.algebra.substitution import resolve
+from rocsym.algebra.substitution import Values, holds, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.pieces import in_order
@@ -30,15 +30,29 @@ def smooth_stretches(
     conditions = [condition for each in (first, second) if each.is_Piecewise for _, condition in each.args]
     switches = (each.lhs - each.rhs for each in sp.Tuple(*conditions).atoms(Relational) if each.has(X))
     cuts = (
-        safe.hold_awkward(tidy(X - switch / switch.diff(X)))
+        safe.hold_awkward(tidy(-safe.replace(switch, {X: sp.S.Zero}) / switch.diff(X)))
         for switch in sorted(switches, key=sp.default_sort_key)
     )
     inside = [cut for cut in cuts if is_below(start, cut) and is_below(cut, stop)]
     stretches = []
     for low, high in pairwise([start, *in_order(inside), stop]):
+        middle = {X: (low + high) / 2}
         with between(X, low, high):
-            stretches.append((low, high, *(safe.hold_awkward(resolve(each, {})) for each in (first, second))))
+            stretches.append(
+                (
+                    low,
+                    high,
+                    *(safe.hold_awkward(resolve(_piece(each, middle), {})) for each in (first, second)),
+                )
+            )
     return stretches
+
+
+def _piece(formula: sp.Expr, point: Values) -> sp.Expr:
+    """Chosen at one point, since a cut that holds a root cannot always be compared with the variable."""
+    if not formula.is_Piecewise or formula.free_symbols != {X}:
+        return formula
+    return next(value for value, condition in formula.args if holds(condition, point))
 
 
 def proved_runs(first: sp.Expr, second: sp.Expr, low: sp.Expr, high: sp.Expr) -> list[Run] | None:

@@ -14,7 +14,7 @@ from rocsym.algebra.cases import between, is_below, known, known_equal
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.errors import ConditionError
+from rocsym.errors import ConditionError, PrecisionError
 from rocsym.rules.comparison.crossings import proved_runs, smooth_stretches
 from rocsym.rules.comparison.search import Side, search
 from rocsym.rules.comparison.shapes import straight
@@ -50,7 +50,13 @@ def order_formulas(
         runs = proved_runs(one, other, low, high)
         sides = first._replace(formula=one), second._replace(formula=other)
         found += _searched(*sides, low, high) if runs is None else [Ordering(runs, True)]
-    return Ordering(_joined([run for each in found for run in each.runs]), all(each.proved for each in found))
+    known_runs = [run for each in found for run in each.runs]
+    if not known_runs:
+        raise PrecisionError("the curves cannot be evaluated so near to an end")
+    # A sliver that is out of reach goes with the run before it, or with the first.
+    cuts = [start, *(run.low for run in known_runs[1:]), stop]
+    whole = [Run(*ends, run.sign) for ends, run in zip(pairwise(cuts), known_runs, strict=True)]
+    return Ordering(_joined(whole), all(each.proved for each in found))
 
 
 def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterator[Ordering]:
@@ -64,7 +70,7 @@ def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterato
         top = _UNEVEN if is_below(_UNEVEN, high) else high
         roots, signs, proved = search(first, second, top, low)
         yield Ordering(
-            [Run(a, b, way) for (b, a), way in zip(cuts(top, roots, low), signs, strict=True)][::-1], proved
+            [Run(a, b, way) for (b, a), way in zip(cuts(top, roots, low), signs, strict=False)][::-1], proved
         )
     if is_below(_UNEVEN, high):
         bottom = _UNEVEN if is_below(low, _UNEVEN) else low
@@ -72,7 +78,7 @@ def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterato
             misses = _of_misses(first), _of_misses(second)
         roots, signs, proved = search(*misses, 1 - bottom, 1 - high)
         ends = cuts(bottom, (1 - root for root in roots), high)
-        yield Ordering([Run(a, b, -way) for (a, b), way in zip(ends, signs, strict=True)], proved)
+        yield Ordering([Run(a, b, -way) for (a, b), way in zip(ends, signs, strict=False)], proved)
 
 
 def _of_misses(curve: Side) -> Side:

@@ -29,14 +29,16 @@ from rocsym.symbolic.implicit import Root
 # Of -ln(x/start). A curve that is looked up needs x as a fraction, which limits it to the first ones.
 _DEPTHS = (*(n / 2 for n in range(1, 5)), *(2**n for n in range(2, 13)), *(2**n for n in range(14, 66, 5)))
 _DEEPEST_LOOKUP = 2**10
-_LEAST_DEPTH = 8
+_NEAR_THE_END = 2.0**-10
 _FIRST_TRY_AT_THE_TAIL = 32
 _MOST_POINTS = 200
 _MOST_UNDECIDED = 4
 _FINEST = 2.0**-40
 _BITS = 256
+_END_BITS = (_BITS, 2400)
 _SAMPLE_BITS = (72, 200, 700, 2400)
 _SAMPLE_WORK = 60_000
+_TOO_CLOSE = "the curves cannot be told apart on a stretch, and algebra does not show them equal"
 
 
 class Side(NamedTuple):
@@ -48,7 +50,10 @@ class Side(NamedTuple):
 
 
 class Found(NamedTuple):
-    """From the top down: the crossings, and the sign of first - second before, between and after."""
+    """From the top down: the crossings, and the sign of first - second before, between and after.
+
+    There is no sign for a sliver next to the end that is out of reach.
+    """
 
     crossings: list[sp.Expr]
     signs: list[int]
@@ -64,6 +69,10 @@ class _Point(NamedTuple):
     def sign(self) -> int:
         return (self.heights[0] > self.heights[1]) - (self.heights[0] < self.heights[1])
 
+    @property
+    def is_sharp(self) -> bool:
+        return all(each.is_zero() or each.rel_accuracy_bits() > 20 for each in self.heights)
+
 
 def search(first: Side, second: Side, start: sp.Expr, stop: sp.Expr) -> Found:
     """From `start` down to `stop` ≥ 0."""
@@ -72,10 +81,14 @@ def search(first: Side, second: Side, start: sp.Expr, stop: sp.Expr) -> Found:
 
 
 def _ball(number: sp.Expr | None) -> arb:
-    """Not finite if it is unknown."""
-    with suppress(work.Unresolved, PrecisionError):
-        return arb("nan") if number is None else constant(Translation()(number))
-    return arb("nan")
+    """Not finite if it is unknown. A distance to 1 may take many bits."""
+    ball = arb("nan")
+    for bits in _END_BITS if number is not None else ():
+        with suppress(work.Unresolved, PrecisionError), work.precision(bits):
+            ball = constant(Translation()(number))
+        if not ball.is_finite() or ball.is_zero() or ball.rel_accuracy_bits() > 100:
+            break
+    return ball
 
 
 class _Search:
@@ -101,6 +114,8 @@ class _Search:
 
     def _sample(self, x: arb, exact: sp.Expr, nodes: list[Node]) -> _Point | None:
         """None if a curve cannot be evaluated there."""
+        if not x > 0:
+            return None
         point, is_first = None, not self.tried
         self.tried.append(x)
         allowance = work.MAX_EVALUATIONS if is_first else _SAMPLE_WORK
@@ -111,14 +126,17 @@ class _Search:
                     at = x if x.is_exact() else _ball(exact)
                     heights = list(map(Balls({self.variable: at}), nodes))
                     self.is_estimated |= accounts.estimated
-                    if all(each.is_zero() or each.rel_accuracy_bits() > 20 for each in heights):
+                    if all(each.is_finite() for each in heights):
                         point = _Point(x, heights, exact)
-                        if (heights[0] - heights[1]).rel_accuracy_bits() > 8 or accounts.estimated:
+                        is_apart = (heights[0] - heights[1]).rel_accuracy_bits() > 8
+                        if point.is_sharp and (is_apart or accounts.estimated):
                             break
-        return point
+        return point if point is not None and (point.sign or point.is_sharp) else None
 
     def _near(self, place: arb, nodes: list[Node], bits: int = 64) -> _Point | None:
         """At a short binary fraction."""
+        if not place > 0:
+            return None
         with work.precision(bits):
             x = (+place.mid()).mid()
         mantissa, exponent = map(int, x.man_exp())
@@ -157,22 +175,20 @@ class _Search:
                 break
             point = self._keep(self._near(x, self.nodes, bits=24))
             undecided += point is not None and not point.sign
-            if undecided > _MOST_UNDECIDED or (point is None and depth < _LEAST_DEPTH):
-                raise PrecisionError(
-                    "the curves cannot be told apart on a stretch, and algebra does not show them equal"
-                )
+            if undecided > _MOST_UNDECIDED or (point is None and x > _NEAR_THE_END):
+                raise PrecisionError(_TOO_CLOSE)
             if stop == 0 and depth == _FIRST_TRY_AT_THE_TAIL:
                 self._close_the_tail()
             if point is None or (stop == 0 and len(self.points) > 1 and self._is_settled(0)):
                 break
 
     def _close_the_tail(self) -> None:
-        deep = [point for point in self.points[1:] if point.x < 2.0**-5]
-        if len(deep) < 3 or self._is_settled(0):
+        deep = [point for point in self.points[1:] if point.x < 2.0**-5 and point.is_sharp]
+        if len(deep) < 2 or self._is_settled(0):
             return
         near, far = (
             (float(-point.x.log()), [float(abs((height / point.x).log())) for height in point.heights])
-            for point in (deep[2], deep[0])
+            for point in (deep[:3][-1], deep[0])
         )
         reaches = apart_within([side.shape.start for side in self.sides], near, far)
         if reaches is not None and all(_ball(each) > 0 for each in reaches):
@@ -222,9 +238,9 @@ class _Search:
             self._keep(self._near(min(cells, key=lambda cell: cell[0])[1], self.nodes))
         decided = [point for point in self.points[::-1] if not point.x.is_zero()]
         if not decided:
-            raise PrecisionError(
-                "the curves cannot be told apart on a stretch, and algebra does not show them equal"
-            )
+            if _ball(start) > _NEAR_THE_END:
+                raise PrecisionError(_TOO_CLOSE)
+            return Found([], [], False)
         changes = [(upper, lower) for upper, lower in pairwise(decided) if upper.sign != lower.sign]
         difference = self.sides[0].formula - self.sides[1].formula
         is_whole = reaches_the_ends and all(map(self._is_settled, range(len(self.points) - 1)))

@@ -9,6 +9,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline
 from rocsym.algebra.variables import X
 from rocsym.errors import ParameterError
+from rocsym.rules.discrete.long_sweeps import LongSweep
 from rocsym.rules.discrete.sweeps import AtomSweep
 from rocsym.rules.level_sets import Stretch, ratio_stretches
 from rocsym.rules.ratio_sweep import CASES, CONTROLS, Band, RatioSweep
@@ -90,6 +91,22 @@ def shape_of(sweep: Sweep) -> Shape:
         else replace(shape.finish, height=sp.S.Zero)
     )
     return Shape(shape.regions, start, finish, sweep if is_polygon else None)  # type: ignore[arg-type]
+
+
+def with_flat_ends(sweep: Sweep, formula: sp.Expr) -> sp.Expr:
+    """A curve that is looked up, with the stretches at 0 and at 1 written out, which another curve may share."""
+    first, last = sp.S.Zero, sp.S.One
+    if isinstance(sweep, LongSweep):
+        last = sweep.above(sp.S.Zero)[CONTROLS]
+    elif isinstance(sweep, AtomSweep):
+        first, last = (
+            sweep.controls.beyond(
+                sweep.cases.locate(sp.S.Zero, sweep.upper != is_last)[0], sweep.upper, closed=is_last
+            )
+            for is_last in (False, True)
+        )
+    pieces = [(sp.S.Zero, sp.Lt(X, first, evaluate=False)), (sp.S.One, sp.Gt(X, last, evaluate=False))]
+    return sp.Piecewise(*pieces, (formula, True), evaluate=False)
 
 
 def _shape(sweep: Sweep) -> Shape:
