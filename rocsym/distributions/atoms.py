@@ -237,6 +237,10 @@ class Atomic(Distribution):
         """The law as arrays, if it has finitely many values and these and their masses are fractions."""
         return None
 
+    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
+        """So many rational values at most, with formulas for their masses that hold where they are 0 too."""
+        return None
+
     @property
     def smooth_part(self) -> Continuous | None:
         """The law of what lies outside the atoms."""

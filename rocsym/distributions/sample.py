@@ -95,6 +95,11 @@ class Listed(Atomic):
         total = self.total_weight
         return tuple((value, share * total) for value, share in self._tally.atoms())
 
+    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
+        if len(self._tally or self.entries) > most or not all(value.is_Rational for value, _ in self.entries):
+            return None
+        return {value: weight / self.total_weight for value, weight in gathered(self.weighted_values())}
+
     def parts(self) -> Parts:
         if self._tally is not None:
             return parts_of_tally(self._tally)

@@ -1,3 +1,5 @@
+from itertools import product
+
 import mpmath
 import numpy as np
 import pytest
@@ -198,3 +200,26 @@ def test_transforms():
             rs.transform(rs.Poisson(2), function, x)
     with pytest.raises(rs.ParameterError, match="same function"):
         rs.auc(rs.roc(falling[0], rs.Poisson(1)))
+
+
+@pytest.mark.parametrize(("low", "high"), [(1, 3), (2.5, 2.6), (0, 2), (3, 1)])
+def test_youden_of_symbolic_poisson_laws_is_closed(low, high):
+    a, b = sp.symbols("a b")
+    index = rs.youden(rs.roc(rs.Poisson(a), rs.Poisson(b)))
+    counts = np.arange(-1, 60)
+    expected = np.max(stats.poisson.sf(counts, high) - stats.poisson.sf(counts, low))
+    assert (index.form, float(index.subs(a=low, b=high))) == ("closed", pytest.approx(expected, abs=1e-14))
+
+
+def test_a_symbolic_threshold_that_falls_on_a_tie():
+    # At 1/4 against 3/4 the ratio is 1 at five successes, which then count as negative.
+    a, b = sp.symbols("a b")
+    threshold = rs.best_threshold(rs.roc(rs.Binomial(10, a), rs.Binomial(10, b)))
+    assert threshold.subs(a=0.25, b=0.75).evalf() == sp.Float(5)
+
+
+def test_a_symbolic_binomial_test_is_proper_if_the_cases_succeed_more():
+    n, a, b = sp.symbols("n a b")
+    condition = rs.is_proper(rs.roc(rs.Binomial(n, a), rs.Binomial(n, b)))
+    for low, high in product([0, sp.S(1) / 3, sp.S(1) / 2, 1], repeat=2):
+        assert condition.subs({n: 4, a: low, b: high}) == (low <= high)

@@ -10,6 +10,7 @@ from scipy import integrate, optimize, stats
 
 import rocsym as rs
 from rocsym import Exponential, Independent, MultivariateNormal, Normal
+from tests.support.brute import Binned
 
 R = sp.Rational
 
@@ -188,3 +189,19 @@ def test_what_is_past_the_limits_is_a_clear_error():
         curve_of(cauchy, (cauchy[0], rs.Cauchy(rate, 1)))(0.1)
     with pytest.raises(rs.ParameterError, match="normal under both"):
         rs.kl_divergence(Independent(*cauchy), MultivariateNormal([0, 0], [[2, 1], [1, 2]]))
+
+
+def test_two_binary_tests_with_symbolic_rates():
+    symbols = sp.symbols("a b c d")
+    curve = rs.lr_roc(*(Independent(*map(rs.Bernoulli, rates)) for rates in (symbols[:2], symbols[2:])))
+    found = {
+        "auc": rs.auc(curve),
+        "at 0.1": curve(0.1),
+        "youden": rs.youden(curve),
+        "equal error": rs.equal_error_rate(curve),
+    }
+    for rates in [(0.1, 0.2, 0.5, 0.7), (0.6, 0, 0.3, 0.5), (0.5, 0.5, 0.5, 1)]:
+        masses = [np.kron([1 - one, one], [1 - other, other]) for one, other in (rates[:2], rates[2:])]
+        expected = Binned.of_masses(masses).measures("ratio")
+        for name, result in found.items():
+            assert float(result.subs(dict(zip(symbols, rates, strict=True)))) == pytest.approx(expected[name])

@@ -56,6 +56,9 @@ class Binomial(DiscreteFamily):
     def tally(self) -> "Tally | None":
         return _binomial_tally(**self.values)
 
+    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
+        return _binomial_table(most, **self.values)
+
 
 class Bernoulli(DiscreteFamily):
     """1 with the chance `p`, and otherwise 0.
@@ -73,6 +76,15 @@ class Bernoulli(DiscreteFamily):
     @cached_property
     def tally(self) -> "Tally | None":
         return _binomial_tally(sp.S.One, **self.values)
+
+    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
+        return _binomial_table(most, sp.S.One, **self.values)
+
+
+def _binomial_table(most: int, n: sp.Expr, p: sp.Expr) -> dict[sp.Expr, sp.Expr] | None:
+    if not n.is_Integer or n >= most:
+        return None
+    return {k: Successes(n, p).mass(k) for k in map(sp.S, range(n + 1))}
 
 
 def _binomial_tally(n: sp.Expr, p: sp.Expr) -> "Tally | None":

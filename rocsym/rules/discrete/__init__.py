@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from rocsym.algebra.cases import attempt
+from rocsym.algebra.cases import attempt, is_coarse
 from rocsym.algebra.variables import X
 from rocsym.distributions.atoms import Atomic, Parts, parts_of
 from rocsym.distributions.base import Continuous, Law
@@ -18,6 +18,7 @@ from rocsym.rules.discrete.mixed import mixed_sweep
 from rocsym.rules.discrete.ranking import TooManyRanked, ranking
 from rocsym.rules.discrete.shared import Shared
 from rocsym.rules.discrete.sweeps import AtomSweep, RankedSweep
+from rocsym.rules.discrete.unordered import unordered_sweep
 from rocsym.rules.sweep import Order, Sweep
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ def sweep(controls: Law, cases: Law, order: Order) -> Sweep:
         from rocsym.rules.discrete.tallies import TallySweep  # loads NumPy
 
         return TallySweep(*tallies, order, in_steps)
+    if order == "ratio" and is_coarse() and (unordered := unordered_sweep([(controls, cases)])):
+        return unordered
     controls, cases, function, trend = without_shared_map(controls, cases)
     pair = parts_of(controls), parts_of(cases)
     if order == "ratio" and all(law.densities for law in pair):

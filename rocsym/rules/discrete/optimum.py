@@ -9,10 +9,10 @@ from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, is_
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.distributions.atoms import Parts, compare, gathered
+from rocsym.distributions.atoms import Parts, by_value, compare, gathered
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, floor
 from rocsym.rules.discrete.levels import Level, order
-from rocsym.rules.discrete.ranking import points_before, tail_of
+from rocsym.rules.discrete.ranking import Point, points_before, tail_of
 from rocsym.rules.discrete.rates import cuts_of
 from rocsym.rules.discrete.rows import ENDLESS, rows_of_runs, rows_of_tally
 from rocsym.rules.discrete.search import contenders
@@ -105,6 +105,8 @@ def _is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
         if any(stretch.trend == -trend for stretch in stretches):
             return False
         levels = _levels(controls, cases, stretches)
+    elif bool(controls.runs) != bool(cases.runs):
+        levels = [ratio for _, ratio in _around_atoms(controls, cases)]
     elif _has_long_head(controls, cases):
         ends = [block.level(end) for block in blocks_of(controls, cases) for end in (block.first, block.last)]
         return all(trend * order(after, before) >= 0 for before, after in pairwise(ends))
@@ -116,6 +118,21 @@ def _is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
         if tail and (tail.runs(0) or tail.runs(1)):
             levels.append(tail.ratio_at(tail.start))
     return all(is_at_most(*pair[::trend]) for pair in pairwise(levels))
+
+
+def _around_atoms(controls: Parts, cases: Parts) -> list[tuple[sp.Expr, sp.Expr]]:
+    """Where one law alone has runs: each atom, and the first and last whole numbers between two, with the ratio."""
+    runs, wholes = (*controls.runs, *cases.runs), (*controls.wholes, *cases.wholes)
+    values = [value for value, _ in gathered((*controls.atoms, *cases.atoms))]
+    found = []
+    for left, right in pairwise([-sp.oo, *values, sp.oo]):
+        after, before = floor(left, wholes) + 1, -floor(-right, tuple(-each for each in wholes)) - 1
+        spans = ((max(after, run.low, key=by_value), min(before, run.high, key=by_value)) for run in runs)
+        ends = [end for span in spans if span[0] != sp.oo and is_at_most(*span) for end in span]
+        found += [(end, sp.S.Zero if controls.runs else sp.oo) for end in sorted(ends, key=by_value)]
+        if right in values:
+            found.append((right, Point(right, controls.mass(right), cases.mass(right)).ratio))
+    return found
 
 
 def _levels(controls: Parts, cases: Parts, stretches: list[Stretch]) -> list[sp.Expr]:
@@ -156,6 +173,8 @@ def _gains_by_blocks(controls: Parts, cases: Parts, slope: sp.Expr) -> list[tupl
 
 def _gains(controls: Parts, cases: Parts, slope: sp.Expr) -> list[tuple[sp.Expr, bool]]:
     """Atoms in rising order, and whether the ratio exceeds the slope there. It changes only between neighbours."""
+    if bool(controls.runs) != bool(cases.runs):
+        return [(value, is_below(slope, ratio)) for value, ratio in _around_atoms(controls, cases)]
     if not slope.free_symbols and _has_long_head(controls, cases):
         return _gains_by_blocks(controls, cases, slope)
     tail = tail_of(controls, cases)

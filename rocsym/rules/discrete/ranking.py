@@ -8,13 +8,18 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from rocsym.algebra.cases import decline, is_at_most, is_below, is_zero, known_equal
+from rocsym.algebra import safe
+from rocsym.algebra.cases import assume, decline, gap, is_at_most, is_below, is_zero, known_equal
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.rational import factored
+from rocsym.algebra.tidy import tidy
 from rocsym.distributions.atoms import K, Parts, by_value, compare, gathered
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
 from rocsym.errors import ParameterError
 from rocsym.rules.discrete.levels import limit_of
 from rocsym.rules.discrete.shared import Shared
 from rocsym.rules.discrete.turns import blocks_of, never_negative, step_gain
+from rocsym.symbolic.conditions import NONNEGATIVE
 
 MOST_RANKED = 600
 
@@ -61,19 +66,40 @@ class Tail:
             return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(of))) for of in (0, 1))).ratio
         return Point(k, *(law.mass(k) for law in self.laws)).ratio
 
+    @property
+    def _factor(self) -> sp.Expr | None:
+        """By which the ratio grows at each step, if that is always the same."""
+        runs = self.runs(0), self.runs(1)
+        if any(len(each) != 1 for each in runs) or runs[0][0].high != runs[1][0].high:
+            return None
+        factor = factored(runs[1][0].step(K) / runs[0][0].step(K))
+        return None if factor.has(K) else factor
+
+    def _solved_for(self, ratio: sp.Expr, strictly: bool) -> sp.Expr:
+        """The first whole number at which the ratio has come so far, which it does after the start."""
+        factor = self._factor or decline("the answer may be any of many whole numbers")
+        steps = tidy(split_log(ratio / self.ratio_at(self.start)) / safe.log(factor))
+        turn = self.start + (sp.floor(steps) + 1 if strictly else sp.ceiling(steps))
+        assume(turn - self.start - 1, NONNEGATIVE)
+        assume(gap(turn, self.high), NONNEGATIVE)
+        return turn
+
     def reaching(self, ratio: sp.Expr, strictly: bool, most: sp.Expr = sp.oo) -> sp.Expr:
         """The first whole number at which the ratio has come this far, or the one after the last."""
 
         def is_reached(k: sp.Expr) -> bool:
-            return self.trend * compare(self.ratio_at(k), ratio) >= int(strictly)
+            sides = self.ratio_at(k), ratio
+            if _has_symbols(self.laws) and self._factor and not {*sides} & {0, sp.oo}:
+                sides = split_log(sides[0]), split_log(sides[1])  # a high power would be multiplied out
+            return self.trend * compare(*sides) >= int(strictly)
 
         is_short = (self.high - self.start).is_Integer and self.high - self.start <= MOST_WRITTEN_OUT
-        if not is_short and _has_symbols(self.laws, ratio):
-            return (
-                self.start
-                if is_reached(self.start)
-                else decline("the answer may be any of many whole numbers")
-            )
+        if _has_symbols(self.laws, ratio) and (not is_short or (self.high - self.start > 2 and self._factor)):
+            if is_reached(self.start):
+                return self.start
+            if self.high != sp.oo and not is_reached(self.high):
+                return self.high + 1
+            return self._solved_for(ratio, strictly)
         if (limit := self.limit) is not None and self.trend * compare(limit, ratio) <= 0:
             return most
         return first_whole(is_reached, self.start, min(self.high + 1, most))

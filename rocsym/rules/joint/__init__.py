@@ -6,11 +6,12 @@ from types import ModuleType
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, explore, note
+from rocsym.algebra.cases import attempt, explore, is_coarse, note
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.joint import Joint
 from rocsym.rules import continuous, discrete
+from rocsym.rules.discrete.unordered import unordered_sweep
 from rocsym.rules.joint.components import Normals, Single, differing
 from rocsym.rules.joint.counts import Pair
 from rocsym.rules.joint.quadratic import Correlated, Shift
@@ -44,6 +45,12 @@ class _ShiftSweep(ThresholdSweep):
 
 
 def sweep(controls: Joint, cases: Joint, order: Order) -> Sweep:
+    if (
+        is_coarse()
+        and len(controls.blocks) == len(cases.blocks)
+        and (unordered := unordered_sweep(list(zip(controls.blocks, cases.blocks, strict=True))))
+    ):
+        return unordered
     reduced = reduction(controls, cases)
     if isinstance(reduced, Shift):
         return _ShiftSweep(*reduced, upper=True)
