@@ -7,12 +7,13 @@ import random
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import rocsym as rs
 from rocsym.distributions.families import FAMILIES
-from tests.support.brute import Binned
+from tests.support.brute import Binned, Mixed
 from tests.support.random_laws import MEASURES, curve_of, random_law
 
 TOLERANCE = 2e-5  # that of the partition
@@ -20,6 +21,7 @@ TOLERANCE = 2e-5  # that of the partition
 
 def main(first=0, last=300):
     right = wrong = refused = 0
+    times = []
     for seed in range(first, last):
         generator = random.Random(seed)
         family = generator.choice(FAMILIES)
@@ -28,23 +30,30 @@ def main(first=0, last=300):
             for each in (family, family if seed % 3 == 0 else generator.choice(FAMILIES))
         ]
         order = generator.choice(["higher", "lower", "ratio", "ratio"])
+        peers = laws
+        if seed % 10 == 9:
+            mixed = [(generator.randint(1, 4), law) for law in (laws[1], random_law(family, generator))]
+            laws, peers = [laws[0], rs.Mixture(mixed)], [laws[0], Mixed(mixed)]
         curve = curve_of(*laws, order)
-        for name, expected in Binned(*laws).measures(order).items():
+        for name, expected in Binned(*peers).measures(order).items():
             start = time.process_time()
             try:
-                found = float(MEASURES[name](curve).evalf(8))
+                found = float(MEASURES[name](curve).evalf(15))
             except Exception as error:
                 is_clear = isinstance(error, rs.RocsymError)
                 refused, wrong = refused + is_clear, wrong + (not is_clear)
                 print(f"refused, seed {seed}: {name} of {laws}, {order}: {error!r}", flush=True)
                 continue
+            times.append(time.process_time() - start)
             is_right = abs(found - expected) < TOLERANCE
             right, wrong = right + is_right, wrong + (not is_right)
             if not is_right:
                 print(f"WRONG, seed {seed}: {name} of {laws}, {order}: {found}, not {expected}", flush=True)
-            elif (seconds := time.process_time() - start) > 10:
-                print(f"slow, seed {seed}: {name} of {laws}, {order}: {seconds:.0f} s", flush=True)
-    print(f"{right} right, {wrong} wrong, {refused} refused")
+            elif times[-1] > 10:
+                print(f"slow, seed {seed}: {name} of {laws}, {order}: {times[-1]:.0f} s", flush=True)
+    print(
+        f"{right} right, {wrong} wrong, {refused} refused; median {median(times):.2f} s, slowest {max(times):.0f} s"
+    )
     return 1 if wrong else 0
 
 

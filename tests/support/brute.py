@@ -5,6 +5,24 @@ import numpy as np
 from tests.support.twins import twin
 
 
+class Mixed:
+    """As much of a frozen SciPy law as a partition needs, for a mixture of (weight, law) pairs."""
+
+    def __init__(self, components):
+        total = sum(weight for weight, _ in components)
+        self.components = [(weight / total, twin(law)) for weight, law in components]
+
+    def cdf(self, points):
+        return sum(share * law.cdf(points) for share, law in self.components)
+
+    def ppf(self, levels):
+        """Not its quantiles, but those of every component."""
+        return np.concatenate([law.ppf(levels) for _, law in self.components])
+
+    def support(self):
+        return np.concatenate([law.support() for _, law in self.components])
+
+
 class Binned:
     """Both laws' masses in cells that are small under each of them."""
 
