@@ -13,7 +13,6 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, holds, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.distributions.pieces import in_order
 from rocsym.rules.monotone import Run, sign_runs
 from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONZERO, POSITIVE, ZERO
@@ -33,9 +32,13 @@ def smooth_stretches(
         safe.hold_awkward(tidy(-safe.replace(switch, {X: sp.S.Zero}) / switch.diff(X)))
         for switch in sorted(switches, key=sp.default_sort_key)
     )
-    inside = [cut for cut in cuts if is_below(start, cut) and is_below(cut, stop)]
+    ends = [start, stop]
+    for cut in cuts:
+        place = next((index for index, end in enumerate(ends) if not _is_clearly_below(end, cut)), 0)
+        if place and _is_clearly_below(cut, ends[place]):
+            ends.insert(place, cut)
     stretches = []
-    for low, high in pairwise([start, *in_order(inside), stop]):
+    for low, high in pairwise(ends):
         middle = {X: (low + high) / 2}
         with between(X, low, high):
             stretches.append(
@@ -46,6 +49,11 @@ def smooth_stretches(
                 )
             )
     return stretches
+
+
+def _is_clearly_below(low: sp.Expr, high: sp.Expr) -> bool:
+    """Numbers that no digit tells apart are one cut in two spellings."""
+    return is_below(low, high) if (high - low).free_symbols else known(high - low, POSITIVE)
 
 
 def _piece(formula: sp.Expr, point: Values) -> sp.Expr:
