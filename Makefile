@@ -32,6 +32,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/verify.py
 	$(BIN)/python benchmarks/samples.py
+	$(BIN)/python benchmarks/markers.py
 
 audit: $(INSTALLED)
 	$(BIN)/python benchmarks/audit.py
