@@ -35,7 +35,7 @@ def _steps(anchor: sp.Expr, shift: int) -> list[sp.Expr]:
 def align_gammas(expr: sp.Expr) -> sp.Expr:
     """Write Γ(k + 1) as kΓ(k), and likewise ψ, where both arguments occur."""
     rewritten = {}
-    found = expr.atoms(sp.gamma, sp.polygamma)
+    found = safe.distinct_parts(expr, sp.gamma, sp.polygamma)
     gammas = {each.args[0]: each for each in found if isinstance(each, sp.gamma)}
     for argument, (anchor, shift) in _shifts(list(gammas)).items():
         rewritten[gammas[argument]] = gammas[anchor] * sp.Mul(*_steps(anchor, shift)) ** sp.sign(shift)

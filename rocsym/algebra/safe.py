@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -30,6 +31,15 @@ _SELF_EXPANDING = (
 def is_leaf(expr: sp.Basic) -> bool:
     """Whether a walk should stop here."""
     return not expr.args or isinstance(expr, Held | sp.CRootOf)
+
+
+def distinct_parts(expr: sp.Basic, *kinds: type) -> set[Any]:
+    """Like `atoms`, but a part that stands many times, as a root within a root does, is entered once."""
+    seen, waiting = {expr}, [expr]
+    while waiting:
+        waiting += (fresh := set(waiting.pop().args) - seen)
+        seen |= fresh
+    return {part for part in seen if isinstance(part, kinds)}
 
 
 def hold_awkward(expr: sp.Expr) -> sp.Expr:
@@ -124,13 +134,17 @@ def replace(expr: sp.Basic, mapping: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
     """Like `xreplace`, with the safe constructors, and leaving bound variables alone."""
     if expr in mapping:
         return mapping[expr]
-    if is_leaf(expr):
+    if is_leaf(expr) or (isinstance(expr, Root) and _is_untouched(expr, mapping)):
         return expr
     if isinstance(expr, Root | sp.Integral | sp.Sum):
         args = _replace_around_bound_variable(expr, mapping)
     else:
         args = [replace(arg, mapping) for arg in expr.args]
     return expr if args == list(expr.args) else build(expr, args)
+
+
+def _is_untouched(root: Root, mapping: Mapping[sp.Basic, sp.Basic]) -> bool:
+    return all(old.is_Symbol for old in mapping) and root.free_symbols.isdisjoint(mapping)
 
 
 def _replace_around_bound_variable(expr: sp.Basic, mapping: Mapping[sp.Basic, sp.Basic]) -> list[sp.Basic]:

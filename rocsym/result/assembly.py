@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import sympy as sp
@@ -155,15 +156,19 @@ def _with_tidy_integrands(expr: sp.Expr) -> sp.Expr:
     return safe.replace(expr, tidied)
 
 
-def _renamed(expr: sp.Basic, names: dict[sp.Dummy, sp.Dummy]) -> sp.Basic:
-    if safe.is_leaf(expr) or not names:
-        return names.get(expr, expr)
-    args = [_renamed(arg, names) for arg in expr.args]
-    return expr if args == list(expr.args) else safe.build(expr, args)
+def _renamed(whole: sp.Basic, names: dict[sp.Dummy, sp.Dummy]) -> sp.Basic:
+    @cache
+    def visit(expr: sp.Basic) -> sp.Basic:
+        if safe.is_leaf(expr):
+            return names.get(expr, expr)
+        args = list(map(visit, expr.args))
+        return expr if args == list(expr.args) else safe.build(expr, args)
+
+    return visit(whole) if names else whole
 
 
 def with_free_names(expr: sp.Expr, conditions: Conditions, first: dict[sp.Dummy, sp.Dummy]) -> sp.Expr:
     """Rename the `first` variables as given, and any other whose name a parameter has."""
     taken = {symbol.name for each in conditions for symbol in each.free_symbols}
     taken |= {variable.name for variable in first.values()}
-    return _renamed(expr, {**renaming(expr.atoms(sp.Dummy) - set(first), taken), **first})
+    return _renamed(expr, {**renaming(safe.distinct_parts(expr, sp.Dummy) - set(first), taken), **first})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import sympy as sp
@@ -32,6 +33,12 @@ class Integral(Evaluated, sp.Integral):
         return free
 
 
+@lru_cache(maxsize=1024)
+def _free_in_root(function: sp.Expr, variable: sp.Symbol, *ends: sp.Expr) -> frozenset[sp.Symbol]:
+    """Kept, since one root may stand thousands of times inside another."""
+    return frozenset((function.free_symbols - {variable}).union(*(end.free_symbols for end in ends)))
+
+
 class Root(Evaluated):
     """`Root(f, x, low, high)`: where the rising function f(x) reaches zero between low and high.
 
@@ -54,8 +61,7 @@ class Root(Evaluated):
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
-        function, variable, low, high = self.args
-        return (function.free_symbols - {variable}) | low.free_symbols | high.free_symbols
+        return set(_free_in_root(*self.args))
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
         return self if old == self.args[1] else None
