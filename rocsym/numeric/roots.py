@@ -101,10 +101,10 @@ class Search:
                 return self.verify(far[0])
             elif _sign(far) == direction:
                 return self.verify(self.refine(near, far))
-            elif abs(far[0]) > 2**MOST_DOUBLINGS:
+            elif abs(far[0]) > 2 ** max(MOST_DOUBLINGS, ctx.prec // 2):
                 break
             else:
-                near, step = far, 2 * step
+                near, step = far, step * (2 if step < 2**MOST_DOUBLINGS else 2**16)
         return self.at_end(self.high if direction > 0 else self.low, self.point(near[0]), direction)
 
     def at_end(self, end: arb, nearest: arb, direction: int) -> arb:

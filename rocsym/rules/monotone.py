@@ -1,5 +1,6 @@
 """Where a function of one variable is positive or negative, and so where another rises or falls."""
 
+from collections.abc import Callable
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
@@ -29,6 +30,9 @@ from rocsym.errors import PrecisionError
 from rocsym.rules.integration.terms import multiplied_out, single
 from rocsym.symbolic.conditions import POSITIVE, ZERO
 
+_Flips = tuple[int, list[sp.Expr]]
+"""The sign next to the lower end, and the points where it flips."""
+
 
 class Run(NamedTuple):
     """An interval, and the sign that a function keeps on it."""
@@ -52,8 +56,14 @@ def sign_runs(
 ) -> list[Run]:
     """The interval, cut at every change of sign. It declines rather than miss one."""
     with between(x, low, high):
-        found = attempt(_by_algebra, expr, x, low, high) or (
-            _by_intervals(expr, x, low, high) if by_intervals else decline()
+        found = attempt(_by_factors, expr, x, low, high, _of_factor)
+        if found is None and (not by_intervals or sp.Tuple(expr, low, high).free_symbols - {x}):
+            decline("the turning points have no formula")
+        # Over one denominator, terms that grow and cancel in a tail are gone; but the formula is longer.
+        found = (
+            found
+            or attempt(_by_intervals, expr, x, low, high)
+            or _by_factors(expr, x, low, high, _of_any_factor)
         )
     first, flips = found
     runs: list[Run] = []
@@ -65,8 +75,9 @@ def sign_runs(
     return runs
 
 
-def _by_algebra(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tuple[int, list[sp.Expr]]:
-    """The sign next to the lower end, and the points where it flips."""
+def _by_factors(
+    expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, of_factor: Callable[..., _Flips]
+) -> _Flips:
     if len(possible := signs(expr)) == 1:
         return min(possible), []
     constant, factors = factor_list(safe.release(sp.Add(*(term.expr for term in multiplied_out(expr, x)))))
@@ -74,7 +85,7 @@ def _by_algebra(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tup
     flips: list[sp.Expr] = []
     for base, times in factors:
         own_sign, own_flips = (
-            _of_factor(safe.hold_awkward(base), x, low, high) if base.has(x) else (sign(base), [])
+            of_factor(safe.hold_awkward(base), x, low, high) if base.has(x) else (sign(base), [])
         )
         if own_sign == 0:
             return 0, []
@@ -83,7 +94,7 @@ def _by_algebra(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tup
     return first, flips
 
 
-def _of_factor(factor: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tuple[int, list[sp.Expr]]:
+def _of_factor(factor: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _Flips:
     if len(possible := signs(factor)) == 1:
         return min(possible), []
     # The constant is asked about last: once a slope is known to vanish, it is simpler.
@@ -110,6 +121,10 @@ def _of_factor(factor: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tu
     decline("the turning points have no formula")
 
 
+def _of_any_factor(factor: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _Flips:
+    return attempt(_of_factor, factor, x, low, high) or _by_intervals(factor, x, low, high)
+
+
 def _plain_trend(g: sp.Expr, x: sp.Symbol) -> int:
     term = single(g.diff(x), x)
     if not term.has_only("exponent", "sums") or not known(term.shape, POSITIVE):
@@ -119,7 +134,7 @@ def _plain_trend(g: sp.Expr, x: sp.Symbol) -> int:
 
 def _of_quadratic(
     c: sp.Expr, b: sp.Expr, a: sp.Expr, g: sp.Expr, trend: int, x: sp.Symbol, low: sp.Expr, high: sp.Expr
-) -> tuple[int, list[sp.Expr]]:
+) -> _Flips:
     if a == 0:
         first, roots = sign(b if b != 0 else c), [factored(-c / b)] if b != 0 else []
     elif is_positive(b**2 - 4 * a * c):
@@ -139,9 +154,7 @@ def _of_quadratic(
     return first, flips
 
 
-def _by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tuple[int, list[sp.Expr]]:
-    if sp.Tuple(expr, low, high).free_symbols - {x}:
-        decline("the turning points have no formula")
+def _by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _Flips:
     try:
         flips, pattern = numeric.sign_pattern(safe.release(expr), x, safe.release(low), safe.release(high))
     except PrecisionError as error:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import rocsym as rs
 from rocsym.distributions.families import FAMILIES
-from tests.support.brute import Binned
+from tests.support.brute import Binned, Mixed
 from tests.support.definitions import kl_by_quadrature
 from tests.support.random_laws import MEASURES, curve_of, random_law
 
@@ -94,3 +94,26 @@ def test_measures_agree_with_a_fine_partition(controls, cases, order):
     curve = curve_of(controls, cases, order)
     found = {name: float(measure(curve).evalf(7)) for name, measure in MEASURES.items()}
     assert found == pytest.approx(Binned(controls, cases).measures(order), abs=2e-5)
+
+
+@pytest.mark.parametrize(
+    ("controls", "components", "measure"),
+    [
+        (
+            rs.ChiSquared(2.75),
+            [(1, rs.LogNormal(-0.5, 2.5)), (1, rs.ChiSquared(2.5))],
+            "youden",
+        ),  # its tails cancel
+        (
+            rs.Beta(2, 2),
+            [(1, rs.Beta(0.8, 0.6))],
+            "precision at 0.2",
+        ),  # roots next to an end and to a turning point
+        (rs.Uniform(0, 1), [(1, rs.Beta(0.5, 0.7))], "auc"),
+    ],
+)
+def test_ratios_that_strain_the_numerics(controls, components, measure):
+    found = MEASURES[measure](rs.lr_roc(controls, rs.Mixture(components)))
+    assert float(found) == pytest.approx(
+        Binned(controls, Mixed(components)).measures("ratio")[measure], abs=2e-5
+    )
