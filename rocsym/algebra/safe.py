@@ -12,6 +12,7 @@ from rocsym.symbolic.held import Held, hold, is_awkward
 from rocsym.symbolic.implicit import Root, integral
 
 _MOST_BITS_IN_A_POWER = 1400
+_MOST_BITS_UNDER_A_ROOT = 200
 _NEAR = sp.Rational(1, 1000)
 _SELF_EXPANDING = (
     sp.gamma,
@@ -57,7 +58,7 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
         too_long = sum(sizes) * abs(exponent.p) > _MOST_BITS_IN_A_POWER * exponent.q
         if sizes and is_awkward(exponent) and (too_long or not exponent.is_Integer):
             exponent = hold(exponent)
-        elif too_long and abs(exponent.p) > 2:
+        elif (too_long and abs(exponent.p) > 2) or (exponent.q > 2 and sum(sizes) > _MOST_BITS_UNDER_A_ROOT):
             base = hold_awkward(base)
     return base if exponent is sp.S.One else base**exponent
 

@@ -15,6 +15,7 @@ from rocsym.numeric.walk import tabulate
 FIRST_DEGREE = 8
 MOST_STEPS = 4000
 FARTHEST_TAIL = 2**36
+_NEGLIGIBLE_BITS = 16  # far panels are wide
 _MORE_PRECISION = (2, 4, 8, 16)
 
 
@@ -36,6 +37,13 @@ class Track:
         self.tallest[integrand] = max([self.tallest.get(integrand, arb(0)), *sizes])
         noise, bits = self.tallest[integrand] * arb((1, NOISE_BITS - ctx.prec)), ctx.prec
         blurred = [k for k, value in enumerate(values) if not (value.is_finite() and value.rad() <= noise)]
+        if blurred and self.is_bounded and integrand is self.integrands[0]:
+            weight = self.integrands[1]
+            for k, most in zip(
+                blurred, tabulate(weight.node, weight.variable, [points[k] for k in blurred]), strict=True
+            ):
+                values[k] = arb(0, most.abs_upper()) if abs(most) < noise / 2**_NEGLIGIBLE_BITS else values[k]
+            blurred = [k for k in blurred if not (values[k].is_finite() and values[k].rad() <= noise)]
         for times in () if integrand.holds_a_quadrature else _MORE_PRECISION:
             if not blurred:
                 break
@@ -71,7 +79,7 @@ def _sums(track: Track, low: arb, high: arb, degree: int) -> list[arb]:
 def _bounded(track: Track, low: arb, high: arb) -> Panel:
     """For a panel with a node that has no ball, such as a root next to its pole. Its range may do."""
     ranges = [each.survey(low, high)(each.wide) for each in track.integrands]
-    if track.is_bounded and not ranges[0].is_finite() and ranges[1].is_finite():
+    if track.is_bounded and ranges[1].is_finite() and not ranges[0].magnitude() <= ranges[1].magnitude():
         # A share such as TPR/(TPR + FPR) is 0/0 at an end. A higher precision narrows what is left unknown there.
         mass = (ranges[1].magnitude() * (high - low)).upper()
         if mass < arb((1, -ctx.prec // 3)):

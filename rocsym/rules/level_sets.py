@@ -3,14 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach, ends
-from rocsym.algebra.cases import assume, between, gap, is_at_most, is_below, known_equal
+from rocsym.algebra.cases import (
+    assume,
+    attempt,
+    between,
+    briefly,
+    decline,
+    gap,
+    is_at_most,
+    is_below,
+    known,
+    known_equal,
+)
 from rocsym.algebra.inversion import invert
+from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
@@ -19,9 +31,10 @@ from rocsym.distributions.pieces import Piece, segments
 from rocsym.errors import ConditionError
 from rocsym.rules.divergence import log_density
 from rocsym.rules.integration.terms import multiplied_out, single, terms_of
-from rocsym.rules.monotone import trend_runs
+from rocsym.rules.monotone import Run, runs_by_intervals, sign_runs, slope_of, trend_runs
 from rocsym.symbolic.conditions import POSITIVE
 
+_MOST_DENOMINATORS = 2
 _PARTNER = dummy("y", "the other point of a level set")
 
 
@@ -117,10 +130,23 @@ def _mirror(stretch: Stretch) -> sp.Expr | None:
     return None
 
 
-def stretches_of(level: sp.Expr, low: sp.Expr, high: sp.Expr, pieces: Sequence[Piece]) -> list[Stretch]:
-    runs = trend_runs(level, X, low, high)
+def stretches_of(
+    level: sp.Expr, low: sp.Expr, high: sp.Expr, pieces: Sequence[Piece], runs: list[Run] | None = None
+) -> list[Stretch]:
+    runs = runs or trend_runs(level, X, low, high)
     turns = tuple(run.high for run in runs[:-1])
     return [Stretch(run.low, run.high, run.sign, level, tuple(pieces), turns) for run in runs]
+
+
+def _denominators(density: sp.Expr) -> int:
+    """How many terms of a mixture's density are divided by a sum. Brought over one, they grow past all use."""
+    return sum(
+        any(
+            each.base.is_Add and each.base.has(X) and safe.release(each.exp).is_negative
+            for each in term.atoms(sp.Pow)
+        )
+        for term in sp.Add.make_args(density)
+    )
 
 
 def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -128,6 +154,8 @@ def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.
     if controls.density == 0 or cases.density == 0:
         return sp.oo if controls.density == 0 else -sp.oo
     difference = log_density(cases) - log_density(controls)
+    if any(_denominators(piece.density) > _MOST_DENOMINATORS for piece in (controls, cases)):
+        return difference
     with between(X, low, high):
         terms = terms_of(difference, X)
         return sp.Add(*(term.expr for term in multiplied_out(sp.Add(*(term.expr for term in terms)), X)))
@@ -135,11 +163,33 @@ def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.
 
 def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
     """The stretches of the log likelihood ratio, from left to right, with the controls' and the cases' pieces."""
-    return [
-        stretch
-        for low, high, pieces in segments(controls.pieces_with_tails(), cases.pieces_with_tails())
-        for stretch in stretches_of(log_ratio(pieces[0], pieces[1], low, high), low, high, pieces)
-    ]
+    stretches = []
+    for low, high, pieces in segments(controls.pieces_with_tails(), cases.pieces_with_tails()):
+        level = log_ratio(pieces[0], pieces[1], low, high)
+        stretches += stretches_of(
+            level, low, high, pieces, attempt(_runs_of_mixtures, level, *pieces, low, high)
+        )
+    return stretches
+
+
+def _runs_of_mixtures(
+    level: sp.Expr, controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr
+) -> list[Run]:
+    """The ratio rises with Σ f g (ln g - ln f)' over all pairs of components, in which those that are shared cancel."""
+    sides = [sp.Add.make_args(piece.density) for piece in (controls, cases)]
+    if sp.Tuple(level, low, high).free_symbols != {X} or max(map(len, sides)) == 1:
+        decline()
+    if max(_denominators(piece.density) for piece in (controls, cases)) < _MOST_DENOMINATORS:
+        with briefly():
+            if runs := attempt(sign_runs, slope_of(level, X), X, low, high, False):
+                return runs
+    with between(X, low, high):
+        if not all(known(term, POSITIVE) for side in sides for term in side):
+            decline()
+        rates = {term: slope_of(split_log(term), X) for side in sides for term in side}
+    return runs_by_intervals(
+        sp.Add(*(f * g * (rates[g] - rates[f]) for f, g in product(*sides))), X, low, high
+    )
 
 
 def never_turns_back(stretches: Sequence[Stretch], trend: int) -> bool:

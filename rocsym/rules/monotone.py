@@ -65,7 +65,14 @@ def sign_runs(
             or attempt(_by_intervals, expr, x, low, high)
             or _by_factors(expr, x, low, high, _of_any_factor)
         )
-    first, flips = found
+    return _runs(*found, low, high)
+
+
+def runs_by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> list[Run]:
+    return _runs(*_by_intervals(expr, x, low, high), low, high)
+
+
+def _runs(first: int, flips: list[sp.Expr], low: sp.Expr, high: sp.Expr) -> list[Run]:
     runs: list[Run] = []
     for left, right in pairwise([low, *in_order(flips), high]):
         first *= (-1) ** sum(known_equal(left, flip) for flip in flips)
