@@ -1,7 +1,7 @@
 """Two tests side by side."""
 
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -11,27 +11,17 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import read_values
-from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X
 from rocsym.curve import Curve, require_curve
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
-from rocsym.measures.decision import is_proper
+from rocsym.measures.crossings import order_curves
 from rocsym.measures.summary import Summary, summary
 from rocsym.result import Result
 from rocsym.result.typeset import listing
-from rocsym.rules.comparison import search
 from rocsym.rules.comparison.ordering import (
     Ordering,
-    order_formulas,
-    order_polygon_and_formula,
-    order_polygons,
 )
-from rocsym.rules.comparison.shapes import Shape, shape_of, with_flat_ends
-from rocsym.rules.monotone import Run
 from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
-from rocsym.symbolic.convolved import Rising
-from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment, read_width
 from rocsym.symbolic.latex import escape_latex
 from rocsym.symbolic.steps import Step
@@ -93,19 +83,20 @@ class Comparison:
     @cached_property
     def _ordering(self) -> Ordering:
         curves = self.first.curve, self.second.curve
-        if (by_theorem := _by_neyman_pearson(*curves)) is not None:
-            return by_theorem
         try:
-            cases = explore(lambda: _order(*curves), self.conditions)
+            cases = explore(lambda: order_curves(*curves), self.conditions)
         except Declined as declined:
             raise ConditionError(
                 f"could not find the crossings, since {str(declined) or 'no rule applies'}; give numbers"
             ) from None
+        if len(cases) > 1 and not any(curve.free_symbols for curve in curves):
+            # Numbers that no digit tells apart are taken to be equal.
+            cases = [case for case in cases if all(0 in answer.signs for answer in case.answers)][:1]
+            cases = [replace(case, value=case.value and case.value._replace(proved=False)) for case in cases]
         found = [case.value for case in cases if case.value is not None]
         if not found or any(each != found[0] for each in found):
-            raise cases[0].error or ConditionError(
-                "the crossings depend on the parameters; give numbers with subs"
-            )
+            error = next((case.error for case in cases if case.error), None)
+            raise error or ConditionError("the crossings depend on the parameters; give numbers with subs")
         return found[0]
 
     @property
@@ -157,15 +148,15 @@ class Comparison:
         infinite = [value.expr == sp.oo for value in values]
         if all(infinite):
             return Verdict(None, "both dinegentropies are infinite")
-        order = (
+        difference = (
             _sign(values[0] - values[1])
             if not any(value.expr.has(sp.oo) and value.expr.is_Piecewise for value in values)
             else None
         )
-        if order is None:
+        if difference is None:
             depends = any(value.free_symbols for value in values)
             return Verdict(None, "it depends on the parameters" if depends else _tie_in_digits(*values))
-        if (winner := _SIDES[order]) is None:
+        if (winner := _SIDES[difference]) is None:
             return Verdict("tie", "the dinegentropies are equal")
         return Verdict(winner, "its dinegentropy is the larger", getattr(self, winner).curve)
 
@@ -263,52 +254,6 @@ def _tie_in_digits(first: Result, second: Result) -> str:
         if agree
         else "undecided"
     )
-
-
-def _by_neyman_pearson(first: Curve, second: Curve) -> Ordering | None:
-    """No test of a marker beats its likelihood ratio, and a concave curve is that test's curve already."""
-    if first == second:
-        return Ordering([Run(sp.S.Zero, sp.S.One, 0)], True)
-    if (first.controls, first.cases) != (second.controls, second.cases) or "ratio" not in (
-        first.order,
-        second.order,
-    ):
-        return None
-    other, sign = (second, 1) if first.order == "ratio" else (first, -1)
-    proper = is_proper(other)
-    return (
-        Ordering([Run(sp.S.Zero, sp.S.One, 0 if proper else sign)], True)
-        if isinstance(proper, bool)
-        else None
-    )
-
-
-def _order(first: Curve, second: Curve) -> Ordering:
-    own, other = first.sweep().vertices(), second.sweep().vertices()
-    if own is not None and other is not None:
-        return order_polygons(own, other)
-    if own is not None and not second.free_symbols:
-        ordering = order_polygon_and_formula(
-            own, _in_x(second), cache(lambda q: safe.hold_awkward(second(q).expr))
-        )
-    elif other is not None and not first.free_symbols:
-        opposite = _order(second, first)
-        ordering = opposite._replace(runs=[run._replace(sign=-run.sign) for run in opposite.runs])
-    else:
-        ordering = order_formulas(_in_x(first), _in_x(second))
-    return ordering._replace(runs=[Run(tidy(low), tidy(high), sign) for low, high, sign in ordering.runs])
-
-
-def _in_x(curve: Curve) -> search.Side:
-    if curve.expr.has(sp.Sum, Lookup) and not curve.free_symbols:
-        formula = with_flat_ends(curve.sweep(), Lookup(Rising("ROC, point by point", _height, curve), X))
-    else:
-        formula = safe.replace(curve.expr, {curve.variable: X})
-    return search.Side(formula, Shape() if curve.free_symbols else shape_of(curve.sweep()), formula)
-
-
-def _height(curve: Curve, q: sp.Expr) -> sp.Expr:
-    return curve(min(max(q, sp.S.Zero), sp.S.One)).expr
 
 
 def compare(first: Curve, second: Curve, base: object = 2) -> Comparison:

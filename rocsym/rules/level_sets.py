@@ -167,19 +167,17 @@ def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
     for low, high, pieces in segments(controls.pieces_with_tails(), cases.pieces_with_tails()):
         level = log_ratio(pieces[0], pieces[1], low, high)
         stretches += stretches_of(
-            level, low, high, pieces, attempt(_runs_of_mixtures, level, *pieces, low, high)
+            level, low, high, pieces, attempt(_runs_of_mixtures, level, pieces, low, high)
         )
     return stretches
 
 
-def _runs_of_mixtures(
-    level: sp.Expr, controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr
-) -> list[Run]:
+def _runs_of_mixtures(level: sp.Expr, pieces: Sequence[Piece], low: sp.Expr, high: sp.Expr) -> list[Run]:
     """The ratio rises with Σ f g (ln g - ln f)' over all pairs of components, in which those that are shared cancel."""
-    sides = [sp.Add.make_args(piece.density) for piece in (controls, cases)]
+    sides = [sp.Add.make_args(piece.density) for piece in pieces]
     if sp.Tuple(level, low, high).free_symbols != {X} or max(map(len, sides)) == 1:
         decline()
-    if max(_denominators(piece.density) for piece in (controls, cases)) < _MOST_DENOMINATORS:
+    if max(_denominators(piece.density) for piece in pieces) < _MOST_DENOMINATORS:
         with briefly():
             if runs := attempt(sign_runs, slope_of(level, X), X, low, high, False):
                 return runs

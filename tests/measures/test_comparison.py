@@ -168,3 +168,49 @@ def test_samples():
     both = rs.compare(rs.roc(rs.Sample([1]), rs.Sample([0, 2])), rs.roc(rs.Sample([1]), rs.Sample([1])))
     assert [each.expr for each in both.crossings] == [R(1, 2)]
     assert [stretch.better for stretch in both.stretches] == ["first", "second"]
+
+
+def better(first, second):
+    return [(float(each.high), each.better) for each in rs.compare(first, second).stretches]
+
+
+def test_a_staircase_with_irrational_corners():
+    scores = np.random.default_rng(0).normal(1, 1, 30)
+    both = rs.compare(rs.roc(rs.Normal(0, 1), rs.Sample(scores)), binormal(1, 1))
+    thresholds = np.linspace(6, -4, 400_001)
+    is_above = (scores > thresholds[:, None]).mean(axis=1) > stats.norm.sf(thresholds - 1)
+    expected = stats.norm.sf(thresholds[np.flatnonzero(np.diff(is_above))])
+    assert [float(each) for each in both.crossings] == pytest.approx(expected, abs=2e-5)
+    assert both.proved
+
+
+def test_a_jump_at_an_atom_of_the_cases():
+    # Half of the cases count all at once, at the threshold 1.
+    cases = rs.Mixture([(1, rs.Sample([1])), (1, rs.Normal(1, 1))])
+    found = better(rs.roc(rs.Normal(0, 1), cases), binormal(1, 1))
+    assert found == [(pytest.approx(stats.norm.sf(1)), "second"), (1, "first")]
+
+
+def test_a_step_that_runs_along_a_constant_curve():
+    perfect = rs.roc(rs.Uniform(0, 1), rs.Uniform(2, 3))
+    assert better(rs.roc(rs.Sample([1, 3]), rs.Sample([2, 4])), perfect) == [(0.5, "second"), (1, None)]
+
+
+def test_a_threshold_is_as_good_as_the_ratio_where_both_take_the_same_set():
+    # The ratio is highest at the value 2, and then at 0.
+    laws = rs.Categorical({0: 5, 1: 3, 2: 2}), rs.Categorical({0: 2, 1: 1, 2: 7})
+    assert better(rs.lr_roc(*laws), rs.roc(*laws)) == [(0.2, None), (1, "first")]
+    # The density falls to 0 at 1/2, and comes back to its starting value at 3/4.
+    cases = rs.Mixture([(1, rs.Triangular(0, 0, 0.5)), (2, rs.Triangular(0.5, 1, 1))])
+    curve = rs.roc(rs.Uniform(0, 1), cases)
+    assert better(curve, rs.lr_roc(curve)) == [(0.25, None), (1, "second")]
+
+
+def test_a_binomial_test_weaves_around_its_normal_limit():
+    both = rs.compare(rs.roc(rs.Binomial(40, 0.5), rs.Binomial(40, 0.55)), binormal(0.634, 1))
+    corners, rates = np.arange(40, -2, -1), special.ndtr(np.linspace(-4, 4, 80_001))
+    polygon = np.interp(rates, *(stats.binom.sf(corners, 40, p) for p in (0.5, 0.55)))
+    expected = rates[np.flatnonzero(np.diff(polygon > special.ndtr(0.634 + special.ndtri(rates))))]
+    found = [rate for rate in map(float, both.crossings) if rates[0] < rate < rates[-1]]
+    assert len(expected) > 4
+    assert found == pytest.approx(expected, abs=1e-4)

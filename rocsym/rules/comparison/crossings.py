@@ -1,5 +1,6 @@
 """Where one curve lies above another."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import sympy as sp
@@ -13,6 +14,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, holds, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
+from rocsym.rules.comparison.search import Side
 from rocsym.rules.monotone import Run, sign_runs
 from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONZERO, POSITIVE, ZERO
@@ -23,15 +25,10 @@ _HIGHEST_DEGREE = 60
 
 
 def smooth_stretches(
-    first: sp.Expr, second: sp.Expr, start: sp.Expr, stop: sp.Expr
+    first: Side, second: Side, start: sp.Expr, stop: sp.Expr
 ) -> list[tuple[sp.Expr, sp.Expr, sp.Expr, sp.Expr]]:
-    """The interval, cut where either formula in `X` changes, with both plain formulas."""
-    conditions = [condition for each in (first, second) if each.is_Piecewise for _, condition in each.args]
-    switches = (each.lhs - each.rhs for each in sp.Tuple(*conditions).atoms(Relational) if each.has(X))
-    cuts = (
-        safe.hold_awkward(tidy(-safe.replace(switch, {X: sp.S.Zero}) / switch.diff(X)))
-        for switch in sorted(switches, key=sp.default_sort_key)
-    )
+    """The interval, cut where either curve's formula changes, with both plain formulas."""
+    cuts = [*_cuts(first), *_cuts(second)]
     ends = [start, stop]
     for cut in cuts:
         place = next((index for index, end in enumerate(ends) if not _is_clearly_below(end, cut)), 0)
@@ -45,10 +42,26 @@ def smooth_stretches(
                 (
                     low,
                     high,
-                    *(safe.hold_awkward(resolve(_piece(each, middle), {})) for each in (first, second)),
+                    *(
+                        safe.hold_awkward(resolve(_piece(each.formula, middle), {}))
+                        for each in (first, second)
+                    ),
                 )
             )
     return stretches
+
+
+def _cuts(curve: Side) -> Iterator[sp.Expr]:
+    conditions = [condition for _, condition in curve.formula.args] if curve.formula.is_Piecewise else []
+    switches = (
+        each.lhs - each.rhs for each in sp.Tuple(*conditions).atoms(Relational) if X in each.free_symbols
+    )
+    for switch in sorted(switches, key=sp.default_sort_key):
+        if X not in (slope := switch.diff(X)).free_symbols and slope != 0 and not switch.has(sp.floor):
+            yield safe.hold_awkward(tidy(-safe.replace(switch, {X: sp.S.Zero}) / slope))
+        elif not curve.corners:
+            decline("the corners of a curve have no formula")
+    yield from curve.corners
 
 
 def _is_clearly_below(low: sp.Expr, high: sp.Expr) -> bool:
@@ -69,15 +82,14 @@ def proved_runs(first: sp.Expr, second: sp.Expr, low: sp.Expr, high: sp.Expr) ->
         if known(tidy(first - second), ZERO):
             return [Run(low, high, 0)]
         difference = _peeled(first, second)
-    # Interval arithmetic has no bound for a quantile function near 0 and 1, and takes long to say so.
+    # Interval arithmetic is slow on a quantile function, and has no bound for it near 0 and 1.
     has_quantile = any(
         each.has(X) and not isinstance(each, Probability) for each in difference.atoms(SpecialFunction)
     )
     if any(X in each.free_symbols for each in difference.atoms(Root, Lookup, sp.Integral)):
         return None
-    is_hopeless = has_quantile and (low == 0 or high == 1)
     return attempt(_algebraic_runs, first - second, low, high) or attempt(
-        sign_runs, difference, X, low, high, not is_hopeless
+        sign_runs, difference, X, low, high, not has_quantile
     )
 
 

@@ -1,6 +1,6 @@
 """On which stretches of the false positive rate one ROC curve is above another."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from heapq import merge
 from itertools import groupby, pairwise
@@ -10,19 +10,18 @@ import sympy as sp
 
 from rocsym import numeric
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_below, known, known_equal
+from rocsym.algebra.cases import between, is_below, known
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.errors import ConditionError, PrecisionError
 from rocsym.rules.comparison.crossings import proved_runs, smooth_stretches
 from rocsym.rules.comparison.search import Side, search
-from rocsym.rules.comparison.shapes import straight
 from rocsym.rules.monotone import Run
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.discrete import Lookup
 
-_UNEVEN = sp.Rational(29, 64)
+UNEVEN = sp.Rational(29, 64)
 """Where the two halves of a search meet: not at 1/2, where symmetric curves cross."""
 
 _NARROWING_BITS = 20
@@ -46,10 +45,15 @@ def order_formulas(
     first: Side, second: Side, start: sp.Expr = sp.S.Zero, stop: sp.Expr = sp.S.One
 ) -> Ordering:
     found: list[Ordering] = []
-    for low, high, one, other in smooth_stretches(first.formula, second.formula, start, stop):
+    for low, high, one, other in smooth_stretches(first, second, start, stop):
         runs = proved_runs(one, other, low, high)
         sides = first._replace(formula=one), second._replace(formula=other)
         found += _searched(*sides, low, high) if runs is None else [Ordering(runs, True)]
+    return in_a_row(found, start, stop)
+
+
+def in_a_row(found: Sequence[Ordering], start: sp.Expr, stop: sp.Expr) -> Ordering:
+    """The orderings of neighbouring stretches, as one."""
     known_runs = [run for each in found for run in each.runs]
     if not known_runs:
         raise PrecisionError("the curves cannot be evaluated so near to an end")
@@ -66,14 +70,14 @@ def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterato
     def cuts(start: sp.Expr, roots: Iterable[sp.Expr], stop: sp.Expr) -> Iterable[tuple[sp.Expr, sp.Expr]]:
         return pairwise([start, *(_on_sides(first, second, root) or root for root in roots), stop])
 
-    if is_below(low, _UNEVEN):
-        top = _UNEVEN if is_below(_UNEVEN, high) else high
+    if is_below(low, UNEVEN):
+        top = UNEVEN if is_below(UNEVEN, high) else high
         roots, signs, proved = search(first, second, top, low)
         yield Ordering(
             [Run(a, b, way) for (b, a), way in zip(cuts(top, roots, low), signs, strict=False)][::-1], proved
         )
-    if is_below(_UNEVEN, high):
-        bottom = _UNEVEN if is_below(low, _UNEVEN) else low
+    if is_below(UNEVEN, high):
+        bottom = UNEVEN if is_below(low, UNEVEN) else low
         with between(X, 1 - high, 1 - bottom):
             misses = _of_misses(first), _of_misses(second)
         roots, signs, proved = search(*misses, 1 - bottom, 1 - high)
@@ -95,7 +99,7 @@ def _on_sides(first: Side, second: Side, crossing: sp.Expr) -> sp.Expr | None:
     near, least = distance[0] if distance[0] < 0.5 else 1 - distance[1], min(distance)
     step = sp.S(2) ** (least.p.bit_length() - least.q.bit_length() - _NARROWING_BITS)
     formulas, low, high = [], (near // step - 1) * step, (near // step + 2) * step
-    for formula, shape, _ in (first, second):
+    for formula, shape, *_ in (first, second):
         if formula.has(Lookup):
             side = shape.side_at(near)
             if side is None or not (known(low - side[0], POSITIVE) and known(side[1] - high, POSITIVE)):
@@ -105,47 +109,6 @@ def _on_sides(first: Side, second: Side, crossing: sp.Expr) -> sp.Expr | None:
     difference = formulas[0] - formulas[1]
     before, after = (numeric.numeric_sign(safe.replace(difference, {X: end})) or 0 for end in (low, high))
     return invert(difference, X, sp.S.Zero, low, high, after) if before * after < 0 else None
-
-
-def order_polygon_and_formula(
-    vertices: Vertices, curve: Side, height: Callable[[sp.Expr], sp.Expr]
-) -> Ordering:
-    """For a polygon, first, and a curve that is given as a formula in `X` and by its `height` at a number."""
-    sides = [(a, b) for a, b in pairwise(vertices) if a[0] < b[0]]
-    formula = curve.formula
-    runs: list[Run] = []
-    proofs: list[bool] = []
-
-    def order(start: int, stop: int) -> None:
-        # Both curves rise, so a whole run of sides is settled by its two corners.
-        (left, bottom), (right, top) = sides[start][0], sides[stop - 1][1]
-        if known(bottom - height(right), POSITIVE) or known(height(left) - top, POSITIVE):
-            runs.append(Run(left, right, 1 if known(bottom - height(right), POSITIVE) else -1))
-        elif stop - start > 1:
-            order(start, (start + stop) // 2)
-            order((start + stop) // 2, stop)
-        elif (
-            bottom == top
-            and known(top - height(left), POSITIVE)
-            and known(height(right) - top, POSITIVE)
-            and not formula.has(sp.Piecewise)
-        ):
-            crossing = invert(formula, X, top, left, right, 1)
-            runs.extend([Run(left, crossing, 1), Run(crossing, right, -1)])
-        elif (
-            bottom == top
-            and not formula.has(sp.Piecewise)
-            and (known_equal(height(left), top) or known_equal(height(right), top))
-        ):
-            runs.append(Run(left, right, -1 if known_equal(height(left), top) else 1))
-        else:
-            line = bottom + (top - bottom) * (X - left) / (right - left)
-            found = order_formulas(Side(line, straight(left, right, bottom, top), line), curve, left, right)
-            runs.extend(found.runs)
-            proofs.append(found.proved)
-
-    order(0, len(sides))
-    return Ordering(_joined(runs), all(proofs))
 
 
 def _heights(

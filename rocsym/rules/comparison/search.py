@@ -7,6 +7,7 @@ The others are halved, the closest calls first, until the evaluations are used u
 from bisect import insort
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -47,6 +48,8 @@ class Side(NamedTuple):
     formula: sp.Expr
     shape: Shape
     whole: sp.Expr
+    corners: Sequence[sp.Expr] = ()
+    """Where the formula may change, beyond what its conditions show."""
 
 
 class Found(NamedTuple):
@@ -77,9 +80,10 @@ class _Point(NamedTuple):
 def search(first: Side, second: Side, start: sp.Expr, stop: sp.Expr) -> Found:
     """From `start` down to `stop` ≥ 0."""
     with work.working(may_estimate=True, bits=_BITS):
-        return _Search(first, second).run(start, stop)
+        return _Search((first, second), reaches_zero=stop == 0).run(start, stop)
 
 
+@lru_cache(maxsize=256)
 def _ball(number: sp.Expr | None) -> arb:
     """Not finite if it is unknown. A distance to 1 may take many bits."""
     ball = arb("nan")
@@ -92,7 +96,7 @@ def _ball(number: sp.Expr | None) -> arb:
 
 
 class _Search:
-    def __init__(self, *sides: Side) -> None:
+    def __init__(self, sides: Sequence[Side], reaches_zero: bool) -> None:
         self.sides, self.variable = sides, variable()
         translate = Translation({X: self.variable})
         self.nodes, self.wholes = (
@@ -101,14 +105,16 @@ class _Search:
         is_dear = any(side.formula.has(Root, Lookup, sp.Integral) for side in sides)
         self.precisions = _SAMPLE_BITS[:2] if is_dear else _SAMPLE_BITS
         self.points: list[_Point] = []
-        self.outlines = [self._outline(side.shape) for side in sides]
+        self.outlines = [
+            self._outline(side.shape, side.shape.start.level if reaches_zero else None) for side in sides
+        ]
         self.tried: list[arb] = []
         self.clear_below = arb(0)
         self.is_estimated = False
 
     @staticmethod
-    def _outline(shape: Shape) -> Outline:
-        slope = arb(0) if shape.start.level == -sp.oo else _ball(shape.start.level).exp()
+    def _outline(shape: Shape, first_level: sp.Expr | None) -> Outline:
+        slope = arb(0) if first_level == -sp.oo else _ball(first_level).exp()
         regions = [(_ball(low), _ball(high), bend) for low, high, bend in shape.regions]
         return Outline(regions, slope if slope.is_finite() else None)
 

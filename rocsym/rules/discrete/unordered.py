@@ -79,11 +79,9 @@ class UnorderedSweep(Sweep):
         return note(_RULE, sp.Add(*(a * b / 2 for a, b in self.outcomes), *pairings))
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        fpr, tpr = (
-            sp.Add(*(if_positive(each[law], each[1] - slope * each[0]) for each in self.outcomes))
-            for law in (0, 1)
-        )
-        return OperatingPoint(fpr, tpr, slope)
+        # Written so, the false positive rates cancel in the gain.
+        fpr = sp.Add(*(if_positive(controls, cases - slope * controls) for controls, cases in self.outcomes))
+        return OperatingPoint(fpr, 1 - self._overlap(slope) + slope * fpr, slope)
 
     def equal_error(self) -> sp.Expr:
         return note(_RULE, _most(*(self._overlap(slope) / (1 + slope) for slope in self._slopes)))

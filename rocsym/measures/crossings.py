@@ -1,0 +1,64 @@
+"""Which of two curves is the higher on each stretch: the choice among the rules for that."""
+
+from functools import cache
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.curve import Curve
+from rocsym.measures.decision import is_proper
+from rocsym.rules.comparison.curves import Rival, order, order_below_optimum
+from rocsym.rules.comparison.ordering import Ordering, order_polygons
+from rocsym.rules.comparison.polygons import corners_of, polygon_of
+from rocsym.rules.comparison.search import Side
+from rocsym.rules.comparison.shapes import Shape, shape_of, with_flat_ends
+from rocsym.rules.monotone import Run
+from rocsym.symbolic.convolved import Rising
+from rocsym.symbolic.discrete import Lookup
+
+
+def _by_neyman_pearson(best: Curve, other: Curve) -> Ordering | None:
+    """No test of a marker beats its likelihood ratio, and a concave curve is that test's curve already."""
+    if (best.controls, best.cases, best.order) != (other.controls, other.cases, "ratio"):
+        return None
+    proper = is_proper(other)
+    if proper is True:
+        return Ordering([Run(sp.S.Zero, sp.S.One, 0)], True)
+    if proper is not False:
+        return None
+    if best.free_symbols or any(each.expr.has(sp.Sum, Lookup) for each in (best, other)):
+        return Ordering([Run(sp.S.Zero, sp.S.One, 1)], True)
+    return order_below_optimum(_rival(best).side, _rival(other).side)
+
+
+def order_curves(first: Curve, second: Curve) -> Ordering:
+    if first == second:
+        return Ordering([Run(sp.S.Zero, sp.S.One, 0)], True)
+    own, other = (None if curve.free_symbols else curve.sweep().vertices() for curve in (first, second))
+    if own is not None and other is not None:
+        return order_polygons(own, other)
+    side, curves = (-1, (second, first)) if second.order == "ratio" else (1, (first, second))
+    if (found := _by_neyman_pearson(*curves)) is None:
+        has_numbers = not first.free_symbols | second.free_symbols
+        side, found = 1, order(*(_rival(curve, has_numbers) for curve in (first, second)))
+    return found._replace(runs=[Run(tidy(low), tidy(high), side * sign) for low, high, sign in found.runs])
+
+
+def _rival(curve: Curve, by_sides: bool = False) -> Rival:
+    formula = safe.replace(curve.expr, {curve.variable: X})
+    height = cache(lambda q: safe.hold_awkward(curve(safe.release(q)).expr))
+    if curve.free_symbols:
+        return Rival(Side(formula, Shape(), formula), height)
+    sweep = curve.sweep()
+    polygon = polygon_of(sweep) if by_sides else None
+    if formula.has(sp.Sum, Lookup, sp.floor, sp.ceiling):
+        formula, corners = with_flat_ends(sweep, Lookup(Rising("ROC, point by point", _height, curve), X)), []
+    else:
+        corners = [] if polygon else corners_of(sweep)
+    return Rival(Side(formula, shape_of(sweep), formula, corners), height, polygon)
+
+
+def _height(curve: Curve, q: sp.Expr) -> sp.Expr:
+    return curve(min(max(q, sp.S.Zero), sp.S.One)).expr
