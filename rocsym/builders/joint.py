@@ -56,9 +56,9 @@ class _OfLevels(Continuous):
         return safe.exp(self.sweep.level_below(self.law, p))
 
     def pieces(self) -> list[Piece]:
-        total, pieces = self.sweep.total, []
-        if total.atoms or total.masses[self.law] != 1:
+        if self.sweep.masses[self.law] != 1 or self.sweep.has_ties:
             raise ConditionError("this ratio takes one value with positive probability, so it has no density")
+        total, pieces = self.sweep.total, []
         lowest, highest = total.ends
         for bottom, top in total.bands:
             low, high = (neat(safe.exp(end)) for end in (bottom, top))

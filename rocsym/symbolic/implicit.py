@@ -48,7 +48,6 @@ class Root(Evaluated):
 
     is_commutative = True
     is_extended_real = True
-    is_number = False  # or SymPy solves for it merely to build an exponential
 
     def __new__(cls, function: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Root":
         return sp.Expr.__new__(
@@ -62,6 +61,11 @@ class Root(Evaluated):
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         return set(_free_in_root(*self.args))
+
+    @property
+    def is_number(self) -> bool:
+        # SymPy solves for a number merely to build an exponential of it, which takes long for a root within a root.
+        return not self.free_symbols and not any(arg.has(Root) for arg in self.args)
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
         return self if old == self.args[1] else None

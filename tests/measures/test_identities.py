@@ -56,6 +56,7 @@ def test_the_ratio_curve_is_concave_and_above_both_threshold_curves(controls, ca
     assert (np.diff(best, 2) < 1e-12).all()
     assert (best > np.maximum(higher, lower) - 1e-12).all()
     phi = np.array([float(rs.concentration_curve(controls, cases)(p).evalf(14)) for p in GRID])
+    assert (np.diff(phi, 2) > -1e-12).all()
     assert phi == pytest.approx(1 - best[::-1], abs=1e-12)
 
 

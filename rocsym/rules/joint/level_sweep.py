@@ -103,6 +103,11 @@ class LevelSweep(Sweep):
         """Each law's chance that Λ is finite."""
         return tuple(sp.Mul(*(each.masses[law] for each in self.components)) for law in LAWS)
 
+    @property
+    def has_ties(self) -> bool:
+        """Whether Λ has an atom at a finite level."""
+        return all(each.atoms for each in self.components)
+
     def rate(self, law: int, level: sp.Expr, start: sp.Expr, upper: bool = True) -> sp.Expr:
         """A law's chance that Λ is above the level, or else that it is not, infinite values included."""
         finite = self.masses[law]

@@ -131,10 +131,6 @@ class NumericSweep(LevelSweep):
         return all(isinstance(each, Marker) and not each.stretches for each in self.components)
 
     @property
-    def _has_ties(self) -> bool:
-        return all(each.atoms for each in self.components)
-
-    @property
     def _listed(self) -> Listed:
         return self.counts, tuple(tuple(each.atoms) for each in self.components)
 
@@ -204,7 +200,7 @@ class NumericSweep(LevelSweep):
     def density(self, law: int, ratio: sp.Expr) -> sp.Expr | None:
         if (
             ratio.free_symbols
-            or self._has_ties
+            or self.has_ties
             or self.masses[law] != 1
             or self._formula(lambda: self.total.ends[0]) is not None
         ):
@@ -285,12 +281,12 @@ class NumericSweep(LevelSweep):
         return self._number("squared_placement") - self._tied("spread within ties", 2) / 12
 
     def tie_chance(self, way: str | None) -> sp.Expr:
-        formula = self._formula(partial(super().tie_chance, way)) if self._has_ties else sp.S.Zero
+        formula = self._formula(partial(super().tie_chance, way)) if self.has_ties else sp.S.Zero
         return self._tied("chance of a tie", 1) if formula is None else formula
 
     def _tied(self, description: str, power: int) -> sp.Expr:
         return (
             Convolved(f"{description}, by convolution", tied, self._listed, power)
-            if self._has_ties
+            if self.has_ties
             else sp.S.Zero
         )
