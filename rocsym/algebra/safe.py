@@ -79,7 +79,8 @@ def log(argument: sp.Expr) -> sp.Expr:
         return argument.args[0]
     if _is_nearly_one(argument):
         return sp.log(Held(argument))
-    return sp.log(argument)
+    # SymPy would multiply out a sum with a root in it, merely to learn its sign.
+    return sp.log(argument, evaluate=not (argument.is_Add and argument.has(Root)))
 
 
 def _is_nearly_one(number: sp.Expr) -> bool:
