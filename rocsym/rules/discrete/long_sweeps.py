@@ -114,7 +114,7 @@ class _Counts:
             wholes = _where_both_count(block)
             across, up = (at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes) for runs in block.runs)
             yield from map(Segment, across, up, (partial(block.level, sp.S(k)) for k in wholes))
-            yield Segment(controls - sum(across), cases - sum(up))
+            yield Segment(controls - sum(across), cases - sum(up), is_rest=True)
 
 
 def _where_both_count(block: Block) -> list[int]:

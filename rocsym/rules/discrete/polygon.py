@@ -23,11 +23,12 @@ _COST_OF_A_PROOF = 500
 
 
 class Segment(NamedTuple):
-    """The masses at one level, which can be made exactly. With none, they are those of what is left out."""
+    """The masses at one level, which may be made exactly; or, if `is_rest`, those of all that is left out."""
 
     controls: arb
     cases: arb
     level: Callable[[], Level] | None = None
+    is_rest: bool = False
 
 
 class Polygon:
@@ -36,7 +37,7 @@ class Polygon:
         for segment in segments:
             across, up = (max(mass.mid(), arb(0)) for mass in segment[:2])
             self.error += abs(across - segment.controls) + abs(up - segment.cases)
-            if segment.level is None:
+            if segment.is_rest:
                 # Without the lesser of its masses, all that is left out has one ratio.
                 self.error += 2 * min(across, up)
                 across, up = (arb(0), up) if across < up else (across, arb(0))
@@ -87,11 +88,16 @@ class Polygon:
         bound = self.error.max(arb(2) ** -ctx.prec)
         return total + arb(0, (8 * bound * (1 + abs(bound.log())) / ball(prevalence)).upper())
 
-    def squared_placement(self) -> arb:
+    def squared_area(self) -> arb:
+        """The integral of the squared curve."""
         strips = zip(self.across, pairwise(self.tprs), strict=True)
-        squares = sum(across * (low * low + low * high + high * high) for across, (low, high) in strips) / 3
+        return self._around(
+            sum(across * (low * low + low * high + high * high) for across, (low, high) in strips) / 3, 12
+        )
+
+    def squared_placement(self) -> arb:
         # Within a tie every control has the middle placement, so the spread along the line comes off.
-        return self._around(squares - sum(across * up * up for across, up in self._ties()) / 12, 12)
+        return self.squared_area() - sum(across * up * up for across, up in self._ties()) / 12
 
     def tie_chance(self) -> arb:
         return self._around(sum((across * up for across, up in self._ties()), arb(0)), 4)
@@ -111,7 +117,7 @@ class Polygon:
             # In the order of the marker they are in long monotone runs, which sort with few comparisons.
             ordered = sorted((kept[place] for place in sorted(cluster)), key=_by_level)
             for _, group in groupby(ordered, _by_level):
-                across, up, _ = zip(*group, strict=True)
+                across, up, *_ = zip(*group, strict=True)
                 yield sum(across), sum(up)
 
 

@@ -12,7 +12,8 @@ from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.convolution.legendre import basis
 from rocsym.numeric.convolution.spectrum import NOISE, Floats, Spectrum, Waves, half_period, waves_of
-from rocsym.rules.joint.enumeration import Cell, ball_of, cells_of_counts, cells_of_points
+from rocsym.rules.discrete.balls import ball
+from rocsym.rules.joint.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.rules.joint.panels import Panel, panels_of
 from rocsym.rules.joint.sources import Formulas, Source
 
@@ -66,8 +67,8 @@ class _Squares:
     spacing = np.inf
 
     def __init__(self, terms: tuple[tuple[sp.Expr, ...], ...], shift: sp.Expr, mass: sp.Expr) -> None:
-        self.terms = [[float(ball_of(each)) for each in term] for term in terms]
-        self.shift, self.mass = float(ball_of(shift)), float(ball_of(mass))
+        self.terms = [[float(ball(each)) for each in term] for term in terms]
+        self.shift, self.mass = float(ball(shift)), float(ball(mass))
         self.ends = -self._reach(-1), self._reach(1)
 
     def _cumulant(self, s: np.ndarray) -> np.ndarray:
@@ -126,7 +127,7 @@ def _measured(source: Source, count: int, name: str, arguments: tuple[float, ...
 
 def in_floats(source: Source, bits: int, name: str, *arguments: sp.Expr) -> arb:
     """A measure of `Spectrum`, with as many coefficients as so many bits call for."""
-    numbers = tuple(float(ball_of(each)) for each in arguments)
+    numbers = tuple(float(ball(each)) for each in arguments)
     distinct = len({*source.markers, *source.counts})
     for count in _COUNTS:
         value, error = _measured(source, count, name, numbers)

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache, reduce
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, reduce
+from itertools import starmap
 
 import sympy as sp
 from flint import arb, ctx
@@ -14,13 +15,22 @@ from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.graph import variable
 from rocsym.numeric.translate import Translation
-from rocsym.numeric.walk import constant, tabulate
+from rocsym.numeric.walk import tabulate
+from rocsym.rules.discrete.balls import ball
+from rocsym.rules.discrete.polygon import Polygon, Segment
 from rocsym.rules.joint.counts import Counts
 from rocsym.rules.joint.summands import LAWS
 
 MOST_VALUES = 50_000
 MOST_COMBINATIONS = 400_000
 _SLACK_BITS = 30
+_OF_THE_POLYGON: dict[str, Callable[..., arb]] = {
+    "tpr": Polygon.height,
+    "area_until": Polygon.area,
+    "equal_error": Polygon.equal_error,
+    "precision_area": Polygon.precision_area,
+    "squared_placement": Polygon.squared_area,
+}
 
 Cell = tuple[arb, arb]
 """The controls' and the cases' mass at one value."""
@@ -28,18 +38,14 @@ Points = tuple[tuple[sp.Expr, sp.Expr], ...]
 """Finite levels, each with the controls' mass."""
 
 
-def ball_of(number: sp.Expr) -> arb:
-    return constant(Translation()(number))
-
-
 def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
     """All but a mass of 2^-bits under each law."""
     index = variable()
     masses: list[dict[object, arb]] = [
-        defaultdict(arb, {value: ball_of(mass) for value, mass in law.atoms}) for law in counts
+        defaultdict(arb, {value: ball(mass) for value, mass in law.atoms}) for law in counts
     ]
     done, size = 0, 16
-    totals = [ball_of(law.total) for law in counts]
+    totals = [ball(law.total) for law in counts]
     while any(
         (total - sum(found.values())).mid() > arb((1, -bits))
         for total, found in zip(totals, masses, strict=True)
@@ -53,8 +59,8 @@ def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
                 values = range(int(low) + done, int(min(low + done + size, high + 1)))
                 node = Translation({K: index})(mass)
                 balls = tabulate(node, index, list(map(arb, values))) if values else []
-                for value, ball in zip(values, balls, strict=True):
-                    found[value] += ball
+                for value, mass_there in zip(values, balls, strict=True):
+                    found[value] += mass_there
         done, size = done + size, size * 5 // 4
     cells = [(mass, masses[1][value]) for value, mass in masses[0].items()]
     if not all(controls > 0 and cases > 0 for controls, cases in cells):
@@ -63,7 +69,7 @@ def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
 
 
 def cells_of_points(points: Points) -> list[Cell]:
-    return [(ball_of(mass), ball_of(mass) * ball_of(level).exp()) for level, mass in points]
+    return [(ball(mass), ball(mass) * ball(level).exp()) for level, mass in points]
 
 
 def _together(markers: Sequence[list[Cell]], bits: int) -> list[Cell]:
@@ -93,40 +99,27 @@ def _heavier(cells: list[Cell], order: list[int], law: int, mass: arb) -> list[i
     return order[: bisect_left(order, True, key=lambda index: not cells[index][law] > mass)]
 
 
-class Polygon:
-    """The curve of the test that takes the listed values by falling ratio. The best test's is just above it."""
+class Outcomes:
+    """The listed values by falling ratio. `finite` is each law's chance that the ratio is neither 0 nor ∞."""
 
     def __init__(self, cells: list[Cell], finite: Sequence[arb]) -> None:
         self.cells = sorted(cells, key=lambda cell: (cell[0].mid() / cell[1].mid()).mid())
-        self.start = 1 - finite[1]
-        self.lost = [abs(finite[law] - sum(cell[law] for cell in cells)).upper() for law in LAWS]
+        self.finite, self.start = finite, 1 - finite[1]
+        self.rest = [finite[law] - sum(cell[law] for cell in cells) for law in LAWS]
+        self.lost = [abs(each).upper() for each in self.rest]
 
-    def _until(self, q: arb) -> tuple[arb, arb, arb]:
-        """The area up to q, and there the height and the slope."""
-        area, fpr, tpr, slope = arb(0), arb(0), self.start, arb(0)
-        for controls, cases in self.cells:
-            if not fpr + controls < q:
-                slope = cases / controls
-                break
-            area, fpr, tpr = area + controls * (tpr + cases / 2), fpr + controls, tpr + cases
-        rise = slope * (q - fpr)
-        return area + (q - fpr) * (tpr + rise / 2), tpr + rise, slope
-
-    def area_until(self, q: arb) -> arb:
-        return self._until(q)[0] + self._slip
-
-    def tpr(self, q: arb) -> arb:
-        """No test rises above the line of any slope that lies over all the cells."""
-        _, height, slope = self._until(q)
-        return (height - slope * 2 * self.lost[0]).union(slope * q + self._gain(slope))
-
-    def _gain(self, slope: arb) -> arb:
-        gains = sum((cases - slope * controls).max(0) for controls, cases in self.cells)
-        return self.start + gains + arb(0, self.lost[1])
+    @cached_property
+    def polygon(self) -> Polygon:
+        ends = Segment(arb(0), self.start), Segment(1 - self.finite[0], arb(0))
+        return Polygon(
+            [*starmap(Segment, self.cells), *ends, Segment(self.rest[0], self.rest[1], is_rest=True)]
+        )
 
     def gain(self, level: arb) -> arb:
         """The greatest TPR - exp(level) FPR."""
-        return self._gain(level.exp())
+        slope = level.exp()
+        gains = sum((cases - slope * controls).max(0) for controls, cases in self.cells)
+        return self.start + gains + arb(0, self.lost[1])
 
     def _beyond(self, law: int, level: arb) -> arb:
         """The controls' mass above the level, or the cases' up to it. A value that may tie may count or not."""
@@ -160,39 +153,6 @@ class Polygon:
     def level_of_misses(self, rate: arb) -> arb:
         return self._level_where(1, 1 - rate)
 
-    def equal_error(self) -> arb:
-        fpr, fnr = arb(0), 1 - self.start
-        for controls, cases in self.cells:
-            if not fpr + controls < fnr - cases:
-                fnr -= (fnr - fpr) * cases / (controls + cases)
-                break
-            fpr, fnr = fpr + controls, fnr - cases
-        return fnr + self._slip
-
-    def precision_area(self, prevalence: arb) -> arb:
-        """Precision falls short of 1 by odds·FPR/(odds·FPR + TPR), which has a primitive along each side."""
-        odds, fpr, tpr, shortfall = (1 - prevalence) / prevalence, arb(0), self.start, arb(0)
-        for controls, cases in self.cells:
-            before, more = odds * fpr + tpr, odds * controls + cases
-            bend = (fpr * cases - tpr * controls) / more * (more / before).log1p() if before > 0 else 0
-            shortfall += odds * cases / more * (controls + bend)
-            fpr, tpr = fpr + controls, tpr + cases
-        # Mass m that is out of place changes a precision by at most m over the share of positives so far.
-        return 1 - shortfall + self._slip * (1 + odds) * 2 * ctx.prec
-
-    def squared_placement(self) -> arb:
-        """The integral of the squared curve."""
-        tpr, shortfall = self.start, arb(0)
-        for controls, cases in self.cells:
-            shortfall += controls * (1 - tpr * (tpr + cases) - cases * cases / 3)
-            tpr += cases
-        return 1 - shortfall + 2 * self._slip
-
-    @property
-    def _slip(self) -> arb:
-        """An area or an error moves by no more than the mass that is moved, or that radii may put out of order."""
-        return arb(0, 4 * (sum(self.lost) + arb((1, 4 - ctx.prec))))
-
 
 Listed = tuple[tuple[Counts, ...], tuple[Points, ...]]
 
@@ -203,13 +163,16 @@ def _cells(listed: Listed, bits: int) -> list[Cell]:
 
 
 @lru_cache(maxsize=2)
-def _polygon(listed: Listed, finite: sp.Tuple, bits: int) -> Polygon:
-    return Polygon(_cells(listed, bits - _SLACK_BITS), [ball_of(mass) for mass in finite])
+def _outcomes(listed: Listed, finite: sp.Tuple, bits: int) -> Outcomes:
+    return Outcomes(_cells(listed, bits - _SLACK_BITS), [ball(mass) for mass in finite])
 
 
 def enumerated(source: tuple[Listed, sp.Tuple], name: str, *arguments: sp.Expr) -> arb:
-    """A measure of `Polygon`, as a proved ball."""
-    return getattr(_polygon(*source, ctx.prec), name)(*map(ball_of, arguments))
+    """A measure of the outcomes or of their polygon, as a proved ball."""
+    outcomes = _outcomes(*source, ctx.prec)
+    if name in _OF_THE_POLYGON:
+        return _OF_THE_POLYGON[name](outcomes.polygon, *arguments)
+    return getattr(outcomes, name)(*map(ball, arguments))
 
 
 def tied(listed: Listed, power: int) -> arb:

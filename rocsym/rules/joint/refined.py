@@ -16,7 +16,8 @@ from rocsym.numeric import work
 from rocsym.numeric.convolution.arcs import Arcs
 from rocsym.numeric.convolution.dyadic import Grid, convolved, of_masses
 from rocsym.numeric.convolution.legendre import basis, solve
-from rocsym.rules.joint.enumeration import Cell, ball_of, cells_of_counts, cells_of_points
+from rocsym.rules.discrete.balls import ball
+from rocsym.rules.joint.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.rules.joint.panels import panels_of
 from rocsym.rules.joint.sources import Formulas, Source
 
@@ -88,13 +89,13 @@ def _of_gamma(w: arb, df: arb, shift: arb) -> _Summand:
 
 
 def _of_squares(terms: tuple[tuple[sp.Expr, ...], ...], shift: sp.Expr) -> Iterator[_Summand]:
-    offset = ball_of(shift)
+    offset = ball(shift)
     for w, df, v in terms:
         if v != 0:
-            yield _of_square(ball_of(w), ball_of(v), offset)
+            yield _of_square(ball(w), ball(v), offset)
             df, offset = df - 1, arb(0)
         if w != 0 and df != 0:
-            yield _of_gamma(ball_of(w), ball_of(df), offset)
+            yield _of_gamma(ball(w), ball(df), offset)
             offset = arb(0)
 
 
@@ -118,7 +119,7 @@ def _arcs(source: Source, grid: Grid) -> Arcs:
     for counts, times in Counter(source.counts).items():
         counted[_of_marker(cells_of_counts(counts, grid.bits + _SPARE_BITS), (), grid)] = times
     weight = prod(
-        [*(each.weight for each in counted.elements()), *(ball_of(each[2]) for each in source.squares)]
+        [*(each.weight for each in counted.elements()), *(ball(each[2]) for each in source.squares)]
     )
     grid = replace(grid, top=-max(_reach(each, grid) for each in counted))
     densities = {each: of_masses(each.share, grid) for each in counted}
@@ -130,6 +131,6 @@ def refined(source: Source, bits: int, name: str, *arguments: sp.Expr) -> arb:
     balls = []
     for grid in (Grid(bits), Grid(bits + _BITS_APART)):
         with work.precision(grid.working_bits):
-            balls.append(getattr(_arcs(source, grid), name)(*map(ball_of, arguments)))
+            balls.append(getattr(_arcs(source, grid), name)(*map(ball, arguments)))
     coarse, fine = balls
     return fine + arb(0, coarse.rad() + 2 * abs(coarse.mid() - fine.mid()).upper())
