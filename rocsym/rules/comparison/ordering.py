@@ -14,7 +14,7 @@ from rocsym.algebra.cases import between, is_below, known
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.errors import ConditionError, PrecisionError
+from rocsym.errors import ConditionError
 from rocsym.rules.comparison.crossings import proved_runs, smooth_stretches
 from rocsym.rules.comparison.search import Side, search
 from rocsym.rules.monotone import Run
@@ -56,7 +56,7 @@ def in_a_row(found: Sequence[Ordering], start: sp.Expr, stop: sp.Expr) -> Orderi
     """The orderings of neighbouring stretches, as one."""
     known_runs = [run for each in found for run in each.runs]
     if not known_runs:
-        raise PrecisionError("the curves cannot be evaluated so near to an end")
+        return Ordering([], False)
     # A sliver that is out of reach goes with the run before it, or with the first.
     cuts = [start, *(run.low for run in known_runs[1:]), stop]
     whole = [Run(*ends, run.sign) for ends, run in zip(pairwise(cuts), known_runs, strict=True)]
