@@ -58,6 +58,9 @@ class Track:
                 for k, gained in zip(blurred, gains, strict=True)
                 if not values[k].is_finite() or (gained and values[k].rad() > noise)
             ]
+        for k in blurred:  # A root may lie too near an end for any precision. An interval stops at that end.
+            if not values[k].is_finite() and not integrand.holds_a_quadrature:
+                values[k] = integrand.in_intervals(points[k].mid(), 2 * bits)
         return values
 
 

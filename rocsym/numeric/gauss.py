@@ -13,7 +13,7 @@ from rocsym.numeric.graph import Node, expanded, summands, varying_parts
 from rocsym.numeric.interval import span
 from rocsym.numeric.roots import ROOT
 from rocsym.numeric.settled import Approximation, Settled, settled_parts
-from rocsym.numeric.walk import bits_of, tabulate
+from rocsym.numeric.walk import Balls, bits_of, tabulate
 
 ELLIPSES = (2, 4, 16, 200)  # the sums of their half-axes, for an interval from -1 to 1
 SPARE_BITS = 24
@@ -66,6 +66,13 @@ class Integrand:
     def survey(self, low: arb, high: arb) -> Ranges:
         work.current().spend(BOUND_COST)
         return Ranges(self.slopes, low, high)
+
+    def in_intervals(self, point: arb, bits: int) -> arb:
+        """Its value with each root as an interval, which unlike a ball can be cut off at the end of a domain."""
+        with work.precision(bits):
+            balls = Balls({self.variable: point})
+            roots = {part: balls(part) for part in varying_parts(self.node) if part.op is ROOT}
+            return Ranges(self.slopes, point, point, roots)(self.node).ball()
 
     def integrate(self, survey: Ranges, tolerance: arb, most_nodes: int) -> arb | None:
         """The integral over the surveyed piece, with an error of about the tolerance, or None."""

@@ -111,6 +111,11 @@ def test_measures_agree_with_a_fine_partition(controls, cases, order):
             "precision at 0.2",
         ),  # roots next to an end and to a turning point
         (rs.Uniform(0, 1), [(1, rs.Beta(0.5, 0.7))], "auc"),
+        (
+            rs.InverseGaussian(2.5, 2.5),
+            [(1, rs.Beta(1.75, 0.5))],
+            "precision at 0.2",
+        ),  # a root at 1 - exp(-1/x)
     ],
 )
 def test_ratios_that_strain_the_numerics(controls, components, measure):
