@@ -7,11 +7,11 @@ from flint import acb, arb, ctx, fmpq, fmpq_poly
 
 from rocsym.numeric import work
 from rocsym.numeric.bounds import Boxes, Slopes
+from rocsym.numeric.gauss import BOUND_COST
 from rocsym.numeric.graph import Node
 from rocsym.numeric.walk import Balls, bits_of, tabulate
 
 _ELLIPSES = (4, 16, 64)
-_BOUND_COST = 24
 _MOST_NODES = 256
 _NODES_AT_A_TIME = 16
 _GRID = 2**24
@@ -47,7 +47,7 @@ def smooth_sum(term: Node, slopes: Slopes, places: range, tolerance: arb) -> arb
     middle, radius = arb(places[0] + places[-1]) / 2, arb(count - 1) / 2
     centre, best = Balls({slopes.variable: middle}), None
     for size in _ELLIPSES:
-        work.current().spend(_BOUND_COST)
+        work.current().spend(BOUND_COST)
         rho = arb(size)
         offset = acb(arb(0, radius * (rho + 1 / rho) / 2), arb(0, radius * (rho - 1 / rho) / 2))
         bound = Boxes(slopes, centre, offset)(term)
