@@ -21,6 +21,7 @@ from rocsym.symbolic.conditions import (
     AnyOf,
     Condition,
     Conditions,
+    Equal,
     Throughout,
     assumptions_of,
     merged,
@@ -32,6 +33,7 @@ from rocsym.symbolic.text import to_text
 Values = Mapping[sp.Symbol, sp.Expr]
 
 _MOST_DERIVATIVES = 6
+_PLACES = 30
 
 
 class Singular(Exception):
@@ -93,6 +95,8 @@ def _condition_at(condition: AnyCondition, values: Values, facts: Facts) -> AnyC
             if len(alive) > 1 and not settled
             else next(iter(settled or alive), None)
         )
+    if isinstance(condition, Equal):
+        return _equality_at(condition, values, facts)
     expr = safe.release(safe.replace(condition.expr, values))
     if expr.has(sp.nan, sp.zoo, sp.I):
         return None
@@ -105,6 +109,23 @@ def _condition_at(condition: AnyCondition, values: Values, facts: Facts) -> AnyC
             else None
         )
     return replace(condition, expr=expr) if may_meet(replace(condition, expr=expr), facts) else None
+
+
+def _equality_at(condition: Equal, values: Values, facts: Facts) -> Equal | None:
+    case = [_condition_at(each, values, facts) for each in condition.case]
+    if None in case:
+        return Equal(sp.S.One, sp.S.One)
+    left, right = (safe.release(safe.replace(side, values)) for side in (condition.left, condition.right))
+    after = replace(condition, left=left, right=right, case=tuple(merged(case)))  # type: ignore[arg-type]
+    return after if after.free_symbols or _agree(left, right) else None
+
+
+def _agree(left: sp.Expr, right: sp.Expr) -> bool:
+    """Whether two numbers are not proved to differ, and have the same 30 decimal places."""
+    if (side := numeric.numeric_sign(left - right)) is not None:
+        return side == 0
+    found, wanted = (numeric.evaluate(side, _PLACES + 5).number for side in (left, right))
+    return bool(abs(found - wanted) <= sp.Rational(1, 10**_PLACES))
 
 
 def may_meet(condition: Condition, facts: Facts) -> bool:

@@ -131,7 +131,34 @@ class Throughout:
         return rf"{expr} \geq 0 \text{{ for }} {variable} \in ({low}, {high})"
 
 
-AnyCondition = Condition | AnyOf | Throughout
+@dataclass(frozen=True)
+class Equal:
+    """Two sides that algebra has not shown to agree, such as a density's mass and 1.
+
+    They are compared by number once their symbols have values, if those meet all of `case`.
+    """
+
+    left: sp.Expr
+    right: sp.Expr
+    case: tuple[Condition, ...] = ()
+    reason: str = field(default="", compare=False)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return sp.Tuple(self.left, self.right, *(each.expr for each in self.case)).free_symbols
+
+    def __str__(self) -> str:
+        case = f" if {' and '.join(map(str, self.case))}" if self.case else ""
+        return f"{to_text(self.left)} = {to_text(self.right)}{case}"
+
+    __repr__ = __str__
+
+    def latex(self) -> str:
+        case = r" \text{ and } ".join(each.latex() for each in self.case)
+        return f"{to_latex(self.left)} = {to_latex(self.right)}" + (rf" \text{{ if }} {case}" if case else "")
+
+
+AnyCondition = Condition | AnyOf | Throughout | Equal
 Conditions = tuple[AnyCondition, ...]
 
 
