@@ -1,8 +1,10 @@
 """What is known about signs, and what follows from it. Every symbol is real.
 
-An answer is the set of signs that are still possible, so "unknown" never counts as true.
+An answer is the set of signs that are still possible, so "unknown" never counts as true. It speaks of the
+points at which the expression is real and defined, and a negative number to a whole power is real.
 """
 
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from math import lcm, prod
@@ -29,6 +31,7 @@ from rocsym.symbolic.conditions import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
+    NONZERO,
     POSITIVE,
     REAL,
     ZERO,
@@ -41,8 +44,20 @@ from rocsym.symbolic.conditions import (
 from rocsym.symbolic.implicit import Root
 
 _MOST_UNKNOWNS = 6
-_SIGN_OF_ARGUMENT = (sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.erf, sp.sign)
-_POSITIVE_AT_POSITIVE = (sp.gamma, sp.besselk, sp.beta, sp.acos)
+_SIGN_OF_ARGUMENT = (sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.atanh, sp.erf, sp.sign)
+_POSITIVE_AT_POSITIVE = (sp.gamma, sp.beta, sp.lowergamma)
+_POSITIVE_AT_ANY_ORDER = (sp.besselk, sp.uppergamma, sp.expint)
+_BOUNDS = {
+    **dict.fromkeys((sp.sin, sp.cos, sp.tanh, sp.erf), (-1, 1)),
+    **dict.fromkeys((sp.asin, sp.atan, sp.acot), (-sp.pi / 2, sp.pi / 2)),
+    sp.acos: (0, sp.pi),
+}
+_MOST_STEPS = 128
+
+
+def is_fractional(exponent: sp.Expr) -> bool:
+    """Whether this is never a whole number, so that a real power has no negative base."""
+    return release(exponent).is_integer is False
 
 
 def _product(groups: Iterable[Signs]) -> Signs:
@@ -163,7 +178,10 @@ class Facts:
         for symbol in sorted(equation.free_symbols - self._ranges.keys(), key=str, reverse=True):
             slope = factored(equation.diff(symbol))
             if not slope.has(symbol) and 0 not in self.signs(slope):
-                return {symbol: factored(symbol - equation / slope)}
+                solution = factored(symbol - equation / slope)
+                # A step in the symbol does not show in the slope.
+                if not solution.has(symbol):
+                    return {symbol: solution}
         return None
 
     @property
@@ -206,6 +224,13 @@ class Facts:
                 self._signs[expr] = inherited & self._work_out(expr)
         return self._signs[expr]
 
+    def steps_below(self, expr: sp.Expr, step: sp.Expr) -> int | None:
+        """The whole number k such that k·step ≤ expr < (k + 1)·step, if there is one that can be proved."""
+        counts = range(-_MOST_STEPS, _MOST_STEPS)
+        place = bisect_left(counts, True, key=lambda k: not self.signs(expr - k * step) <= NONNEGATIVE)
+        count = counts[max(place - 1, 0)]
+        return count if place and self.signs((count + 1) * step - expr) == POSITIVE else None
+
     def _inherited(self, expr: sp.Expr) -> Signs:
         signs = self._known.get(expr, REAL) & (assumed_signs(expr) if expr.is_Symbol else REAL)
         ancestor = self._parent
@@ -223,7 +248,9 @@ class Facts:
         implied = self._from_inequalities(expr) if core == expr else self.signs(core)
         if core == expr and len(implied) > 1 and expr.is_Add:
             implied &= self._from_range(expr) & self._from_structure(with_squares_completed(expr))
-        return signs & (implied if flip > 0 else mirrored(implied))
+        signs &= implied if flip > 0 else mirrored(implied)
+        # A number that can have no sign is not real, which is no contradiction among the facts.
+        return signs if signs or expr.free_symbols else REAL
 
     def _from_structure(self, expr: sp.Expr) -> Signs:
         if expr.is_Add:
@@ -231,22 +258,45 @@ class Facts:
         if expr.is_Mul:
             return _product(self.signs(arg) for arg in expr.args)
         if expr.is_Pow:
-            base, exponent = self.signs(expr.base), release(expr.exp)
-            if exponent.is_Integer:
-                signs = base if exponent.is_odd else frozenset(map(abs, base))
-                return signs - ZERO if exponent < 0 else signs
-            if exponent.is_integer and -1 in base:
-                return REAL
-            # Any other power is real only where its base is not negative.
-            return NONNEGATIVE if 0 in base else POSITIVE
+            return self._of_power(self.signs(expr.base), release(expr.exp))
         return self._of_function(expr)
+
+    def _of_power(self, base: Signs, exponent: sp.Expr) -> Signs:
+        if exponent.is_Integer:
+            signs = base if exponent.is_odd else frozenset(map(abs, base))
+            return signs - ZERO if exponent < 0 else signs
+        if exponent.is_odd:
+            return base
+        if base == NEGATIVE and is_fractional(exponent):
+            return REAL
+        may_be_negative = -1 in base and not exponent.is_even and not is_fractional(exponent)
+        return (NONZERO if may_be_negative else POSITIVE) | (base & ZERO)
 
     def _of_function(self, expr: sp.Expr) -> Signs:
         if isinstance(expr, sp.exp | sp.cosh | sp.erfc):
             return POSITIVE
         if isinstance(expr, sp.sin | sp.cos):
             angle = expr.args[0] + (sp.pi / 2 if isinstance(expr, sp.cos) else 0)
-            return POSITIVE if self.signs(angle) == self.signs(sp.pi - angle) == POSITIVE else REAL
+            if (count := self.steps_below(angle, sp.pi)) is None:
+                return REAL
+            return _product([NEGATIVE if count % 2 else POSITIVE, self.signs(angle - count * sp.pi)])
+        if isinstance(expr, sp.tan | sp.cot):
+            return _product(self.signs(wave(*expr.args, evaluate=False)) for wave in (sp.sin, sp.cos))
+        if isinstance(expr, sp.Min | sp.Max):
+            choose = min if isinstance(expr, sp.Min) else max
+            groups = [self.signs(arg) or REAL for arg in expr.args]
+            return frozenset(range(choose(map(min, groups)), choose(map(max, groups)) + 1))
+        if isinstance(expr, sp.acos | sp.acosh):
+            return NONNEGATIVE
+        if isinstance(expr, sp.acot):
+            return frozenset(sign or 1 for sign in self.signs(expr.args[0]))
+        if isinstance(expr, _POSITIVE_AT_ANY_ORDER):
+            return POSITIVE if self.signs(expr.args[1]) == POSITIVE else REAL
+        if isinstance(expr, sp.hyper):
+            # Every term of its series is positive.
+            is_entire = len(expr.ap) <= len(expr.bq) and self.signs(expr.argument) <= NONNEGATIVE
+            has_positive_terms = all(self.signs(each) == POSITIVE for each in (*expr.ap, *expr.bq))
+            return POSITIVE if is_entire and has_positive_terms else REAL
         if isinstance(expr, sp.Abs):
             return frozenset(map(abs, self.signs(expr.args[0])))
         if isinstance(expr, _POSITIVE_AT_POSITIVE):
@@ -254,7 +304,9 @@ class Facts:
         if isinstance(expr, sp.besseli):
             return POSITIVE if self.signs(expr.args[0] + 1) == self.signs(expr.args[1]) == POSITIVE else REAL
         if isinstance(expr, Probability):
-            is_interior = isinstance(expr, NormalCDF | StudentCDF) or self.signs(expr.args[-1]) == POSITIVE
+            is_interior = isinstance(expr, NormalCDF | StudentCDF) or (
+                0 in expr.edges and self.signs(expr.args[-1]) == POSITIVE
+            )
             return POSITIVE if is_interior else NONNEGATIVE
         if isinstance(expr, GammaPInverse | GammaQInverse | BetaIInverse):
             return POSITIVE if self.signs(expr.args[-1] * (1 - expr.args[-1])) == POSITIVE else NONNEGATIVE
@@ -301,10 +353,12 @@ class Facts:
             return release(expr.args[0]) - 1
         if isinstance(expr, _SIGN_OF_ARGUMENT):
             return expr.args[0]
+        if isinstance(expr, sp.acos | sp.acosh):
+            return 1 - expr.args[0] if isinstance(expr, sp.acos) else expr.args[0] - 1
         if isinstance(expr, NormalQuantile | StudentQuantile):
             return expr.args[-1] - sp.S.Half
         if expr.is_Pow and not expr.exp.is_integer and self.signs(expr.exp) == POSITIVE:
-            return expr.base
+            return expr.base if is_fractional(expr.exp) or -1 not in self.signs(expr.base) else None
         if expr.is_Add and (exponentiated := _exponentiated(expr)) is not None:
             return exponentiated
         if not expr.is_Add or len(expr.args) != 2:
@@ -350,6 +404,8 @@ class Facts:
                     for end in (low, high)
                 ]
             )
+            if bend == 0 and low.is_infinite and high.is_infinite:
+                return self.signs(replace(expr, {variable: sp.S.Zero})) if at_ends == ZERO else REAL
             if bend == 0:
                 return at_ends
             curvature = self.signs(bend)
@@ -385,8 +441,9 @@ class Facts:
         bounds = _inequalities(unknown, self.signs(unknown))
         if isinstance(unknown, Probability | BetaIInverse):
             return bounds + _inequalities(1 - unknown, NONNEGATIVE)
-        if isinstance(unknown, sp.sin | sp.cos):
-            return bounds + _inequalities(1 - unknown, NONNEGATIVE) + _inequalities(1 + unknown, NONNEGATIVE)
+        if type(unknown) in _BOUNDS:
+            least, most = _BOUNDS[type(unknown)]
+            bounds += _inequalities(unknown - least, NONNEGATIVE) + _inequalities(most - unknown, NONNEGATIVE)
         if not unknown.is_Mul or not unknown.free_symbols:
             return bounds + _inequalities(unknown - 1, self.signs(unknown - 1))
         return bounds

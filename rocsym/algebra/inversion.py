@@ -3,7 +3,8 @@
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, between, decline, is_zero, known
+from rocsym.algebra.cases import attempt, between, decline, facts, is_zero, known
+from rocsym.algebra.facts import is_fractional
 from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.variables import dummy
@@ -15,13 +16,25 @@ _INVERSES = {
     sp.exp: safe.log,
     sp.log: safe.exp,
     sp.atan: sp.tan,
+    sp.acot: sp.cot,
     sp.asin: sp.sin,
+    sp.acos: sp.cos,
     NormalQuantile: NormalCDF,
     sp.asinh: sp.sinh,
     sp.sinh: sp.asinh,
+    sp.acosh: sp.cosh,
     sp.tanh: sp.atanh,
+    sp.atanh: sp.tanh,
+    sp.acoth: sp.coth,
     sp.erf: lambda value: NormalQuantile((1 + value) / 2) / sp.sqrt(2),
     sp.erfc: lambda value: -NormalQuantile(value / 2) / sp.sqrt(2),
+}
+# Where the half turn that holds the angle starts, less kπ, and the angle on it at which the function has a value.
+_ANGLES = {
+    sp.sin: (-sp.pi / 2, lambda k, value: k * sp.pi + (-1) ** abs(k) * sp.asin(value)),
+    sp.cos: (0, lambda k, value: (k + 1) * sp.pi - sp.acos(value) if k % 2 else k * sp.pi + sp.acos(value)),
+    sp.tan: (-sp.pi / 2, lambda k, value: k * sp.pi + sp.atan(value)),
+    sp.cot: (0, lambda k, value: k * sp.pi + sp.pi / 2 - sp.atan(value)),
 }
 _INNER = dummy("w", "inner function")
 
@@ -61,10 +74,10 @@ def _undo(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
         and (named := expr.inverse(value)) is not None
     ):
         return _undo(inner, x, named)
-    if isinstance(expr, sp.cos) and known(inner * (sp.pi - inner), POSITIVE):
-        return _undo(inner, x, sp.acos(value))
-    if isinstance(expr, sp.sin) and known((sp.pi / 2 - inner) * (sp.pi / 2 + inner), POSITIVE):
-        return _undo(inner, x, sp.asin(value))
+    if type(expr) in _ANGLES:
+        start, angle = _ANGLES[type(expr)]
+        count = facts().steps_below(inner - start, sp.pi)
+        return decline() if count is None else _undo(inner, x, angle(count, value))
     if type(expr) in _INVERSES:
         return _undo(inner, x, _INVERSES[type(expr)](value))
     decline()
@@ -72,9 +85,9 @@ def _undo(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
 
 def _root(power: sp.Pow, value: sp.Expr) -> sp.Expr:
     times = safe.whole_number(power.exp)
-    if times is None or times == -1 or known(power.base, POSITIVE):
+    if times == -1 or is_fractional(power.exp) or known(power.base, NONNEGATIVE):
         return real_power(value, 1 / power.exp)
-    if known(power.base, NEGATIVE):
+    if times is not None and known(power.base, NEGATIVE):
         return -real_power((-1) ** abs(times) * value, 1 / power.exp)
     decline()
 

@@ -7,6 +7,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
+from rocsym.algebra.facts import is_fractional
 from rocsym.algebra.rational import factored
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE
 
@@ -47,7 +48,7 @@ def _positive_factors(product: sp.Expr) -> list[sp.Expr]:
 def _positive_base(power: sp.Pow) -> sp.Expr:
     """For a power that is not negative, a base that is not negative either."""
     exponent = safe.release(power.exp)
-    return absolute(power.base) if exponent.is_integer and not exponent.is_odd else power.base
+    return power.base if exponent.is_odd or is_fractional(exponent) else absolute(power.base)
 
 
 def real_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
@@ -57,7 +58,8 @@ def real_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
         return safe.exp(base.args[0] * exponent)
     if not known(base, POSITIVE) and safe.release(exponent).is_integer:
         return safe.power(base, exponent)
-    if base.is_Pow:
+    # Under a power that may be whole, the inner one may be negative.
+    if base.is_Pow and (is_fractional(exponent) or known(base, NONNEGATIVE) or base.exp.is_odd):
         return real_power(_positive_base(base), factored(base.exp * exponent))
     if base.is_Mul and (factors := _positive_factors(base)) != [base]:
         return sp.Mul(*(real_power(factor, exponent) for factor in factors))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.cases import known
 from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factored
 from rocsym.special import (
@@ -19,6 +20,7 @@ from rocsym.special import (
     StudentCDF,
     StudentQuantile,
 )
+from rocsym.symbolic.conditions import POSITIVE
 
 HALF = sp.S.Half
 _MOST_TERMS = 8
@@ -139,7 +141,7 @@ def _hypergeometric(above: sp.Tuple, below: sp.Tuple, z: sp.Expr) -> sp.Expr | N
             return real_power(1 - z, -a)
         case (a,), (b,) if _count(factored(a - b) + 1):
             return safe.exp(z) * sp.hyper([factored(b - a)], [b], -z)
-        case (a, b), (c,) if z == 1:
+        case (a, b), (c,) if z == 1 and known(c - a - b, POSITIVE):
             return safe.gamma(c) * safe.gamma(c - a - b) / (safe.gamma(c - a) * safe.gamma(c - b))
         case (a, b), (c,) if _count(factored(a - c) + 1) or _count(factored(b - c) + 1):
             return real_power(1 - z, c - a - b) * sp.hyper([factored(c - a), factored(c - b)], [c], z)

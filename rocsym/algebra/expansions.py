@@ -1,0 +1,200 @@
+"""Arithmetic on asymptotic expansions in a variable t → ∞.
+
+An expansion is a sum of scales such as t^a·ln(t)·exp(-t²), plus remainders that are small against given scales.
+Where the terms cancel down to a remainder, the analysis declines.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeAlias
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import decline, is_positive, is_zero, known, remembered
+from rocsym.algebra.facts import is_fractional
+from rocsym.algebra.powers import real_power, split_log
+from rocsym.algebra.rational import factored
+from rocsym.symbolic.conditions import NEGATIVE
+
+# A scale is the exponential of a weighted sum of growing things. Each of them is a scale again, or a
+# whole number n for the n-fold logarithm of t.
+Scale: TypeAlias = frozenset[tuple["Scale | int", sp.Expr]]
+
+ONE: Scale = frozenset()
+T: Scale = frozenset({(1, sp.S.One)})
+_HIGHEST_EXACT_POWER = 12
+
+
+def scale_of(weights: Iterable[tuple[Scale | int, sp.Expr]]) -> Scale:
+    total: dict[Scale | int, sp.Expr] = {}
+    for thing, weight in weights:
+        total[thing] = (
+            factored(safe.release(total[thing] + weight)) if thing in total else safe.release(weight)
+        )
+    return frozenset((thing, weight) for thing, weight in total.items() if weight != 0)
+
+
+def raised(scale: Scale, exponent: sp.Expr | int) -> Scale:
+    return scale_of((thing, weight * exponent) for thing, weight in scale)
+
+
+def _as_scale(thing: Scale | int) -> Scale:
+    return frozenset({(thing + 1, sp.S.One)}) if isinstance(thing, int) else thing
+
+
+def _as_thing(scale: Scale) -> Scale | int:
+    if len(scale) == 1:
+        ((thing, weight),) = scale
+        if isinstance(thing, int) and thing > 1 and weight == 1:
+            return thing - 1
+    return scale
+
+
+def _order(scale: Scale | int) -> str:
+    """A key that orders scales alike in every process, so that cases come out alike."""
+    return str(scale) if isinstance(scale, int) else str(sorted((_order(a), sp.srepr(b)) for a, b in scale))
+
+
+@remembered
+def _compare(first: Scale | int, second: Scale | int) -> int:
+    """1 if the first outgrows the second, -1 if the second does, 0 if they are the same."""
+    if first == second:
+        return 0
+    if isinstance(first, int) and isinstance(second, int):
+        return 1 if first < second else -1
+    quotient = scale_of([*_as_scale(first), *raised(_as_scale(second), -1)])
+    weights = sorted(quotient, key=lambda pair: _order(pair[0])) if len(quotient) > 2 else list(quotient)
+    largest = _largest(weights)
+    return 0 if largest is None else 1 if is_positive(largest[1]) else -1
+
+
+def _largest(terms: list[tuple]) -> tuple | None:
+    """The largest scale whose weights do not cancel, and their sum."""
+    while terms:
+        top = terms[:1]
+        smaller: list[tuple] = []
+        for term in terms[1:]:
+            order = _compare(term[0], top[0][0])
+            if order > 0:
+                top, smaller = [term], smaller + top
+            else:
+                (smaller if order else top).append(term)
+        weight = sp.Add(*(weight for _, weight in top))
+        if not is_zero(weight):
+            return top[0][0], weight
+        terms = smaller
+    return None
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """A sum of weighted scales, plus something small against each of the `remainders`."""
+
+    terms: dict[Scale, sp.Expr]
+    remainders: tuple[Scale, ...] = ()
+
+    def __add__(self, other: "Expansion") -> "Expansion":
+        terms = dict(self.terms)
+        for scale, weight in other.terms.items():
+            terms[scale] = terms.get(scale, sp.S.Zero) + weight
+        terms = {scale: weight for scale, weight in terms.items() if weight != 0}
+        return Expansion(terms, tuple(dict.fromkeys(self.remainders + other.remainders)))
+
+    def __mul__(self, other: "Expansion") -> "Expansion":
+        terms: dict[Scale, sp.Expr] = {}
+        for first, left in self.terms.items():
+            for second, right in other.terms.items():
+                scale = scale_of([*first, *second]) if first and second else first or second
+                terms[scale] = terms.get(scale, sp.S.Zero) + left * right
+        pairs = [(small, scale) for small in self.remainders for scale in (*other.terms, *other.remainders)]
+        pairs += [(small, scale) for small in other.remainders for scale in self.terms]
+        return Expansion(terms, tuple(dict.fromkeys(scale_of([*small, *scale]) for small, scale in pairs)))
+
+    def leading(self) -> tuple[Scale, sp.Expr] | None:
+        """The largest scale and its weight; `None` if the expansion is exactly zero."""
+        largest = _largest(list(self.terms.items()))
+        if any(largest is None or _compare(largest[0], small) < 0 for small in self.remainders):
+            decline("its terms cancel")
+        return largest
+
+    def growing(self) -> "Expansion":
+        """Without what stays bounded."""
+        terms = {scale: weight for scale, weight in self.terms.items() if _compare(scale, ONE) > 0}
+        return Expansion(terms, tuple(small for small in self.remainders if _compare(small, ONE) > 0))
+
+    def limit(self) -> sp.Expr:
+        if (largest := self.growing().leading()) is not None:
+            return sp.oo if is_positive(largest[1]) else -sp.oo
+        return sp.Add(*(weight for scale, weight in self.terms.items() if _compare(scale, ONE) == 0))
+
+    def split(self) -> tuple[Scale, sp.Expr, "Expansion"]:
+        """A scale s, a weight w and a vanishing δ, such that this is w·s·(1 + δ)."""
+        scale, weight = self.leading() or decline("it is zero")
+        inverse = Expansion({raised(scale, -1): 1 / weight})
+        return scale, weight, inverse * self.only(scale, -1)
+
+    def only(self, level: Scale, side: int) -> "Expansion":
+        terms = {scale: weight for scale, weight in self.terms.items() if _compare(scale, level) == side}
+        return Expansion(terms, self.remainders)
+
+    def to_first_order(self) -> "Expansion":
+        """δ + o(δ)."""
+        return Expansion(self.terms, (*self.terms, *self.remainders))
+
+
+def constant(value: sp.Expr | int) -> Expansion:
+    return Expansion({ONE: sp.S(value)} if value != 0 else {})
+
+
+def about(value: sp.Expr) -> Expansion:
+    return Expansion(constant(value).terms, (ONE,))
+
+
+def log_slope(scale: Scale) -> tuple[Scale, sp.Expr]:
+    """The leading term of t·d/dt of the logarithm of a scale."""
+    thing, weight = _largest(sorted(scale, key=lambda pair: _order(pair[0]))) or decline()
+    if thing == 1:
+        return ONE, weight
+    if isinstance(thing, int):
+        decline()
+    inner_scale, inner_weight = log_slope(thing) if _compare(thing, T) >= 0 or 1 in dict(thing) else decline()
+    return scale_of([*thing, *inner_scale]), weight * inner_weight
+
+
+def log_of(scale: Scale) -> Expansion:
+    return Expansion(
+        {_as_scale(thing): weight for thing, weight in sorted(scale, key=lambda pair: _order(pair[0]))}
+    )
+
+
+def power(base: Expansion, exponent: sp.Expr) -> Expansion:
+    times = safe.whole_number(exponent)
+    if times is not None and 0 < times <= _HIGHEST_EXACT_POWER:
+        return reduce(Expansion.__mul__, [base] * times)
+    scale, weight, rest = base.split()
+    if is_fractional(exponent) and known(weight, NEGATIVE):
+        decline("it is not real")
+    main = Expansion({raised(scale, exponent): real_power(weight, exponent)})
+    return main * (constant(1) + constant(exponent) * rest.to_first_order())
+
+
+def logarithm(argument: Expansion) -> Expansion:
+    scale, weight, rest = argument.split()
+    if known(weight, NEGATIVE):
+        decline("it is not real")
+    return log_of(scale) + constant(split_log(weight)) + rest.to_first_order()
+
+
+def exponential(argument: Expansion) -> Expansion:
+    growing = argument.growing()
+    if growing.remainders:
+        decline()
+    scale = scale_of((_as_thing(scale), weight) for scale, weight in growing.terms.items())
+    level = sp.Add(*argument.only(ONE, 0).terms.values())
+    return Expansion({scale: safe.exp(level)}) * (constant(1) + argument.only(ONE, -1).to_first_order())
+
+
+BOUNDED = Expansion({}, (_as_scale(4),))
+"""Something that stays bounded, and so is small against the fourfold logarithm."""
