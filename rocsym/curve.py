@@ -11,12 +11,12 @@ from rocsym import codegen
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, about, explore, known_equal
 from rocsym.algebra.piecewise import essential
-from rocsym.algebra.substitution import Values, read_values, substitute_conditions
+from rocsym.algebra.substitution import Values, restricted, substitute_conditions
 from rocsym.algebra.variables import unused_name
 from rocsym.builders.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
-from rocsym.result import Recipe, Result, derive
+from rocsym.result import Recipe, Result, derive, read_values
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.typeset import typeset
 from rocsym.rules.pairs import sweep_of
@@ -146,8 +146,11 @@ class Curve(FormulaLike):
         return self.substituted(values)
 
     def substituted(self, values: Values) -> "Curve":
-        controls, cases = self.controls.substituted(values), self.cases.substituted(values)
-        own = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
+        controls, cases, own = (
+            self.controls.at(values),
+            self.cases.at(values),
+            restricted(values, self.free_symbols),
+        )
         return replace(
             self, controls=controls, cases=cases, required=substitute_conditions(self.required, own)
         )
@@ -166,9 +169,6 @@ class Curve(FormulaLike):
     def latex(self, lhs: object = None, **options: Any) -> str:
         """As for a `Result`. With `lhs=True`, the left-hand side is the curve's own, such as ROC(q)."""
         return typeset(self.formula, self.latex_label, lhs, **options)
-
-    def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> Result:
-        return self.formula._operate(function, *operands)
 
     def to_function(self) -> Callable[..., Any]:
         """As for a `Result`, with the curve's variable first."""

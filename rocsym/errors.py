@@ -13,5 +13,9 @@ class ConditionError(RocsymError, ValueError):
     """A formula was used outside its conditions, or the quantity does not exist for these laws."""
 
 
+class DerivationError(ConditionError):
+    """The quantity may well exist, but it is past what the rules can derive. This never becomes a condition."""
+
+
 class PrecisionError(RocsymError, ArithmeticError):
     """The digits asked for could not be established."""

@@ -14,7 +14,7 @@ from typing import Generic, NoReturn, ParamSpec, TypeVar
 import sympy as sp
 
 from rocsym.algebra.facts import Facts
-from rocsym.errors import ConditionError
+from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, AnyCondition, Condition, Signs
 from rocsym.symbolic.steps import Step
 
@@ -66,7 +66,10 @@ def explore(
     most: int = MOST_CASES,
     most_effort: float = MOST_EFFORT,
 ) -> list[Case[Value]]:
-    """Run `derive` in every case that it tells apart. It is declined if any of them is."""
+    """Run `derive` in every case that it tells apart. It is declined if any of them is.
+
+    A `ConditionError` says that the quantity does not exist in that case, and is kept as the case's `error`.
+    """
     base = conditions if isinstance(conditions, Facts) else Facts().given(conditions)
     waiting: list[tuple[list[Condition], _Questions]] = [([], {})]
     cases: list[Case[Value]] = []
@@ -84,6 +87,8 @@ def explore(
             case.value = derive()
         except _Impossible:
             continue
+        except DerivationError:
+            raise
         except ConditionError as error:
             case.error = error
         finally:
@@ -135,6 +140,11 @@ def facts() -> Facts:
     """What is known in the current case."""
     run = _current.get(None)
     return Facts() if run is None else run.case.facts
+
+
+def answers() -> list[Condition]:
+    """What sets the current case apart from the others, so far."""
+    return list(_current.get().case.answers)
 
 
 def signs(expr: sp.Expr) -> Signs:

@@ -156,15 +156,18 @@ def _needed(conditions: Conditions) -> tuple[int, ...]:
     for index, each in enumerate(conditions):
         others = [conditions[other] for other in kept if other != index]
         is_named_elsewhere = each.free_symbols <= set().union(*(other.free_symbols for other in others))
-        if not isinstance(each, Condition) or each.integer or not is_named_elsewhere:
-            continue
-        if each.signs == REAL or _follows(each, others):
+        options = each.options if isinstance(each, AnyOf) else (each,)
+        if is_named_elsewhere and any(_follows(option, others) for option in options):
             kept.remove(index)
     return tuple(kept)
 
 
-def _follows(condition: Condition, others: list[AnyCondition]) -> bool:
+def _follows(condition: AnyCondition, others: list[AnyCondition]) -> bool:
     """What a symbol assumes of itself is no ground to drop that very condition."""
+    if not isinstance(condition, Condition) or condition.integer:
+        return False
+    if condition.signs == REAL:
+        return condition.expr.is_Symbol
     if not condition.expr.is_Symbol:
         bare = [each for each in others if isinstance(each, Condition) and each.expr.is_Symbol]
         return Facts().given(bare).signs(condition.expr) <= condition.signs

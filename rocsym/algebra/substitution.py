@@ -1,18 +1,18 @@
 """Put values into formulas and conditions, choosing cases by proved signs and never by floating point."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym import numeric
 from rocsym.algebra import safe
-from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import ask, attempt, gap, known, signs
+from rocsym.algebra.cases import ask, explore, gap, known, signs
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.rational import factored
-from rocsym.errors import ConditionError, ParameterError
+from rocsym.errors import ConditionError, ParameterError, PrecisionError
 from rocsym.symbolic.conditions import (
     REAL,
     SIGNS_OF_RELATION,
@@ -22,6 +22,8 @@ from rocsym.symbolic.conditions import (
     Condition,
     Conditions,
     Equal,
+    Property,
+    Signs,
     Throughout,
     assumptions_of,
     merged,
@@ -32,12 +34,40 @@ from rocsym.symbolic.text import to_text
 
 Values = Mapping[sp.Symbol, sp.Expr]
 
-_MOST_DERIVATIVES = 6
 _PLACES = 30
 
 
 class Singular(Exception):
     """The formula, as it is written, divides by zero or is infinite at these values."""
+
+
+class Substitution(dict[sp.Symbol, sp.Expr]):
+    """Values that a user gave, with the `conditions` under which each is real, and the `guides` of their integrals."""
+
+    def __init__(self, *values: Values) -> None:
+        super().__init__(*values)
+        self.conditions: dict[sp.Symbol, Conditions] = {}
+        self.guides: tuple = ()
+
+
+def restricted(values: Values, symbols: Set[sp.Symbol]) -> Substitution:
+    """The values of these symbols alone."""
+    own = Substitution({symbol: value for symbol, value in values.items() if symbol in symbols})
+    if isinstance(values, Substitution):
+        own.conditions = {symbol: values.conditions[symbol] for symbol in own if symbol in values.conditions}
+        own.guides = values.guides
+    return own
+
+
+def put(expr: sp.Basic, values: Values) -> sp.Basic:
+    """The expression with the values put in. Where numbers decide a case, the others are not evaluated."""
+    numeric_ones = {symbol for symbol, value in values.items() if not value.free_symbols}
+    for cases in sorted(expr.atoms(sp.Piecewise), key=sp.count_ops, reverse=True):
+        if expr.has(cases) and all(case.free_symbols <= numeric_ones for _, case in cases.args):
+            with suppress(Singular):
+                chosen = explore(partial(_chosen, cases, values), ())
+                expr = safe.replace(expr, {cases: chosen[0].value}) if len(chosen) == 1 else expr
+    return safe.release(safe.replace(expr, values))
 
 
 def read_values(
@@ -73,6 +103,8 @@ def substitute_conditions(conditions: Conditions, values: Values) -> Conditions:
     held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
     left: list[AnyCondition] = []
     for condition in conditions:
+        if any(condition == Condition(symbol, REAL) for symbol in condition.free_symbols & values.keys()):
+            continue  # every value is real where its own conditions hold
         after = _condition_at(condition, held, Facts().given(left))
         if after is None:
             shown = describe(
@@ -81,7 +113,8 @@ def substitute_conditions(conditions: Conditions, values: Values) -> Conditions:
             why = f" ({condition.reason})" if condition.reason else ""
             raise ConditionError(f"{shown or describe(values)} is outside the condition {condition}{why}")
         left.append(after)
-    return merged(left, assumptions_of(*values.values()))
+    brought = values.conditions.values() if isinstance(values, Substitution) else ()
+    return merged(left, *brought, assumptions_of(*values.values()))
 
 
 def _condition_at(condition: AnyCondition, values: Values, facts: Facts) -> AnyCondition | None:
@@ -97,11 +130,15 @@ def _condition_at(condition: AnyCondition, values: Values, facts: Facts) -> AnyC
         )
     if isinstance(condition, Equal):
         return _equality_at(condition, values, facts)
-    expr = safe.release(safe.replace(condition.expr, values))
+    expr = put(condition.expr, values)
     if expr.has(sp.nan, sp.zoo, sp.I):
         return None
+    if isinstance(condition, Property):
+        answer = getattr(expr, f"is_{condition.name}")
+        is_open = answer is None and expr.free_symbols
+        return replace(condition, expr=expr) if is_open or answer == condition.holds else None
     if isinstance(condition, Throughout):
-        low, high = (safe.release(safe.replace(end, values)) for end in (condition.low, condition.high))
+        low, high = (put(end, values) for end in (condition.low, condition.high))
         after = replace(condition, expr=expr, low=low, high=high)
         return (
             after
@@ -115,7 +152,7 @@ def _equality_at(condition: Equal, values: Values, facts: Facts) -> Equal | None
     case = [_condition_at(each, values, facts) for each in condition.case]
     if None in case:
         return Equal(sp.S.One, sp.S.One)
-    left, right = (safe.release(safe.replace(side, values)) for side in (condition.left, condition.right))
+    left, right = (put(side, values) for side in (condition.left, condition.right))
     after = replace(condition, left=left, right=right, case=tuple(merged(case)))  # type: ignore[arg-type]
     return after if after.free_symbols or _agree(left, right) else None
 
@@ -134,14 +171,33 @@ def may_meet(condition: Condition, facts: Facts) -> bool:
         return False
     if condition.signs == REAL and (condition.expr.is_Rational or condition.free_symbols):
         return True
-    possible = facts.signs(condition.expr)
     if condition.free_symbols:
-        return bool(possible & condition.signs)
-    return (
-        possible <= condition.signs
-        and possible != REAL
-        and (not condition.integer or condition.expr.is_Integer)
-    )
+        return bool(facts.signs(condition.expr) & condition.signs)
+    if condition.integer or (condition.signs == REAL and condition.expr.is_infinite):
+        return condition.expr.is_Integer and facts.signs(condition.expr) <= condition.signs
+    return (found := signs_of_number(condition.expr)) is not None and found <= condition.signs
+
+
+def signs_of_number(number: sp.Expr) -> Signs | None:
+    """The signs that a number may have, by its digits, which may be estimated. None if it has no real value."""
+    if number.is_infinite and number.is_extended_real:
+        return signs(number)
+    if (side := numeric.numeric_sign(number)) is not None:
+        return frozenset({side})
+    try:
+        if numeric.approximate(number) != 0:
+            return frozenset({int(sp.sign(numeric.evaluate(number, 2).number))})
+    except PrecisionError:
+        return None
+    # It is real, but too near to zero for its digits to tell.
+    return Facts().signs(number)
+
+
+def may_vanish(divisor: sp.Expr) -> bool:
+    """Whether this is zero in the current case, or is a number that cannot be told from zero."""
+    if divisor.free_symbols or 0 not in signs(divisor):
+        return known(divisor, ZERO)
+    return 0 in (signs_of_number(divisor) or ())
 
 
 def holds(condition: sp.Basic, values: Values) -> bool:
@@ -160,13 +216,26 @@ def holds(condition: sp.Basic, values: Values) -> bool:
     raise ParameterError(f"cannot decide the condition {to_text(condition)}; write it with <, ≤, > or ≥")
 
 
+def _chosen(cases: sp.Piecewise, values: Values) -> sp.Expr:
+    for value, condition in cases.args:
+        if holds(condition, values):
+            return value
+    raise Singular
+
+
+def pieces_of(expr: sp.Expr, values: Values) -> sp.Expr:
+    """The expression with each `Piecewise` replaced by the piece that holds at the values, which are not put in."""
+    if isinstance(expr, sp.Piecewise):
+        return pieces_of(_chosen(expr, values), values)
+    if not expr.has(sp.Piecewise) or isinstance(expr, Root | sp.Integral | sp.Sum):
+        return expr
+    return safe.build(expr, [pieces_of(arg, values) for arg in expr.args])
+
+
 def resolve(expr: sp.Expr, values: Values) -> sp.Expr:
     """The expression with the values put in and each `Piecewise` replaced by its piece in the current case."""
     if isinstance(expr, sp.Piecewise):
-        for value, condition in expr.args:
-            if holds(condition, values):
-                return resolve(value, values)
-        raise Singular
+        return resolve(_chosen(expr, values), values)
     if safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum):
         if (replaced := safe.replace(expr, values)).has(sp.nan, sp.zoo):
             raise Singular
@@ -186,7 +255,7 @@ def resolve(expr: sp.Expr, values: Values) -> sp.Expr:
     if args == list(expr.args):
         return expr
     is_pole = isinstance(expr, sp.log) or (expr.is_Pow and not known(args[1], frozenset({1})))
-    if is_pole and known(args[0], ZERO):
+    if is_pole and may_vanish(args[0]):
         raise Singular
     rebuilt = safe.build(expr, args)
     if rebuilt.has(sp.nan, sp.zoo) or (
@@ -194,48 +263,3 @@ def resolve(expr: sp.Expr, values: Values) -> sp.Expr:
     ):
         raise Singular
     return rebuilt
-
-
-def resolve_with_limits(expr: sp.Expr, values: Values, conditions: Conditions) -> sp.Expr:
-    """Like `resolve`, and where the formula is singular it takes the limit, if there is one."""
-    stand_ins = {symbol: sp.Dummy(symbol.name) for symbol in values}
-    expr = _chosen_pieces(expr, values).xreplace(stand_ins)
-    for symbol, value in values.items():
-        try:
-            expr = resolve(expr, {stand_ins[symbol]: value})
-        except Singular:
-            sides = _allowed_sides(symbol, value, conditions)
-            limit = attempt(_limit, expr, stand_ins[symbol], value, sides)
-            if limit is None:
-                raise ConditionError(
-                    f"the formula has no value, and no limit was found, at {describe(values)}"
-                ) from None
-            expr = limit
-    return expr
-
-
-def _chosen_pieces(expr: sp.Expr, values: Values) -> sp.Expr:
-    if not isinstance(expr, sp.Piecewise):
-        return expr
-    return next((value for value, condition in expr.args if holds(condition, values)), sp.nan)
-
-
-def _allowed_sides(symbol: sp.Symbol, value: sp.Expr, conditions: Conditions) -> list[int]:
-    possible = Facts().given(conditions).signs(symbol - value)
-    return [side for side in (1, -1) if side in possible]
-
-
-def _limit(expr: sp.Expr, symbol: sp.Symbol, value: sp.Expr, sides: list[int]) -> sp.Expr | None:
-    top, bottom = factored(expr).as_numer_denom()
-    try:
-        for _ in range(_MOST_DERIVATIVES):
-            above, below = (resolve(part, {symbol: value}) for part in (top, bottom))
-            if not known(below, ZERO):
-                return above / below
-            if not known(above, ZERO) or top.has(sp.Abs, sp.Piecewise) or bottom.has(sp.Abs, sp.Piecewise):
-                break
-            top, bottom = top.diff(symbol), bottom.diff(symbol)
-    except Singular:
-        pass
-    limits = {Approach(symbol, value, side).limit(expr) for side in sides}
-    return limits.pop() if len(limits) == 1 else None

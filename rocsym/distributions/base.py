@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from functools import partial
 from typing import Self
 
@@ -23,11 +24,11 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.inversion import invert
-from rocsym.algebra.substitution import Values, may_meet, read_values, substitute_conditions
+from rocsym.algebra.substitution import Values, may_meet, restricted, substitute_conditions
 from rocsym.algebra.variables import X
 from rocsym.distributions.pieces import Piece, piece_around
 from rocsym.errors import ParameterError
-from rocsym.result import Recipe, Result, derive, read_argument
+from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.assembly import by_cases
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.text import to_text
@@ -65,7 +66,19 @@ class Law(ABC):
         """The law at other values of its symbols."""
         values = read_values(self.free_symbols, mapping, by_name)
         substitute_conditions(self.conditions, values)
-        return self.substituted(values)
+        return self.at(values)
+
+    def at(self, values: Values) -> Self:
+        """Like `substituted`, and with every condition that is left, also those that the parameters came with."""
+        own = restricted(values, self.free_symbols)
+        law = self.substituted(values)
+        if own.keys() == self.free_symbols and not any(own.conditions.values()):
+            return law
+        conditions = merged(law.conditions, substitute_conditions(self.conditions, own))
+        if conditions != law.conditions:
+            law = copy(law)
+            vars(law)["conditions"] = conditions
+        return law
 
     @abstractmethod
     def substituted(self, values: Values) -> Self:

@@ -14,7 +14,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain
-from rocsym.errors import ConditionError, ParameterError
+from rocsym.errors import DerivationError, ParameterError
 from rocsym.measures.area import auc
 from rocsym.measures.curves import lr_roc
 from rocsym.result import Recipe, Result, derive
@@ -207,7 +207,7 @@ def is_proper(curve: Curve) -> bool | sp.Basic:
     try:
         cases = explore(lambda: curve.sweep().is_concave(), base)
     except Declined as declined:
-        raise ConditionError(
+        raise DerivationError(
             f"could not decide whether the curve is concave, since {declined}; give numbers"
         ) from None
     for case in cases:

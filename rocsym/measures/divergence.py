@@ -13,13 +13,13 @@ from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument
+from rocsym.result.units import Unit
 from rocsym.rules.pairs import guide_of, kl_of, require_pair
 from rocsym.symbolic.conditions import POSITIVE, Condition, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
-_UNITS = {sp.E: "nats", sp.Integer(2): "bits", sp.Integer(10): "hartleys"}
 _P, _Q = sp.Function("f_p")(X), sp.Function("f_q")(X)
 _DEFINITION = Step("definition", integral(_P * sp.log(_P / _Q), X, -sp.oo, sp.oo))
 
@@ -55,7 +55,7 @@ def in_base(nats: Result, base: object) -> Result:
         raise ParameterError(
             f"base must be above 1, as 2 (bits) and sympy.E (nats) are, not {to_text(value)}"
         )
-    unit = _UNITS.get(value, f"units of base {to_text(value)}")
+    unit = Unit(value)
     if value != sp.E:
         nats = replace(nats, label="D").then(
             f"from nats to {unit}", _over_log, Result(value, merged(conditions, [above_one]))

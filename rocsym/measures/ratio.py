@@ -7,12 +7,12 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.substitution import Values, read_values, substitute_conditions
+from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.algebra.variables import unused_name
 from rocsym.builders import discrete, joint
 from rocsym.builders.ratio_law import ratio_law
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.result import Recipe, Result, derive, read_argument
+from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.typeset import typeset
 from rocsym.rules.level_sets import ratio_at
 from rocsym.rules.pairs import kind_of, require_pair
@@ -60,7 +60,7 @@ class LikelihoodRatio:
     def subs(self, mapping: object = None, /, **by_name: object) -> "LikelihoodRatio":
         values: Values = read_values(self.free_symbols, mapping, by_name)
         substitute_conditions(merged(*(law.conditions for law in self.laws)), values)
-        return LikelihoodRatio((self.laws[0].substituted(values), self.laws[1].substituted(values)))
+        return LikelihoodRatio((self.laws[0].at(values), self.laws[1].at(values)))
 
     def latex(self, lhs: object = None, **options: Any) -> str:
         """As for a `Result`. With `lhs=True`, the left-hand side is L(x)."""

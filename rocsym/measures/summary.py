@@ -4,11 +4,10 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from rocsym.algebra.piecewise import essential
-from rocsym.algebra.substitution import read_values
 from rocsym.curve import Curve, require_curve
 from rocsym.measures.area import auc, gini_of_area
 from rocsym.measures.divergence import KLTerms, in_base, kl_terms_in_nats, sum_of_terms
-from rocsym.result import Result
+from rocsym.result import Result, read_values
 from rocsym.result.typeset import listing
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import MOST_EFFORT, Case, Declined, between, decline, explore, facts
+from rocsym.algebra.cases import MOST_CASES, MOST_EFFORT, Case, Declined, between, decline, explore, facts
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import renaming
-from rocsym.errors import ConditionError
+from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import ZERO, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
@@ -36,6 +36,7 @@ def by_cases(
     longest: float = math.inf,
     effort: float = MOST_EFFORT,
     focus: sp.Expr | None = None,
+    most: int = MOST_CASES,
 ) -> Formula:
     """Derive a value in every case, tidy it, and join the cases.
 
@@ -54,10 +55,10 @@ def by_cases(
         ink += size(finished) * bool(finished.free_symbols)
         return finished if ink <= longest else decline("the formula is too long to be of use")
 
-    cases = explore(value, base, most_effort=effort)
+    cases = explore(value, base, most, effort)
     excluded = exclusions(cases, base)
     if any(not each.free_symbols for each in excluded):
-        raise ConditionError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
+        raise DerivationError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
     _absorb_boundaries(cases)
     expr = join(cases, base.given(excluded), focus)
     return Formula(
@@ -71,7 +72,7 @@ def conditions_for(check: Callable[[], object], conditions: Conditions) -> Condi
     try:
         return merged(conditions, exclusions(explore(check, base), base))
     except Declined as declined:
-        raise ConditionError(
+        raise DerivationError(
             f"could not check this law, since {str(declined) or 'no rule applies'}"
         ) from None
 

@@ -1,19 +1,26 @@
 """The value and the steps of a function of several results."""
 
 import operator
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import known, sign
+from rocsym.algebra.cases import answers, facts, is_zero, known, sign
+from rocsym.algebra.domains import Requirement, requirements
+from rocsym.algebra.limits import limit_at
 from rocsym.algebra.powers import absolute
-from rocsym.algebra.substitution import resolve
+from rocsym.algebra.series import STEP, limit_near
+from rocsym.algebra.substitution import Singular, may_vanish, pieces_of, put, resolve
+from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import unused_name
 from rocsym.errors import ConditionError
-from rocsym.symbolic.conditions import ZERO
+from rocsym.result.arguments import conditions_of
+from rocsym.symbolic.conditions import ZERO, Condition, Conditions
+from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.steps import Step
 
 
@@ -26,7 +33,7 @@ def _product(first: sp.Expr, second: sp.Expr) -> sp.Expr:
 
 
 def _quotient(first: sp.Expr, second: sp.Expr) -> sp.Expr:
-    if known(second, ZERO) or (first.is_infinite and second.is_infinite):
+    if may_vanish(second) or (first.is_infinite and second.is_infinite):
         raise ConditionError("the result is undefined, as x/0 and ∞/∞ are")
     return _product(first, 1 / second)
 
@@ -37,6 +44,49 @@ _SAFER: dict[Callable, Callable[..., sp.Expr]] = {
     operator.truediv: _quotient,
     abs: absolute,
 }
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A function that a user gave, as a `formula` in these `variables`."""
+
+    formula: sp.Expr
+    variables: tuple[sp.Symbol, ...]
+
+    def __call__(self, *operands: sp.Expr) -> sp.Expr:
+        """The value in the current case: a limit where an operand is infinite, or the formula singular."""
+        formula, values = safe.hold_awkward(self.formula), dict(zip(self.variables, operands, strict=True))
+        if infinite := {each: sp.sign(value) / STEP for each, value in values.items() if value.is_infinite}:
+            if len(infinite) > 1:
+                raise ConditionError("the result is undefined, as a function of two infinite values")
+            return limit_near(safe.replace(formula, values | infinite))
+        try:
+            return resolve(formula, values)
+        except Singular:
+            real = tuple(needed[0] for needed in requirements(formula, limits=True) if len(needed) == 1)
+            return limit_at(formula, values, real)
+
+    def real_where(self, formulas: Sequence[sp.Expr], given: Conditions) -> Conditions:
+        """The given conditions, and those under which the function of these formulas is real."""
+
+        def needs() -> Iterator[Requirement]:
+            values = dict(zip(self.variables, _operands(formulas), strict=True))
+            for needed in requirements(pieces_of(self.formula, values), limits=True):
+                options = tuple(replace(each, expr=put(each.expr, values)) for each in needed)
+                # A result with an integral is combined again once it has numbers, and is checked then.
+                if not any(
+                    each.free_symbols and each.expr.has(sp.Integral, sp.Sum, Convolved) for each in options
+                ):
+                    yield options
+
+        return conditions_of(lambda: list(needs()), given, "the result must be real")
+
+
+def _operands(formulas: Sequence[sp.Expr]) -> list[sp.Expr]:
+    try:
+        return [safe.hold_awkward(resolve(formula, {})) for formula in formulas]
+    except Singular:
+        raise ConditionError("the formula is undefined there") from None
 
 
 def _names_of(parts: Sequence[Any]) -> list[sp.Expr]:
@@ -53,13 +103,60 @@ def _names_of(parts: Sequence[Any]) -> list[sp.Expr]:
     return names
 
 
-def combine(function: Callable[..., sp.Expr], formulas: Sequence[sp.Expr]) -> sp.Expr:
+def combine(function: Callable[..., sp.Expr], formulas: Sequence[sp.Expr], conditions: Conditions) -> sp.Expr:
     """The function of the formulas, in the current case."""
-    operands = [safe.hold_awkward(resolve(formula, {})) for formula in formulas]
+    operands = _operands(formulas)
+    edges = [answer.expr for answer in answers() if 0 in answer.signs]
+    whole = _as_formula(function, len(operands)) if edges else None
+    # Where two cases meet, what cancels in one, as in 0/(a - 1), says nothing of the limit from the other.
+    if whole is not None and any(
+        _hides_pole(whole, function, operands, edge) and is_zero(edge) for edge in edges
+    ):
+        if not facts().solved:
+            raise ConditionError("the result is undefined where its cases meet")
+        unsplit = safe.replace(whole.formula, dict(zip(whole.variables, formulas, strict=True)))
+        return limit_at(safe.hold_awkward(unsplit), facts().solved, conditions)
+    return _plainly(function, operands)
+
+
+def _plainly(function: Callable[..., sp.Expr], operands: Sequence[sp.Expr]) -> sp.Expr:
     combined = sp.S(_SAFER.get(function, function)(*operands))
     if combined.has(sp.nan, sp.zoo):
         raise ConditionError("the result is undefined, as x/0 and ∞ - ∞ are")
     return combined
+
+
+def _as_formula(function: Callable[..., sp.Expr], count: int) -> Applied | None:
+    """A user's operation. The measures' own have no poles."""
+    if function in (operator.add, operator.sub, operator.mul, operator.truediv):
+        slots = tuple(sp.Dummy() for _ in range(count))
+        return Applied(function(*slots), slots)
+    return function if isinstance(function, Applied) else None
+
+
+def _poles(expr: sp.Expr) -> list[sp.Expr]:
+    """The expression is singular where one of these is zero."""
+    return [
+        needed[0].expr for needed in requirements(expr) if 0 not in needed[0].signs and not _is_waived(needed)
+    ]
+
+
+def _is_waived(needed: Requirement) -> bool:
+    return any(known(other.expr, other.signs - ZERO) for other in needed[1:])
+
+
+def _hides_pole(
+    whole: Applied, function: Callable[..., sp.Expr], operands: Sequence[sp.Expr], edge: sp.Expr
+) -> bool:
+    """Whether the operation is singular where the edge is zero, though its result no longer shows it."""
+    there, values = facts().given([Condition(edge, ZERO)]), dict(zip(whole.variables, operands, strict=True))
+    poles = [put(pole, values) for pole in _poles(whole.formula)]
+    poles += [pole for operand in operands for pole in _poles(operand)]
+    if not any(there.signs(pole) == ZERO for pole in poles):
+        return False
+    with suppress(ConditionError):
+        return not any(there.signs(pole) == ZERO for pole in _poles(tidy(_plainly(function, operands))))
+    return True
 
 
 def steps_of(rule: str, function: Callable[..., sp.Expr], parts: Sequence[Any]) -> list[Step]:
@@ -70,4 +167,6 @@ def steps_of(rule: str, function: Callable[..., sp.Expr], parts: Sequence[Any]) 
         for part, name in zip(parts, names, strict=True)
         for step in part.record
     ]
+    if isinstance(function, Applied):
+        return [*steps, Step(rule, put(function.formula, dict(zip(function.variables, names, strict=True))))]
     return [*steps, Step(rule, safe.release(sp.S(function(*map(safe.hold_awkward, names)))))]

@@ -7,7 +7,7 @@ import sympy as sp
 
 from rocsym.algebra.cases import MOST_EFFORT, Declined, coarsely
 from rocsym.algebra.variables import X, dummy, unused_name
-from rocsym.errors import ConditionError
+from rocsym.errors import DerivationError
 from rocsym.result.assembly import Formula, by_cases, with_free_names
 from rocsym.result.recipe import Recipe
 from rocsym.result.result import Result
@@ -77,4 +77,4 @@ def _as_defined(way: Way, conditions: Conditions, interior: Conditions, focus: s
         with coarsely(), suppress(Declined):
             return by_cases(way, conditions, interior, focus=focus)
     remedy = "; give numbers for the parameters" if has_parameters else ""
-    raise ConditionError(f"could not derive this, since {reason}{remedy}")
+    raise DerivationError(f"could not derive this, since {reason}{remedy}")

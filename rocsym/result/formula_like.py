@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from rocsym.errors import ParameterError
+from rocsym.numeric import numeric_sign
+from rocsym.result.units import shared_unit
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.latex import to_latex
 
 
 def _arithmetic(function: Callable[..., sp.Expr]) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def direct(self: "FormulaLike", other: object) -> Any:
-        return self._operate(function, self, other) if _is_scalar(other) else NotImplemented
+        return self._operate(function, self, other) if _is_scalar(other) else _on_array(function, self, other)
 
     def reflected(self: "FormulaLike", other: object) -> Any:
-        return self._operate(function, other, self) if _is_scalar(other) else NotImplemented
+        return self._operate(function, other, self) if _is_scalar(other) else _on_array(function, other, self)
 
     return direct, reflected
 
@@ -25,10 +27,18 @@ def _is_scalar(value: object) -> bool:
     return hasattr(value, "_sympy_") or (hasattr(value, "__float__") and not hasattr(value, "__len__"))
 
 
-def _comparison(relation: type[sp.Rel]) -> Callable[..., Any]:
+def _on_array(function: Callable[..., Any], *operands: Any) -> Any:
+    """Beside a NumPy array, a number is a float."""
+    if not any(hasattr(each, "__array_ufunc__") for each in operands):
+        return NotImplemented
+    return function(*(float(each.formula) if isinstance(each, FormulaLike) else each for each in operands))
+
+
+def _comparison(function: Callable[..., Any], relation: type[sp.Rel]) -> Callable[..., Any]:
     def compare(self: "FormulaLike", other: object) -> Any:
         if not _is_scalar(other):
-            return NotImplemented
+            return _on_array(function, self, other)
+        shared_unit([self.formula.unit, getattr(other, "unit", None)], "compare")
         right = exact(other, "the other side", infinite=True)
         if self.expr.free_symbols or right.free_symbols:
             return relation(self.expr, right, evaluate=False)
@@ -48,10 +58,19 @@ class FormulaLike:
         @property
         def expr(self) -> sp.Expr: ...
 
+        @property
+        def formula(self) -> Any: ...
+
     __array_priority__ = 100
+    _op_priority = (
+        10.005  # above an expression's, so that SymPy leaves the operation to us, and below a matrix's
+    )
 
     def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> Any:
-        raise NotImplementedError
+        return self.formula._operate(function, *operands)
+
+    def apply(self, function: Callable[[sp.Expr], object]) -> Any:
+        return self.formula.apply(function)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -63,14 +82,21 @@ class FormulaLike:
     def _latex(self, printer: object = None) -> str:
         return to_latex(self.expr)
 
-    def diff(self, *symbols: object, **options: object) -> sp.Expr:
-        return self.expr.diff(*symbols, **options)
+    def diff(self, *symbols: object, **options: Any) -> Any:
+        return self.formula.diff(*symbols, **options)
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other: object) -> Any:
+        """Whether the formulas are the same, or two numbers are proved to be equal, in one unit."""
+        if not _is_scalar(other):
+            return _on_array(operator.eq, self, other)
         try:
-            return bool(self.expr == exact(other, "the other side", infinite=True))
+            shared_unit([self.formula.unit, getattr(other, "unit", None)], "compare")
+            right = exact(other, "the other side", infinite=True)
         except ParameterError:
             return False
+        if self.expr == right or self.formula.form != "closed" or right.free_symbols | self.expr.free_symbols:
+            return self.expr == right
+        return numeric_sign(self.expr - right) == 0
 
     def __hash__(self) -> int:
         return hash(self.expr)
@@ -80,7 +106,8 @@ class FormulaLike:
     __mul__, __rmul__ = _arithmetic(operator.mul)
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv)
     __pow__, __rpow__ = _arithmetic(operator.pow)
-    __lt__, __le__, __gt__, __ge__ = map(_comparison, (sp.Lt, sp.Le, sp.Gt, sp.Ge))
+    __lt__, __le__ = _comparison(operator.lt, sp.Lt), _comparison(operator.le, sp.Le)
+    __gt__, __ge__ = _comparison(operator.gt, sp.Gt), _comparison(operator.ge, sp.Ge)
 
     def __neg__(self) -> Any:
         return self._operate(operator.neg, self)

@@ -6,14 +6,13 @@ from typing import Any
 
 import sympy as sp
 
-from rocsym.algebra import safe
-from rocsym.algebra.substitution import Values
+from rocsym.algebra.substitution import Values, put
 
 
 def substituted(item: Any, values: Values) -> Any:
     """An expression, a law, a curve, a result or a tuple of them, with the values put in."""
     if isinstance(item, sp.Basic):
-        return safe.release(safe.replace(item, values))
+        return put(item, values)
     if isinstance(item, tuple):
         return tuple(substituted(each, values) for each in item)
     return item.substituted(values) if hasattr(item, "substituted") else item

@@ -10,25 +10,30 @@ import sympy as sp
 
 from rocsym import codegen, numeric
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined
+from rocsym.algebra.cases import MOST_CASES, Declined
+from rocsym.algebra.derivatives import derivative
+from rocsym.algebra.limits import limit_at
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import (
     Singular,
     Values,
     describe,
-    read_values,
+    put,
     resolve,
-    resolve_with_limits,
+    restricted,
     substitute_conditions,
 )
-from rocsym.errors import ConditionError, ParameterError, PrecisionError
-from rocsym.result.assembly import by_cases, presented
-from rocsym.result.combination import combine, steps_of
+from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
+from rocsym.result.arguments import namesakes, read_argument, read_function, read_orders, read_values
+from rocsym.result.assembly import Formula, by_cases, presented
+from rocsym.result.combination import Applied, combine, steps_of
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.last_resort import integrate_by_sympy
+from rocsym.result.number_like import NumberLike
 from rocsym.result.recipe import Recipe
 from rocsym.result.typeset import typeset
-from rocsym.symbolic.conditions import Conditions, assumptions_of, merged
+from rocsym.result.units import shared_unit, unit_after, unit_at
+from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import PendingGuide, Root
 from rocsym.symbolic.inputs import exact
@@ -36,11 +41,15 @@ from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
 _DOUBLE_DIGITS = 17
+_MOST_CASES_OF_A_DERIVATIVE = 1000  # each corner of a polygon is one
+_OF_THE_FORMULA: Any = object()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(FormulaLike):
+class Result(FormulaLike, NumberLike):
     """A formula, where it holds, and how it was derived. It goes wherever a SymPy expression goes.
+
+    `Result(expr)` makes one of any real expression or number.
 
     Attributes:
         expr: plain SymPy, in the user's own symbols.
@@ -58,12 +67,25 @@ class Result(FormulaLike):
     """
 
     expr: sp.Expr
-    conditions: Conditions = ()
+    conditions: Conditions = _OF_THE_FORMULA
     unit: str | None = None
     record: tuple[Step, ...] = field(default=(), kw_only=True)
     label: str = field(default="V", kw_only=True)
     recipe: Recipe | None = field(default=None, kw_only=True)
     guides: tuple[tuple[sp.Symbol, Recipe], ...] = field(default=(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.conditions is not _OF_THE_FORMULA:
+            return
+        if isinstance(self.expr, FormulaLike):
+            vars(self).update(vars(self.expr.formula))
+        else:
+            expr, conditions = read_argument(self.expr, "the expression", infinite=True, limits=True)
+            vars(self).update(expr=expr, conditions=conditions)
+
+    @property
+    def formula(self) -> "Result":
+        return self
 
     @property
     def form(self) -> Literal["closed", "implicit", "integral"]:
@@ -96,42 +118,52 @@ class Result(FormulaLike):
 
     def substituted(self, values: Values) -> "Result":
         """Like `subs`, for exact values, of which those of other symbols are passed over."""
-        values = {symbol: value for symbol, value in values.items() if symbol in self.symbols}
+        values = restricted(values, self.symbols)
         if not values:
             return self
         conditions = substitute_conditions(self.conditions, values)
         recipe = self.recipe and self.recipe.substituted(values)
+        unit = unit_at(self.unit, values)
+
+        def again(recipe: Recipe) -> Result:
+            found = recipe.run(closed=True)
+            everything = essential(merged(conditions, found.conditions))
+            return replace(found, unit=unit, conditions=everything, guides=found.guides + values.guides)
+
+        def held() -> Values:
+            return {symbol: safe.hold_awkward(resolve(value, {})) for symbol, value in values.items()}
+
+        def in_cases(value: Callable[[], sp.Expr]) -> Formula:
+            return _in_cases(value, conditions, f"substitute {describe(values)}")
+
         if recipe is not None and self.form != "closed":
-            # The rules may get further at these values.
-            return self._derived_again(recipe, conditions)
-        held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
+            return again(recipe)  # The rules may get further at these values.
         try:
-            formula = by_cases(lambda: resolve(self.expr, held), conditions)
-        except Declined as declined:
+            formula = in_cases(lambda: resolve(self.expr, held()))
+        except DerivationError:
             if recipe is None:
-                raise ConditionError(f"could not substitute {describe(values)}, since {declined}") from None
-            return self._derived_again(recipe, conditions)
+                raise
+            return again(recipe)
         except Singular:
-            if recipe is not None and recipe.function is not _combined:
-                return self._derived_again(recipe, conditions)
-            formula, recipe = (
-                by_cases(lambda: resolve_with_limits(self.expr, held, self.conditions), conditions),
-                None,
-            )
+            try:
+                if recipe is not None:
+                    return again(recipe)
+            except ConditionError:
+                # The parts of a combination may make 0/0, where the whole has a limit.
+                if recipe is not None and recipe.function is not _combined:
+                    raise
+            formula, recipe = in_cases(lambda: _value_or_limit(self, held())), None
         step = Step("substituting values", formula.expr, given=tuple(values.items()))
         guides = tuple((variable, guide.substituted(values)) for variable, guide in self.guides)
-        return Result(
-            *formula[:2],
-            self.unit,
+        return replace(
+            self,
+            expr=formula.expr,
+            conditions=formula.conditions,
+            unit=unit,
             record=(*self.record, step),
-            label=self.label,
             recipe=recipe,
-            guides=guides,
+            guides=guides + values.guides,
         )
-
-    def _derived_again(self, recipe: Recipe, conditions: Conditions) -> "Result":
-        again = recipe.run(closed=True)
-        return replace(again, unit=self.unit, conditions=essential(merged(conditions, again.conditions)))
 
     def by_definition(self) -> "Result":
         """The same quantity as the integral that defines it, with no closed form put in."""
@@ -189,18 +221,51 @@ class Result(FormulaLike):
         return _combined(rule, function, self, *others, closed=True)
 
     def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> "Result":
-        results: list[Any] = [
-            getattr(each, "formula", each)
-            if isinstance(each, FormulaLike)
-            else Result(*read_argument(each, "the operand"))
+        results = [
+            each.formula if isinstance(each, FormulaLike) else _operand(each, self.symbols)
             for each in operands
         ]
-        units = {each.unit for each in results if each.expr != 0}
-        combined = results[0].then("arithmetic", function, *results[1:])
-        keeps_unit = (
-            function in (operator.add, operator.sub, operator.neg, operator.pos, abs) and len(units) == 1
-        )
-        return replace(combined, unit=units.pop()) if keeps_unit else combined
+        if function is operator.pow:
+            # A plain number stays in the formula, so that 0 to the power 0 is 1 only if that exponent is fixed.
+            slots = [sp.Dummy(real=True) if each.record or each.symbols else each.expr for each in results]
+            return _applied("arithmetic", safe.power(*slots), dict(zip(slots, results, strict=True)))
+        unit = unit_after(function, results)
+        return replace(results[0].then("arithmetic", function, *results[1:]), unit=unit)
+
+    def apply(self, function: Callable[[sp.Expr], object]) -> "Result":
+        """A SymPy function of this result, as a result. Where the function is real becomes a condition.
+
+        >>> import rocsym as rs
+        >>> rs.Normal(0, 1).cdf(40).apply(sp.log).evalf(5)
+        -3.6559e-350
+        """
+        slot, outcome = read_function(function)
+        if not isinstance(outcome, FormulaLike):
+            expr = exact(outcome, "the function's value")
+            renamed = namesakes(expr, self.symbols)
+            others = {each: _operand(each, self.symbols) for each in renamed}
+            return _applied("a function of it", expr, {slot: self, **others})
+        shared_unit([self.unit, outcome.formula.unit], "combine")
+        values = read_values(outcome.formula.symbols | {slot}, {slot: self}, {})
+        return replace(outcome.formula.substituted(values), unit=None)
+
+    def diff(self, *symbols: object, n: object = None) -> "Result":
+        """The derivative, as in `diff(a)`, `diff(a, 2)` or `diff(a, b)`; a symbol may be given by its name.
+
+        Where two cases meet it is the true derivative. A kink or a jump is left out by a condition.
+
+        >>> import rocsym as rs
+        >>> a, b = sp.symbols("a b")
+        >>> rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(b))).diff(a)
+        b/(a + b)^2
+        """
+        result = self
+        for symbol in read_orders(symbols if n is None else (*symbols, n), self.symbols):
+            slope = partial(derivative, result.expr, symbol, result.conditions)
+            formula = _in_cases(slope, result.conditions, "differentiate this", _MOST_CASES_OF_A_DERIVATIVE)
+            steps = steps_of("derivative", lambda name, x=symbol: sp.Derivative(name, x), [result])
+            result = Result(*formula[:2], self.unit, record=(*steps, Step("result", formula.expr)))
+        return result
 
     def latex(self, lhs: object = None, **options: Any) -> str:
         r"""The formula as LaTeX; with no options, the bare formula without dollar signs.
@@ -238,20 +303,43 @@ class Result(FormulaLike):
         return rf"$\displaystyle {self.latex(unit=True)}$"
 
 
-def read_argument(value: object, name: str, *, infinite: bool = False) -> tuple[sp.Expr, Conditions]:
-    """An exact expression, and the conditions that come with it."""
-    expr = exact(value, name, infinite=infinite)
-    return expr, merged(getattr(value, "conditions", ()), assumptions_of(expr))
+def _in_cases(
+    value: Callable[[], sp.Expr], conditions: Conditions, task: str, most: int = MOST_CASES
+) -> Formula:
+    try:
+        return by_cases(value, conditions, most=most)
+    except Declined as declined:
+        raise DerivationError(f"could not {task}, since {str(declined) or 'no rule applies'}") from None
+
+
+def _operand(value: object, symbols: set[sp.Symbol]) -> Result:
+    expr, conditions = read_argument(value, "the operand", limits=True)
+    renamed = namesakes(expr, symbols)
+    return Result(put(expr, renamed), substitute_conditions(conditions, renamed))
+
+
+def _value_or_limit(result: Result, values: Values) -> sp.Expr:
+    try:
+        return resolve(result.expr, values)
+    except Singular:
+        return limit_at(result.expr, values, result.conditions)
+
+
+def _applied(rule: str, formula: sp.Expr, operands: dict[sp.Expr, Result]) -> Result:
+    """The formula with these results in its slots. Each of its other symbols stands for itself."""
+    operands = operands | {
+        each: Result(each) for each in sorted(formula.free_symbols - operands.keys(), key=str)
+    }
+    slots = tuple(slot if slot.is_Symbol else sp.Dummy() for slot in operands)
+    return _combined(rule, Applied(formula, slots), *operands.values(), closed=True)
 
 
 def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, closed: bool) -> Result:
     sources = parts if closed else tuple(part.by_definition() for part in parts)
-    conditions = merged(*(part.conditions for part in sources))
-
-    try:
-        formula = by_cases(lambda: combine(function, [part.expr for part in sources]), conditions)
-    except Declined as declined:
-        raise ConditionError(f"could not combine these results, since {declined}") from None
+    conditions, formulas = merged(*(part.conditions for part in sources)), [part.expr for part in sources]
+    if isinstance(function, Applied):
+        conditions = function.real_where(formulas, conditions)
+    formula = _in_cases(lambda: combine(function, formulas, conditions), conditions, "combine these results")
     record = (*steps_of(rule, function, sources), Step("result", formula.expr))
     guides = tuple(guide for part in sources for guide in part.guides)
     return Result(

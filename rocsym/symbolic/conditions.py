@@ -5,11 +5,12 @@ A SymPy inequality cannot do this job, since `a > 0` turns into `True` for a pos
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import sympy as sp
 
 from rocsym.errors import ConditionError
-from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.latex import escape_latex, to_latex
 from rocsym.symbolic.text import to_text
 
 Signs = frozenset[int]
@@ -31,6 +32,18 @@ RELATIONS = {
     NONZERO: sp.Ne,
 }
 SIGNS_OF_RELATION = {relation: signs for signs, relation in RELATIONS.items()}
+# What else a real symbol may assume of itself, the stronger first.
+_PROPERTIES = (
+    "prime",
+    "composite",
+    "even",
+    "odd",
+    "transcendental",
+    "irrational",
+    "rational",
+    "algebraic",
+    "integer",
+)
 
 
 def mirrored(signs: Signs) -> Signs:
@@ -158,7 +171,33 @@ class Equal:
         return f"{to_latex(self.left)} = {to_latex(self.right)}" + (rf" \text{{ if }} {case}" if case else "")
 
 
-AnyCondition = Condition | AnyOf | Throughout | Equal
+@dataclass(frozen=True)
+class Property:
+    """`expr` has, or lacks, a property under which SymPy knows it, such as "prime"."""
+
+    expr: sp.Expr
+    name: str
+    holds: bool = True
+    reason: str = field(default="", compare=False)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return self.expr.free_symbols
+
+    @property
+    def _words(self) -> str:
+        return f"{'' if self.holds else 'not '}{self.name.replace('_', ' ')}"
+
+    def __str__(self) -> str:
+        return f"{to_text(self.expr)} {self._words}"
+
+    __repr__ = __str__
+
+    def latex(self) -> str:
+        return rf"{to_latex(self.expr)} \text{{ {escape_latex(self._words)}}}"
+
+
+AnyCondition = Condition | AnyOf | Throughout | Equal | Property
 Conditions = tuple[AnyCondition, ...]
 
 
@@ -185,4 +224,21 @@ def assumed_signs(symbol: sp.Symbol) -> Signs:
 def assumptions_of(*exprs: sp.Expr) -> Conditions:
     """What the symbols assume of themselves. A derivation may lean on it, so it is a condition too."""
     symbols = sorted(set().union(*(expr.free_symbols for expr in exprs)), key=str)
-    return tuple(Condition(symbol, assumed_signs(symbol), bool(symbol.is_integer)) for symbol in symbols)
+    return tuple(condition for symbol in symbols for condition in _assumed(symbol))
+
+
+@lru_cache(maxsize=1024)
+def _assumed(symbol: sp.Symbol) -> Conditions:
+    signs, is_whole = assumed_signs(symbol), bool(symbol.is_integer)
+    found: list[AnyCondition] = [Condition(symbol, signs, is_whole)]
+    stated = {name: symbol.assumptions0.get(name) for name in ("positive", "zero", "negative")}
+    stated |= {"real": True, "integer": is_whole or None}
+    for name, said in (
+        *((name, True) for name in _PROPERTIES),
+        *((name, False) for name in _PROPERTIES[::-1]),
+    ):
+        if said == symbol.assumptions0.get(name) != getattr(sp.Symbol("z", **stated), f"is_{name}"):
+            stated[name] = said
+            half = Condition((symbol - int(name == "odd")) / 2, REAL, integer=True)
+            found.append(half if said and name in ("even", "odd") else Property(symbol, name, said))
+    return tuple(found)

@@ -22,7 +22,8 @@ def split_name(name: str) -> tuple[str, str] | None:
     (('λ', '0'), ('μ', '1'), ('rate', ''), None)
     """
     match = _NAME.fullmatch(unicodedata.normalize("NFKC", name))
-    if match is None:
+    # That normal form would lower the 2 of σ².
+    if match is None or any(unicodedata.decomposition(sign).startswith("<super>") for sign in name):
         return None
     stem, subscript = match[1], match[2] or match[3] or ""
     stem = "λ" if stem == "lamda" else stem

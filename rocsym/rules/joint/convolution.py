@@ -20,7 +20,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.atoms import gathered
-from rocsym.errors import ConditionError
+from rocsym.errors import DerivationError
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import multiplied_out
 from rocsym.rules.joint.summands import DENSITY, LAWS, Marker, Masses, Summand, atom_mass, level_density, neat
@@ -45,7 +45,7 @@ def is_plain(expr: sp.Expr) -> bool:
 
 def require_few_breaks(count: int) -> None:
     if count > MOST_BREAKS:
-        raise ConditionError(
+        raise DerivationError(
             f"the law of this likelihood ratio has more than {MOST_BREAKS} atoms and kinks, "
             "which is the limit beside a continuous marker; use fewer markers"
         )
@@ -147,7 +147,7 @@ class Convolution(Summand):
         if closed is not None:
             return closed
         if inner.has(sp.Integral):
-            raise ConditionError(
+            raise DerivationError(
                 "the law of this likelihood ratio needs more than one convolution without a closed form, "
                 "which is the limit; use fewer markers that are not normal or exponential"
             )

@@ -10,7 +10,7 @@ from rocsym.algebra.rational import factored
 from rocsym.distributions.atoms import MOST_ATOMS, Atom, K, Parts, gathered, parts_of, require_listable
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.families.discrete import NegativeBinomial, Poisson
-from rocsym.errors import ConditionError
+from rocsym.errors import DerivationError
 
 Pair = tuple[Distribution, Distribution]
 Table = tuple[tuple[sp.Expr, sp.Expr], ...]
@@ -30,7 +30,7 @@ def _values(parts: Parts, stop: sp.Expr = sp.oo) -> list[sp.Expr]:
     """Its single atoms, and those of its runs below `stop`."""
     counts = [(run.high + 1 if stop == sp.oo else min(run.high + 1, stop)) - run.low for run in parts.runs]
     if not all(count.is_Integer for count in counts):
-        raise ConditionError(
+        raise DerivationError(
             "beside other markers, the number of a marker's values must not depend on a symbol"
         )
     require_listable(sum(counts))
@@ -63,7 +63,7 @@ Counts = tuple[Listing, ...]
 def counts_of(pair: Pair) -> Counts:
     both = [parts_of(law) for law in pair]
     if not all(value.is_Rational for parts in both for value, _ in parts.atoms):
-        raise ConditionError(
+        raise DerivationError(
             "beside other markers, a marker with infinitely many values must have rational ones"
         )
     start = max(min(run.low for run in parts.runs if run.high == sp.oo) for parts in both)
@@ -94,7 +94,7 @@ def combined(tables: Sequence[Table]) -> Table:
                 value = factored(ratio * other)
                 products[value] = factored(products.get(value, sp.S.Zero) + mass * share)
             if len(products) > MOST_ATOMS:
-                raise ConditionError(
+                raise DerivationError(
                     f"the likelihood ratio of these discrete markers has more than {MOST_ATOMS:,} values, "
                     "which is the limit; use fewer markers"
                 )

@@ -28,7 +28,7 @@ from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.sums import size
 from rocsym.algebra.variables import dummy
-from rocsym.errors import ConditionError
+from rocsym.errors import DerivationError
 from rocsym.rules.integration import integrate
 from rocsym.rules.integration.terms import multiplied_out
 from rocsym.rules.joint.convolution import is_plain
@@ -80,7 +80,7 @@ def _tidied(expr: sp.Expr) -> sp.Expr:
 
 def _affordable(integrand: sp.Expr) -> sp.Expr:
     if integrand.has(sp.Integral):
-        raise ConditionError(
+        raise DerivationError(
             "for these markers this is an integral over a convolution without a closed form, which is past "
             "the limit; the curve's values, its rates and the divergences are still available"
         )
@@ -220,7 +220,7 @@ class LevelSweep(Sweep):
         """Whether they would save the integrals inside the transform. It is asked of one or two markers only."""
         if not 0 < len(affinity.atoms(sp.Integral)) <= _MOST_INNER_INTEGRALS or len(self.components) > 3:
             return False
-        with suppress(ConditionError), between(LEVEL, -sp.oo, sp.oo):
+        with suppress(DerivationError), between(LEVEL, -sp.oo, sp.oo):
             return is_plain(self.rate(CASES, LEVEL, -sp.oo, upper=False))
         return False
 

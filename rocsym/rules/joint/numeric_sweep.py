@@ -10,7 +10,7 @@ from flint import arb
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import between, is_at_most, is_below, known_equal, note, unrecorded
-from rocsym.errors import ConditionError
+from rocsym.errors import DerivationError
 from rocsym.rules.joint.counts import Counts
 from rocsym.rules.joint.enumeration import Listed, enumerated, tied
 from rocsym.rules.joint.estimates import estimated
@@ -98,7 +98,7 @@ class NumericSweep(LevelSweep):
     @cached_property
     def total(self) -> Summand:
         if self.counts or self._is_tangled or sum(map(_turns_or_hides, self._markers)) > 1:
-            raise ConditionError(_PAST_THE_LIMIT)
+            raise DerivationError(_PAST_THE_LIMIT)
         return self.add_up()
 
     @property
@@ -154,7 +154,7 @@ class NumericSweep(LevelSweep):
         with between(LEVEL, *band):
             is_dear = not is_smooth and falling(LEVEL).has(sp.Integral, BetaI)
         if is_dear and self._source is not None:
-            raise ConditionError(_PAST_THE_LIMIT)
+            raise DerivationError(_PAST_THE_LIMIT)
         return super()._solve(band, falling, value)
 
     def _formula(
@@ -163,7 +163,7 @@ class NumericSweep(LevelSweep):
         """None if a number should stand in for it, because it is past a limit or too dear to evaluate."""
         if self._source is None:
             return derive()
-        with suppress(ConditionError):
+        with suppress(DerivationError):
             formula = derive()
             return None if is_dear(formula) else formula
         return None
@@ -253,7 +253,7 @@ class NumericSweep(LevelSweep):
 
     def _over_levels(self, body: Callable[[sp.Expr], sp.Expr], bands: list[Band], way: str | None) -> sp.Expr:
         if self._is_awkward:
-            raise ConditionError(_PAST_THE_LIMIT)
+            raise DerivationError(_PAST_THE_LIMIT)
         return super()._over_levels(body, bands, way)
 
     def _whole_area(self, way: str | None) -> sp.Expr:

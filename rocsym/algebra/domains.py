@@ -1,0 +1,127 @@
+"""Where each function of real arguments is real, defined and smooth.
+
+A function that is not listed here is never taken to be smooth, and is real only where its value is seen to be.
+"""
+
+from collections.abc import Callable, Iterator
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.special import NormalCDF, OwenT, Probability, SpecialFunction
+from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, REAL, Condition
+
+Requirement = tuple[Condition, ...]
+"""Conditions of which at least one must hold."""
+
+_SMOOTH_EVERYWHERE = (
+    *(
+        sp.exp,
+        sp.sin,
+        sp.cos,
+        sp.atan,
+        sp.sinh,
+        sp.cosh,
+        sp.tanh,
+        sp.sech,
+        sp.asinh,
+        sp.erf,
+        sp.erfc,
+        sp.erfi,
+    ),
+    *(NormalCDF, OwenT),
+)
+_DEFINED_EVERYWHERE = (sp.Abs, sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.frac, sp.Min, sp.Max)
+
+# Each function is smooth wherever none of these expressions is zero.
+_DOMAINS: dict[type, Callable[..., list[tuple[sp.Expr, frozenset[int]]]]] = {
+    sp.log: lambda x: [(x, POSITIVE)],
+    sp.asin: lambda x: [(1 + x, NONNEGATIVE), (1 - x, NONNEGATIVE)],
+    sp.acos: lambda x: [(1 + x, NONNEGATIVE), (1 - x, NONNEGATIVE)],
+    sp.atanh: lambda x: [(1 + x, POSITIVE), (1 - x, POSITIVE)],
+    sp.erfinv: lambda x: [(1 + x, POSITIVE), (1 - x, POSITIVE)],
+    sp.erfcinv: lambda x: [(x, POSITIVE), (2 - x, POSITIVE)],
+    sp.acosh: lambda x: [(x - 1, NONNEGATIVE)],
+    sp.acot: lambda x: [(x, REAL)],
+    sp.tan: lambda x: [(sp.cos(x), NONZERO)],
+    sp.sec: lambda x: [(sp.cos(x), NONZERO)],
+    sp.cot: lambda x: [(sp.sin(x), NONZERO)],
+    sp.csc: lambda x: [(sp.sin(x), NONZERO)],
+    sp.coth: lambda x: [(x, NONZERO)],
+    sp.csch: lambda x: [(x, NONZERO)],
+    sp.LambertW: lambda x, branch=0: [(x + sp.exp(-1), NONNEGATIVE), *[(-x, POSITIVE)] * (branch != 0)],
+}
+# These are smooth where those expressions are positive. They have real values elsewhere too.
+_SMOOTH_WHERE_POSITIVE: dict[type, Callable[..., tuple[sp.Expr, ...]]] = {
+    sp.gamma: lambda x: (x,),
+    sp.loggamma: lambda x: (x,),
+    sp.factorial: lambda x: (x + 1,),
+    sp.beta: lambda *both: both,
+    sp.binomial: lambda n, k: (n + 1, k + 1, n - k + 1),
+    sp.polygamma: lambda _, x: (x,),
+    sp.besseli: lambda _, x: (x,),
+    sp.besselk: lambda _, x: (x,),
+    sp.expint: lambda _, x: (x,),
+    sp.lowergamma: lambda *both: both,
+    sp.uppergamma: lambda _, x: (x,),
+    sp.polylog: lambda _, x: (1 - x,),
+    sp.hyper: lambda above, below, x: (*below, *[1 - x] * (len(above) > len(below))),
+}
+
+
+def _inside_edges(function: SpecialFunction) -> list[sp.Expr]:
+    """The distances of the last argument from the lower end of its domain and, if it has one, from the upper."""
+    return [side * (function.args[-1] - edge) for side, edge in zip((1, -1), function.edges, strict=False)]
+
+
+def requirements(expr: sp.Expr, *, limits: bool = False) -> Iterator[Requirement]:
+    """What makes every part of the expression real and finite, innermost first.
+
+    With `limits`, a pole or an open end of a domain is allowed, since the whole may have a limit there.
+
+    >>> m = sp.Symbol("m")
+    >>> list(requirements(sp.log(m))), list(requirements(sp.log(m), limits=True))
+    ([(m > 0,)], [(m ≥ 0,)])
+    """
+    if safe.is_leaf(expr) or not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function):
+        return
+    if isinstance(expr, sp.Piecewise):
+        return
+    for arg in expr.args:
+        yield from requirements(arg, limits=limits)
+    if expr.is_Pow:
+        yield from _of_power(expr.base, safe.release(expr.exp), limits)
+    elif type(expr) in _DOMAINS:
+        for part, signs in _DOMAINS[type(expr)](*expr.args):
+            if (allowed := signs | {0} if limits else signs) != REAL:
+                yield (Condition(part, allowed),)
+    elif expr.is_Function and not isinstance(expr, _SMOOTH_EVERYWHERE + _DEFINED_EVERYWHERE):
+        if isinstance(expr, SpecialFunction):
+            yield from ((Condition(distance, NONNEGATIVE),) for distance in _inside_edges(expr))
+        if not limits:
+            yield (Condition(expr, REAL),)
+
+
+def _of_power(base: sp.Expr, exponent: sp.Expr, limits: bool) -> Iterator[Requirement]:
+    if not exponent.is_integer:
+        is_whole = [Condition(exponent, REAL, integer=True)] * bool(exponent.free_symbols)
+        yield (Condition(base, NONNEGATIVE), *is_whole)
+    if not limits:
+        yield (Condition(base, NONZERO), Condition(exponent, NONNEGATIVE))
+
+
+def smooth_where(node: sp.Expr) -> list[Condition] | None:
+    """Conditions under which the outermost operation is analytic in its arguments; None if none are known."""
+    if node.is_Add or node.is_Mul or isinstance(node, _SMOOTH_EVERYWHERE):
+        return []
+    if node.is_Pow:
+        times = safe.whole_number(node.exp)
+        return [Condition(node.base, POSITIVE if times is None else NONZERO)] * (times is None or times < 0)
+    if type(node) in _DOMAINS:
+        return [Condition(part, signs - {0}) for part, signs in _DOMAINS[type(node)](*node.args)]
+    if type(node) in _SMOOTH_WHERE_POSITIVE:
+        return [Condition(part, POSITIVE) for part in _SMOOTH_WHERE_POSITIVE[type(node)](*node.args)]
+    if isinstance(node, SpecialFunction) and (node.edges or isinstance(node, Probability)):
+        is_plain = all(isinstance(arg, sp.Expr) for arg in node.args)
+        return [Condition(distance, POSITIVE) for distance in _inside_edges(node)] if is_plain else None
+    return None

@@ -1,0 +1,245 @@
+"""Laurent series in a small positive step, with exact coefficients.
+
+Sums, products and quotients are those of truncated power series (Knuth, The Art of Computer Programming, vol. 2,
+section 4.7), and any other function is composed through Taylor's formula. A series knows up to which power it is
+right; where terms cancel, the work is done again with more of them. Cases, absolute values and the like take the
+branch that holds for all small steps. Whatever is not analytic there, such as ln t, declines.
+
+Each coefficient that is divided by, or that chooses a branch, is asked for its sign. So the cases of the
+derivation say for which values of the other symbols the series holds.
+"""
+
+from dataclasses import dataclass
+from functools import reduce
+from math import factorial
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import Approach
+from rocsym.algebra.cases import (
+    Declined,
+    ask,
+    attempt,
+    between,
+    decline,
+    is_zero,
+    known,
+    remembered,
+    sign,
+    spend,
+)
+from rocsym.algebra.domains import smooth_where
+from rocsym.algebra.powers import real_power
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import dummy
+from rocsym.numeric import numeric_sign
+from rocsym.symbolic.conditions import SIGNS_OF_RELATION, ZERO
+
+STEP = dummy("h", "a small positive step")
+_ARGUMENT = dummy("z", "of Taylor's formula")
+_LENGTHS = (2, 3, 5, 8, 12)
+
+
+class _TooShort(Declined):
+    """Every term that was worked out has cancelled."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """The sum of `terms[n]·STEPⁿ`, but for a multiple of STEP to the power `order`."""
+
+    terms: dict[int, sp.Expr]
+    order: int
+
+    @classmethod
+    def of(cls, terms: dict[int, sp.Expr], order: int) -> "Series":
+        spend(len(terms))
+        tidied = {n: safe.hold_awkward(tidy(term)) for n, term in terms.items() if n < order}
+        if any(term.has(sp.nan, sp.zoo, sp.oo, -sp.oo) for term in tidied.values()):
+            decline()
+        return cls({n: term for n, term in tidied.items() if not known(term, ZERO)}, order)
+
+    def __getitem__(self, n: int) -> sp.Expr:
+        if n >= self.order:
+            raise _TooShort
+        return self.terms.get(n, sp.S.Zero)
+
+    def __add__(self, other: "Series") -> "Series":
+        order = min(self.order, other.order)
+        return Series.of({n: self[n] + other[n] for n in {*self.terms, *other.terms} if n < order}, order)
+
+    def __mul__(self, other: "Series") -> "Series":
+        first, second = (min(each.terms, default=each.order) for each in (self, other))
+        terms: dict[int, sp.Expr] = {}
+        for m, left in self.terms.items():
+            for n, right in other.terms.items():
+                terms[m + n] = terms.get(m + n, sp.S.Zero) + left * right
+        return Series.of(terms, min(first + other.order, second + self.order))
+
+    def times(self, factor: sp.Expr, power: int = 0) -> "Series":
+        return Series.of({n + power: factor * term for n, term in self.terms.items()}, self.order + power)
+
+    def lowest(self, up_to: int | None = None) -> int:
+        """The power of the first term that is not zero, or `up_to` if there is none before that."""
+        for n in sorted(self.terms):
+            if up_to is not None and n >= up_to:
+                break
+            if not _is_zero(self.terms[n]):
+                return n
+        if up_to is None or up_to > self.order:
+            raise _TooShort
+        return up_to
+
+
+def _is_zero(coefficient: sp.Expr) -> bool:
+    if not coefficient.free_symbols and numeric_sign(coefficient) is None:
+        decline("a coefficient cannot be told from zero")
+    return is_zero(coefficient)
+
+
+def _taylor(function: sp.Expr, argument: Series) -> Series:
+    """A function of `_ARGUMENT` at a series."""
+    if argument.lowest(up_to=0) < 0:
+        decline()
+    centre = {_ARGUMENT: argument[0]}
+    needs = smooth_where(function)
+    if needs is None or not all(ask(safe.replace(each.expr, centre), each.signs) for each in needs):
+        decline()
+    small = Series({n: term for n, term in argument.terms.items() if n > 0}, argument.order)
+    total, power = Series.of({0: safe.replace(function, centre)}, argument.order), small
+    for n in range(1, argument.order):
+        if min(power.terms, default=argument.order) >= argument.order:
+            break
+        function = function.diff(_ARGUMENT)
+        if function.has(sp.Derivative):
+            decline()
+        total += power.times(safe.replace(function, centre) / factorial(n))
+        power *= small
+    return total
+
+
+def _power(base: Series, exponent: sp.Expr) -> Series:
+    times = safe.whole_number(exponent)
+    if times is not None and 0 < times <= _LENGTHS[-1]:
+        return reduce(Series.__mul__, [base] * times)
+    lowest = base.lowest()
+    shift = safe.whole_number(lowest * exponent)
+    if shift is None or (times is None and sign(base[lowest]) < 0):
+        decline()
+    rest = Series({n: term for n, term in base.terms.items() if n >= lowest}, base.order)
+    unit = rest.times(1 / base[lowest], -lowest)
+    unit = Series({**unit.terms, 0: sp.S.One}, unit.order)
+    return _taylor(_ARGUMENT**exponent, unit).times(real_power(base[lowest], exponent), shift)
+
+
+@remembered
+def _expand(expr: sp.Expr, length: int) -> Series:
+    if not expr.has(STEP):
+        return Series.of({0: expr}, length)
+    if expr == STEP:
+        return Series({1: sp.S.One}, length)
+    if expr.is_Add or expr.is_Mul:
+        parts = [_expand(arg, length) for arg in expr.args]
+        return reduce(Series.__add__ if expr.is_Add else Series.__mul__, parts)
+    if expr.is_Pow and not expr.exp.has(STEP):
+        return _power(_expand(expr.base, length), expr.exp)
+    if expr.is_Pow:
+        logarithm = _taylor(sp.log(_ARGUMENT), _expand(expr.base, length))
+        return _taylor(sp.exp(_ARGUMENT), logarithm * _expand(expr.exp, length))
+    if isinstance(expr, sp.beta):
+        return _expand(safe.beta(*expr.args), length)
+    moving, *others = (arg for arg in expr.args if arg.has(STEP))
+    if others or not expr.is_Function or not isinstance(moving, sp.Expr):
+        decline()
+    function = expr.func(*(_ARGUMENT if arg is moving else arg for arg in expr.args))
+    return _taylor(function, _expand(moving, length))
+
+
+def series(expr: sp.Expr, order: int) -> Series:
+    """The series of an expression in `STEP`, right up to at least that power."""
+    expr = branch(expr)
+    for length in (each for each in _LENGTHS if each >= order):
+        try:
+            if (found := _expand(expr, length)).order >= order:
+                return found
+        except _TooShort:
+            continue
+    decline("its terms cancel")
+
+
+def _by_asymptotics(question: str, expr: sp.Expr) -> sp.Expr:
+    with between(STEP, sp.S.Zero, sp.oo):
+        return getattr(Approach(STEP, sp.S.Zero, 1), question)(expr)
+
+
+def sign_near(expr: sp.Expr) -> int:
+    """The sign that the expression keeps for all small steps."""
+    expr = branch(expr)
+    if not expr.has(STEP) or known(expr, ZERO):
+        return sign(expr)
+    for length in _LENGTHS:
+        try:
+            found = _expand(expr, length)
+            return sign(found[found.lowest()])
+        except _TooShort:
+            continue
+        except Declined:
+            break
+    return _by_asymptotics("sign", expr)
+
+
+def limit_near(expr: sp.Expr) -> sp.Expr:
+    """The limit as the step falls to zero.
+
+    >>> from rocsym.algebra.cases import explore
+    >>> explore(lambda: limit_near((sp.exp(STEP) - 1 - STEP) / sp.sin(STEP) ** 2), ())[0].value
+    1/2
+    """
+    expr = branch(expr)
+    if not expr.has(STEP):
+        return expr
+    if (found := attempt(series, expr, 1)) is None:
+        return _by_asymptotics("limit", expr)
+    lowest = found.lowest(up_to=0)
+    return found[0] if lowest == 0 else sign(found[lowest]) * sp.oo
+
+
+def _holds_near(condition: sp.Basic) -> bool:
+    if isinstance(condition, Relational):
+        return sign_near(condition.lhs - condition.rhs) in SIGNS_OF_RELATION[type(condition)]
+    if isinstance(condition, sp.And | sp.Or):
+        return (all if isinstance(condition, sp.And) else any)(map(_holds_near, condition.args))
+    if isinstance(condition, sp.Not):
+        return not _holds_near(condition.args[0])
+    return bool(condition) if condition in (sp.true, sp.false) else decline()
+
+
+@remembered
+def branch(expr: sp.Expr) -> sp.Expr:
+    """The expression for all small steps, with no cases, absolute values, extremes or roundings left."""
+    if isinstance(expr, sp.Piecewise):
+        chosen = next((value for value, condition in expr.args if _holds_near(condition)), None)
+        return decline("it is undefined there") if chosen is None else branch(chosen)
+    if safe.is_leaf(expr) or not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function):
+        return expr
+    args = [branch(arg) for arg in expr.args]
+    if not any(arg.has(STEP) for arg in args):
+        return expr if args == list(expr.args) else safe.build(expr, args)
+    if isinstance(expr, sp.Abs):
+        return sign_near(args[0]) * args[0]
+    if isinstance(expr, sp.sign | sp.Heaviside):
+        return expr.func(sign_near(args[0]), *args[1:])
+    if isinstance(expr, sp.Min | sp.Max):
+        side = 1 if isinstance(expr, sp.Max) else -1
+        return reduce(lambda best, other: other if sign_near(other - best) == side else best, args)
+    if isinstance(expr, sp.floor | sp.ceiling):
+        # Only a plain number shows whether it is whole.
+        centre = safe.release(limit_near(args[0]))
+        if not centre.is_Rational:
+            decline()
+        return expr.func(
+            centre + sp.Rational(sign_near(args[0] - centre), 2) if centre.is_Integer else centre
+        )
+    return expr if args == list(expr.args) else safe.build(expr, args)
