@@ -8,11 +8,14 @@ import typer
 from rocsym.cli.curves import Cases, Controls, CurveText, DirectionOption, Lorenz, Lr, Wanted, curve_of
 from rocsym.cli.files import DocumentPath, Files, PlotPath
 from rocsym.cli.options import At, Digits, Format, Measures, Output, Steps
-from rocsym.cli.scores import read_scores
+from rocsym.cli.scores import LastRow, TableOptions, read_scores
 from rocsym.cli.status import Status
 from rocsym.cli.syntax import parse, parse_settings, shown
 from rocsym.cli.table import DecimalMark
 from rocsym.errors import ConditionError, ParameterError
+
+# The other measures are the same if all scores, or all weights, are multiplied by one number.
+_NEED_SCALE = ("best_threshold", "sensitivity", "specificity", "auc_variance")
 
 
 def derive(
@@ -28,10 +31,16 @@ def derive(
     label: Annotated[str | None, typer.Option(help="Its column of labels.  [default: label]")] = None,
     score: Annotated[str | None, typer.Option(help="Its column of scores.  [default: score]")] = None,
     weight: Annotated[str | None, typer.Option(help="Its column of weights, if any.")] = None,
+    unweighted: Annotated[
+        bool, typer.Option("--unweighted", help="Count each row once, though a column looks like counts.")
+    ] = False,
     positive: Annotated[
         str | None, typer.Option(help="The label of its cases.  [default: 1 or true]")
     ] = None,
     decimal: DecimalMark = None,
+    last_row: Annotated[
+        LastRow | None, typer.Option(help="What its last row holds, if that looks like totals.")
+    ] = None,
     measure: Measures = None,
     at: At = None,
     digits: Digits = 15,
@@ -50,9 +59,11 @@ def derive(
     """
     if lorenz and measure:
         raise ParameterError("--lorenz takes no --measure")
+    options = TableOptions(label, score, weight, unweighted, positive, decimal, last_row)
     if data is None:
-        if any(each is not None for each in (label, score, weight, positive, decimal)):
-            raise ParameterError("--label, --score, --weight, --positive and --decimal go with --data")
+        for name, given in options._asdict().items():
+            if given not in (None, False):
+                raise ParameterError(f"--{name.replace('_', '-')} goes with --data")
         typed = Wanted.read(controls, cases, curve, lr, direction, lorenz)
     elif controls is not None or curve is not None or lorenz or (lr and direction):
         raise ParameterError("--data stands in place of laws, --curve and --lorenz, with --lr or --direction")
@@ -61,7 +72,8 @@ def derive(
     wanted = [parse(text) for text in measure or ()]
 
     if data is not None:
-        sample = read_scores(data, label, score, weight, positive, decimal)
+        needs_scale = any(shown(tree).lower().startswith(_NEED_SCALE) for tree in wanted)
+        sample = read_scores(data, options, needs_scale)
 
     import rocsym
     from rocsym.algebra.substitution import describe

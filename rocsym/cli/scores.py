@@ -1,10 +1,14 @@
 """From a table of labels and scores to the exact sample curve."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
 
-from rocsym.cli.table import Mark, Table, is_missing, note, read_table, shown
+from rocsym.cli.numerals import is_missing, readings
+from rocsym.cli.summaries import column_of_counts, ends_with_totals
+from rocsym.cli.table import Mark, Table, read_table, shown
 from rocsym.errors import ParameterError
 
 if TYPE_CHECKING:
@@ -15,15 +19,28 @@ _SCORES = ("score", "scores", "y_score", "marker", "prediction", "probability", 
 _SAME_LABELS = {"1.0": "1", "1,0": "1", "+1": "1", "0.0": "0", "0,0": "0", "-1.0": "-1", "-1,0": "-1"}
 
 
-def read_scores(
-    path: str,
-    label: str | None,
-    score: str | None,
-    weight: str | None,
-    positive: str | None,
-    mark: Mark | None,
-) -> "Curve":
-    """The ROC curve of a file, with high scores positive."""
+class LastRow(StrEnum):
+    DATA = "data"
+    TOTALS = "totals"
+
+
+class TableOptions(NamedTuple):
+    """What the user has said of a table, by the names of the options."""
+
+    label: str | None
+    score: str | None
+    weight: str | None
+    unweighted: bool
+    positive: str | None
+    decimal: Mark | None
+    last_row: LastRow | None
+
+
+def read_scores(path: str, options: TableOptions, needs_scale: bool) -> "Curve":
+    """The ROC curve of a file, with high scores positive. `needs_scale` is as for a `Table`."""
+    label, score, weight, unweighted, positive, mark, last_row = options
+    if unweighted and weight is not None:
+        raise ParameterError("give --weight or --unweighted, not both")
     wanted = {
         "label": _LABELS if label is None else (label,),
         "score": _SCORES if score is None else (score,),
@@ -31,15 +48,38 @@ def read_scores(
     hint = (
         f"the columns {' and '.join(names[0] for names in wanted.values())} (--label and --score name others)"
     )
-    table = read_table(path, list(wanted.values()), hint, mark)
-    columns = [_column(table, option, names) for option, names in wanted.items()]
-    columns += [] if weight is None else [_column(table, "weight", (weight,))]
+    used = wanted if weight is None else {**wanted, "weight": (weight,)}
+
+    def columns_of(table: Table) -> list[int]:
+        return [_column(table, option, names) for option, names in used.items()]
+
+    end = -1 if last_row == LastRow.TOTALS else None
+
+    def needed(table: Table) -> list[list[str]] | None:
+        cells = [table.cells(column)[:end] for column in columns_of(table)]
+        return cells if _make_sense(*cells) else None
+
+    table = read_table(path, list(wanted.values()), hint, mark, needed)
+    table = replace(table, rows=table.rows[:end], needs_scale=needs_scale)
+    columns = columns_of(table)
     if len(set(columns)) < len(columns):
         raise ParameterError("--label, --score and --weight must name different columns")
-    if weight is None and table.find("weight", "weights", "count") is not None:
-        note("each row counts once; to weigh the rows by a column, name it with --weight")
+    if not table.rows:
+        raise ParameterError(f"{table.name} has no rows above its totals")
+    written = [table.numbers(column) for column in columns[1:]]
+    if last_row is None and ends_with_totals(table, written[0]):
+        cause = (
+            "is the sum of the rows above; say --last-row totals to leave that row out, or --last-row data"
+        )
+        raise table.error(table.rows[-1], columns[1], f"{shown(table.rows[-1].cells[columns[1]])} {cause}")
+    if weight is None and not unweighted and (counts := column_of_counts(table, columns)) is not None:
+        title = shown(table.header[counts])
+        raise ParameterError(
+            f"{table.name} has a column {title} that looks like counts or weights; "
+            f"say --weight {title} to use it, or --unweighted to count each row once"
+        )
     cases = _cases(table, columns[0], positive)
-    scores, *weights = (_numbers(table, column) for column in columns[1:])
+    scores, *weights = (_complete(table, *each) for each in zip(columns[1:], written, strict=True))
     for row, each in zip(table.rows, weights[0] if weights else (), strict=False):
         if not 0 <= each < float("inf"):
             raise table.error(row, columns[2], "a weight must be finite, and zero or positive")
@@ -58,6 +98,16 @@ def _column(table: Table, option: str, names: tuple[str, ...]) -> int:
         f"has several columns that could be the {option}" if found else f"has no column {shown(names[0])}"
     )
     raise ParameterError(f"{table.name} {problem}; choose one of {titles} with --{option}")
+
+
+def _make_sense(labels: list[str], *numbers: list[str]) -> bool:
+    """Two classes, and numbers where they belong. A missing cell says nothing either way."""
+
+    def present(cells: list[str]) -> set[str]:
+        return {cell for cell in set(cells) if not is_missing(cell) and cell.lower() != "nan"}
+
+    classes = {_plain(label) for label in present(labels)} | ({"none"} & set(map(_plain, labels)))
+    return len(classes) == 2 and all(cells and all(map(readings, cells)) for cells in map(present, numbers))
 
 
 def _plain(label: str) -> str:
@@ -94,9 +144,9 @@ def _cases(table: Table, column: int, positive: str | None) -> list[int]:
     return [int(label == case) for label in labels]
 
 
-def _numbers(table: Table, column: int) -> Sequence[Decimal | float]:
+def _complete(table: Table, column: int, written: list[Decimal | None]) -> Sequence[Decimal | float]:
     numbers = []
-    for row, number in zip(table.rows, table.numbers(column), strict=True):
+    for row, number in zip(table.rows, written, strict=True):
         if number is None or number.is_nan():
             raise table.error(row, column, "the number is missing; fill it in or remove the row")
         numbers.append(number)

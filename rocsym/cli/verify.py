@@ -31,9 +31,14 @@ def verify(
     rocsym vectors "Normal(0, 1)" "Normal(mu, sigma)" --output auc.csv
     rocsym verify auc.csv
     """
-    table = read_table(
-        file, [["rocsym_key"]], "the column rocsym_key, which `rocsym vectors` writes", decimal
-    )
+
+    def needed(table: Table) -> list[list[str]] | None:
+        places = (table.find("rocsym_key"), table.find(column or "result"))
+        cells = [table.cells(place) for place in places if place is not None]
+        return cells if all(re.match(r"v\d+_", key) for key in cells[0]) else None
+
+    hint = "the column rocsym_key, which `rocsym vectors` writes"
+    table = read_table(file, [["rocsym_key"]], hint, decimal, needed)
 
     from rocsym.verification.reference_files import EXACT, KEY, REGION, RESULT
     from rocsym.verification.returned_files import Returned, judge_rows

@@ -1,6 +1,7 @@
 """`rocsym derive --data`, and through it the reader of tables."""
 
 import json
+import re
 
 import pytest
 
@@ -103,6 +104,81 @@ def test_digits_beyond_a_double_still_count(run):
 def test_a_doubt_is_an_error_that_names_the_cause(run, content, words):
     status, err = run(content)
     assert status == 2 and words in err, err
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (
+            "id,score,label\n1,1,9,0\n2,5,1,1\n3,2,8,0\n4,6,2,1\n",
+            "line 2 has 4 cells.* 1,9 may be one number",
+        ),
+        ("score,label\n1,5,0\n2,7,1\n3,2,0\n", "1,5 may be one number"),
+        ("name,score,label\nA,1,200.5,0\nB,2,100.5,1\nC,1,900.5,0\n", "1,200.5 may be one number"),
+        ("name,score,label\nA,0.1,0,1\nB,0.9,1,0\nC,0.2,0,1\n", "row name, or the last column may lack"),
+        ("id;score;label\n1;0,1;1;1\n2;0,9;2;0\n3;0,2;1;1\n", "the last column may lack"),
+        ('"id","score","label"\n"A","3","0","1"\n"B","9","1","0"\n', "the last column may lack"),
+        ("label,score,note\n0,850,\n1,1,200,\n", "line 3 has 4 cells.* 1,200 may be one number"),
+        ("id,label,score\n1,0,3\n2,1,2\n3,0,4\nTotal,1,9\n", "line 5, column 'score': '9' is the sum"),
+        ("name,label,score,age\nA,0,3,40\nB,1,2,50\nC,0,4,60\n合計,1,9,50\n", "--last-row"),
+        ("id;label;score\n1;0;0,3\n2;1;0,3\n3;0;0,3\nSumme;1;1,0\n", "--last-row"),
+        ("id,label,score\n1,0,3\n2,1,2\n3,0,4\n,1,9\n", "--last-row"),
+        ("label,score\n0,0.1\n1,0.2\n1,0.30000000000000004\n", "--last-row"),
+        ("label,score\n0,3\n1,2\n1,4\n2,9\n", "--last-row"),
+        ("label;score\n0;850\n0;950\n1;1,200\n1;2,500\n", "line 4, column 'score': '1,200' may be thousands"),
+        ("label\tscore\n0\t5\n1\t7.234\n", "--decimal"),
+        ("label,score\n0,850\n1,1.234\n", "--decimal"),
+        ("label,score\n0,3\n1,1.200\n", "--decimal"),
+        ('[{"label": 0, "score": 850}, {"label": 1, "score": "1,200"}]', "--decimal"),
+        (lines("label,score,Freq", "{0},{1},{n}"), "--weight 'Freq' to use it, or --unweighted"),
+        (lines("label,score,N", "{0},{1},{n}0"), "--weight 'N'"),
+        (lines("label,score,sample weight", "{0},{1},0.{n}"), "--weight 'sample weight'"),
+        (lines("label,score,count", '{0},{1},"{n},000"'), "--weight 'count'"),
+    ],
+)
+def test_a_file_with_two_readings_is_refused(run, content, words):
+    status, err = run(content)
+    assert status == 2 and re.search(words, err), err
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "area"),
+    [
+        ('"score","label"\n"1",5,0\n"2",7,1\n"3",2,0\n', "", "1"),
+        ("label,score\n7,0,3\n12,1,2\n9,0,1\n", "", "1/2"),
+        ("id,label,score\n1,101,0,3\n2,102,1,2\n3,103,0,1\n", "", "1/2"),
+        ("label,score\n0,3,\n1,2,\n0,1,\n", "", "1/2"),
+        ("id,label,score\n1,0,3\n2,1,2\n3,0,4\nTotal,1,9\n", "--last-row totals", "0"),
+        ("id,label,score\n1,0,3\n2,1,2\n3,0,4\nTotal,1,9\n", "--last-row data", "1/2"),
+        ("id,label,score\n1,0,3\n2,1,2\n3,0,4\n4,1,9\n", "", "1/2"),
+        ("name,label,score\nA,0,3\nB,1,2\nC,0,4\nTotal,1,8\n", "", "1/2"),
+        ("label,score\n0,1\n1,2\n0,3\n", "", "1/2"),
+        ("label,score\n0,0\n1,1\n1,1\n", "", "1"),
+        ("label,score\n0,0.1\n1,0.2\n1,0.4\n", "", "1"),
+        ("label,score\nfalse,1\ntrue,2\ntrue,3\n", "", "1"),
+        ("label;score\n0;850\n1;1,200\n", "--decimal point", "1"),
+        ("label;score\n0;850\n1;1,200\n", "--decimal comma", "0"),
+        ("label;score\n0;0,850\n0;2\n1;1,200\n", "", "1/2"),
+        ("label;score;age\n0;2;41,5\n1;1,125;38\n", "", "0"),
+        ("label;score\n0;1,850\n1;12,200\n", "", "1"),
+        ("label,score\n0,2\n1,1.125\n", "", "0"),
+        ('[{"label": 0, "score": 850}, {"label": 1, "score": 1.200}]', "--decimal comma", "0"),
+        ("label,score,Freq\n0,1,9\n0,2,1\n1,1,1\n1,2,9\n", "--weight Freq", "9/10"),
+        ("label,score,Freq\n0,1,9\n0,2,1\n1,1,1\n1,2,9\n", "--unweighted", "1/2"),
+        ("label,count\n0,1\n1,5\n", "--score count", "1"),
+        *(
+            (lines("label,score,n", "{0},{1}," + n), "", "13/18")
+            for n in ("{n}", "0.{n}", "-{n}", "P{n}", "80")
+        ),
+    ],
+)
+def test_a_file_with_one_reading_is_read(run, content, options, area):
+    assert run(content, *options.split()) == (area, "")
+
+
+def test_a_common_factor_matters_to_a_threshold(run):
+    assert "--decimal" in run("label;score\n0;1,850\n1;12,200\n", "--measure", "best_threshold")[1]
+    assert run("label,score\n0,1.850\n1,12.200\n", "--measure", "best_threshold")[0] == "1"
 
 
 def test_the_size_limit(run, monkeypatch):
