@@ -117,7 +117,7 @@ class Table:
             return False
         if self.delimiter == ",":
             # Points that group thousands are rare here. They show as 1.200 beside 3, or as 1.234 beside 850.
-            largest = max([9, *(abs(read_number(cell, mark) or 0) for cell in marked)])
+            largest = max(Decimal(9), *(abs(read_number(cell, mark) or Decimal(0)) for cell in marked))
             if not plain or (max(plain) <= largest and not any(cell.endswith("0") for cell in marked)):
                 return False
         others = ([cell for cell in self.cells(n) if not is_missing(cell)] for n in range(len(self.header)))

@@ -12,6 +12,13 @@ from typing import Any, NamedTuple
 from rocsym.errors import ParameterError
 
 Inputs = Mapping[str, Any]
+# Some regions have rules of their own. They go by their names, which reference files carry.
+LARGE_SIZES = (
+    "large sizes"  # an overflow or a loss of digits is excusable here, but not a number that is far off
+)
+EXTREME_SIZES = "extreme sizes"
+DENSITY_ENDS = "end of a density"  # any value passes
+_GROSS = 1e-3
 
 
 class Precision(NamedTuple):
@@ -167,15 +174,29 @@ def judge(case: Case, value: float, remark: str, tolerance: Tolerance, typical: 
     exact = case.exact
     if exact is None:
         return Check(case, value, Outcome.UNCHECKED, case.digits, tolerance.precision)
-    if agrees(value, exact, tolerance) or (
-        math.isfinite(value) and agrees(value, exact, tolerance, case.leeway(distance(value, exact)))
+    if case.region == DENSITY_ENDS:
+        return Check(case, value, Outcome.PASSED, "", tolerance.precision)
+    at_size = _rounding_at_size(case, tolerance.precision) * abs(exact)
+    if agrees(value, exact, tolerance, at_size) or (
+        math.isfinite(value)
+        and agrees(value, exact, tolerance, at_size + case.leeway(distance(value, exact)))
     ):
         return Check(case, value, Outcome.PASSED, "", tolerance.precision)
     # An error that is small beside the usual values is a loss of digits, wherever it occurs.
     is_off = not agrees(value, exact, tolerance, rounding_noise(tolerance, typical))
     is_usual = exact == 0 or math.isinf(exact) or 1e-12 < abs(exact) / typical < 1e12
-    outcome = Outcome.WRONG if case.is_ordinary and is_usual and is_off else Outcome.INACCURATE
+    nearer_tail = min(abs(exact), abs(1 - exact))
+    is_gross = case.region == LARGE_SIZES and _GROSS * nearer_tail < distance(value, exact) < math.inf
+    outcome = Outcome.WRONG if (case.is_ordinary or is_gross) and is_usual and is_off else Outcome.INACCURATE
     return Check(case, value, outcome, remark, tolerance.precision)
+
+
+def _rounding_at_size(case: Case, precision: Precision) -> float:
+    """The relative error of sound code that adds up logarithms, which grow as fast as the square of a size."""
+    if case.is_ordinary or case.region not in (LARGE_SIZES, EXTREME_SIZES):
+        return 0.0
+    size = max(map(abs, case.inputs.values()))
+    return min(4 * precision.epsilon * size * size, 30 * math.sqrt(precision.epsilon))
 
 
 def rounding_noise(tolerance: Tolerance, typical: float) -> float:

@@ -21,6 +21,7 @@ from rocsym.result import Result
 from rocsym.symbolic.conditions import AnyOf, Condition
 from rocsym.verification.oracle import Point
 
+MODERATE = 1e3
 _MOST_BOUNDARIES = 24
 
 
@@ -105,6 +106,13 @@ class Domain:
 
     def allows(self, point: Point) -> bool:
         return all(test(point) for test in self._tests)
+
+    def is_moderate(self, point: Point, largest: float = MODERATE) -> bool:
+        """Whether no coordinate is very large, or very near an end of its range."""
+        sizes = [
+            min(x, 1 - x) if self.axes[name].is_probability else abs(x) or 1 for name, x in point.items()
+        ]
+        return all(1 / MODERATE <= size <= largest for size in sizes)
 
     def branch(self, point: Point) -> tuple[float, ...]:
         """On which side of each boundary the point lies."""

@@ -14,15 +14,15 @@ from rocsym.curve import Curve
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result import Result, read_argument
 from rocsym.verification.calling import attempt, keywords_for, require_function
-from rocsym.verification.cases import Case, Precision, judge, read_tolerance, typical_size
+from rocsym.verification.cases import DENSITY_ENDS, Case, Precision, judge, read_tolerance, typical_size
 from rocsym.verification.conventions import diagnose, of_formula
+from rocsym.verification.density_ends import DensityEnds
 from rocsym.verification.grid import Grid, Site
 from rocsym.verification.oracle import Oracle, Point
 from rocsym.verification.report import Verification, describe
 
 MOST_POINTS = 10_000
 _SPARE = 10  # one in so many points of the default grid may lack a value, if they are extremes
-_MODERATE = 1e3
 
 
 class Reference(NamedTuple):
@@ -52,7 +52,8 @@ def verify(
             that must be whole comes as an int. A name such as `lambda` may be spelled `lambda_`.
         result: a result, a curve or a SymPy expression.
         at: a list of points, each a dict; or a dict of lists, for all their combinations. By default, a
-            seeded grid of the interior, every branch and boundary, nearly equal parameters and far tails.
+            seeded grid of the interior, every branch and boundary, nearly equal parameters, far tails, and
+            large sizes.
         rtol: the relative error allowed beyond underflow and conditioning: 1e-9, or 1e-4 for float32.
         atol: an absolute error that is allowed as well.
         dtype: "float32" for a function that works in single precision.
@@ -102,14 +103,18 @@ def reference_for(formula: Result, at: object, precision: Precision, seed: int, 
     if not isinstance(timeout, Real) or not float(timeout) > 0:
         raise ParameterError(f"timeout must be a positive number of seconds, not {timeout!r}")
     oracle = Oracle(formula, precision, time.monotonic() + timeout)
-    grid, cases = Grid(formula, precision, read_seed(seed)), []
+    grid, ends, cases = Grid(oracle, read_seed(seed)), DensityEnds(oracle), []
+
+    def case_at(site: Site) -> Case:
+        return oracle.case(*(Site(site.point, DENSITY_ENDS, False) if site.point in ends else site))
+
     if at is None:
         for site in grid.sites():
             with suppress(ConditionError):
-                cases.append(oracle.case(*site))
+                cases.append(case_at(site))
         usual = [case.exact for case in cases if case.is_ordinary]
     else:
-        cases = [oracle.case(*site) for site in _given_sites(at, grid)]
+        cases = [*map(case_at, _given_sites(at, grid))]
         usual = [oracle.value(point) for point in grid.pool[:5]]
     return Reference(oracle, cases, typical_size(usual), len(cases) // _SPARE if at is None else 0)
 
@@ -124,15 +129,7 @@ def _given_sites(at: object, grid: Grid) -> list[Site]:
     points = [_read_point(each, grid) for each in islice(_given_points(at), MOST_POINTS + 1)]
     if not 0 < len(points) <= MOST_POINTS:
         raise ParameterError(f"at must give from 1 to {MOST_POINTS:,} points")
-
-    def is_ordinary(point: Point) -> bool:
-        sizes = [
-            min(x, 1 - x) if grid.domain.axes[name].is_probability else abs(x) or 1
-            for name, x in point.items()
-        ]
-        return all(1 / _MODERATE <= size <= _MODERATE for size in sizes)
-
-    return [Site(point, "given", is_ordinary(point)) for point in points]
+    return [Site(point, "given", grid.domain.is_moderate(point)) for point in points]
 
 
 def _given_points(at: object) -> Iterator[object]:

@@ -3,6 +3,7 @@
 No coordinate has more than 13 digits, so that the points survive programs that write 15.
 """
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator
@@ -12,10 +13,10 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.codegen.origin import twins_of
-from rocsym.result import Result
-from rocsym.verification.cases import DOUBLE, Precision
-from rocsym.verification.domain import Axis, Boundary, Domain
-from rocsym.verification.oracle import Point
+from rocsym.verification.cases import DOUBLE, EXTREME_SIZES, LARGE_SIZES
+from rocsym.verification.domain import MODERATE, Axis, Boundary, Domain
+from rocsym.verification.oracle import Oracle, Point
+from rocsym.verification.sizes import SizeSearch
 
 _INTERIOR = 24
 _POOL = 300
@@ -39,6 +40,7 @@ class Reach(NamedTuple):
     parameters: tuple[float, ...]
     arguments: tuple[float, ...]
     probabilities: tuple[float, ...]
+    size: float  # the largest at which an informative value is sought
 
 
 _IN_DOUBLE = Reach(
@@ -46,21 +48,24 @@ _IN_DOUBLE = Reach(
     (1e-6, 1e-4, 0.01, 12, 35, 200, 1e4, 1e6),
     (1e-12, 1e-8, 1e-4, 8, 15, 35, 100, 600, 1e4, 1e8, 1e12),
     (1e-200, 1e-50, 1e-17, 1e-12, 1e-8, 1e-4, 0.9999, 0.99999999, 0.999999999999),
+    math.inf,
 )
 _IN_SINGLE = Reach(
     (1e-2, 1e-3, 1e-5),
     (1e-3, 0.02, 12, 50, 1e3),
     (1e-6, 1e-3, 6, 10, 40, 1e3, 1e6),
     (1e-20, 1e-9, 1e-6, 1e-3, 0.999, 0.99999),
+    1e3,
 )
 
 
 class Grid:
-    """The interior, every branch, both sides of each boundary, nearly equal parameters, and far tails."""
+    """The interior, every branch, both sides of each boundary, nearly equal parameters, far tails, and all sizes."""
 
-    def __init__(self, result: Result, precision: Precision, seed: int) -> None:
-        self.result, self.precision, self.domain = result, precision, Domain(result)
-        self.reach = _IN_DOUBLE if precision == DOUBLE else _IN_SINGLE
+    def __init__(self, oracle: Oracle, seed: int) -> None:
+        self.oracle, self.result, self.precision = oracle, oracle.result, oracle.precision
+        self.domain = Domain(self.result)
+        self.reach = _IN_DOUBLE if self.precision == DOUBLE else _IN_SINGLE
         self.generator = random.Random(seed)
         self.pool = list(islice(filter(self.domain.allows, self._draws()), _POOL))
 
@@ -78,11 +83,12 @@ class Grid:
             len(each.ap) > 2 for each in self.result.expr.atoms(sp.hyper)
         )
         most = _MOST_IF_COSTLY if is_costly else _MOST_IN_A_REGION
-        return [
+        chosen = [
             group[index]
             for _, group in sorted(regions.items(), key=lambda item: item[0][0])
             for index in sorted(self.generator.sample(range(len(group)), min(most, len(group))))
         ]
+        return sorted([*chosen, *self._sizes()] if self.pool else [], key=lambda site: not site.is_ordinary)
 
     def _stored(self, point: Point) -> Point:
         return {
@@ -205,6 +211,12 @@ class Grid:
         for factor in self.reach.parameters[1::2]:
             start = self.pool[0]
             yield Site({**start, **{name: start[name] * factor for name in scalable}}, "far tails", False)
+
+    def _sizes(self) -> Iterator[Site]:
+        search = SizeSearch(self.domain, self.oracle, self.pool)
+        for point, size, is_ordinary in search.points(self.reach.size, self.generator):
+            if self._is_clear_of_boundaries(point) and self.domain.allows(stored := self._stored(point)):
+                yield Site(stored, LARGE_SIZES if 1 < size <= MODERATE else EXTREME_SIZES, is_ordinary)
 
     def _extremes(self, axis: Axis) -> list[float]:
         if axis.is_probability:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rocsym.verification.cases import DOUBLE, Inputs, Precision
 
-_SIZES = (2, 3, 5, 8, 13, 40)
+_SIZES = (2, 3, 5, 8, 13, 40, 100, 217, 500)
+_EXTREME_SIZES = (5, 8, 13, 40)
 
 
 class Trial(NamedTuple):
@@ -53,7 +54,7 @@ def hard_scores(precision: Precision, seed: int) -> Iterator[Trial]:
             yield trial(region, labels, [score(rank, size) for rank in ranks])
     yield trial("ties", [0, 1, 0, 1], [0.0, -0.0, -0.0, 1.0])
     for region, score in extreme.items():
-        for size in _SIZES[2:]:
+        for size in _EXTREME_SIZES:
             labels, ranks = ranked(size, 1)
             yield trial(region, labels, [score(rank, size) for rank in ranks], False)
     for cases in (1, 3, 997, 999):
@@ -78,12 +79,12 @@ def hard_incomes(precision: Precision, seed: int) -> Iterator[Trial]:
 
     for size in _SIZES:
         yield trial("distinct incomes", incomes(size))
-        yield trial("ties", [1, *(generator.randint(1, 3) for _ in range(size))])
+        yield trial("ties", [1, *(generator.randint(1, 3) for _ in range(size - 1))])
         yield trial("all equal", [7] * size)
         yield trial("zero incomes", [0] * (size // 2) + incomes(size - size // 2))
         yield trial("one has all", [0] * (size - 1) + [10])
     yield trial("one person", [5], False)
-    for size in _SIZES[2:]:
+    for size in _EXTREME_SIZES:
         yield trial("huge incomes", [huge * each for each in incomes(size)], False)
         yield trial("tiny incomes", [each / huge for each in incomes(size)], False)
         yield trial("last bits", [1 + rank * precision.epsilon for rank in range(size)], False)

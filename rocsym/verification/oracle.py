@@ -20,6 +20,7 @@ Point = Mapping[str, float]
 DIGITS = 20
 _ROUNDINGS = 8  # sound code may act as if each input were off by this many units of roundoff
 _FAR_SHORT = 1e-6
+_MUCH_SMALLER = 2.0**-40
 
 
 class Oracle:
@@ -29,7 +30,7 @@ class Oracle:
         self.result, self.precision, self.deadline = result, precision, deadline
         self.symbols = sorted(result.symbols, key=str)
 
-    def exact(self, point: Mapping[str, float | sp.Expr]) -> sp.Expr:
+    def exact(self, point: Mapping[str, float | sp.Expr], digits: int = DIGITS) -> sp.Expr:
         """Raises `ConditionError` outside the conditions, and `PrecisionError` if there is no value."""
         values = {symbol: _exactly(point[symbol.name]) for symbol in self.symbols}
         substitute_conditions(self.result.conditions, values)
@@ -40,9 +41,9 @@ class Oracle:
             with suppress(Singular, Declined, RocsymError):  # `substituted` takes limits, and derives again
                 only, *others = explore(lambda: resolve(self.result.expr, held), ())
                 if not others:
-                    return numeric.evaluate(only.value, DIGITS).number
+                    return numeric.evaluate(only.value, digits).number
         try:
-            return self.result.substituted(values).evalf(DIGITS)
+            return self.result.substituted(values).evalf(digits)
         except RocsymError as error:
             raise PrecisionError(str(error)) from None
 
@@ -51,6 +52,13 @@ class Oracle:
             return float(self.exact(point))
         except (ConditionError, PrecisionError):
             return None
+
+    def rough(self, point: Point) -> float:
+        """A few digits, or NaN."""
+        try:
+            return float(self.exact(point, 4))
+        except (ConditionError, PrecisionError):
+            return math.nan
 
     def case(self, point: Point, region: str, is_ordinary: bool) -> Case:
         """Raises `ConditionError` outside the conditions."""
@@ -64,8 +72,9 @@ class Oracle:
     def _leeway(self, point: Point, exact: sp.Expr, error: float) -> float:
         """The problem's own conditioning: how far the value moves when each input moves by rounding errors.
 
-        Of the two sides the calmer counts, so that a jump at a boundary excuses nothing. It is 0 if one
-        probe shows that it falls far short of `error`.
+        Of the two sides the calmer counts, so that a jump at a boundary excuses nothing. Nor does a jump
+        on both sides, as a mass has: it stays when the move shrinks. The result is 0 if one probe shows
+        that it falls far short of `error`.
         """
         step = _ROUNDINGS * self.precision.epsilon
         patient = Oracle(self.result, self.precision, math.inf)
@@ -88,6 +97,8 @@ class Oracle:
         for name in names:
             if (calmer := change({name: 1})) > _ROUNDINGS * step * abs(float(exact)):
                 calmer = min(calmer, change({name: -1}))
+            if calmer > _FAR_SHORT * abs(float(exact)) and change({name: _MUCH_SMALLER}) > calmer / 2:
+                continue
             total += calmer if math.isfinite(calmer) else 0.0
         return total
 

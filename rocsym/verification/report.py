@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rocsym.verification.cases import Check, Inputs, Outcome, Tolerance
+from rocsym.verification.cases import DENSITY_ENDS, Check, Inputs, Outcome, Tolerance
 
 Verdict = Literal["correct", "inaccurate", "wrong", "inconclusive"]
 _COLUMNS = ("region", "points", "failed", "unchecked", "worst relative error", "ULPs")
@@ -135,6 +135,7 @@ def _badness(check: Check) -> tuple[bool, bool, bool, float]:
 def _worst(checks: Sequence[Check]) -> Check | None:
     def counts(check: Check) -> bool:
         is_in_range = check.error == 0 or check.precision.negligible < check.error < math.inf
-        return check.has_failed or (check.outcome == Outcome.PASSED and is_in_range)
+        was_compared = check.outcome == Outcome.PASSED and check.case.region != DENSITY_ENDS
+        return check.has_failed or (was_compared and is_in_range)
 
     return max(filter(counts, checks), key=_badness, default=None)

@@ -33,7 +33,7 @@ from rocsym.verification.sample_conventions import of_incomes, of_scores
 from rocsym.verification.shrinking import shrink
 
 Kind = Literal["scores", "incomes"]
-_ROUNDINGS = 64  # a measure is made of shares of 1, so its rounding errors are absolute
+_ROUNDINGS = 64  # a measure is made of shares of 1, so its rounding errors are absolute; each row may add one
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class SampleOracle:
             return Case(*trial, None, str(error))
         if exact is None:
             raise ParameterError("the measure must give a number, with no symbol left")
-        return Case(*trial, float(exact), as_text(exact), lambda _: _ROUNDINGS * self.precision.epsilon)
+        roundings = max(_ROUNDINGS, *map(len, trial.inputs.values()))
+        return Case(*trial, float(exact), as_text(exact), lambda _: roundings * self.precision.epsilon)
 
     @cached_property
     def cases(self) -> list[Case]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import sympy as sp
+from scipy.special import gammaincc
 from sklearn.metrics import roc_auc_score
 
 import rocsym as rs
@@ -111,6 +112,20 @@ def test_the_command_writes_what_it_reads(tmp_path, judge):
     assert path.read_text().startswith("lambda_,exact,region,rocsym_key\n")
     assert judge(answered(lambda rate: rate / (rate + 2), path))[0] == 0
     assert "different reference files" in judge(pd.concat([answered(), answered(abs, path)]))[1]
+
+
+def test_a_density_may_take_any_value_at_its_end(tmp_path, judge):
+    path = tmp_path / "density.csv"
+    assert main(["vectors", "Uniform(0, a)", "--measure", "pdf", "-o", str(path)]) == 0
+    assert judge(answered(lambda a, x: (0 < x < a) / a, path))[0] == 0
+    assert judge(answered(lambda a, x: (0 < x < a) * a, path))[1].startswith("wrong")
+
+
+def test_a_gross_error_at_a_large_size_is_wrong(tmp_path, judge):
+    path = tmp_path / "tail.csv"
+    assert main(["vectors", "Gamma(k, rate=1)", "--measure", "sf", "-o", str(path)]) == 0
+    frame = answered(lambda k, x: gammaincc(k, max(x, 0)) if k < 300 else float(x < k), path)
+    assert judge(frame)[1].startswith("wrong")
 
 
 def test_json(capsys, judge):

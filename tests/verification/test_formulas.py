@@ -12,6 +12,7 @@ from scipy import special, stats
 import rocsym as rs
 
 a, b, m, s, x = sp.symbols("a b m s x")
+n = sp.Symbol("n", positive=True, integer=True)
 RESULTS = {
     "exponential AUC": lambda: rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(b))),
     "exponential K-L": lambda: rs.kl_divergence(rs.Exponential(a), rs.Exponential(b)),
@@ -27,6 +28,12 @@ RESULTS = {
     "Bernoulli K-L": lambda: rs.kl_divergence(rs.Bernoulli(a), rs.Bernoulli(sp.S.Half)),
     "partial area": lambda: rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(1)), fpr=(0, 0.25)),
     "McClish": lambda: rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(1)), fpr=(0, 0.25), standardize=True),
+    "detection": lambda: rs.roc(rs.Gamma(n, rate=1), rs.Gamma(n, scale=1 + sp.Symbol("s", positive=True))),
+    "gamma AUC": lambda: rs.auc(rs.roc(rs.Gamma(a, rate=1), rs.Gamma(a, rate=b))),
+    "Poisson mass": lambda: rs.Poisson(a).pdf(x),
+    "uniform density": lambda: rs.Uniform(a, b).pdf(x),
+    "gamma density": lambda: rs.Gamma(a, rate=1).pdf(x),
+    "Laplace density": lambda: rs.Laplace(m, 1).pdf(x),
     "lognormal Gini": lambda: rs.gini(rs.lorenz_curve(rs.LogNormal(m, s))),
 }
 
@@ -49,7 +56,21 @@ def laplace_auc(a, b):
     return 1 - (a * a * exp(-1 / a) - b * b * exp(-1 / b)) / (2 * (a * a - b * b))
 
 
+def detection(q, n, s):
+    return special.gammaincc(n, special.gammainccinv(n, q) / (1 + s))
+
+
+def gamma_auc(a, b):
+    return special.betainc(a, a, 1 / (1 + b)) if b > 1 else special.betaincc(a, a, b / (1 + b))
+
+
 SOUND = [
+    ("detection", detection),
+    ("gamma AUC", gamma_auc),
+    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a)),
+    ("uniform density", lambda a, b, x: (a < x < b) / (b - a)),
+    ("uniform density", lambda a, b, x: (a <= x <= b) / (b - a)),
+    ("gamma density", lambda a, x: stats.gamma.pdf(x, a) if x > 0 else 0.0),
     ("exponential AUC", lambda a, b: a / (a + b)),
     ("exponential AUC", lambda a, b: 1 / (1 + b / a)),
     ("exponential K-L", exponential_kl),
@@ -65,6 +86,15 @@ SOUND = [
 ]
 
 FAULTY = [
+    ("detection", lambda q, n, s: detection(q, n, s) if n <= 30 else 1.0, "wrong", ""),
+    ("gamma AUC", lambda a, b: gamma_auc(a, b) if a < 500 else float(b < 1), "wrong", ""),
+    ("gamma AUC", lambda a, b: gamma_auc(a, b) if a < 10_000 else float(b < 1), "inaccurate", ""),
+    ("gamma AUC", lambda a, b: gamma_auc(a, b) + 0 * math.gamma(a), "inaccurate", ""),
+    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (a < 30), "wrong", ""),
+    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (x != 0), "wrong", ""),
+    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (1.5 if x > 0 else 1), "wrong", ""),
+    ("uniform density", lambda a, b, x: (a < x < b) / b, "wrong", ""),
+    ("Laplace density", lambda m, x: exp(-abs(x - m)) / 2 * (x != m), "wrong", ""),
     ("exponential K-L", lambda a, b: exponential_kl(a, b) / log(2), "wrong", "bits for nats"),
     ("exponential K-L", lambda a, b: exponential_kl(b, a), "wrong", "arguments swapped"),
     ("exponential K-L", lambda a, b: exponential_kl(b, a) / log(2), "wrong", "swapped, and returns bits"),
@@ -115,6 +145,17 @@ def test_a_faulty_function_is_caught(name, function, verdict, words):
     report = rs.verify(function, result(name))
     assert report.verdict == verdict, report
     assert words in report.diagnosis and bool(words) == bool(report.diagnosis), report
+
+
+def test_an_end_of_a_density_may_be_given_and_need_not_be_a_double():
+    doubled = 2 * rs.Uniform(0, 0.1).pdf(x)
+    report = rs.verify(lambda x: 20 * (0 < x <= 0.1), doubled, at={"x": [0, 0.05, 0.1]})
+    assert report.verdict == "correct" and report.worst.inputs == {"x": 0.05}
+
+
+def test_an_atom_at_the_end_of_a_density_is_no_convention():
+    inflated = rs.Mixture([(1, rs.Sample([0])), (3, rs.Exponential(1))])
+    assert rs.verify(lambda x: 0.75 * exp(-x), inflated.pdf(x), at={"x": [0, 1]}).verdict == "wrong"
 
 
 def test_the_exact_value_is_taken_at_the_double():

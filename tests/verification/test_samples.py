@@ -84,6 +84,22 @@ def test_a_fault_that_needs_many_rows_keeps_just_those():
     assert len(report.example.inputs["labels"]) == 21
 
 
+def test_a_gross_error_on_a_hundred_rows_is_wrong():
+    scores = rs.verify_on_scores(lambda y, s: rank_sum(y[:50], s[:50]), rs.auc)
+    incomes = rs.verify_on_incomes(lambda x: sorted_gini(x[:50]), rs.gini)
+    for report, name in ((scores, "scores"), (incomes, "values")):
+        wrong = {len(check.inputs[name]) for check in report.failures if check.outcome == "wrong"}
+        assert report.verdict == "wrong" and (min(wrong), max(wrong)) == (100, 500)
+
+
+def test_rounding_that_grows_with_the_rows_is_allowed():
+    def by_shares(values):
+        shares = np.cumsum(np.sort(values) / values.sum())
+        return 1 - (2 * shares.sum() - shares[-1]) / len(values)
+
+    rs.verify_on_incomes(by_shares, rs.gini).assert_correct()
+
+
 def test_single_precision():
     rs.verify_on_scores(lambda y, s: np.float32(pairs(y, s)), rs.auc, dtype="float32").assert_correct()
 
