@@ -4,6 +4,7 @@ A function that is not listed here is never taken to be smooth, and is real only
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import sympy as sp
 
@@ -52,7 +53,7 @@ _DOMAINS: dict[type, Callable[..., list[tuple[sp.Expr, frozenset[int]]]]] = {
     sp.LambertW: lambda x, branch=0: [(x + sp.exp(-1), NONNEGATIVE), *[(-x, POSITIVE)] * (branch != 0)],
 }
 # These are smooth where those expressions are positive. They have real values elsewhere too.
-_SMOOTH_WHERE_POSITIVE: dict[type, Callable[..., tuple[sp.Expr, ...]]] = {
+_SMOOTH_WHERE_POSITIVE: dict[type, Any] = {
     sp.gamma: lambda x: (x,),
     sp.loggamma: lambda x: (x,),
     sp.factorial: lambda x: (x + 1,),

@@ -19,10 +19,10 @@ from rocsym.algebra.cases import Case, Declined, ask, attempt, decline, explore,
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.series import STEP, branch, limit_near, sign_near
-from rocsym.algebra.substitution import Singular, Values, describe, resolve
+from rocsym.algebra.substitution import Singular, Values, describe, put, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.errors import ConditionError
-from rocsym.symbolic.conditions import NONZERO, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.conditions import NONZERO, REAL, ZERO, Condition, Conditions, merged
 
 _MOST_SURFACES = 12
 
@@ -174,7 +174,10 @@ def _from_both_sides(
 
 def allowed_moves(symbol: sp.Symbol, place: sp.Expr, conditions: Conditions) -> list[Values]:
     """The symbol one small step from the place, on each side that the conditions do not rule out."""
-    own = [each for each in conditions if isinstance(each, Condition) and symbol in each.free_symbols]
+    own = [each for each in conditions if isinstance(each, Condition) and each.signs != REAL]
+    own = [
+        each for each in own if symbol in each.free_symbols and known(put(each.expr, {symbol: place}), ZERO)
+    ]
 
     def is_allowed(move: Values) -> bool:
         found = ((attempt(sign_near, safe.replace(each.expr, move)), each.signs) for each in own)

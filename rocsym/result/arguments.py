@@ -150,7 +150,7 @@ def read_orders(arguments: Sequence[object], symbols: set[sp.Symbol]) -> list[sp
         elif (
             isinstance(previous, sp.Symbol | str)
             and isinstance(each, Integral)
-            and 0 <= each <= _HIGHEST_ORDER
+            and 0 <= int(each) <= _HIGHEST_ORDER
         ):
             found[-1:] = found[-1:] * int(each)
         else:

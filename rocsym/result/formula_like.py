@@ -82,8 +82,8 @@ class FormulaLike:
     def _latex(self, printer: object = None) -> str:
         return to_latex(self.expr)
 
-    def diff(self, *symbols: object, **options: Any) -> Any:
-        return self.formula.diff(*symbols, **options)
+    def diff(self, *symbols: object, n: object = None) -> Any:
+        return self.formula.diff(*symbols, n=n)
 
     def __eq__(self, other: object) -> Any:
         """Whether the formulas are the same, or two numbers are proved to be equal, in one unit."""

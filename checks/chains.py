@@ -1,0 +1,45 @@
+"""Check seeded chains of a law, a measure and up to three further steps against the numbers put in first.
+
+Usage: chains.py [FIRST_SEED [LAST_SEED]] [--refusals]
+"""
+
+import sys
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from tests.support.chains import SOUND, run
+
+
+def main(first=0, last=5000, shows_refusals=False):
+    counts, slowest = Counter(), 0
+    for seed in range(first, last):
+        start = time.process_time()
+        try:
+            text, verdicts = run(seed)
+        except Exception:
+            counts["crashed"] += 1
+            print(f"CRASH, seed {seed}: {traceback.format_exc(limit=-4)}", flush=True)
+            continue
+        seconds = time.process_time() - start
+        slowest = max(slowest, seconds)
+        if seconds > 10:
+            print(f"slow, seed {seed}: {text}: {seconds:.0f} s", flush=True)
+        for point, verdict in verdicts:
+            counts[verdict if verdict in SOUND else "wrong"] += 1
+            if verdict not in SOUND or (shows_refusals and verdict == "refused"):
+                print(
+                    f"{'WRONG, ' * (verdict not in SOUND)}seed {seed}: {text} at {point}: {verdict}",
+                    flush=True,
+                )
+    totals = ", ".join(f"{counts[kind]} {kind}" for kind in (*SOUND, "wrong", "crashed"))
+    print(f"{last - first} chains, each at two points: {totals}; slowest {slowest:.0f} s")
+    return 1 if counts["wrong"] or counts["crashed"] else 0
+
+
+if __name__ == "__main__":
+    seeds = [int(each) for each in sys.argv[1:] if each != "--refusals"]
+    sys.exit(main(*seeds, shows_refusals="--refusals" in sys.argv))
