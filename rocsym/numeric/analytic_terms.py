@@ -4,7 +4,7 @@ from flint import acb, arb
 
 from rocsym.numeric.elementary import NOT_ANALYTIC, disc, exp, log, real_power
 from rocsym.numeric.functions import gamma, reciprocal_gamma
-from rocsym.numeric.graph import PRODUCT, Node, Operation, add, factors, multiply, rebuild
+from rocsym.numeric.graph import PRODUCT, Node, Operation, add, at, factors, multiply, rebuild
 
 
 def _digamma_box(z: acb) -> acb:
@@ -19,13 +19,14 @@ def _log_gamma_box(z: acb) -> acb:
     return (z - 0.5) * z.log() - z + (2 * arb.pi()).log() / 2 + disc(1 / z.real.lower())
 
 
-_digamma = Operation("digamma", arb.digamma, box=_digamma_box)
-_log_gamma = Operation("log_gamma", arb.lgamma, _digamma, _log_gamma_box)
+_digamma = Operation("digamma", arb.digamma, box=_digamma_box, breaks=gamma.breaks)
+_log_gamma = Operation("log_gamma", arb.lgamma, _digamma, _log_gamma_box, at(0))
 # ln Γ(z + a) - ln Γ(z) is a times a mean of ψ. Bounded apart, the two would not cancel.
 _log_rising = Operation(
     "log_rising",
     lambda a, x: (x + a).lgamma() - x.lgamma(),
     box=lambda a, z: a * _digamma_box(z + a * arb(0.5, 0.5)),
+    breaks=lambda a, x: [x, x + a],
 )
 
 

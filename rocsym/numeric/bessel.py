@@ -11,7 +11,7 @@ from flint import acb, arb, ctx
 
 from rocsym.numeric.elementary import NAN, NOT_ANALYTIC, disc, exp, power
 from rocsym.numeric.functions import accurate, besseli
-from rocsym.numeric.graph import RATIONAL, Node, Operation
+from rocsym.numeric.graph import NOWHERE, RATIONAL, Node, Operation
 from rocsym.numeric.walk import constant
 
 MOST_SERIES_TERMS = 3000
@@ -66,6 +66,7 @@ quotient: Operation = Operation(
     _quotient,
     lambda order, z: z * quotient(order, z) * (quotient(order + 1, z) - quotient(order, z)),
     _quotient_box,
+    NOWHERE,
     trend=-1,
     is_even=True,
     image=(0, inf),
@@ -75,6 +76,7 @@ log_series = Operation(
     "bessel_log_series",
     _log_series,
     lambda order, z: z * quotient(order, z),
+    breaks=NOWHERE,
     trend=1,
     is_even=True,
     envelope=_log_series_envelope,

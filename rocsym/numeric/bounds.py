@@ -1,11 +1,11 @@
 """Back ends that bound a function of one variable: on a real interval, and on a complex box."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from flint import acb, arb
 
-from rocsym.numeric.elementary import NOT_ANALYTIC, exp, select
+from rocsym.numeric.elementary import NOT_ANALYTIC, exp, real_power, select
 from rocsym.numeric.graph import (
     ONE,
     PRODUCT,
@@ -17,9 +17,10 @@ from rocsym.numeric.graph import (
     expanded,
     factors,
     multiply,
+    own_breaks,
     terms,
 )
-from rocsym.numeric.interval import Interval, span
+from rocsym.numeric.interval import WHOLE_LINE, Interval, span
 from rocsym.numeric.roots import ROOT
 from rocsym.numeric.walk import Balls, Walk
 
@@ -28,11 +29,31 @@ WIDE_EXPONENT = 3
 
 
 class Slopes:
-    """Derivatives in one variable, or None where the table has none."""
+    """Derivatives in one variable, or None where the table has none.
+
+    A derivative says nothing of continuity: that of atan(tan x) is 1. So whoever integrates one, or applies the
+    mean value theorem, must also show that none of the function's `breaks` is zero on the way.
+    """
 
     def __init__(self, variable: Node, tidy: Callable[[Node], Node] = lambda node: node) -> None:
         self.variable, self.tidy = variable, tidy
         self.done: dict[Node, Node | None] = {variable: ONE}
+        self._breaks: dict[Node, Sequence[Node] | None] = {}
+
+    def breaks(self, node: Node) -> Sequence[Node] | None:
+        """What is zero wherever some part of the node is not smooth in the variable; None if that is not known."""
+        if self.variable not in node.variables:
+            return ()
+        if node not in self._breaks:
+            groups = [*map(self.breaks, node.args), own_breaks(node)]
+            found = (each for group in groups for each in group or () if self.variable in each.variables)
+            self._breaks[node] = None if None in groups else tuple(dict.fromkeys(found))
+        return self._breaks[node]
+
+    def is_unbroken(self, node: Node, sign: Callable[[Node], int]) -> bool:
+        """Whether the node is continuous on a range, where `sign` is 0 for whatever may vanish on it."""
+        breaks = self.breaks(node)
+        return breaks is not None and all(map(sign, breaks))
 
     def __call__(self, node: Node) -> Node | None:
         if self.variable not in node.variables:
@@ -70,6 +91,8 @@ def call_range(op: Operation, args: list[Interval]) -> Interval:
     if op is select:
         return args[1] if args[0].low == 1 else args[2] if args[0].high == 0 else args[1].hull(args[2])
     function, image = op.ball, limits_of(op.image)
+    if op is real_power and args[0].low < 0:  # the exponent may be odd
+        image = WHOLE_LINE
     if function is None:
         return image
     fixed = [arg.ball() for arg in args[:-1]]
@@ -109,6 +132,13 @@ class Ranges(Walk[Interval]):
         self.values[node] = call_range(node.op, args)
         return self.sharpen(node) if node.op.is_costly and node.op.slope else self.values[node]
 
+    def sign(self, node: Node) -> int:
+        """1 or -1 if the node is shown to keep that sign, else 0."""
+        return self(node).sign() or self.sharpen(node).sign()
+
+    def is_continuous(self, node: Node) -> bool:
+        return self.slopes.is_unbroken(node, self.sign)
+
     def sharpen(self, node: Node) -> Interval:
         """Better bounds: the values at the ends if it is monotone, else the mean value theorem."""
         plain = self(node)
@@ -119,7 +149,7 @@ class Ranges(Walk[Interval]):
         if slope is None:
             return plain
         steepness = self(slope)
-        if not steepness.is_finite():  # there may be a pole between the ends
+        if not (steepness.is_finite() and self.is_continuous(node)):
             return plain
         if not steepness.low < 0 < steepness.high:
             better = span(self.at_low(node), self.at_high(node))
@@ -156,7 +186,9 @@ class Boxes(Walk[acb]):
         return plain.exp()
 
     def by_slope(self, node: Node) -> acb:
-        """A function whose derivative is analytic on the box is analytic there too."""
-        slope = self.slopes(node)
-        steepness = NOT_ANALYTIC if slope is None else self(slope)
+        """A function that is continuous on the axis, and has an analytic derivative, is analytic too."""
+        slope, breaks = self.slopes(node), own_breaks(node)
+        if slope is None or breaks is None or not all(self(arg).is_finite() for arg in node.args):
+            return NOT_ANALYTIC
+        steepness = NOT_ANALYTIC if any(self(each).contains(0) for each in breaks) else self(slope)
         return self.centre(node) + self.offset * steepness if steepness.is_finite() else NOT_ANALYTIC

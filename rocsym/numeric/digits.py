@@ -245,6 +245,8 @@ def _settle(node: Node, digits: int, is_good: Callable[[arb], bool]) -> arb:
                 and extra > 1000
                 and bits_of(ball) > 4 * limits.extra_bits
             )
+            # mpmath is too slow to be asked again and again for a value that is not real.
+            hopeless |= work.current().estimated and not ball.is_finite() and extra > 2000
             if extra >= limits.extra_bits or failures > 2 or hopeless:
                 raise PrecisionError(
                     f"no value to {digits} digits at a working precision of {ctx.dps}: {reason}"

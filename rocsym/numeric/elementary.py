@@ -7,6 +7,7 @@ from flint import acb, arb, ctx
 
 from rocsym.numeric.graph import (
     INFINITY,
+    NOWHERE,
     ONE,
     RATIONAL,
     ZERO,
@@ -14,6 +15,7 @@ from rocsym.numeric.graph import (
     Operation,
     add,
     as_node,
+    at,
     factors,
     multiply,
 )
@@ -27,6 +29,11 @@ def disc(radius: arb) -> acb:
     """A box around zero that holds every number of at most this size."""
     side = arb(0, radius)
     return acb(side, side)
+
+
+def no_box(*_: acb) -> acb:
+    """For a function whose slope holds the function again, and so cannot bound it off the real axis."""
+    return NOT_ANALYTIC
 
 
 def fixed_point(argument: int, value: int) -> Callable[[Node], Node | None]:
@@ -102,14 +109,14 @@ def _relative_ball(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
     return ball
 
 
-def _ratio_slope(at_zero: float, formula: Callable[[acb], acb]) -> Operation:
+def _ratio_slope(at_zero: float, formula: Callable[[acb], acb], *breaks: int) -> Operation:
     """The derivative of such a ratio, whose series has coefficients of at most 1."""
 
     def box(z: acb) -> acb:
         size, value = z.abs_upper(), formula(z)
         return at_zero + disc(2 * size) if size < 0.5 and not value.rad() < size else value
 
-    return Operation("ratio_slope", lambda x: box(acb(x)).real, box=box)
+    return Operation("ratio_slope", lambda x: box(acb(x)).real, box=box, breaks=at(*breaks))
 
 
 def _log1p_box(z: acb) -> acb:
@@ -135,6 +142,7 @@ exp: Operation = Operation(
     arb.exp,
     lambda x: exp(x),
     acb.exp,
+    NOWHERE,
     trend=1,
     image=(0, inf),
     rewrite=fixed_point(0, 1),
@@ -144,6 +152,7 @@ log: Operation = Operation(
     lambda x: arb.neg_inf() if x.is_zero() else x.log(),
     lambda x: x**-1,
     lambda z: z.log(analytic=True),
+    at(0),
     trend=1,
     domain=(0, inf),
     rewrite=_log_rewrite,
@@ -153,16 +162,20 @@ sigmoid: Operation = Operation(
     lambda x: 1 / (1 + (-x).exp()) if x > 0 else x.exp() / (1 + x.exp()),
     lambda x: sigmoid(x) * sigmoid(-x),
     _sigmoid_box,
+    NOWHERE,
     trend=1,
     image=(0, 1),
 )
-softplus = Operation("softplus", _softplus_ball, sigmoid, _softplus_box, trend=1, image=(0, inf))
-expm1 = Operation("expm1", arb.expm1, exp, acb.expm1, trend=1, image=(-1, inf), rewrite=fixed_point(0, 0))
+softplus = Operation("softplus", _softplus_ball, sigmoid, _softplus_box, NOWHERE, trend=1, image=(0, inf))
+expm1 = Operation(
+    "expm1", arb.expm1, exp, acb.expm1, NOWHERE, trend=1, image=(-1, inf), rewrite=fixed_point(0, 0)
+)
 log1p = Operation(
     "log1p",
     arb.log1p,
     lambda x: (1 + x) ** -1,
     _log1p_box,
+    at(-1),
     trend=1,
     domain=(-1, inf),
     rewrite=fixed_point(0, 0),
@@ -173,24 +186,27 @@ expm1_ratio: Operation = Operation(
     _relative_ball(arb.expm1),
     _ratio_slope(0.5, lambda z: (z.exp() - z.expm1() / z) / z),
     _relative_box(acb.expm1),
+    NOWHERE,
     trend=1,
     image=(0, inf),
 )
 log1p_ratio: Operation = Operation(
     "log1p_ratio",
     _relative_ball(arb.log1p),
-    _ratio_slope(-0.5, lambda z: (1 / (1 + z) - _log1p_box(z) / z) / z),
+    _ratio_slope(-0.5, lambda z: (1 / (1 + z) - _log1p_box(z) / z) / z, -1),
     _relative_box(_log1p_box),
+    at(-1),
     trend=-1,
     domain=(-1, inf),
     image=(0, inf),
 )
-real_power = Operation("power", _power_ball, image=(0, inf))
+real_power = Operation("power", _power_ball, breaks=lambda base, _: [base], image=(0, inf))
 
 # Truth is 1, falsehood 0, and a ball that holds both is "unknown".
 is_positive = Operation(
     "is_positive",
     _step_ball,
+    breaks=at(0),
     trend=1,
     image=(0, 1),
     rewrite=lambda x: as_node(int(x.data > 0)) if x.op is RATIONAL else None,
@@ -198,6 +214,7 @@ is_positive = Operation(
 select = Operation(
     "select",
     _select_ball,
+    breaks=NOWHERE,  # those of its condition are enough
     rewrite=lambda condition, yes, no: yes if condition is ONE else no if condition is ZERO else None,
 )
 

@@ -8,7 +8,7 @@ from flint import arb
 
 from rocsym.numeric.bounds import Ranges, Slopes, call_range, limits_of
 from rocsym.numeric.elementary import exp, expm1, log, log1p, log1p_ratio, select, softplus
-from rocsym.numeric.functions import asin, asinh, atan, erf, sin
+from rocsym.numeric.functions import acosh, asin, asinh, atan, erf, sin
 from rocsym.numeric.graph import Exact, Node, add, terms, variable
 from rocsym.numeric.interval import ABOVE_ALL, NOUGHT, WHOLE_LINE, Interval, span
 from rocsym.numeric.walk import Balls, Walk, exact_ball
@@ -119,6 +119,9 @@ class Envelopes(Walk[Envelope]):
             return args[1] if truth.low == 1 else args[2] if truth.high == 0 else args[1].hull(args[2])
         if op is log and last.growth != (0, 0):
             return self._logarithm(last)
+        if op in (asinh, acosh) and last.growth > (0, 0) and abs(last.range()).low >= 1:
+            side = last.of(last.factor.sign())
+            return side * (self._logarithm(side * last) + last.of(UP_TO_ONE))
         if op is softplus and last.range().high < 0:
             small = self._exponential(node.args[0])
             return small * last.of(call_range(log1p_ratio, [small.range()]))
@@ -134,10 +137,13 @@ class Envelopes(Walk[Envelope]):
             return last.of(limits_of(op.image))
         return last.of(call_range(op, [arg.range() for arg in args]))
 
+    def is_continuous(self, node: Node) -> bool:
+        return self.slopes.is_unbroken(node, lambda each: self(each).factor.sign())
+
     def _by_slope(self, node: Node) -> Envelope:
         slope = None if self.rough else self.slopes(node)
         change = ABOVE_ALL if slope is None else self(slope).area()
-        if not change.is_finite():
+        if not (change.is_finite() and self.is_continuous(node)):
             return Envelope(self.start, limits_of(node.op.image))
         return self.lift(Balls({self.slopes.variable: self.start})(node) + arb(0, change))
 

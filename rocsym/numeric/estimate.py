@@ -1,15 +1,17 @@
-"""Quadrature without a proof: rules of rising degree must agree, and every tail must be seen to die."""
+"""Quadrature without a proof: between breaks, rules of rising degree must agree, and every tail must be seen to die."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import chain, cycle, pairwise
 
 from flint import arb, ctx
 
 from rocsym.numeric import work
+from rocsym.numeric.breaks import Breaks
 from rocsym.numeric.gauss import Integrand, gauss_sum, usual_degree
-from rocsym.numeric.quadrature import NOISE_BITS, too_narrow
+from rocsym.numeric.interval import span
+from rocsym.numeric.quadrature import NOISE_BITS, NOT_REAL, too_narrow
 from rocsym.numeric.walk import tabulate
 
 FIRST_DEGREE = 8
@@ -29,6 +31,11 @@ class Track:
     is_bounded: bool = False
     """Whether the first integrand is at most the second."""
     tallest: dict[Integrand, arb] = field(default_factory=dict)
+
+    @cached_property
+    def breaks(self) -> Breaks:
+        """Those of the first integrand; the second only checks the nodes."""
+        return Breaks(self.integrands[0].node, self.integrands[0].slopes)
 
     def heights(self, integrand: Integrand, points: list[arb]) -> list[arb]:
         """A root next to a turning point or to an end loses most of its bits, so such nodes get more."""
@@ -73,6 +80,8 @@ class Panel:
     values: list[arb]
     errors: list[arb]
     is_converging: bool = True
+    is_smooth: bool = True
+    """Whether intervals have shown that it holds none of the breaks that they can watch."""
 
 
 def _sums(track: Track, low: arb, high: arb, degree: int) -> list[arb]:
@@ -109,10 +118,40 @@ def _panel(track: Track, low: arb, high: arb) -> Panel:
     return _raised(Panel(track, low, high, FIRST_DEGREE, _sums(track, low, high, FIRST_DEGREE), []))
 
 
+def _crude(track: Track, low: arb, high: arb) -> list[arb]:
+    return [(each.survey(low, high)(each.wide) * span(high - low)).ball() for each in track.integrands]
+
+
+def _sliver(track: Track, low: arb, high: arb) -> Panel:
+    """For a cell that holds a break. Only a higher precision narrows it."""
+    balls = [] if track.integrands[0].is_costly else _crude(track, low, high)
+    if not (balls and all(map(arb.is_finite, balls))):
+        return _panel(track, low, high)
+    return Panel(track, low, high, 0, balls, [arb(0)] * len(balls))
+
+
+def _panels(track: Track, low: arb, high: arb, is_smooth: bool = False) -> list[Panel]:
+    """A range, cut at the integrand's breaks."""
+    breaks = track.breaks
+    cells = breaks.between(low, high, () if is_smooth else breaks.bounded, breaks.sampled)
+    is_smooth = cells is not None
+    if cells is None:
+        balls = [] if track.integrands[0].is_costly else _crude(track, low, high)
+        if balls and all(
+            map(arb.is_finite, balls)
+        ):  # It is halved until its breaks are few, or it is negligible.
+            middles, radii = [ball.mid() for ball in balls], [ball.rad() for ball in balls]
+            return [Panel(track, low, high, 0, middles, radii, is_converging=False, is_smooth=False)]
+        cells = breaks.between(low, high, (), [*breaks.bounded, *breaks.sampled])
+    ends = pairwise([low, *chain.from_iterable(cells or ()), high])
+    panels = [make(track, *cell) for make, cell in zip(cycle((_panel, _sliver)), ends) if cell[0] < cell[1]]
+    return [replace(panel, is_smooth=is_smooth) for panel in panels]
+
+
 def _rest(track: Track, integrand: Integrand, start: arb) -> arb:
     """What lies beyond `start`: a bound if there is one, else a guess if the integrand falls fast."""
     bound = integrand.tail(start)
-    if bound.is_finite():
+    if bound.is_finite() or track.breaks.lie_beyond(start):
         return bound
     points = [(start * (1 + arb(step) / 7)).mid() for step in (0, 1, 3, 7)]
     sizes = track.heights(integrand, points)
@@ -126,8 +165,10 @@ def estimate(tracks: Sequence[Track]) -> list[arb]:
     tails: list[Panel] = []
     for track in tracks:
         cuts = sorted([arb(0), arb(1), *track.cuts])
-        panels += [_panel(track, low, high) for low, high in pairwise(cuts) if low < high]
+        panels += [panel for low, high in pairwise(cuts) if low < high for panel in _panels(track, low, high)]
         if not track.end.is_finite():
+            if track.integrands[0].tail_leaves_a_domain(cuts[-1]):
+                raise work.Unresolved(NOT_REAL)
             tails.append(_tail(track, cuts[-1]))
     panels += tails
     for _ in range(MOST_STEPS):
@@ -160,10 +201,10 @@ def _improved(panel: Panel) -> list[Panel]:
         if low > FARTHEST_TAIL:
             raise work.Unresolved("a tail of the integral does not die away, so it may diverge")
         cut = (low * 3 / 2).mid()
-        return [_panel(track, low, cut), _tail(track, cut)]
+        return [*_panels(track, low, cut), _tail(track, cut)]
     if panel.is_converging and panel.degree < ctx.prec // 3:
-        return [_raised(panel)]
+        return [replace(_raised(panel), is_smooth=panel.is_smooth)]
     if too_narrow(low, high):
         raise work.Unresolved("the integrand is singular inside the range")
     middle = ((low + high) / 2).mid()
-    return [_panel(track, low, middle), _panel(track, middle, high)]
+    return [*_panels(track, low, middle, panel.is_smooth), *_panels(track, middle, high, panel.is_smooth)]

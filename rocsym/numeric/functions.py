@@ -1,8 +1,8 @@
 """The table of SymPy's functions: how each becomes a graph that Arb can evaluate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 from math import inf
 from typing import Any
@@ -19,15 +19,17 @@ from rocsym.numeric.elementary import (
     fixed_point,
     is_positive,
     log,
+    no_box,
     power,
     select,
     sigmoid,
     softplus,
 )
-from rocsym.numeric.graph import ZERO, Node, Operation, as_node
+from rocsym.numeric.graph import NOWHERE, RATIONAL, ZERO, Node, Operation, as_node, at
 
 HALF = as_node(Fraction(1, 2))
 SPARE_BITS = 20
+FAR_ERF = 30
 PI = Operation("pi", arb.pi)()
 EULER = Operation("euler", arb.const_euler)()
 
@@ -64,8 +66,17 @@ def _erfc(x: arb) -> arb:
     return (-x * x).exp() * (x * x).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi()
 
 
+def _lowergamma_envelope(shape: Any, x: Any) -> Any:
+    a = shape.range().ball()
+    return x.of(arb(0).union(a.gamma()) if a > 0 else NAN)
+
+
 def _polygamma(order: arb, x: arb) -> arb:
     return x.digamma() if order.is_zero() else real_part(acb(x).polygamma(order))
+
+
+def _atan2(y: arb, x: arb) -> arb:
+    return NAN if y.contains(0) and x.contains(0) else arb.atan2(y, x)
 
 
 def _polylog(order: arb, x: arb) -> arb:
@@ -77,66 +88,103 @@ def _lambert(branch: arb, x: arb) -> arb:
 
 
 _zero_at_zero = fixed_point(0, 0)
-sin: Operation = Operation("sin", arb.sin, lambda x: cos(x), acb.sin, image=(-1, 1), rewrite=_zero_at_zero)
-cos: Operation = Operation("cos", arb.cos, lambda x: -sin(x), acb.cos, image=(-1, 1))
-atan = Operation("atan", arb.atan, lambda x: (1 + x**2) ** -1, trend=1, image=(-2, 2))
-asin = Operation("asin", arb.asin, lambda x: square_root(1 - x**2) ** -1, trend=1, domain=(-1, 1))
-acos = Operation("acos", arb.acos, lambda x: -(square_root(1 - x**2) ** -1), trend=-1, domain=(-1, 1))
-asinh = Operation("asinh", arb.asinh, lambda x: square_root(1 + x**2) ** -1, trend=1)
-acosh = Operation("acosh", arb.acosh, lambda x: square_root(x**2 - 1) ** -1, trend=1, domain=(1, inf))
+sin: Operation = Operation(
+    "sin", arb.sin, lambda x: cos(x), acb.sin, NOWHERE, image=(-1, 1), rewrite=_zero_at_zero
+)
+cos: Operation = Operation("cos", arb.cos, lambda x: -sin(x), acb.cos, NOWHERE, image=(-1, 1))
+atan = Operation("atan", arb.atan, lambda x: (1 + x**2) ** -1, breaks=NOWHERE, trend=1, image=(-2, 2))
+asin = Operation(
+    "asin", arb.asin, lambda x: square_root(1 - x**2) ** -1, breaks=at(-1, 1), trend=1, domain=(-1, 1)
+)
+acos = Operation(
+    "acos", arb.acos, lambda x: -(square_root(1 - x**2) ** -1), breaks=at(-1, 1), trend=-1, domain=(-1, 1)
+)
+asinh = Operation("asinh", arb.asinh, lambda x: square_root(1 + x**2) ** -1, breaks=NOWHERE, trend=1)
+acosh = Operation(
+    "acosh", arb.acosh, lambda x: square_root(x**2 - 1) ** -1, breaks=at(1), trend=1, domain=(1, inf)
+)
 erf = Operation(
     "erf",
     lambda x: 1 - _erfc(x) if abs(x) > 1000 else x.erf(),
     lambda x: 2 * exp(-(x**2)) / square_root(PI),
+    breaks=NOWHERE,
     trend=1,
     image=(-1, 1),
 )
-erfc = Operation("erfc", _erfc, lambda x: -2 * exp(-(x**2)) / square_root(PI), trend=-1, image=(0, 2))
-erfi = Operation("erfi", arb.erfi, lambda x: 2 * exp(x**2) / square_root(PI), trend=1)
+erfc = Operation(
+    "erfc", _erfc, lambda x: -2 * exp(-(x**2)) / square_root(PI), breaks=NOWHERE, trend=-1, image=(0, 2)
+)
+erfi = Operation("erfi", arb.erfi, lambda x: 2 * exp(x**2) / square_root(PI), breaks=NOWHERE, trend=1)
 erfinv: Operation = Operation(
-    "erfinv", arb.erfinv, lambda x: square_root(PI) * exp(erfinv(x) ** 2) / 2, trend=1, domain=(-1, 1)
+    "erfinv",
+    arb.erfinv,
+    lambda x: square_root(PI) * exp(erfinv(x) ** 2) / 2,
+    no_box,
+    at(-1, 1),
+    trend=1,
+    domain=(-1, 1),
 )
 erfcinv: Operation = Operation(
-    "erfcinv", arb.erfcinv, lambda x: -square_root(PI) * exp(erfcinv(x) ** 2) / 2, trend=-1, domain=(0, 2)
+    "erfcinv",
+    arb.erfcinv,
+    lambda x: -square_root(PI) * exp(erfcinv(x) ** 2) / 2,
+    no_box,
+    at(0, 2),
+    trend=-1,
+    domain=(0, 2),
 )
-gamma = Operation("gamma", arb.gamma, box=acb.gamma)
-reciprocal_gamma = Operation("reciprocal_gamma", arb.rgamma, box=acb.rgamma)
-loggamma = Operation("loggamma", arb.lgamma, box=lambda z: z.lgamma() if z.real > 0 else acb(NAN))
-polygamma = Operation("polygamma", _polygamma)
-zeta = Operation("zeta", lambda s, *shift: s.zeta(*shift))
+reciprocal_gamma = Operation("reciprocal_gamma", arb.rgamma, box=acb.rgamma, breaks=NOWHERE)
+gamma = Operation("gamma", arb.gamma, box=acb.gamma, breaks=lambda x: [reciprocal_gamma(x)])
+loggamma = Operation(
+    "loggamma", arb.lgamma, box=lambda z: z.lgamma() if z.real > 0 else acb(NAN), breaks=at(0)
+)
+polygamma = Operation("polygamma", _polygamma, breaks=lambda _, x: [reciprocal_gamma(x)])
+zeta = Operation("zeta", lambda s, *shift: s.zeta(*shift), breaks=lambda s, *shift: [s - 1, *shift])
 lowergamma = Operation(
     "lowergamma",
     accurate(lambda a, x: x.gamma_lower(a) if x >= 0 else NAN),
     lambda a, x: power(x, a - 1) * exp(-x),
+    breaks=at(0),
     trend=1,
     domain=(0, inf),
+    envelope=_lowergamma_envelope,
 )
 uppergamma = Operation(
     "uppergamma",
     accurate(lambda a, x: x.gamma_upper(a) if x >= 0 else NAN),
     lambda a, x: -power(x, a - 1) * exp(-x),
+    breaks=at(0),
     trend=-1,
     domain=(0, inf),
     image=(0, inf),
 )
-exponential_integral = Operation("Ei", accurate(arb.ei), lambda x: exp(x) / x)
+exponential_integral = Operation("Ei", accurate(arb.ei), lambda x: exp(x) / x, breaks=at(0))
 besselk: Operation = Operation(
     "besselk",
     accurate(lambda order, x: x.bessel_k(order)),
     lambda order, x: -(besselk(order - 1, x) + besselk(order + 1, x)) / 2,
     lambda order, z: z.bessel_k(order) if z.real > 0 else acb(NAN),
+    at(0),
     trend=-1,
     domain=(0, inf),
     image=(0, inf),
 )
-besseli = Operation("besseli", accurate(lambda order, x: x.bessel_i(order)))
-polylog = Operation("polylog", _polylog)
-lambert = Operation("LambertW", _lambert)
-floor = Operation("floor", arb.floor, trend=1)
+besseli = Operation("besseli", accurate(lambda order, x: x.bessel_i(order)), breaks=at(0))
+polylog = Operation("polylog", _polylog, breaks=at(1))
+lambert = Operation("LambertW", _lambert, breaks=lambda _, x: [x, x + exp(as_node(-1))])
+_sin_pi = Operation("sin_pi", arb.sin_pi, lambda x: PI * cos(PI * x), breaks=NOWHERE, image=(-1, 1))
+floor = Operation("floor", arb.floor, breaks=lambda x: [_sin_pi(x)], trend=1)
 
 
 def _larger(a: Node, b: Node) -> Node:
     return select(is_positive(a - b), a, b)
+
+
+def _erf(x: Node) -> Node:
+    """Far out it is written by its tail, so that 1 - erf(200) keeps its digits."""
+    if x.op is not RATIONAL or abs(x.data) < FAR_ERF:
+        return erf(x)
+    return 1 - erfc(x) if x.data > 0 else erfc(-x) - 1
 
 
 TABLE: dict[Any, Callable[..., Node]] = {
@@ -149,6 +197,8 @@ TABLE: dict[Any, Callable[..., Node]] = {
     sp.Min: lambda *args: -reduce(_larger, [-arg for arg in args]),
     sp.floor: floor,
     sp.ceiling: lambda x: -floor(-x),
+    sp.frac: lambda x: x - floor(x),
+    sp.Mod: lambda x, period: x - period * floor(x / period),
     sp.sin: sin,
     sp.cos: cos,
     sp.tan: lambda x: sin(x) / cos(x),
@@ -159,7 +209,9 @@ TABLE: dict[Any, Callable[..., Node]] = {
     sp.acos: acos,
     sp.atan: atan,
     sp.acot: lambda x: atan(x**-1),
-    sp.atan2: Operation("atan2", arb.atan2),
+    sp.asec: lambda x: acos(x**-1),
+    sp.acsc: lambda x: asin(x**-1),
+    sp.atan2: Operation("atan2", _atan2, breaks=lambda y, x: [y, x]),
     sp.sinh: lambda x: (exp(x) - exp(-x)) / 2,
     sp.cosh: lambda x: exp(x + softplus(-2 * x)) / 2,
     sp.sech: lambda x: 2 * exp(-x - softplus(-2 * x)),
@@ -168,9 +220,11 @@ TABLE: dict[Any, Callable[..., Node]] = {
     sp.csch: lambda x: 2 * (exp(x) - exp(-x)) ** -1,
     sp.asinh: asinh,
     sp.acosh: acosh,
+    sp.asech: lambda x: acosh(x**-1),
+    sp.acsch: lambda x: asinh(x**-1),
     sp.atanh: lambda x: (log(1 + x) - log(1 - x)) / 2,
     sp.acoth: lambda x: log((x + 1) / (x - 1)) / 2,
-    sp.erf: erf,
+    sp.erf: _erf,
     sp.erfc: erfc,
     sp.erfi: erfi,
     sp.erfinv: erfinv,
@@ -212,14 +266,20 @@ def from_mpf(number: tuple[int, Any, int, int]) -> arb:
     return arb((int(-mantissa if negative else mantissa), exponent))
 
 
-def through_mpmath(name: str) -> Operation:
+@cache
+def _mpmath() -> Any:
+    """A context of our own, whose precision is set under Arb's lock."""
+    return mpmath.MPContext()
+
+
+def through_mpmath(name: str, breaks: Callable[..., Sequence[Node]]) -> Operation:
     """A function that the table lacks. Its radius is the spread of mpmath's values, so an estimate."""
 
     def ball(*args: arb) -> arb:
         work.current().estimate(f"{name} is evaluated by mpmath")
         if not all(arg.is_finite() for arg in args):
             return NAN
-        context = mpmath.MPContext()
+        context = _mpmath()
         corners = product(*([arg] if arg.is_exact() else [arg.lower(), arg.upper()] for arg in args))
         values = []
         for corner, bits in product(corners, (ctx.prec, 2 * ctx.prec)):
@@ -233,17 +293,24 @@ def through_mpmath(name: str) -> Operation:
             values.append(from_mpf(value._mpf_))
         return reduce(arb.union, values) * arb(1, (1, -ctx.prec))
 
-    return Operation(name, ball, is_costly=True)
+    return Operation(name, ball, breaks=breaks, is_costly=True)
 
 
 BY_MPMATH = {
-    **{
-        getattr(sp, name): name
-        for name in ["besselj", "bessely", "airyai", "airybi", "fresnels", "fresnelc", "li", "sinc"]
-    },
-    **{getattr(sp, name): name.lower() for name in ["Si", "Ci", "Shi", "Chi"]},
-    sp.elliptic_k: "ellipk",
-    sp.elliptic_e: "ellipe",
-    sp.lerchphi: "lerchphi",
+    sp.besselj: ("besselj", at(0)),
+    sp.bessely: ("bessely", at(0)),
+    sp.airyai: ("airyai", NOWHERE),
+    sp.airybi: ("airybi", NOWHERE),
+    sp.fresnels: ("fresnels", NOWHERE),
+    sp.fresnelc: ("fresnelc", NOWHERE),
+    sp.li: ("li", at(0, 1)),
+    sp.sinc: ("sinc", NOWHERE),
+    sp.Si: ("si", NOWHERE),
+    sp.Ci: ("ci", at(0)),
+    sp.Shi: ("shi", NOWHERE),
+    sp.Chi: ("chi", at(0)),
+    sp.elliptic_k: ("ellipk", at(1)),
+    sp.elliptic_e: ("ellipe", lambda *args: [1 - args[-1] * (sin(args[0]) ** 2 if args[1:] else 1)]),
+    sp.lerchphi: ("lerchphi", lambda z, _, shift: [z - 1, reciprocal_gamma(shift)]),
 }
-TABLE |= {function: through_mpmath(name) for function, name in BY_MPMATH.items()}
+TABLE |= {function: through_mpmath(*row) for function, row in BY_MPMATH.items()}

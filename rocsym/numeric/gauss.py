@@ -1,22 +1,23 @@
 """Gauss-Legendre rules on one piece of an integral, with a proved bound on their error."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from math import ceil, log2
 
 from flint import acb, arb, ctx
 
 from rocsym.numeric import work
-from rocsym.numeric.bounds import Boxes, Ranges, Slopes
+from rocsym.numeric.bounds import Boxes, Ranges, Slopes, limits_of
 from rocsym.numeric.envelope import Envelopes
-from rocsym.numeric.graph import Node, expanded, summands, varying_parts
-from rocsym.numeric.interval import span
+from rocsym.numeric.graph import SUM, Node, expanded, summands, varying_parts
+from rocsym.numeric.interval import Interval, span
 from rocsym.numeric.roots import ROOT
 from rocsym.numeric.settled import Approximation, Settled, settled_parts
 from rocsym.numeric.walk import Balls, bits_of, tabulate
 
 ELLIPSES = (2, 4, 16, 200)  # the sums of their half-axes, for an interval from -1 to 1
 SPARE_BITS = 24
+_FAR = 2**10
 BOUND_COST = 24  # how many evaluations take as long as one bound
 
 
@@ -62,6 +63,26 @@ class Integrand:
         envelopes = Envelopes(self.slopes, start)
         by_terms = span(sum(envelopes(term).area() for term in summands(self.wide))).high
         return by_terms if by_terms.is_finite() else envelopes(self.node).area()
+
+    def leaves_a_domain(self, bounds: Callable[[Node], Interval], points: Sequence[arb]) -> bool:
+        """Whether it is seen not to be real at one of the points. Bounds alone pass over that."""
+        for argument, domain in self._restricted:
+            if bounds(argument).low < domain.low or bounds(argument).high > domain.high:
+                for balls in (Balls({self.variable: point}) for point in points):
+                    is_outside = balls(argument) < domain.low or balls(argument) > domain.high
+                    if is_outside and not balls(self.node).is_finite():
+                        return True
+        return False
+
+    def tail_leaves_a_domain(self, start: arb) -> bool:
+        envelopes = Envelopes(self.slopes, start, rough=True)
+        return self.leaves_a_domain(lambda node: envelopes(node).range(), (start, start + _FAR))
+
+    @cached_property
+    def _restricted(self) -> list[tuple[Node, Interval]]:
+        calls = (part for part in varying_parts(self.node) if part.op.domain != SUM.domain)
+        pairs = ((call.args[-1], limits_of(call.op.domain)) for call in calls)
+        return [pair for pair in pairs if not any(part.op.is_costly for part in varying_parts(pair[0]))]
 
     def survey(self, low: arb, high: arb) -> Ranges:
         work.current().spend(BOUND_COST)

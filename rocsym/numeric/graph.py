@@ -4,7 +4,7 @@ SymPy's constructors are slow, and hang on large numbers. These only collect lik
 exponentials. Every rewrite keeps the value wherever the original is real and finite.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -24,6 +24,8 @@ class Operation:
         ball: its value on real balls.
         slope: its derivative in the last argument, as a graph.
         box: its value on complex boxes, not finite unless it is analytic there.
+        breaks: graphs of its arguments, one of which is zero at each of its jumps, poles and branch points.
+            Elsewhere it is continuous, and as smooth as its slope. If this is None, nothing is known of that.
         trend: 1 if it rises with its last argument, -1 if it falls, 0 if neither.
         domain: the range of the last argument.
         image: bounds on its values; a monotone function other than atan reaches them in the limit.
@@ -38,6 +40,7 @@ class Operation:
     ball: Callable[..., Any] | None = None
     slope: Callable[..., "Node"] | None = None
     box: Callable[..., Any] | None = None
+    breaks: Callable[..., Sequence["Node"]] | None = None
     trend: int = 0
     domain: tuple[float, float] = (-float("inf"), float("inf"))
     image: tuple[float, float] = (-float("inf"), float("inf"))
@@ -52,6 +55,12 @@ class Operation:
         return simpler or make(self, args)
 
 
+def at(*points: Exact) -> Callable[..., Sequence["Node"]]:
+    """The `breaks` of a function that is analytic unless its last argument is one of these."""
+    return lambda *args: [args[-1] - point for point in points]
+
+
+NOWHERE = at()
 RATIONAL, BALL, VARIABLE, SUM, PRODUCT = map(Operation, ("rational", "ball", "variable", "sum", "product"))
 
 
@@ -194,6 +203,8 @@ def multiply(powers: Iterable[tuple[Node, int]]) -> Node:
                 exponentials.append((part, exponent * power))
             else:
                 collected[part] = collected.get(part, 0) + exponent * power
+    if collected.get(ZERO, 0) < 0:  # 0/0 is no more a number than 1/0 is
+        scale = 1
     if len(exponentials) == 1 and exponentials[0][1] == 1:
         collected[exponentials[0][0]] = 1
     elif exponentials:
@@ -238,6 +249,15 @@ def varying_parts(node: Node) -> Iterator[Node]:
             seen.add(part)
             waiting.extend(part.args)
             yield part
+
+
+def own_breaks(node: Node) -> Sequence[Node] | None:
+    """What is zero wherever the outermost operation is not smooth; None if that is not known."""
+    if node.op is PRODUCT:
+        return [factor for factor, power in factors(node)[1] if power < 0]
+    if node.op is SUM or not node.args:
+        return ()
+    return node.op.breaks(*node.args) if node.op.breaks else None
 
 
 def summands(node: Node, most: int = 64) -> list[Node]:

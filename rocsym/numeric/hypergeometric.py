@@ -8,8 +8,8 @@ from flint import acb, arb, arb_poly, ctx
 
 from rocsym.numeric import work
 from rocsym.numeric.elementary import NAN
-from rocsym.numeric.functions import accurate, real_part
-from rocsym.numeric.graph import Operation
+from rocsym.numeric.functions import accurate, real_part, reciprocal_gamma
+from rocsym.numeric.graph import Node, Operation
 
 MOST_TERMS = 200_000
 MOST_BITS_AT_ONE = 4000
@@ -31,7 +31,11 @@ def hypergeometric(upper_count: int) -> Operation:
             return z.hypgeom_2f1(*upper, *lower)
         return real_part(acb(z).hypgeom(upper, lower))
 
-    return Operation("hyper", accurate(ball))
+    def breaks(*args: Node) -> list[Node]:
+        *lower, z = args[upper_count:]
+        return [*map(reciprocal_gamma, lower), *([z - 1] if upper_count > len(lower) else [])]
+
+    return Operation("hyper", accurate(ball), breaks=breaks)
 
 
 def _at_one(upper: Sequence[arb], lower: Sequence[arb]) -> arb:

@@ -12,7 +12,7 @@ from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.bounds import Ranges, Slopes, limits_of
 from rocsym.numeric.charts import Chart, charts
-from rocsym.numeric.elementary import NAN, is_positive, real_power, select
+from rocsym.numeric.elementary import NAN, is_positive, no_box, real_power, select
 from rocsym.numeric.estimate import Track, estimate
 from rocsym.numeric.functions import floor
 from rocsym.numeric.gauss import Integrand
@@ -85,6 +85,10 @@ class Integration:
         return substitute(
             self.body, {self.variable: point, **dict(zip(self.parameters, values, strict=True))}
         )
+
+    def inside(self, low: Node, high: Node, *values: Node) -> list[Node]:
+        """What the integral is at least as smooth as: the integrand at its limits."""
+        return [self.at(end, values) for end in (low, high)]
 
 
 class PulledBack(Integrand):
@@ -193,7 +197,7 @@ def _obstacle(body: Node) -> str | None:
             if inner:
                 return inner
         elif part.args and part.op not in (SUM, PRODUCT, real_power, select, is_positive, floor):
-            is_analytic = part.op.box or part.op.slope
+            is_analytic = part.op.breaks and part.op.box is not no_box and (part.op.box or part.op.slope)
             if not is_analytic or any(arg.variables for arg in part.args[:-1]):
                 return f"the integrand holds a varying {part.op.name}, which cannot be bounded"
     return None
@@ -236,11 +240,13 @@ def _running_integral(form: TailForm, node: Node) -> Node:
             return node
         if speed is not ZERO:
             slope += form(node.data.at(end, node.args[2:])) * speed * sign
-    if _obstacle(slope):
+    breaks = [form.slopes.breaks(end) for end in node.args[:2]]
+    if _obstacle(slope) or None in breaks:
         return node
-    t = form.variable
     values = RunningIntegral(node, Integrand(slope, form.slopes))
-    return Operation("running integral", values, lambda _: slope, is_costly=True)(t)
+    of_ends = [each for group in breaks for each in group or ()]
+    row = Operation("running integral", values, lambda _: slope, breaks=lambda _: of_ends, is_costly=True)
+    return row(form.variable)
 
 
 class RunningIntegral:
@@ -266,8 +272,9 @@ class RunningIntegral:
         best = NAN
         for index in sorted(neighbours, key=lambda index: abs(self.points[index] - point).mid()):
             start, known = self.points[index], self.values[index]
-            if known.is_finite():
-                stretch = (self.slope, min(start, point), max(start, point))
+            stretch = (self.slope, min(start, point), max(start, point))
+            ranges = Ranges(self.slope.slopes, *stretch[1:])
+            if known.is_finite() and all(map(ranges.is_continuous, self.node.args[:2])):
                 change = Quadrature([stretch], known.abs_lower(), INCREMENT_NOISE_BITS).run()
                 value = known + change if start < point else known - change
                 if value.rel_accuracy_bits() > ctx.prec - NOISE_BITS - 16:

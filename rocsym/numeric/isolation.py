@@ -61,11 +61,10 @@ def _simple_fraction(near: arb) -> Fraction | None:
 
 def _end_signs(function: Node, ranges: Ranges) -> tuple[int, int]:
     """The signs at both ends of a piece that has no zero or is monotone; else zeros."""
-    sign = ranges(function).sign() or ranges.sharpen(function).sign()
-    slope = ranges.slopes(function)
-    if not sign and slope is not None and ranges(slope).is_finite() and ranges.sharpen(slope).sign():
-        return _sign(ranges.at_low(function)), _sign(ranges.at_high(function))
-    return sign, sign
+    sign, slope = ranges.sign(function), ranges.slopes(function)
+    if sign or slope is None or not (ranges(slope).is_finite() and ranges.is_continuous(function)):
+        return sign, sign
+    return (_sign(ranges.at_low(function)), _sign(ranges.at_high(function))) if ranges.sign(slope) else (0, 0)
 
 
 def _tail_sign(function: Node, form: TailForm, start: arb) -> int:
@@ -77,7 +76,7 @@ def _tail_sign(function: Node, form: TailForm, start: arb) -> int:
     slope, limit = form.slopes(function), form.limit(function)
     if slope is None or limit is None or not is_zero(limit) or not envelopes(slope).area().is_finite():
         return 0
-    return -envelopes(form.split(slope)[1]).factor.sign()
+    return -envelopes(form.split(slope)[1]).factor.sign() if envelopes.is_continuous(function) else 0
 
 
 class Isolation:
@@ -117,6 +116,8 @@ class Isolation:
                 pieces if chart.forward else [(b, a, d, c) for a, b, c, d in pieces[::-1]]
             ):
                 signs = signs or [first]
+                if first != signs[-1]:  # a pole just where two pieces meet
+                    raise Stuck(Balls({chart.t: start})(chart.x))
                 if first != last:
                     changes.append(self._bracket(chart, start, end, last))
                     signs.append(last)
@@ -128,14 +129,15 @@ class Isolation:
             return end
         t = variable()
         form = TailForm(t, arb(1))
-        slope: Node | None = form(substitute(self.function, {self.x: end + reach * t}))
+        function = form(substitute(self.function, {self.x: end + reach * t}))
+        slope: Node | None = function
         order = 0
         while slope is not None and order < HIGHEST_CONTACT and is_zero(substitute(slope, {t: ZERO})):
             slope, order = form.slopes(slope), order + 1
         if order and slope is not None:
             for halvings in range(0, ctx.prec // 2, 2):
-                values = Ranges(form.slopes, arb(0), arb((1, -halvings)))(slope)
-                if values.is_finite() and values.sign():
+                ranges = Ranges(form.slopes, arb(0), arb((1, -halvings)))
+                if ranges(slope).is_finite() and ranges(slope).sign() and ranges.is_continuous(function):
                     return end + reach / 2**halvings
         return end
 

@@ -17,6 +17,7 @@ MOST_PIECES = 1500
 _SLACK_BITS = 24
 _SLOW_TAIL = 2**10
 FARTHEST_UNBOUNDED_TAIL = 2**36
+NOT_REAL = "the integrand is not real on a part of the range"
 Stretch = tuple[Integrand, arb, arb]
 
 
@@ -38,6 +39,13 @@ class Piece:
 
 def too_narrow(low: arb, high: arb) -> bool:
     return high - low < (abs(high) + 1) * arb((1, 8 - ctx.prec))
+
+
+def _is_not_real(piece: Piece) -> bool:
+    """A piece that is negligible is never evaluated, but must still be a real number."""
+    if piece.survey is None:
+        return piece.integrand.tail_leaves_a_domain(piece.low)
+    return piece.integrand.leaves_a_domain(piece.survey, (piece.low, piece.survey.middle, piece.high))
 
 
 class Quadrature:
@@ -84,6 +92,8 @@ class Quadrature:
             if self.count > MOST_PIECES:
                 raise Unproved(f"the integrand could not be bounded with {MOST_PIECES} pieces")
             self._improve(heapq.heappop(self.waiting))
+        if any(map(_is_not_real, self.waiting)):
+            raise work.Unresolved(NOT_REAL)
         return self.total + sum(piece.crude for piece in self.waiting)
 
     def _improve(self, piece: Piece) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flint import arb, ctx
 
 from rocsym.numeric import work
-from rocsym.numeric.elementary import NAN
+from rocsym.numeric.elementary import NAN, is_positive
 from rocsym.numeric.graph import ZERO, Node, Operation, make, substitute
 from rocsym.numeric.walk import Balls, bits_of, is_infinite
 
@@ -55,8 +55,20 @@ class Equation:
             return arb(0)
         return found
 
+    def inside(self, low: Node, high: Node, *values: Node) -> list[Node]:
+        """What the root is as smooth as: the function there, and whether it has reached an end."""
+        given = dict(zip(self.parameters, values, strict=True))
+        solution = make(ROOT, (low, high, *values), self)
+        at_root, *at_ends = (
+            substitute(self.function, {**given, self.variable: x}) for x in (solution, low, high)
+        )
+        return [at_root, *map(is_positive, at_ends)]
+
     def _vanishes_at_zero(self, at: Callable[[arb], arb]) -> bool:
-        return at(arb(0)).is_zero() or substitute(self.function, {self.variable: ZERO}) is ZERO
+        value = at(arb(0))
+        return value.is_zero() or (
+            value.is_finite() and substitute(self.function, {self.variable: ZERO}) is ZERO
+        )
 
 
 class Search:

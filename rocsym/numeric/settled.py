@@ -1,7 +1,6 @@
 """Parts of an integrand that are all but constant on a piece, and the error of holding them so."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 from flint import arb
@@ -9,7 +8,18 @@ from flint import arb
 from rocsym.numeric.bounds import Ranges, Slopes
 from rocsym.numeric.elementary import exp, is_positive
 from rocsym.numeric.functions import floor
-from rocsym.numeric.graph import PRODUCT, SUM, Node, as_node, expanded, rebuild, terms, variable
+from rocsym.numeric.graph import (
+    PRODUCT,
+    SUM,
+    ZERO,
+    Node,
+    as_node,
+    expanded,
+    rebuild,
+    substitute,
+    terms,
+    variable,
+)
 from rocsym.numeric.interval import ABOVE_ALL, span
 from rocsym.numeric.walk import exact_ball
 
@@ -70,27 +80,29 @@ def _replaced(node: Node, replacements: Mapping[Settled, Node]) -> Node:
 
 
 class Approximation:
-    """An integrand with its settled parts replaced by their whole numbers."""
+    """An integrand with its settled parts replaced by their whole numbers.
+
+    On a straight path, each part is its whole number plus a `share` of its gap. The share is 0 in the approximation
+    and 1 in the integrand, so the mean value theorem bounds the error, if the path has no break. A ratio of two
+    gaps has one, or does not lose its gaps at all.
+    """
 
     def __init__(self, node: Node, settled: tuple[Settled, ...]) -> None:
-        self.original = node
-        self.node = _replaced(node, {each: as_node(each.whole) for each in settled})
-        self.wide = expanded(self.node)
         self.share, self.gaps = variable(), {each: variable() for each in settled}
-
-    @cached_property
-    def _change(self) -> Node | None:
-        """The derivative on the straight path from the whole numbers back to the parts."""
-        path = {
+        places = {
             each: as_node(each.whole) if each.part.op in STEPS else each.whole + self.share * gap
             for each, gap in self.gaps.items()
         }
-        change = Slopes(self.share)(_replaced(self.original, path))
-        return change and expanded(change)
+        path, slopes = _replaced(node, places), Slopes(self.share)
+        self.node = substitute(path, {self.share: ZERO})
+        self.wide = expanded(self.node)
+        change = slopes(path) if self.node.variables <= node.variables else None
+        self._change, self._breaks = change and expanded(change), slopes.breaks(path)
 
     def largest_error(self, survey: Ranges) -> arb:
-        if self._change is None:
+        if self._change is None or self._breaks is None:
             return ABOVE_ALL
         fixed = {gap: arb(0, each.distance(survey)) for each, gap in self.gaps.items()}
         fixed[self.share] = arb(0.5, 0.5)
-        return Ranges(survey.slopes, survey.whole.low, survey.whole.high, fixed)(self._change).magnitude()
+        ranges = Ranges(survey.slopes, survey.whole.low, survey.whole.high, fixed)
+        return ranges(self._change).magnitude() if all(map(ranges.sign, self._breaks)) else ABOVE_ALL

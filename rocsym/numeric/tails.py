@@ -219,7 +219,15 @@ class TailForm:
         if not node.args or node.op.is_costly or node.op in (select, is_positive, floor):
             return None
         limits = [limit for limit in map(self.limit, node.args) if limit is not None]
-        return rebuild(node, limits) if len(limits) == len(node.args) else None
+        if len(limits) < len(node.args):
+            return None
+        # A ratio of two vanishing parts is not the ratio of their limits.
+        divisors = (
+            (limit for limit, power in zip(limits, node.data, strict=True) if power < 0)
+            if node.op is PRODUCT
+            else ()
+        )
+        return None if any(constant(limit).contains(0) for limit in divisors) else rebuild(node, limits)
 
     def _near(self, node: Node) -> Pair | None:
         """The limit c and the rest d, where the node is c + d and d is found without a subtraction."""
@@ -234,13 +242,13 @@ class TailForm:
         inner = [pair for pair in map(self._near, node.args) if pair is not None]
         if len(inner) < len(node.args):
             return None
+        if node.op is PRODUCT:
+            return _near_product(inner, node.data)
         limit = rebuild(node, (c for c, _ in inner))
         if node.op is SUM:
             return limit, add(zip((d for _, d in inner), node.data[1], strict=True))
         if node.op is exp:
             return limit, limit * _expm1(inner[0][1])
-        if node.op is PRODUCT:
-            return _near_product(inner, node.data)
         c, d = inner[0]  # of a logarithm
         return None if c is ZERO else (limit, log1p(d / c))
 
@@ -252,6 +260,8 @@ def _near_product(pairs: list[Pair], powers: tuple[int, ...]) -> Pair | None:
     limit, rest = ONE, ZERO
     for (c, d), power in zip(pairs, powers, strict=True):
         if power < 0:
+            if constant(c).contains(0):
+                return None
             c, d = c**-1, -d / (c * (c + d))
         for _ in range(abs(power)):
             limit, rest = limit * c, limit * d + rest * (c + d)

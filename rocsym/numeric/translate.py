@@ -97,7 +97,7 @@ class Translation:
 
     def _function(self, expr: sp.Basic) -> Node:
         if isinstance(expr, sp.Piecewise):
-            node = UNDEFINED
+            node = leaf(NAN)  # a new one, which cannot cancel against another
             for value, condition in reversed(expr.args):
                 node = select(self(condition), self(value), node)
             return node

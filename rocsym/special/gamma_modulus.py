@@ -7,7 +7,9 @@ from rocsym.numeric.elementary import NAN
 from rocsym.numeric.graph import Node, Operation
 from rocsym.special.base import SpecialFunction
 
-_ROW = Operation("log gamma modulus", lambda a, y: acb(a, y).lgamma().real if a > 0 else NAN)
+_ROW = Operation(
+    "log gamma modulus", lambda a, y: acb(a, y).lgamma().real if a > 0 else NAN, breaks=lambda a, _: [a]
+)
 
 
 class LogGammaModulus(SpecialFunction):

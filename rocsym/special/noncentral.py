@@ -9,7 +9,7 @@ from flint import arb, arb_poly, ctx
 from rocsym.numeric.bessel import log_series
 from rocsym.numeric.elementary import NAN, exp, log
 from rocsym.numeric.functions import square_root
-from rocsym.numeric.graph import INFINITY, ZERO, Node, Operation, as_node, variable
+from rocsym.numeric.graph import INFINITY, NOWHERE, ZERO, Node, Operation, as_node, variable
 from rocsym.numeric.integrals import integral
 from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.series import Key, gamma_lower, gamma_upper, key_of
@@ -58,12 +58,13 @@ def _noncentral_slope(shape: Node, rate: Node, s: Node) -> Node:
 
 
 NONCENTRAL_LOWER = Operation(
-    "noncentral_lower", partial(_noncentral, False), _noncentral_slope, trend=1, image=(0, 1)
+    "noncentral_lower", partial(_noncentral, False), _noncentral_slope, breaks=NOWHERE, trend=1, image=(0, 1)
 )
 NONCENTRAL_UPPER = Operation(
     "noncentral_upper",
     partial(_noncentral, True),
     lambda *args: -_noncentral_slope(*args),
+    breaks=NOWHERE,
     trend=-1,
     image=(0, 1),
 )

@@ -14,14 +14,24 @@ from flint import acb_poly, arb, arb_poly, ctx
 
 from rocsym.numeric import evalf_hook, work
 from rocsym.numeric.elementary import NAN
-from rocsym.numeric.graph import Node, Operation, make
+from rocsym.numeric.graph import ZERO, Node, Operation, add, make
 from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.base import Probability, SpecialFunction
 from rocsym.special.saddle import SPARE_BITS, Variable
 
 _SHOWN_DIGITS = 6
-_TAIL = Operation("generalized chi-squared tail", image=(0, 1), is_costly=True)
-_DENSITY = Operation("generalized chi-squared density", image=(0, float("inf")), is_costly=True)
+
+
+def _vertex(*args: Node) -> list[Node]:
+    """The law is smooth but where every term is at its extreme."""
+    terms = zip(args[:-1:3], args[2::3], strict=True)
+    return [args[-1] + add((variance / weight / 4, 1) for weight, variance in terms if weight is not ZERO)]
+
+
+_TAIL = Operation("generalized chi-squared tail", breaks=_vertex, image=(0, 1), is_costly=True)
+_DENSITY = Operation(
+    "generalized chi-squared density", breaks=_vertex, image=(0, float("inf")), is_costly=True
+)
 
 _Exact = tuple[tuple, tuple]
 

@@ -8,9 +8,21 @@ from collections.abc import Callable
 
 from flint import arb
 
-from rocsym.numeric.elementary import NAN, exp, is_positive, log, select, sigmoid, softplus
+from rocsym.numeric.elementary import NAN, exp, is_positive, log, no_box, select, sigmoid, softplus
 from rocsym.numeric.functions import HALF, PI, accurate, erfc, erfcinv, loggamma, square_root
-from rocsym.numeric.graph import INFINITY, ONE, SUM, ZERO, Node, Operation, as_node, factors, variable
+from rocsym.numeric.graph import (
+    INFINITY,
+    NOWHERE,
+    ONE,
+    SUM,
+    ZERO,
+    Node,
+    Operation,
+    as_node,
+    at,
+    factors,
+    variable,
+)
 from rocsym.numeric.integrals import integral
 from rocsym.numeric.roots import root
 from rocsym.numeric.walk import constant, is_infinite
@@ -76,9 +88,15 @@ def _gamma_slope(a: Node, s: Node) -> Node:
     return exp(a * s - exp(s) - loggamma(a))
 
 
-GAMMA_LOWER = Operation("gamma_lower", gamma_lower, _gamma_slope, trend=1, image=(0, 1))
+GAMMA_LOWER = Operation("gamma_lower", gamma_lower, _gamma_slope, breaks=NOWHERE, trend=1, image=(0, 1))
 GAMMA_UPPER = Operation(
-    "gamma_upper", gamma_upper, lambda a, s: -_gamma_slope(a, s), trend=-1, image=(0, 1), mirror=GAMMA_LOWER
+    "gamma_upper",
+    gamma_upper,
+    lambda a, s: -_gamma_slope(a, s),
+    breaks=NOWHERE,
+    trend=-1,
+    image=(0, 1),
+    mirror=GAMMA_LOWER,
 )
 
 
@@ -120,7 +138,9 @@ def _beta_mirror(a: Node, b: Node, s: Node) -> Node | None:
     return BETA_LOWER(b, a, -s) if constant(a - b if s is ZERO else s) > 0 else None
 
 
-BETA_LOWER = Operation("beta_lower", _beta_lower, _beta_slope, trend=1, image=(0, 1), mirror=_beta_mirror)
+BETA_LOWER = Operation(
+    "beta_lower", _beta_lower, _beta_slope, breaks=NOWHERE, trend=1, image=(0, 1), mirror=_beta_mirror
+)
 
 
 def _logit(x: Node) -> Node:
@@ -168,7 +188,9 @@ def _student_mirror(df: Node, t: Node) -> Node | None:
     return STUDENT(df, -t) if constant(t) > 0 else None
 
 
-STUDENT = Operation("student", _student, _student_slope, trend=1, image=(0, 1), mirror=_student_mirror)
+STUDENT = Operation(
+    "student", _student, _student_slope, breaks=NOWHERE, trend=1, image=(0, 1), mirror=_student_mirror
+)
 
 
 def student_probability(df: Node, t: Node) -> Node:
@@ -199,5 +221,9 @@ def bivariate_normal(h: Node, k: Node, rho: Node) -> Node:
 
 
 tricomi: Operation = Operation(
-    "tricomi", accurate(lambda a, b, z: z.hypgeom_u(a, b)), lambda a, b, z: -a * tricomi(a + 1, b + 1, z)
+    "tricomi",
+    accurate(lambda a, b, z: z.hypgeom_u(a, b)),
+    lambda a, b, z: -a * tricomi(a + 1, b + 1, z),
+    no_box,
+    at(0),
 )
