@@ -92,7 +92,9 @@ sin: Operation = Operation(
     "sin", arb.sin, lambda x: cos(x), acb.sin, NOWHERE, image=(-1, 1), rewrite=_zero_at_zero
 )
 cos: Operation = Operation("cos", arb.cos, lambda x: -sin(x), acb.cos, NOWHERE, image=(-1, 1))
-atan = Operation("atan", arb.atan, lambda x: (1 + x**2) ** -1, breaks=NOWHERE, trend=1, image=(-2, 2))
+atan = Operation(
+    "atan", arb.atan, lambda x: (1 + x**2) ** -1, breaks=NOWHERE, trend=1, image=(-1.5708, 1.5708)
+)
 asin = Operation(
     "asin", arb.asin, lambda x: square_root(1 - x**2) ** -1, breaks=at(-1, 1), trend=1, domain=(-1, 1)
 )

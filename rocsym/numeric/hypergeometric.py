@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
-from math import prod
+from math import inf, prod
 
 from flint import acb, arb, arb_poly, ctx
 
 from rocsym.numeric import work
-from rocsym.numeric.elementary import NAN
+from rocsym.numeric.elementary import NAN, disc, exp
 from rocsym.numeric.functions import accurate, real_part, reciprocal_gamma
-from rocsym.numeric.graph import Node, Operation
+from rocsym.numeric.graph import NOWHERE, Node, Operation, factors
+from rocsym.numeric.walk import constant
 
 MOST_TERMS = 200_000
 MOST_BITS_AT_ONE = 4000
+WIDEST = 16
 
 
 @cache
@@ -21,6 +23,8 @@ def hypergeometric(upper_count: int) -> Operation:
 
     def ball(*args: arb) -> arb:
         upper, lower, z = list(args[:upper_count]), list(args[upper_count:-1]), args[-1]
+        if z.rad() > WIDEST and z.rel_accuracy_bits() < 8:  # Arb would be slow to find nothing
+            return NAN
         ends = any(a.is_integer() and a <= 0 for a in upper)
         if len(upper) == len(lower) + 1 and not ends:
             if z == 1:
@@ -36,6 +40,39 @@ def hypergeometric(upper_count: int) -> Operation:
         return [*map(reciprocal_gamma, lower), *([z - 1] if upper_count > len(lower) else [])]
 
     return Operation("hyper", accurate(ball), breaks=breaks)
+
+
+def hyper(upper: Sequence[Node], lower: Sequence[Node], z: Node) -> Node:
+    """pFq, in a form that can be bounded if it is the moment function of a beta law."""
+    if z.variables and len(upper) == len(lower) == 1:
+        (a,), (b,) = upper, lower
+        if not a.variables | b.variables and 0 < constant(a) < constant(b):
+            # Kummer's transformation takes the growth out, where z looks positive.
+            return exp(z) * _kummer(b - a, b, -z) if factors(z)[0] > 0 else _kummer(a, b, z)
+    return hypergeometric(len(upper))(*upper, *lower, z)
+
+
+@accurate
+def _kummer_ball(a: arb, b: arb, z: arb) -> arb:
+    return z.hypgeom_1f1(a, b)
+
+
+def _kummer_box(a: acb, b: acb, z: acb) -> acb:
+    """1F1(a; b; z) is the mean of e^(zT) for T from Beta(a, b - a), so its slope is at most that at Re z."""
+    a, b, centre = a.real, b.real, z.real.mid()
+    steepest = a / b * _kummer_ball(a + 1, b + 1, z.real.upper())
+    return _kummer_ball(a, b, centre) + disc(((z - centre).abs_upper() * steepest).abs_upper())
+
+
+_kummer: Operation = Operation(
+    "kummer",
+    _kummer_ball,
+    lambda a, b, z: a / b * _kummer(a + 1, b + 1, z),
+    _kummer_box,
+    NOWHERE,
+    trend=1,
+    image=(0, inf),
+)
 
 
 def _at_one(upper: Sequence[arb], lower: Sequence[arb]) -> arb:

@@ -25,7 +25,7 @@ from rocsym.numeric.graph import (
     multiply,
     variable,
 )
-from rocsym.numeric.hypergeometric import hypergeometric
+from rocsym.numeric.hypergeometric import hyper
 from rocsym.numeric.integrals import Hints, integral
 from rocsym.numeric.roots import root
 from rocsym.numeric.series import series
@@ -102,7 +102,7 @@ class Translation:
                 node = select(self(condition), self(value), node)
             return node
         if isinstance(expr, sp.hyper):
-            return hypergeometric(len(expr.ap))(*map(self, [*expr.ap, *expr.bq, expr.argument]))
+            return hyper([*map(self, expr.ap)], [*map(self, expr.bq)], self(expr.argument))
         if isinstance(expr, Lookup) and isinstance(expr.args[0], Rising):
             return _looked_up(expr.args[0])(self(expr.args[1]))
         if isinstance(expr, sp.CRootOf):
