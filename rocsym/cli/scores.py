@@ -67,7 +67,7 @@ def read_scores(path: str, options: TableOptions, needs_scale: bool) -> "Curve":
     if not table.rows:
         raise ParameterError(f"{table.name} has no rows above its totals")
     written = [table.numbers(column) for column in columns[1:]]
-    if last_row is None and ends_with_totals(table, written[0]):
+    if last_row is None and ends_with_totals(table, columns[0], written[0]):
         cause = (
             "is the sum of the rows above; say --last-row totals to leave that row out, or --last-row data"
         )

@@ -15,8 +15,8 @@ _WHOLE_COUNTS = re.compile(r"n|(n|num|number)_?(of_)?(obs|rows|subjects|patients
 _PLAINLY_SHUFFLED = 10  # so many counts are not 1, 2, 3, ... in some order by chance
 
 
-def ends_with_totals(table: Table, scores: Sequence[Decimal | None]) -> bool:
-    """Whether the numbers of the last row are the sums of those above.
+def ends_with_totals(table: Table, labels: int, scores: Sequence[Decimal | None]) -> bool:
+    """Whether the numbers of the last row are the sums of those above. `labels` is the column of labels.
 
     A title is not needed, but with none, the score alone proves nothing: 1, 2, 3 are ordinary scores.
     """
@@ -25,13 +25,16 @@ def ends_with_totals(table: Table, scores: Sequence[Decimal | None]) -> bool:
         return False
     sums = others = 0
     has_title = is_titled = False
-    for *cells, cell in zip(*(row.cells[: len(table.header)] for row in table.rows), strict=True):
+    for column in range(len(table.header)):
+        *cells, cell = table.cells(column)
         if readings(cell):
             columns = ([read_number(each, mark) for each in (*cells, cell)] for mark in OTHER_MARK)
             if any(total is not None and _is_sum(terms, total, is_titled=True) for *terms, total in columns):
                 sums += any(map(any, map(readings, cells)))
-            else:
-                others += 1
+            elif (
+                column > 0 or column == labels or readings(cell) == {each + 1 for each in readings(cells[-1])}
+            ):
+                others += 1  # a first number that does not count on may be a title, as 999 is
         elif cell not in cells:
             has_title = True
             is_titled |= bool(cell) and not is_missing(cell) and all(map(readings, cells))
