@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy as sp
 
+from rocsym.builders.formulas import require_not_random
 from rocsym.builders.transform import transform
 from rocsym.builders.typed import from_pdf
 from rocsym.distributions import families as f
@@ -80,6 +81,7 @@ _SCIPY_SCALED: dict[str, Callable[..., Law]] = {
 
 
 _MOST_VALUES = 100_000
+_MOST_UNIFORMS = 20
 
 
 def _equally_likely(low: sp.Expr, stop: sp.Expr) -> Law:
@@ -131,6 +133,14 @@ def from_scipy(law: Any) -> Law:
     return scaled if loc == 0 else transform(scaled, _x + loc, _x)
 
 
+def _sum_of_uniforms(n: sp.Expr) -> Law:
+    """The law of Irwin and Hall."""
+    if not n.is_Integer or n > _MOST_UNIFORMS:
+        raise ParameterError(f"a sum of uniform variables needs a number of terms, up to {_MOST_UNIFORMS}")
+    terms = ((-1) ** k * sp.binomial(n, k) * (_x - k) ** (n - 1) * sp.Heaviside(_x - k) for k in range(n))
+    return _typed(sp.Add(*terms), 0, n)
+
+
 # By the name of the class, with the arguments in SymPy's order.
 _SYMPY: dict[str, Callable[..., Law]] = {
     "Normal": f.Normal,
@@ -160,6 +170,12 @@ _SYMPY: dict[str, Callable[..., Law]] = {
     "Beta": f.Beta,
     "Kumaraswamy": f.Kumaraswamy,
     "Triangular": lambda low, high, mode: f.Triangular(low, mode, high),
+    # SymPy gives the first a wrong support, and the others a density with a sum in it.
+    "Davis": lambda b, n, low: _typed((_x - low) ** (-1 - n) / (sp.exp(b / (_x - low)) - 1), low),
+    "BetaNoncentral": lambda a, b, shift: _typed(
+        _x ** (a - 1) * (1 - _x) ** (b - 1) * sp.hyper([a + b], [a], shift * _x / 2), 0, 1
+    ),
+    "UniformSum": _sum_of_uniforms,
     "Poisson": d.Poisson,
     "Geometric": d.Geometric,
     "NegativeBinomial": d.NegativeBinomial,
@@ -184,15 +200,25 @@ def from_sympy(variable: Any) -> Law:
     from sympy.stats.rv import RandomSymbol
 
     random = variable.atoms(RandomSymbol) if isinstance(variable, sp.Expr) else set()
+    if random:
+        # An Expectation or the like is a constant, though it holds the variable.
+        require_not_random(variable, "the expression", RandomSymbol)
     if len(random) != 1:
         raise ParameterError(
             "from_sympy needs one sympy.stats random variable, such as stats.Normal('X', 0, 1)"
         )
     (symbol,) = random
     if variable != symbol:
-        return transform(from_sympy(symbol), variable.xreplace({symbol: _x}), _x)
+        # SymPy has simplified the function by what the variable's own symbol assumes.
+        marker = sp.Dummy(symbol.name, **symbol.symbol.assumptions0)
+        return transform(from_sympy(symbol), variable.xreplace({symbol: marker}), marker)
     distribution = getattr(symbol.pspace, "distribution", None)
     name = type(distribution).__name__.removesuffix("Distribution")
+    if distribution is not None:
+        # Floats are made exact first: rounded within a density, they would leave it a mass that is not 1.
+        distribution = distribution.xreplace(
+            {each: exact(each, "a parameter") for each in distribution.atoms(sp.Float)}
+        )
     if name in _SYMPY:
         return _SYMPY[name](*distribution.args)  # type: ignore[union-attr]
     if isinstance(distribution, SingleFiniteDistribution) and not distribution.is_symbolic:

@@ -19,7 +19,6 @@ from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed, looked
 from rocsym.errors import ConditionError
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.assembly import conditions_for
-from rocsym.result.recipe import substituted
 from rocsym.rules.discrete import tallies_of
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.steps import Step
@@ -82,9 +81,9 @@ class MixedAtoms(Atomic):
         return next((law for _, law in self.components if isinstance(law, Continuous)), None)
 
     def substituted(self, values: Values) -> Distribution:  # type: ignore[override]
-        from rocsym.builders.mixture import Mixture
+        from rocsym.builders.mixture import mixture_at
 
-        return Mixture(substituted(self.components, values))
+        return mixture_at(self.components, self.conditions, values)
 
     def __repr__(self) -> str:
         return f"Mixture([{', '.join(f'({to_text(weight)}, {law})' for weight, law in self.components)}])"
@@ -191,7 +190,7 @@ def transform(law: Distribution, expr: object, x: object) -> Distribution:
     from rocsym.builders.transform import transform as of_any_law
 
     law = _atomic(law)
-    function, conditions = read_function(expr, x, "the function")
+    function, conditions, presumed = read_function(expr, x, "the function")
     if isinstance(law, MixedAtoms) and law.smooth_part:
         return mixture(
             [(Result(share, law.conditions), of_any_law(each, expr, x)) for share, each in law.components]
@@ -200,12 +199,18 @@ def transform(law: Distribution, expr: object, x: object) -> Distribution:
         raise ConditionError(f"transform is not available for {law}; apply it to the components of a mixture")
     if isinstance(law, Listed) and law.tally and not function.free_symbols - {X}:
         values, weights = zip(*law.weighted_values(), strict=True)
-        (case,) = explore(lambda: [value_of(function, value) for value in values], ())
+
+        def image_of(value: sp.Expr) -> sp.Expr:
+            presumed.require_at(value)
+            return value_of(function, value)
+
+        (case,) = explore(lambda: list(map(image_of, values)), ())
         if case.error:
             raise case.error
         return law.of(case.value, weights)
     image = MappedAtoms(law, function, merged(law.conditions, conditions))
-    return replace(image, conditions=conditions_for(image.check, image.conditions))
+    conditions = conditions_for(lambda: presumed.require_on(law), image.conditions)
+    return replace(image, conditions=conditions_for(image.check, conditions))
 
 
 def _atomic(law: Distribution) -> Atomic:

@@ -9,9 +9,12 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import Declined, between, decline, explore, is_below, known, known_equal
+from rocsym.algebra.cases import Declined, ask, between, decline, explore, is_below, known, known_equal
+from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.domains import requirements
 from rocsym.algebra.substitution import Singular, Values, resolve, substitute_conditions
 from rocsym.algebra.variables import X
+from rocsym.builders.formulas import shown
 from rocsym.distributions.atoms import MOST_ATOMS, Atomic, K, Parts, compare, gathered, parts_of
 from rocsym.distributions.base import Law
 from rocsym.distributions.lattice import Run, first_whole
@@ -22,7 +25,7 @@ from rocsym.rules.discrete import long_sweep, without_shared_map
 from rocsym.rules.discrete.long_sweeps import TurningSweep
 from rocsym.rules.discrete.ranking import ranking
 from rocsym.rules.monotone import trend_runs
-from rocsym.symbolic.conditions import POSITIVE, Conditions, merged
+from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.text import to_text
 
@@ -191,6 +194,15 @@ def value_of(function: sp.Expr, point: sp.Expr) -> sp.Expr:
     return value
 
 
+def _require_real(function: sp.Expr, point: sp.Expr) -> None:
+    """Keep the symbols to the values at which the function is real at this point."""
+    for options in requirements(value_of(function, point)):
+        if not any(ask(each.expr, each.signs) for each in options if not each.integer):
+            raise ConditionError(
+                f"the function has no real value at {to_text(point)}, where the law has mass"
+            )
+
+
 @dataclass(frozen=True, repr=False)
 class MappedAtoms(Relabelled):
     """The law of a function of `X`."""
@@ -217,10 +229,15 @@ class MappedAtoms(Relabelled):
 
     def _trend(self) -> int:
         low = self.source().locate(sp.S.Zero, upper=False)[0]
-        value_of(self.function, low)
+        _require_real(self.function, low)
         try:
             with between(X, low, sp.oo):
-                is_smooth = all(map(_is_smooth, sp.preorder_traversal(self.function)))
+                is_smooth = is_continuous(self.function, X) and not self.function.has(sp.Abs, sp.Min, sp.Max)
+                is_smooth = is_smooth and all(
+                    known(need.expr, need.signs)
+                    for need, *_ in requirements(self.function)
+                    if need.expr.has(X)
+                )
             runs = trend_runs(self.function, X, low, sp.oo) if is_smooth else decline()
         except Declined:
             runs = []
@@ -237,7 +254,12 @@ class MappedAtoms(Relabelled):
         return Labelled(self.source(), lambda label: bound if label == sp.oo else value(label), trend, bound)
 
     def check(self) -> object:
-        return self.labelled() if self._is_endless() else self.parts()
+        if self._is_endless():
+            return self.labelled()
+        if self.function.free_symbols - {X} or self.original.free_symbols:
+            for label, _ in () if (self.function - X).is_Integer else self.source().listed().atoms:
+                _require_real(self.function, label)
+        return self.parts()
 
     def as_image(self) -> tuple[Atomic, sp.Expr, int]:
         return (self.original, self.function, self._trend()) if self._is_endless() else super().as_image()
@@ -248,12 +270,4 @@ class MappedAtoms(Relabelled):
         return MappedAtoms(self.original.substituted(values), substituted(self.function, values), conditions)
 
     def __repr__(self) -> str:
-        return f"transform({self.original}, {to_text(self.function)})"
-
-
-def _is_smooth(node: sp.Basic) -> bool:
-    if not node.has(X) or node == X or isinstance(node, sp.Add | sp.Mul | sp.exp | sp.atan):
-        return True
-    if node.is_Pow and node.exp.is_Integer and node.exp > 0:
-        return True
-    return isinstance(node, sp.Pow | sp.log) and known(node.args[0], POSITIVE)
+        return f"transform({self.original}, {shown(self.function, self.free_symbols)[0]})"

@@ -13,17 +13,16 @@ from rocsym.algebra.inversion import invert
 from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.builders.formulas import smooth_parts
+from rocsym.builders.formulas import between_zeros, continuous_parts, shown
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, in_order
 from rocsym.errors import ConditionError
 from rocsym.result.recipe import substituted
 from rocsym.rules.level_sets import Stretch, mass_beyond_level, overall_trend, stretches_of
-from rocsym.rules.monotone import slope_of
+from rocsym.rules.monotone import Run, slope_of, trend_runs
 from rocsym.rules.ratio_sweep import descend, part_holding
 from rocsym.symbolic.conditions import Conditions
 from rocsym.symbolic.implicit import Root
-from rocsym.symbolic.text import to_text
 
 
 class Image(Continuous):
@@ -135,8 +134,13 @@ class Transformed(Image):
     def stretches(self) -> list[Stretch]:
         stretches = []
         for piece in self.original.pieces_with_tails():
-            for low, high, formula in smooth_parts(self.function, piece.low, piece.high):
-                stretches += stretches_of(formula, low, high, [piece])
+            for low, high, formula in continuous_parts(self.function, piece.low, piece.high):
+                runs = [
+                    Run(left, right, run.sign)
+                    for run in trend_runs(formula, X, low, high)
+                    for left, right in between_zeros(slope_of(formula, X), run.low, run.high)
+                ]
+                stretches += stretches_of(formula, low, high, [piece], runs)
         return stretches
 
     def substituted(self, values: Values) -> "Transformed":
@@ -144,4 +148,4 @@ class Transformed(Image):
         return Transformed(self.original.substituted(values), substituted(self.function, values), conditions)
 
     def __repr__(self) -> str:
-        return f"transform({self.original}, {to_text(self.function)})"
+        return f"transform({self.original}, {shown(self.function, self.free_symbols)[0]})"

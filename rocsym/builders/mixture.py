@@ -10,7 +10,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_zero, remembered
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
-from rocsym.algebra.substitution import Values, may_meet
+from rocsym.algebra.substitution import Values, may_meet, substitute_conditions
 from rocsym.builders import discrete
 from rocsym.distributions.base import Continuous, Distribution
 from rocsym.distributions.pieces import Piece, segments
@@ -63,10 +63,18 @@ class ContinuousMixture(Continuous):
         return [point for _, law in self._present() for point in law.landmarks([*_FAR_MASSES, *masses])]
 
     def substituted(self, values: Values) -> Distribution:  # type: ignore[override]
-        return Mixture(substituted(self.components, values))
+        return mixture_at(self.components, self.conditions, values)
 
     def __repr__(self) -> str:
         return f"Mixture([{', '.join(f'({to_text(weight)}, {law})' for weight, law in self.components)}])"
+
+
+def mixture_at(
+    components: tuple[tuple[sp.Expr, Distribution], ...], conditions: Conditions, values: Values
+) -> Distribution:
+    """The mixture at other values. Its shares alone no longer show all that was asked of the weights."""
+    left = substitute_conditions(conditions, values)
+    return Mixture((Result(share, left), law) for share, law in substituted(components, values))
 
 
 def _weighted(weights: list[sp.Expr], values: list[sp.Expr]) -> sp.Expr:

@@ -24,11 +24,12 @@ def transform(law: Law, expr: object, x: object) -> Distribution:
         raise ParameterError(f"transform needs the law of one marker, not {law}")
     if not isinstance(law, Continuous):
         return discrete.transform(law, expr, x)
-    function, conditions = read_function(expr, x, "the function")
+    function, conditions, presumed = read_function(expr, x, "the function")
     image = Transformed(law, function, merged(law.conditions, conditions))
 
     def check(doubts: Doubts) -> None:
         for piece in law.pieces():
+            presumed.require_between(piece.low, piece.high)
             for low, high, formula in smooth_parts(function, piece.low, piece.high):
                 require_real(formula, low, high, "the function", doubts)
         if not all(stretch.trend for stretch in image.stretches()):

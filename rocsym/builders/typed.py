@@ -13,7 +13,14 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, substitute_conditions
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.builders.formulas import read_function, smooth_parts
+from rocsym.builders.formulas import (
+    between_zeros,
+    continuous_parts,
+    is_named_by,
+    read_function,
+    shown,
+    smooth_parts,
+)
 from rocsym.builders.integrated import Integrated, mass_of
 from rocsym.builders.validity import Doubts, require_equal, require_not_negative, require_real, valid_where
 from rocsym.distributions.base import Continuous
@@ -53,7 +60,7 @@ class _Typed(Continuous):
 
     def _shown(self, builder: str, *options: str) -> str:
         support = f"support=({to_text(self.low)}, {to_text(self.high)})"
-        return f"{builder}({', '.join([to_text(self.formula), 'x', support, *options])})"
+        return f"{builder}({', '.join([*shown(self.formula, self.free_symbols), support, *options])})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,9 +69,10 @@ class TypedDensity(_Typed, Integrated):
 
     def _kernels(self) -> list[Piece]:
         return [
-            Piece(low, high, _as_product(formula, low, high))
+            Piece(left, right, _as_product(formula, left, right))
             for low, high, formula in self.parts()
             if formula != 0
+            for left, right in between_zeros(formula, low, high)
         ]
 
     def _mass(self) -> sp.Expr:
@@ -83,7 +91,7 @@ class TypedDensity(_Typed, Integrated):
             require_not_negative(formula, low, high, "the density is negative", doubts, self._mass_if_known)
         if any(diverges(formula, sp.S.One, low, high) for low, high, formula in parts):
             raise ConditionError("the density does not integrate to 1: its mass is infinite")
-        if not parts:
+        if all(piece.density == 0 for piece in self._kernels()):
             raise ConditionError("the density is 0 everywhere: its mass is 0")
         if not self.normalize:
             remedy = (
@@ -101,9 +109,13 @@ class TypedDensity(_Typed, Integrated):
 
 @dataclass(frozen=True, repr=False)
 class TypedDistribution(_Typed):
+    def parts(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
+        return continuous_parts(self.formula, safe.hold_awkward(self.low), safe.hold_awkward(self.high))
+
     @remembered
     def pieces(self) -> list[Piece]:
         pieces, parts = [], self.parts()
+        parts = [(*each, cdf) for low, high, cdf in parts for each in between_zeros(cdf.diff(X), low, high)]
         for index, (low, high, cdf) in enumerate(parts):
             if (density := _as_product(cdf.diff(X), low, high)) != 0:
                 below = sp.S.Zero if index == 0 else _limits(cdf, low, high)[0]
@@ -165,12 +177,17 @@ def _read_support(support: object) -> tuple[sp.Expr, sp.Expr, Conditions]:
 
 
 def _checked(make: Callable[..., _Typed], expr: object, x: object, support: object, name: str) -> _Typed:
-    formula, own = read_function(expr, x, name)
+    formula, own, presumed = read_function(expr, x, name)
     low, high, inherited = _read_support(support)
-    if any(symbol.name == getattr(x, "name", "") for symbol in low.free_symbols | high.free_symbols):
+    if any(is_named_by(symbol, x) for symbol in low.free_symbols | high.free_symbols):
         raise ParameterError(f"the support must not depend on the variable {x}")
     law = make(formula, low, high, merged(own, inherited))
-    return replace(law, conditions=valid_where(law.check, law.conditions))
+
+    def check(doubts: Doubts) -> None:
+        presumed.require_between(low, high)
+        law.check(doubts)
+
+    return replace(law, conditions=valid_where(check, law.conditions))
 
 
 def from_pdf(

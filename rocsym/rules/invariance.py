@@ -3,13 +3,13 @@
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, between, gap, is_below, known, known_equal, note
+from rocsym.algebra.cases import attempt, between, gap, is_below, known_equal, note
+from rocsym.algebra.continuity import is_continuous
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.base import Continuous
 from rocsym.rules.monotone import trend_runs
-from rocsym.symbolic.conditions import NONZERO, POSITIVE
 from rocsym.symbolic.implicit import Root
 
 
@@ -21,11 +21,8 @@ def without_shared_map(first: Continuous, second: Continuous) -> tuple[Continuou
     (a, b), (c, d) = ((pieces[0].low, pieces[-1].high) for pieces in (left.pieces(), right.pieces()))
     low, high = (a if is_below(a, c) else c), (d if is_below(b, d) else b)
     with between(X, low, high):
-        has_no_pole = all(
-            known(each.base, NONZERO) or known(each.exp, POSITIVE) for each in function.atoms(sp.Pow)
-        )
-    is_continuous = has_no_pole and not function.has(sp.tan, sp.cot)
-    runs = attempt(trend_runs, safe.hold_awkward(function), X, low, high) if is_continuous else None
+        is_unbroken = is_continuous(function, X)
+    runs = attempt(trend_runs, safe.hold_awkward(function), X, low, high) if is_unbroken else None
     if not runs or len(runs) > 1 or not runs[0].sign:
         return first, second, 1, X
     note("cancel the monotone map that both laws share", function, sp.Function("g")(X))

@@ -15,7 +15,12 @@ from rocsym.symbolic.conditions import assumptions_of
 from tests.support.symbols import R, a, b, m, x
 
 oo, exp, log = sp.oo, sp.exp, sp.log
-IN_SCIPY = {"NormalCDF": special.ndtr, "GammaP": special.gammainc, "BetaI": special.betainc}
+IN_SCIPY = {
+    "hyper": lambda above, below, z: special.hyp1f1(*above, *below, z),
+    "NormalCDF": special.ndtr,
+    "GammaP": special.gammainc,
+    "BetaI": special.betainc,
+}
 
 INTEGRALS = [
     (x ** (m - 1) * log(x) ** 2, 1, 1 + a),
@@ -49,6 +54,11 @@ INTEGRALS = [
     (log(1 + a * x) / x, 0, b),
     (x**2 * sp.cos(m * x + 1), 0, a),
     (exp(-(x**2) / 2) * NormalCDF(x) ** a, -oo, oo),
+    (x * exp(-a * x) * sp.sin(m * x + 1), 0, oo),
+    (x * sp.sin(a * x) ** 2 * sp.cos(x + m), 0, b),
+    (exp(m * sp.cos(2 * x - a)), 0, sp.pi),
+    (1 / (a + b + b * sp.sin(x)), -sp.pi, sp.pi),
+    (x**a * exp(-b * x) * sp.hyper([a], [b + 3], -x), 0, oo),
     (log(-log(x)), 0, 1),
     (x**12 * (1 - x) ** R(21, 2) * BetaI(13, 11, x) * 10**7, 0, 1),
 ]

@@ -5,6 +5,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import is_zero, known, known_equal, note, require_positive, sign, signs, unrecorded
+from rocsym.algebra.continuity import is_continuous
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
@@ -59,24 +60,6 @@ def polynomial_times_exponential(problem: Problem) -> Solved | None:
         for end in (problem.high, problem.low)
     )
     return Solved("repeated integration by parts", upper - lower)
-
-
-def polynomial_times_wave(problem: Problem) -> Solved | None:
-    """A polynomial times the sine or cosine of a linear function, over a finite range."""
-    term, x, wave = problem.term, problem.x, problem.term.others
-    if not isinstance(wave, sp.sin | sp.cos) or not term.has_only("sums", "others"):
-        return None
-    factor, line = term.without("others").shape, linear(wave.args[0], x)
-    if problem.low.is_infinite or problem.high.is_infinite or not line or not polynomial(factor, x):
-        return None
-    if is_zero(line[1]):
-        return Solved("", problem.integrate(term.shape, x, problem.low, problem.high))
-    antiderivative = sp.S.Zero
-    while factor != 0:
-        wave = -wave.diff(x) / line[1] ** 2
-        antiderivative, factor = antiderivative + factor * wave, -factor.diff(x)
-    value = problem.at(antiderivative, problem.high) - problem.at(antiderivative, problem.low)
-    return Solved("repeated integration by parts", value)
 
 
 def dilogarithm(problem: Problem) -> Solved | None:
@@ -152,7 +135,7 @@ def chain_rule(problem: Problem) -> Solved | None:
         if len(quotient) != 1:
             continue
         outer = quotient[0].expr.xreplace({candidate: u})
-        if outer.has(x):
+        if outer.has(x) or not is_continuous(candidate, x):
             continue
         start, stop = (end.limit(candidate) for end in ends(x, problem.low, problem.high))
         for side, (low, high) in ((1, (start, stop)), (-1, (stop, start))):

@@ -8,7 +8,14 @@ import sympy as sp
 from rocsym.algebra.cases import attempt, between, bound_variables, decline, facts, known_equal, note
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import addends
-from rocsym.rules.integration import beta_kernels, elementary, gamma_kernels, quadratic_kernels, substitutions
+from rocsym.rules.integration import (
+    beta_kernels,
+    elementary,
+    gamma_kernels,
+    quadratic_kernels,
+    substitutions,
+    waves,
+)
 from rocsym.rules.integration.problem import Problem, Rule
 from rocsym.rules.integration.rational import partial_fractions
 from rocsym.rules.integration.terms import Term, terms_of
@@ -28,7 +35,11 @@ RULES: tuple[Rule, ...] = (
     beta_kernels.beta_comparison,
     quadratic_kernels.gaussian_integral,
     partial_fractions,
-    elementary.polynomial_times_wave,
+    waves.polynomial_times_wave,
+    waves.product_of_waves,
+    waves.von_mises_integral,
+    waves.poisson_kernel,
+    gamma_kernels.laplace_transform_of_kummer,
     elementary.dilogarithm,
     elementary.polynomial_by_parts,
     substitutions.quantile_substitution,

@@ -185,3 +185,23 @@ def parabolic_integral(problem: Problem) -> Solved | None:
     even = gamma_mass(half, a) * sp.hyper([half], [HALF], b**2 / (4 * a))
     odd = b * gamma_mass(half + HALF, a) * sp.hyper([half + HALF], [3 * HALF], b**2 / (4 * a))
     return Solved("parabolic cylinder integral", (even + odd) / 2)
+
+
+def laplace_transform_of_kummer(problem: Problem) -> Solved | None:
+    """x^(s-1) exp(-px) ₁F₁(a; b; cx) over the half line: DLMF 13.10.3."""
+    term, x, kummer = problem.term, problem.x, problem.term.others
+    if not (
+        isinstance(kummer, sp.hyper) and len(kummer.ap) == len(kummer.bq) == 1 and problem.is_on_half_line
+    ):
+        return None
+    line = linear(kummer.argument, x)
+    if not term.has_only("exponent", "others") or list(term.exponent) != [x] or not line or line[0] != 0:
+        return None
+    if sp.Tuple(kummer.ap, kummer.bq).has(x):
+        return None
+    shape, rate = term.power + 1, -term.exponent[x]
+    require_positive(shape, rate, rate - line[1])
+    gauss = sp.hyper([*kummer.ap, safe.release(shape)], safe.release(kummer.bq), line[1] / rate)
+    return Solved(
+        "Laplace transform of Kummer's function", safe.gamma(shape) * safe.power(rate, -shape) * gauss
+    )
