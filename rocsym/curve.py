@@ -11,7 +11,7 @@ from rocsym import codegen
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, about, explore, known_equal
 from rocsym.algebra.piecewise import essential
-from rocsym.algebra.substitution import Values, restricted, substitute_conditions
+from rocsym.algebra.substitution import Values, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import unused_name
 from rocsym.builders.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
@@ -197,12 +197,12 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
     if conditions is None:
         return curve(point)
     look = _LOOKS[curve.kind]
-    q = safe.hold_awkward(1 - point if look.mirrors_argument else point)
 
     def seen(tpr: sp.Expr) -> sp.Expr:
         return 1 - tpr if look.mirrors_value else tpr
 
     def value() -> sp.Expr:
+        q = safe.hold_awkward(pieces_of(1 - point if look.mirrors_argument else point, {}))
         with about(sp.Function("ROC")(q)):
             return seen(sp.S.One if known_equal(q, 1) else curve.sweep().tpr(q))
 

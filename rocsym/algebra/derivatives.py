@@ -4,6 +4,8 @@ Inside a case it is the derivative of that case's formula. On a boundary, the fo
 about it: the derivative is the common slope of the formulas on both sides, if they meet the value there.
 """
 
+from contextlib import suppress
+
 import sympy as sp
 from sympy.core.relational import Relational
 
@@ -12,7 +14,6 @@ from rocsym.algebra.cases import Declined, attempt, facts, is_zero, sign
 from rocsym.algebra.limits import allowed_moves, common_value
 from rocsym.algebra.series import STEP, branch, limit_near, series
 from rocsym.algebra.substitution import Singular, holds, resolve
-from rocsym.algebra.tidy import tidy
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import Conditions
 from rocsym.symbolic.discrete import Lookup
@@ -104,24 +105,20 @@ def _value(expr: sp.Expr) -> sp.Expr:
 
 
 def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.Expr:
-    name = to_text(symbol)
-    value = _value(expr)
+    value = _solved(_value(expr))
     if value.is_infinite:
         raise ConditionError("an infinite value has no derivative")
-    slopes = []
-    for move in allowed_moves(symbol, symbol, conditions):
-        try:
-            limit, slope = _value_and_slope(_solved(safe.replace(expr, move)))
-        except Declined:
-            raise ConditionError(
-                f"the derivative in {name} could not be established where the cases meet"
-            ) from None
-        if common_value([_solved(value), limit]) is None:
-            raise ConditionError(f"the formula jumps there, and has no derivative in {name}")
-        slopes.append(tidy(slope * move[symbol].diff(STEP)))
-    if (slope := common_value(slopes)) is None:
-        raise ConditionError(f"the formula has a kink there, and no derivative in {name}")
-    return slope
+    with suppress(Declined):
+        moves = allowed_moves(symbol, symbol, conditions)
+        sides = [_value_and_slope(_solved(safe.replace(expr, move))) for move in moves]
+        is_continuous = common_value([value, *(limit for limit, _ in sides)]) is not None
+        slopes = [slope * move[symbol].diff(STEP) for (_, slope), move in zip(sides, moves, strict=True)]
+        if is_continuous and (slope := common_value(slopes)) is not None:
+            return slope
+        if facts().is_solved:
+            fault = "has a kink" if is_continuous else "jumps"
+            raise ConditionError(f"the formula {fault} there, and has no derivative in {to_text(symbol)}")
+    raise ConditionError(f"two cases meet there, and no common derivative in {to_text(symbol)} was found")
 
 
 def _solved(expr: sp.Expr) -> sp.Expr:

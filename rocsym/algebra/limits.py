@@ -18,7 +18,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import Case, Declined, ask, attempt, decline, explore, facts, known
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.rational import factor_list, factored
-from rocsym.algebra.series import STEP, branch, limit_near, sign_near
+from rocsym.algebra.series import STEP, branch, limit_near, sign_near, vanishes
 from rocsym.algebra.substitution import Singular, Values, describe, put, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.errors import ConditionError
@@ -190,4 +190,4 @@ def common_value(values: list[sp.Expr]) -> sp.Expr | None:
     """The value that all of these have in the current case, if they have one."""
     if not values or any(value.is_infinite for value in values):
         return values[0] if len(set(values)) == 1 else None
-    return values[0] if all(ask(tidy(value - values[0]), ZERO) for value in values[1:]) else None
+    return values[0] if all(vanishes(tidy(value - values[0])) for value in values[1:]) else None

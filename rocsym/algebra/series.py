@@ -24,6 +24,7 @@ from rocsym.algebra.cases import (
     attempt,
     between,
     decline,
+    facts,
     is_zero,
     known,
     remembered,
@@ -86,17 +87,18 @@ class Series:
         for n in sorted(self.terms):
             if up_to is not None and n >= up_to:
                 break
-            if not _is_zero(self.terms[n]):
+            if not vanishes(self.terms[n]):
                 return n
         if up_to is None or up_to > self.order:
             raise _TooShort
         return up_to
 
 
-def _is_zero(coefficient: sp.Expr) -> bool:
+def vanishes(coefficient: sp.Expr) -> bool:
+    """Whether it is zero. It declines in a case where that is an equation that cannot be put to use."""
     if not coefficient.free_symbols and numeric_sign(coefficient) is None:
         decline("a coefficient cannot be told from zero")
-    return is_zero(coefficient)
+    return known(coefficient, ZERO) or (is_zero(coefficient) and (facts().is_solved or decline()))
 
 
 def _taylor(function: sp.Expr, argument: Series) -> Series:

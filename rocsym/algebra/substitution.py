@@ -14,6 +14,8 @@ from rocsym.algebra.cases import ask, explore, gap, known, signs
 from rocsym.algebra.facts import Facts
 from rocsym.errors import ConditionError, ParameterError, PrecisionError
 from rocsym.symbolic.conditions import (
+    NONNEGATIVE,
+    NONPOSITIVE,
     REAL,
     SIGNS_OF_RELATION,
     ZERO,
@@ -111,6 +113,8 @@ def substitute_conditions(conditions: Conditions, values: Values) -> Conditions:
                 {symbol: values[symbol] for symbol in values if symbol in condition.free_symbols}
             )
             why = f" ({condition.reason})" if condition.reason else ""
+            if isinstance(condition, Condition) and condition.expr.has(sp.Integral, Root):
+                why += ", or too near to its edge to tell"
             raise ConditionError(f"{shown or describe(values)} is outside the condition {condition}{why}")
         left.append(after)
     brought = values.conditions.values() if isinstance(values, Substitution) else ()
@@ -131,8 +135,12 @@ def _condition_at(condition: AnyCondition, values: Values, facts: Facts) -> AnyC
     if isinstance(condition, Equal):
         return _equality_at(condition, values, facts)
     expr = put(condition.expr, values)
-    if expr.has(sp.nan, sp.zoo, sp.I):
+    if expr.has(sp.I):
         return None
+    if expr.has(sp.nan, sp.zoo):
+        # A formula may hold as a limit on the edge of such a condition. If so it is singular too, and is derived again.
+        is_edge = isinstance(condition, Condition) and condition.signs in (NONNEGATIVE, NONPOSITIVE)
+        return Condition(sp.S.Zero, ZERO) if is_edge else None
     if isinstance(condition, Property):
         answer = getattr(expr, f"is_{condition.name}")
         is_open = answer is None and expr.free_symbols

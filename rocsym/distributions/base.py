@@ -24,7 +24,7 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.inversion import invert
-from rocsym.algebra.substitution import Values, may_meet, restricted, substitute_conditions
+from rocsym.algebra.substitution import Values, may_meet, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import X
 from rocsym.distributions.pieces import Piece, piece_around
 from rocsym.errors import ParameterError
@@ -121,7 +121,7 @@ class Distribution(Law):
     ) -> Result:
         interior = strictly_inside(point) if method == "quantile_at" else ()
         return derive(
-            lambda: note(f"the law {self}", getattr(self, method)(safe.hold_awkward(point))),
+            lambda: note(f"the law {self}", getattr(self, method)(safe.hold_awkward(pieces_of(point, {})))),
             merged(self.conditions, conditions),
             Recipe(_function_again, (self, method, point)),
             interior=interior,

@@ -8,7 +8,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.substitution import Values, may_meet
+from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ParameterError
@@ -138,7 +138,7 @@ class Parametric(Law):
 
     @property
     def held_values(self) -> dict[str, sp.Expr]:
-        return {name: safe.hold_awkward(value) for name, value in self.values.items()}
+        return {name: safe.hold_awkward(pieces_of(value, {})) for name, value in self.values.items()}
 
     def substituted(self, values: Values) -> Self:
         return type(self)(**{name: substituted(value, values) for name, value in self.values.items()})

@@ -9,12 +9,12 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import answers, facts, is_zero, known, sign
+from rocsym.algebra.cases import answers, attempt, facts, is_zero, known, sign
 from rocsym.algebra.domains import Requirement, requirements
 from rocsym.algebra.limits import limit_at
 from rocsym.algebra.powers import absolute
 from rocsym.algebra.series import STEP, limit_near
-from rocsym.algebra.substitution import Singular, may_vanish, pieces_of, put, resolve
+from rocsym.algebra.substitution import Singular, may_meet, may_vanish, pieces_of, put, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import unused_name
 from rocsym.errors import ConditionError
@@ -22,6 +22,8 @@ from rocsym.result.arguments import conditions_of
 from rocsym.symbolic.conditions import ZERO, Condition, Conditions
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.steps import Step
+
+_REAL = "the result must be real"
 
 
 def _product(first: sp.Expr, second: sp.Expr) -> sp.Expr:
@@ -56,10 +58,16 @@ class Applied:
     def __call__(self, *operands: sp.Expr) -> sp.Expr:
         """The value in the current case: a limit where an operand is infinite, or the formula singular."""
         formula, values = safe.hold_awkward(self.formula), dict(zip(self.variables, operands, strict=True))
+        for needed in requirements(pieces_of(formula, values), limits=True):
+            if not any(may_meet(replace(each, expr=put(each.expr, values)), facts()) for each in needed):
+                raise ConditionError(_REAL)
         if infinite := {each: sp.sign(value) / STEP for each, value in values.items() if value.is_infinite}:
-            if len(infinite) > 1:
-                raise ConditionError("the result is undefined, as a function of two infinite values")
-            return limit_near(safe.replace(formula, values | infinite))
+            limit = (
+                attempt(limit_near, safe.replace(formula, values | infinite)) if len(infinite) == 1 else None
+            )
+            if limit is None:
+                raise ConditionError("the function has no known limit at an infinite value")
+            return limit
         try:
             return resolve(formula, values)
         except Singular:
@@ -79,7 +87,7 @@ class Applied:
                 ):
                     yield options
 
-        return conditions_of(lambda: list(needs()), given, "the result must be real")
+        return conditions_of(lambda: list(needs()), given, _REAL)
 
 
 def _operands(formulas: Sequence[sp.Expr]) -> list[sp.Expr]:

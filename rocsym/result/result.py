@@ -136,7 +136,8 @@ class Result(FormulaLike, NumberLike):
         def in_cases(value: Callable[[], sp.Expr]) -> Formula:
             return _in_cases(value, conditions, f"substitute {describe(values)}")
 
-        if recipe is not None and self.form != "closed":
+        has_cases = any(value.has(sp.Piecewise) for value in values.values())
+        if recipe is not None and self.form != "closed" and not has_cases:
             return again(recipe)  # The rules may get further at these values.
         try:
             formula = in_cases(lambda: resolve(self.expr, held()))

@@ -77,6 +77,14 @@ PAIRS = {
     ),
     "typed": lambda a: (rs.Uniform(0, 1), rs.from_pdf(1 + a * (2 * x - 1) / 2, x, (0, 1))),
     "step": lambda a: (rs.Uniform(0, 2), rs.from_pdf(sp.Piecewise((1 / a, x < a), (0, True)), x, (0, 2))),
+    "index as mean": lambda a: (
+        rs.Normal(0, 1),
+        rs.Normal(rs.youden(rs.roc(rs.Exponential(a), rs.Exponential(1))), 1),
+    ),
+    "index as rate": lambda a: (
+        rs.Gamma(2, rate=rs.gini(rs.lorenz_curve(rs.Pareto(a, 1)))),
+        rs.Exponential(1),
+    ),
     "no closed form": lambda m: (rs.Logistic(0, 1), rs.Normal(m, 1)),
 }
 
@@ -217,9 +225,9 @@ def _real(function, *values):
 
 
 def _power(base, exponent):
-    if mp.isinf(base) or mp.isinf(exponent) or abs(exponent) > 1000:
+    if mp.isinf(base) or mp.isinf(exponent) or abs(exponent) > 1000 or base == 0 > exponent:
         raise Unchecked
-    if base == 0 and exponent <= 0:
+    if base == exponent == 0:
         raise Singular
     return base ** (mp.nint(exponent) if abs(exponent - mp.nint(exponent)) < NOISE else exponent)
 
@@ -297,15 +305,6 @@ def _arithmetic(chain, generator):
     )
 
 
-def _singular_at_zero(function):
-    def guarded(value):
-        if value == 0:
-            raise Singular
-        return function(value)
-
-    return guarded
-
-
 def _bounded(function):
     def guarded(value):
         if abs(value) > 1e4 and mp.isfinite(value):
@@ -317,12 +316,12 @@ def _bounded(function):
 
 FUNCTIONS = {
     "sqrt": (sp.sqrt, mp.sqrt),
-    "log": (sp.log, _singular_at_zero(mp.log)),
+    "log": (sp.log, mp.log),
     "exp(-v)": (lambda v: sp.exp(-v), _bounded(lambda v: mp.exp(-v))),
     "abs": (sp.Abs, abs),
     "asin": (sp.asin, mp.asin),
     "atan": (sp.atan, mp.atan),
-    "v log v": (lambda v: v * sp.log(v), _singular_at_zero(lambda v: v * mp.log(v))),
+    "v log v": (lambda v: v * sp.log(v), lambda v: v and v * mp.log(v)),
     "max": (lambda v: sp.Max(v, HALF), lambda v: max(v, mp.mpf(0.5))),
     "sign": (sp.sign, mp.sign),
 }
