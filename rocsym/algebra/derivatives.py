@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, attempt, facts, is_zero, sign
 from rocsym.algebra.limits import allowed_moves, common_value
-from rocsym.algebra.series import STEP, branch, limit_near, series
+from rocsym.algebra.series import STEP, branch, coefficients, limit_near
 from rocsym.algebra.substitution import Singular, holds, resolve
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import Conditions
@@ -127,8 +127,7 @@ def _solved(expr: sp.Expr) -> sp.Expr:
 
 def _value_and_slope(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """Both as the step falls to zero. By the mean value theorem, the limit of the slope is the one-sided slope."""
-    found = attempt(series, expr, 2)
-    if found is not None and found.lowest(up_to=0) == 0:
+    if found := attempt(coefficients, expr, 2):
         return found[0], found[1]
     limit = limit_near(expr)
     return limit, sp.nan if limit.is_infinite else limit_near(branch(expr).diff(STEP))

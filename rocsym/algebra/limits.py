@@ -25,6 +25,7 @@ from rocsym.errors import ConditionError
 from rocsym.symbolic.conditions import NONZERO, REAL, ZERO, Condition, Conditions, merged
 
 _MOST_SURFACES = 12
+_MOST_CASES, _MOST_EFFORT = 30, 5000  # for each surface
 
 
 def limit_at(expr: sp.Expr, values: Values, conditions: Conditions) -> sp.Expr:
@@ -122,7 +123,9 @@ def _across(
         if isinstance(each, Condition)
     ]
     base = facts().given(each for each in on_surface if _stays_off_zero(each.expr, others))
-    cases = explore(partial(_from_both_sides, expr, symbol, place, conditions), base)
+    cases = explore(
+        partial(_from_both_sides, expr, symbol, place, conditions), base, _MOST_CASES, _MOST_EFFORT
+    )
     case = next((case for case in cases if _surrounds(case, others)), None)
     if case is None or case.value is None:
         decline()
@@ -190,4 +193,4 @@ def common_value(values: list[sp.Expr]) -> sp.Expr | None:
     """The value that all of these have in the current case, if they have one."""
     if not values or any(value.is_infinite for value in values):
         return values[0] if len(set(values)) == 1 else None
-    return values[0] if all(vanishes(tidy(value - values[0])) for value in values[1:]) else None
+    return values[0] if all(vanishes(value - values[0]) for value in values[1:]) else None

@@ -9,9 +9,12 @@ Each coefficient that is divided by, or that chooses a branch, is asked for its 
 derivation say for which values of the other symbols the series holds.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from math import factorial
+from typing import TypeVar
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -33,6 +36,7 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.powers import real_power
+from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.numeric import numeric_sign
@@ -41,6 +45,8 @@ from rocsym.symbolic.conditions import SIGNS_OF_RELATION, ZERO
 STEP = dummy("h", "a small positive step")
 _ARGUMENT = dummy("z", "of Taylor's formula")
 _LENGTHS = (2, 3, 5, 8, 12)
+
+Answer = TypeVar("Answer")
 
 
 class _TooShort(Declined):
@@ -57,7 +63,7 @@ class Series:
     @classmethod
     def of(cls, terms: dict[int, sp.Expr], order: int) -> "Series":
         spend(len(terms))
-        tidied = {n: safe.hold_awkward(tidy(term)) for n, term in terms.items() if n < order}
+        tidied = {n: factored(term) for n, term in terms.items() if n < order}
         if any(term.has(sp.nan, sp.zoo, sp.oo, -sp.oo) for term in tidied.values()):
             decline()
         return cls({n: term for n, term in tidied.items() if not known(term, ZERO)}, order)
@@ -96,28 +102,33 @@ class Series:
 
 def vanishes(coefficient: sp.Expr) -> bool:
     """Whether it is zero. It declines in a case where that is an equation that cannot be put to use."""
+    coefficient = tidy(coefficient)
     if not coefficient.free_symbols and numeric_sign(coefficient) is None:
         decline("a coefficient cannot be told from zero")
     return known(coefficient, ZERO) or (is_zero(coefficient) and (facts().is_solved or decline()))
+
+
+def _at(function: sp.Expr, centre: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    return safe.hold_awkward(tidy(safe.replace(function, centre)))
 
 
 def _taylor(function: sp.Expr, argument: Series) -> Series:
     """A function of `_ARGUMENT` at a series."""
     if argument.lowest(up_to=0) < 0:
         decline()
-    centre = {_ARGUMENT: argument[0]}
+    centre = {_ARGUMENT: _at(argument[0], {})}
     needs = smooth_where(function)
     if needs is None or not all(ask(safe.replace(each.expr, centre), each.signs) for each in needs):
         decline()
     small = Series({n: term for n, term in argument.terms.items() if n > 0}, argument.order)
-    total, power = Series.of({0: safe.replace(function, centre)}, argument.order), small
+    total, power = Series.of({0: _at(function, centre)}, argument.order), small
     for n in range(1, argument.order):
         if min(power.terms, default=argument.order) >= argument.order:
             break
         function = function.diff(_ARGUMENT)
         if function.has(sp.Derivative):
             decline()
-        total += power.times(safe.replace(function, centre) / factorial(n))
+        total += power.times(_at(function, centre) / factorial(n))
         power *= small
     return total
 
@@ -139,7 +150,7 @@ def _power(base: Series, exponent: sp.Expr) -> Series:
 @remembered
 def _expand(expr: sp.Expr, length: int) -> Series:
     if not expr.has(STEP):
-        return Series.of({0: expr}, length)
+        return Series.of({0: _at(expr, {})}, length)
     if expr == STEP:
         return Series({1: sp.S.One}, length)
     if expr.is_Add or expr.is_Mul:
@@ -159,16 +170,19 @@ def _expand(expr: sp.Expr, length: int) -> Series:
     return _taylor(function, _expand(moving, length))
 
 
-def series(expr: sp.Expr, order: int) -> Series:
-    """The series of an expression in `STEP`, right up to at least that power."""
-    expr = branch(expr)
-    for length in (each for each in _LENGTHS if each >= order):
-        try:
-            if (found := _expand(expr, length)).order >= order:
-                return found
-        except _TooShort:
-            continue
+def _read(expr: sp.Expr, question: Callable[[Series], Answer]) -> Answer:
+    """The answer from the shortest series that gives one."""
+    for length in _LENGTHS:
+        with suppress(_TooShort):
+            return question(_expand(expr, length))
     decline("its terms cancel")
+
+
+def coefficients(expr: sp.Expr, count: int) -> list[sp.Expr]:
+    """So many of Taylor's coefficients of an expression in `STEP`, from the constant on."""
+    return _read(
+        branch(expr), lambda found: [found[n] for n in range(count)] if not found.lowest(0) else decline()
+    )
 
 
 def _by_asymptotics(question: str, expr: sp.Expr) -> sp.Expr:
@@ -181,15 +195,8 @@ def sign_near(expr: sp.Expr) -> int:
     expr = branch(expr)
     if not expr.has(STEP) or known(expr, ZERO):
         return sign(expr)
-    for length in _LENGTHS:
-        try:
-            found = _expand(expr, length)
-            return sign(found[found.lowest()])
-        except _TooShort:
-            continue
-        except Declined:
-            break
-    return _by_asymptotics("sign", expr)
+    side = attempt(_read, expr, lambda found: sign(found[found.lowest()]))
+    return _by_asymptotics("sign", expr) if side is None else side
 
 
 def limit_near(expr: sp.Expr) -> sp.Expr:
@@ -202,10 +209,8 @@ def limit_near(expr: sp.Expr) -> sp.Expr:
     expr = branch(expr)
     if not expr.has(STEP):
         return expr
-    if (found := attempt(series, expr, 1)) is None:
-        return _by_asymptotics("limit", expr)
-    lowest = found.lowest(up_to=0)
-    return found[0] if lowest == 0 else sign(found[lowest]) * sp.oo
+    limit = attempt(_read, expr, lambda found: sign(found[n]) * sp.oo if (n := found.lowest(0)) else found[0])
+    return _by_asymptotics("limit", expr) if limit is None else limit
 
 
 def _holds_near(condition: sp.Basic) -> bool:

@@ -26,6 +26,10 @@ from rocsym.symbolic.steps import Step
 _REAL = "the result must be real"
 
 
+def _sum(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    return sp.Add(*([each for each in (first, second) if each.is_infinite] or (first, second)))
+
+
 def _product(first: sp.Expr, second: sp.Expr) -> sp.Expr:
     if not (first.is_infinite or second.is_infinite):
         return first * second
@@ -42,6 +46,8 @@ def _quotient(first: sp.Expr, second: sp.Expr) -> sp.Expr:
 
 # SymPy's own would decide signs in floating point.
 _SAFER: dict[Callable, Callable[..., sp.Expr]] = {
+    operator.add: _sum,
+    operator.sub: lambda first, second: _sum(first, -second),
     operator.mul: _product,
     operator.truediv: _quotient,
     abs: absolute,

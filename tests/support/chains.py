@@ -40,13 +40,13 @@ def _around(inside, edges):
 
 
 VALUES = {
-    a: _around([2, "1/2", 3, 1], [0, 1]) + [Fraction(-1)],
-    b: _around([2, "1/2", "3/2", 1], [0, 1]) + [Fraction(-2)],
+    a: [*_around([2, "1/2", 3, 1], [0, 1]), Fraction(-1)],
+    b: [*_around([2, "1/2", "3/2", 1], [0, 1]), Fraction(-2)],
     m: _around([-1, 2, "1/2"], [0, 1]),
-    q: _around(["1/4", "1/2", "2/3"], [0, 1]) + [Fraction(2)],
+    q: [*_around(["1/4", "1/2", "2/3"], [0, 1]), Fraction(2)],
     w: _around([2, "1/2", -1, 3], [0, 1]),
     n: [*map(Fraction, [2, 2, 4, 4, 3, 0, "5/2"])],
-    r: _around([2, "1/2"], [0, 1]) + [Fraction(-1)],
+    r: [*_around([2, "1/2"], [0, 1]), Fraction(-1)],
 }
 
 PAIRS = {
