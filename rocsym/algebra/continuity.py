@@ -5,6 +5,7 @@ from collections.abc import Callable
 import sympy as sp
 
 from rocsym.algebra.cases import known
+from rocsym.algebra.domains import requirements
 from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONZERO, POSITIVE
 from rocsym.symbolic.implicit import Root
@@ -49,4 +50,11 @@ def is_continuous(expr: sp.Expr, x: sp.Symbol) -> bool:
     return all(
         (found := breaks(node)) is not None and all(known(each, NONZERO) for each in found if each.has(x))
         for node in operations_on(x, expr)
+    )
+
+
+def is_real(expr: sp.Expr, x: sp.Symbol) -> bool:
+    """Whether it is proved to be real on the current range of x."""
+    return all(
+        known(need.expr, need.signs) for need, *_ in requirements(expr, limits=True) if need.expr.has(x)
     )

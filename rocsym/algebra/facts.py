@@ -248,9 +248,18 @@ class Facts:
         implied = self._from_inequalities(expr) if core == expr else self.signs(core)
         if core == expr and len(implied) > 1 and expr.is_Add:
             implied &= self._from_range(expr) & self._from_structure(with_squares_completed(expr))
+            if (respelt := self._with_ratios_turned(expr)) != expr:
+                implied &= self.signs(respelt)
         signs &= implied if flip > 0 else mirrored(implied)
         # A number that can have no sign is not real, which is no contradiction among the facts.
         return signs if signs or expr.free_symbols else REAL
+
+    def _with_ratios_turned(self, total: sp.Expr) -> sp.Expr:
+        """With (a/b)^k spelt (b/a)^-k, as a known fact may have it."""
+        ratios = (each for each in total.atoms(sp.Pow) if each.base.is_Mul and each.exp.free_symbols)
+        return total.xreplace(
+            {each: power(1 / each.base, -each.exp) for each in ratios if self.signs(each.base) == POSITIVE}
+        )
 
     def _from_structure(self, expr: sp.Expr) -> Signs:
         if expr.is_Add:

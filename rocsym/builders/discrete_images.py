@@ -9,8 +9,8 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import Declined, ask, between, decline, explore, is_below, known, known_equal
-from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.cases import Declined, ask, between, decline, explore, is_below, known_equal
+from rocsym.algebra.continuity import is_continuous, is_real
 from rocsym.algebra.domains import requirements
 from rocsym.algebra.substitution import Singular, Values, resolve, substitute_conditions
 from rocsym.algebra.variables import X
@@ -233,11 +233,7 @@ class MappedAtoms(Relabelled):
         try:
             with between(X, low, sp.oo):
                 is_smooth = is_continuous(self.function, X) and not self.function.has(sp.Abs, sp.Min, sp.Max)
-                is_smooth = is_smooth and all(
-                    known(need.expr, need.signs)
-                    for need, *_ in requirements(self.function)
-                    if need.expr.has(X)
-                )
+                is_smooth = is_smooth and is_real(self.function, X)
             runs = trend_runs(self.function, X, low, sp.oo) if is_smooth else decline()
         except Declined:
             runs = []

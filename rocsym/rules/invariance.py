@@ -1,14 +1,17 @@
 """Cancel a monotone map that two laws share. It changes no divergence, and a ROC only in its direction."""
 
+from itertools import pairwise
+
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, between, gap, is_below, known_equal, note
-from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.continuity import is_continuous, is_real
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import segments
 from rocsym.rules.monotone import trend_runs
 from rocsym.symbolic.implicit import Root
 
@@ -21,7 +24,11 @@ def without_shared_map(first: Continuous, second: Continuous) -> tuple[Continuou
     (a, b), (c, d) = ((pieces[0].low, pieces[-1].high) for pieces in (left.pieces(), right.pieces()))
     low, high = (a if is_below(a, c) else c), (d if is_below(b, d) else b)
     with between(X, low, high):
-        is_unbroken = is_continuous(function, X)
+        is_unbroken, is_real_throughout = is_continuous(function, X), is_real(function, X)
+    if is_unbroken and not is_real_throughout:
+        # It is real where either law has mass, but in a gap it may not be, and may come back at another level.
+        parts = segments(left.pieces(), right.pieces())
+        is_unbroken = all(known_equal(before[1], after[0]) for before, after in pairwise(parts))
     runs = attempt(trend_runs, safe.hold_awkward(function), X, low, high) if is_unbroken else None
     if not runs or len(runs) > 1 or not runs[0].sign:
         return first, second, 1, X

@@ -57,6 +57,8 @@ def slope_of(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
     slope = plain.diff(x) + sp.Add(
         *(plain.diff(name) * name * slope_of(each.args[0], x) / each.args[0] for each, name in sizes.items())
     )
+    if sizes and slope.has(sp.Derivative):
+        decline("a function in it has no slope")
     return slope.xreplace({name: each for each, name in sizes.items()}).xreplace(lowered)
 
 

@@ -1,24 +1,27 @@
 """The rules of signs, rewriting and limits against ball arithmetic, at zeros, edges and negative whole numbers."""
 
 import itertools
-import os
 import random
 
 import pytest
 import sympy as sp
 
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import Declined, explore
+from rocsym.algebra.cases import Declined, attempt, between, explore
+from rocsym.algebra.continuity import is_continuous
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.tidy import tidy
-from rocsym.special import GammaP
+from rocsym.rules.monotone import sign_runs, slope_of
+from rocsym.special import GammaP, NormalQuantile
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE, REAL, Condition
+from rocsym.symbolic.implicit import Root
 from tests.support.random_formulas import POINTS, R, ball, random_formula, sign_of
 
 m, n, x = sp.symbols("m n x")
 GRID = [{m: first, n: second} for first, second in itertools.product(POINTS, POINTS)]
-COUNT = int(os.environ.get("ROCSYM_FORMULAS", "200"))
+COUNT = 200
 
 
 def decided(work, conditions=()):
@@ -58,6 +61,38 @@ def test_no_sign_that_occurs_on_an_interval_is_ruled_out():
             for value in POINTS[::2]:
                 sign = sign_of(ball(formula, {x: inside, m: value, n: -value}))
                 assert sign in (*possible, None), (formula, low, high, inside, value)
+
+
+def test_runs_of_one_sign_and_inverses_hold_between_their_ends():
+    generator, inverted = random.Random(8), 0
+    for formula in formulas(9, [x], depth=2):
+        low, high = sorted(generator.sample([*POINTS, sp.S(7)], 2))
+        inside = [low + (high - low) * R(step, 17) for step in range(1, 17)]
+        values = [ball(formula, {x: point}) for point in inside]
+        if not all(value.is_finite() for value in values):
+            continue
+
+        def work(formula=formula, low=low, high=high):
+            with between(x, low, high):
+                if not is_continuous(formula, x):
+                    raise Declined
+            trends = attempt(sign_runs, slope_of(formula, x), x, low, high, False) or []
+            is_monotone = len(trends) == 1 and trends[0].sign
+            inverse = invert(formula, x, m, low, high, trends[0].sign) if is_monotone else None
+            return attempt(sign_runs, formula, x, low, high, False) or [], trends, inverse
+
+        runs, trends, inverse = decided(work) or ([], [], None)
+        for run, (point, value) in itertools.product(runs, zip(inside, values, strict=True)):
+            if ball(run.low - point, {}) < 0 < ball(run.high - point, {}):
+                assert sign_of(value) in (run.sign, 0, None), (formula, run, point)
+        for run, place in itertools.product(trends, range(15)):
+            if ball(run.low - inside[place], {}) < 0 < ball(run.high - inside[place + 1], {}):
+                assert sign_of(values[place + 1] - values[place]) in (run.sign, None), (formula, run, place)
+        if inverse is not None and not inverse.has(Root, NormalQuantile, sp.LambertW):
+            back = ball(inverse.xreplace({m: formula}), {x: inside[5]})
+            assert back.overlaps(ball(inside[5], {})), (formula, low, high, inverse)
+            inverted += 1
+    assert inverted > COUNT / 5
 
 
 def test_a_line_of_slope_zero_has_the_sign_of_its_constant():
@@ -136,3 +171,8 @@ def test_limits_and_signs_are_those_near_the_end():
 )
 def test_a_textbook_limit(formula, end, side, limit):
     assert decided(lambda: tidy(Approach(x, sp.S(end), side).limit(formula))) == limit
+
+
+def test_a_fact_on_a_power_of_a_ratio_holds_in_either_spelling():
+    a, b = sp.symbols("a b", positive=True)
+    assert Facts().given([Condition((a / b) ** n - m, POSITIVE)]).signs((b / a) ** -n - m) == POSITIVE

@@ -117,3 +117,10 @@ def test_curves_with_corners():
 )
 def test_a_sympy_law_with_floats(variable, expected):
     assert float(rs.from_sympy(variable).cdf(0.8).evalf(10)) == pytest.approx(expected)
+
+
+def test_a_shared_map_is_not_followed_across_a_gap():
+    # It rises on both sides of the gap, and is near 1 to its left and near -1 to its right.
+    function = x * sp.sqrt(x**2 - 1) - x
+    pair = (rs.transform(rs.Uniform(*ends), function, x) for ends in ((-1.01, -1), (1, 1.01)))
+    assert rs.auc(rs.roc(*pair)).expr == 0

@@ -76,7 +76,7 @@ def _ball(formula, point):
         return (-args[0] / arb(2).sqrt()).erfc() / 2
     if type(formula).__name__ == "Held":
         return args[0]
-    return IN_ARB[type(formula)](*args)
+    return IN_ARB[type(formula)](*args) if type(formula) in IN_ARB else arb.nan()
 
 
 def sign_of(value):
