@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: derivations audit check-code demo test lint check-wheel bench sweep check-table check-curves check-crossings docs
+.PHONY: derivations audit check-code demo test lint check-wheel bench sweep check-table check-curves check-crossings check-chains docs
 
 demo: $(INSTALLED)
 	$(BIN)/python -m derivations.dinegentropy
@@ -51,6 +51,9 @@ check-curves: $(INSTALLED)
 
 check-crossings: $(INSTALLED)
 	$(BIN)/python benchmarks/check_crossings.py
+
+check-chains: $(INSTALLED)
+	$(BIN)/python checks/chains.py
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/write_families.py
