@@ -17,9 +17,7 @@ from rocsym.measures.crossings import order_curves
 from rocsym.measures.summary import Summary, summary
 from rocsym.result import Result
 from rocsym.result.typeset import listing
-from rocsym.rules.comparison.ordering import (
-    Ordering,
-)
+from rocsym.rules.comparison.ordering import Ordering
 from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment, read_width
@@ -94,10 +92,10 @@ class Comparison:
             cases = [case for case in cases if all(0 in answer.signs for answer in case.answers)][:1]
             cases = [replace(case, value=case.value and case.value._replace(proved=False)) for case in cases]
         found = [case.value for case in cases if case.value is not None]
-        if not found or any(each != found[0] for each in found):
-            error = next((case.error for case in cases if case.error), None)
+        error = next((case.error for case in cases if case.error), None)
+        if error or not found or any(each.runs != found[0].runs for each in found):
             raise error or ConditionError("the crossings depend on the parameters; give numbers with subs")
-        return found[0]
+        return min(found, key=lambda each: each.proved)
 
     @property
     def proved(self) -> bool:
@@ -130,9 +128,24 @@ class Comparison:
 
     @property
     def dominant(self) -> Curve | None:
-        """The curve that is nowhere below the other and somewhere above it, if there is one."""
-        better = {stretch.better for stretch in self.stretches} - {None}
-        return getattr(self, str(better.pop())).curve if len(better) == 1 else None
+        """The curve that is proved to be nowhere below the other, and somewhere above it; else `None`."""
+        return getattr(self, min(self._better)).curve if self.proved and len(self._better) == 1 else None
+
+    @property
+    def _better(self) -> set[Side]:
+        """The tests that were seen to be the higher somewhere."""
+        return {stretch.better for stretch in self.stretches if stretch.better}
+
+    def _dominance(self) -> str:
+        if len(self._better) == 2 or self.proved:
+            return min(self._better) if len(self._better) == 1 else "neither"
+        if not self._better:
+            return "not proved; the curves were not told apart"
+        return f"not proved; the {min(self._better)} was not seen below the other {self._seen_range()}"
+
+    def _seen_range(self) -> str:
+        low, high = (to_text(self._point(margin).evalf(2)) for margin in self._ordering.margins)
+        return f"at false positive rates from {low} to {'1' if high == '0' else f'1 - {high}'}"
 
     @cached_property
     def by_dinegentropy(self) -> Verdict:
@@ -184,13 +197,11 @@ class Comparison:
         for shown, whole in ((crossings, self.crossings), (better, stretches)):
             shown += [f"and {len(whole) - len(shown)} more"] * (len(whole) > len(shown))
         caveat = "" if self.proved else " (by a numerical search; not proved to be all)"
-        dominant = (
-            "neither" if self.dominant is None else next(each.better for each in stretches if each.better)
-        )
+        as_seen = "" if self.proved or not stretches else f" (as seen {self._seen_range()})"
         return [
             ("Crossings", (", ".join(crossings) or "none") + caveat),
-            ("Higher ROC", ", ".join(better)),
-            ("Dominant", str(dominant)),
+            ("Higher ROC", ", ".join(better) + as_seen),
+            ("Dominant", self._dominance()),
             verdict,
         ]
 

@@ -1,5 +1,6 @@
 """Which of two curves is the higher on each stretch: the choice among the rules for that."""
 
+from contextlib import suppress
 from functools import cache
 
 import sympy as sp
@@ -8,15 +9,21 @@ from rocsym.algebra import safe
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.curve import Curve
+from rocsym.distributions.base import Law
+from rocsym.errors import RocsymError
 from rocsym.measures.decision import is_proper
 from rocsym.rules.comparison.curves import Rival, order, order_below_optimum
 from rocsym.rules.comparison.ordering import Ordering, order_polygons
 from rocsym.rules.comparison.polygons import corners_of, polygon_of
 from rocsym.rules.comparison.search import Side
 from rocsym.rules.comparison.shapes import Shape, shape_of, with_flat_ends
+from rocsym.rules.comparison.ties import assumed_ties
 from rocsym.rules.monotone import Run
+from rocsym.rules.sweep import Order
 from rocsym.symbolic.convolved import Rising
 from rocsym.symbolic.discrete import Lookup
+
+_WAYS: tuple[Order, ...] = ("higher", "lower")
 
 
 def _by_neyman_pearson(best: Curve, other: Curve) -> Ordering | None:
@@ -33,7 +40,39 @@ def _by_neyman_pearson(best: Curve, other: Curve) -> Ordering | None:
     return order_below_optimum(_rival(best).side, _rival(other).side)
 
 
+def _is_never_below(upper: Curve, lower: Curve) -> bool:
+    """Whether a theorem says so: that of Neyman and Pearson, or the stochastic order of the laws.
+
+    A threshold test gains if its cases move towards the positive side, and its controls away from it. One law lies
+    beyond another if the ROC curve of the two is concave, for that is then above the diagonal.
+    """
+    if (upper.controls, upper.cases, upper.order) == (lower.controls, lower.cases, "ratio"):
+        return True
+
+    def lies_beyond(law: Law, other: Law, way: Order) -> bool:
+        with suppress(RocsymError):
+            return law == other or is_proper(Curve(other, law, way)) is True
+        return False
+
+    return any(
+        upper.order in (way, "ratio")
+        and (lower.order == way or (lower.order == "ratio" and lies_beyond(lower.cases, lower.controls, way)))
+        and lies_beyond(upper.cases, lower.cases, way)
+        and lies_beyond(lower.controls, upper.controls, way)
+        for way in _WAYS
+    )
+
+
 def order_curves(first: Curve, second: Curve) -> Ordering:
+    with assumed_ties() as ties:
+        found = _by_rules(first, second)
+    if found.proved and not ties:
+        return found
+    sides = {run.sign for run in found.runs} - {0}
+    return found._replace(proved=len(sides) == 1 and _is_never_below(*(first, second)[:: min(sides)]))
+
+
+def _by_rules(first: Curve, second: Curve) -> Ordering:
     if first == second:
         return Ordering([Run(sp.S.Zero, sp.S.One, 0)], True)
     own, other = (None if curve.free_symbols else curve.sweep().vertices() for curve in (first, second))

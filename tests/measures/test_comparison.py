@@ -1,3 +1,6 @@
+import re
+
+import mpmath
 import numpy as np
 import pytest
 import sympy as sp
@@ -214,3 +217,38 @@ def test_a_binomial_test_weaves_around_its_normal_limit():
     found = [rate for rate in map(float, both.crossings) if rates[0] < rate < rates[-1]]
     assert len(expected) > 4
     assert found == pytest.approx(expected, abs=1e-4)
+
+
+def poisson(controls, cases, curve=rs.roc):
+    return curve(rs.Poisson(controls), rs.Poisson(cases))
+
+
+def test_an_order_that_was_only_seen_is_no_dominance(tmp_path):
+    # Far beyond the search, at the count 1000, the Poisson test is below q^0.7.
+    fpr, tpr = (mpmath.gammainc(1000, 0, rate, regularized=True) for rate in (1, 5))
+    assert tpr < fpr**0.7
+    both = rs.compare(poisson(1, 5), rs.roc(rs.Exponential(1), rs.Exponential(0.7)))
+    assert (both.dominant, both.proved, both.crossings) == (None, False, ())
+    assert re.fullmatch(r"not proved; the first .* from .*-458\) to 1", dict(both.findings())["Dominant"])
+    rs.export(both, tmp_path / "both.md")
+    for report in (repr(both), both.latex(width=None), (tmp_path / "both.md").read_text()):
+        assert "not proved; the first was not seen below" in report
+
+
+@pytest.mark.parametrize(
+    ("upper", "lower"),
+    [
+        (poisson(1, 5), poisson(1, 3)),
+        (poisson(1, 5), poisson(2, 4)),
+        (poisson(5, 1, rs.lr_roc), poisson(5, 3, rs.lr_roc)),
+    ],
+)
+def test_dominance_by_the_stochastic_order(upper, lower):
+    assert rs.compare(upper, lower).dominant == rs.compare(lower, upper).dominant == upper
+
+
+def test_heights_that_are_taken_to_be_equal_prove_nothing():
+    # atan 2 + atan 1/2 is π/2, which the rewrites do not find: the line passes through a corner.
+    one = (sp.atan(2) + sp.atan(R(1, 2))) / (sp.pi / 2)
+    steps = rs.roc(rs.Sample([1, 3]), rs.Sample([2, 4]))
+    assert not rs.compare(steps, rs.roc(rs.Exponential(one), rs.Exponential(1))).proved

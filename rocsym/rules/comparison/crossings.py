@@ -15,6 +15,7 @@ from rocsym.algebra.substitution import Values, holds, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.rules.comparison.search import Side
+from rocsym.rules.comparison.ties import exceeds
 from rocsym.rules.monotone import Run, sign_runs
 from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONZERO, POSITIVE, ZERO
@@ -66,7 +67,7 @@ def _cuts(curve: Side) -> Iterator[sp.Expr]:
 
 def _is_clearly_below(low: sp.Expr, high: sp.Expr) -> bool:
     """Numbers that no digit tells apart are one cut in two spellings."""
-    return is_below(low, high) if (high - low).free_symbols else known(high - low, POSITIVE)
+    return is_below(low, high) if (high - low).free_symbols else exceeds(high, low)
 
 
 def _piece(formula: sp.Expr, point: Values) -> sp.Expr:

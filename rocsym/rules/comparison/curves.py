@@ -19,10 +19,13 @@ from rocsym.rules.comparison.ordering import UNEVEN, Ordering, in_a_row, order_f
 from rocsym.rules.comparison.polygons import Polygon, Segment
 from rocsym.rules.comparison.search import Side, search
 from rocsym.rules.comparison.shapes import straight
+from rocsym.rules.comparison.ties import exceeds
 from rocsym.rules.monotone import Run
 from rocsym.special import SpecialFunction
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.discrete import Lookup
+
+_WITH_CASES = (sp.Piecewise, Lookup, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Abs, sp.sign, sp.Heaviside)
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,8 @@ def order(first: Rival, second: Rival, low: sp.Expr = sp.S.Zero, high: sp.Expr =
         sides = first.polygon.sides_over(low, high)
         return in_a_row(list(_by_sides(first, second, sides, low, high)), low, high)
     if second.polygon is not None:
-        runs, proved = order(second, first, low, high)
-        return Ordering([run._replace(sign=-run.sign) for run in runs], proved)
+        found = order(second, first, low, high)
+        return found._replace(runs=[run._replace(sign=-run.sign) for run in found.runs])
     return order_formulas(first.side, second.side, low, high)
 
 
@@ -61,13 +64,13 @@ def _by_sides(first: Rival, second: Rival, sides: range, low: sp.Expr, high: sp.
     """Both curves rise, so a whole run of sides is often settled by its two corners."""
     assert first.polygon is not None
     span = first.polygon.span(sides.start, sides.stop)
-    left = span.left if known(span.left - low, POSITIVE) else low
-    right = span.right if known(high - span.right, POSITIVE) else high
-    if not known(right - left, POSITIVE):
+    left = span.left if exceeds(span.left, low) else low
+    right = span.right if exceeds(high, span.right) else high
+    if not exceeds(right, left):
         return
     least, most = second.heights(left, right)
-    if known(span.bottom - most, POSITIVE) or known(least - span.top, POSITIVE):
-        yield Ordering([Run(left, right, 1 if known(span.bottom - most, POSITIVE) else -1)], True)
+    if (is_above := known(span.bottom - most, POSITIVE)) or known(least - span.top, POSITIVE):
+        yield Ordering([Run(left, right, 1 if is_above else -1)], True)
     elif len(sides) > 1:
         for half in (sides[: len(sides) // 2], sides[len(sides) // 2 :]):
             yield from _by_sides(first, second, half, low, high)
@@ -86,7 +89,7 @@ def _without_algebra(side: Rival, curve: Rival, left: sp.Expr, right: sp.Expr) -
     if not (is_special and _rises_strictly(curve)) or left == 0 or right == 1:
         return None
     with suppress(PrecisionError):
-        roots, signs, proved = search(side.side, curve.side, right, left)
+        roots, signs, proved, _ = search(side.side, curve.side, right, left)
         ends = pairwise([left, *roots[::-1], right])
         return (
             Ordering([Run(*each, sign) for each, sign in zip(ends, signs[::-1], strict=True)], True)
@@ -99,13 +102,13 @@ def _without_algebra(side: Rival, curve: Rival, left: sp.Expr, right: sp.Expr) -
 def _rises_strictly(curve: Rival) -> bool:
     """One analytic formula does, unless it is constant."""
     formula = curve.side.formula
-    return curve.polygon is None and formula.has(X) and not formula.has(sp.Piecewise, Lookup, sp.floor)
+    return curve.polygon is None and formula.has(X) and not formula.has(*_WITH_CASES)
 
 
 def _across_a_step(step: sp.Expr, curve: Rival, left: sp.Expr, right: sp.Expr) -> list[Run]:
-    if not known(step - curve.height(left), POSITIVE):
+    if not exceeds(step, curve.height(left)):
         return [Run(left, right, -1)]
-    if not known(curve.height(right) - step, POSITIVE):
+    if not exceeds(curve.height(right), step):
         return [Run(left, right, 1)]
     crossing = invert(curve.side.formula, X, step, left, right, 1)
     return [Run(left, crossing, 1), Run(crossing, right, -1)]

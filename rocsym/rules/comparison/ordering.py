@@ -34,6 +34,13 @@ class Ordering(NamedTuple):
 
     runs: list[Run]
     proved: bool
+    unseen: tuple[sp.Expr, sp.Expr] | None = None
+    """If a search stopped short of the ends of the runs: how far from 0, and from 1."""
+
+    @property
+    def margins(self) -> tuple[sp.Expr, sp.Expr]:
+        """How near to 0 and to 1 the order was seen."""
+        return self.unseen or (self.runs[0].low, 1 - self.runs[-1].high)
 
 
 def _joined(runs: list[Run]) -> list[Run]:
@@ -60,7 +67,8 @@ def in_a_row(found: Sequence[Ordering], start: sp.Expr, stop: sp.Expr) -> Orderi
     # A sliver that is out of reach goes with the run before it, or with the first.
     cuts = [start, *(run.low for run in known_runs[1:]), stop]
     whole = [Run(*ends, run.sign) for ends, run in zip(pairwise(cuts), known_runs, strict=True)]
-    return Ordering(_joined(whole), all(each.proved for each in found))
+    seen = [each.margins for each in found if each.runs]
+    return Ordering(_joined(whole), all(each.proved for each in found), (seen[0][0], seen[-1][1]))
 
 
 def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterator[Ordering]:
@@ -72,17 +80,17 @@ def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterato
 
     if is_below(low, UNEVEN):
         top = UNEVEN if is_below(UNEVEN, high) else high
-        roots, signs, proved = search(first, second, top, low)
-        yield Ordering(
-            [Run(a, b, way) for (b, a), way in zip(cuts(top, roots, low), signs, strict=False)][::-1], proved
-        )
+        roots, signs, proved, lowest = search(first, second, top, low)
+        runs = [Run(a, b, way) for (b, a), way in zip(cuts(top, roots, low), signs, strict=False)]
+        yield Ordering(runs[::-1], proved, (lowest, 1 - top))
     if is_below(UNEVEN, high):
         bottom = UNEVEN if is_below(low, UNEVEN) else low
         with between(X, 1 - high, 1 - bottom):
             misses = _of_misses(first), _of_misses(second)
-        roots, signs, proved = search(*misses, 1 - bottom, 1 - high)
+        roots, signs, proved, lowest = search(*misses, 1 - bottom, 1 - high)
         ends = cuts(bottom, (1 - root for root in roots), high)
-        yield Ordering([Run(a, b, -way) for (a, b), way in zip(ends, signs, strict=False)], proved)
+        runs = [Run(a, b, -way) for (a, b), way in zip(ends, signs, strict=False)]
+        yield Ordering(runs, proved, (bottom, lowest))
 
 
 def _of_misses(curve: Side) -> Side:

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import known
 from rocsym.algebra.variables import X
 from rocsym.distributions.atoms import Parts, gathered
+from rocsym.rules.comparison.ties import exceeds
 from rocsym.rules.discrete.sweeps import AtomSweep
 from rocsym.rules.sweep import Sweep
-from rocsym.symbolic.conditions import POSITIVE
 
 _MOST_WHOLES = 3000
 _FAR_MASS = sp.Rational(1, 10**12)
@@ -50,8 +49,8 @@ class Polygon:
     def sides_over(self, low: sp.Expr, high: sp.Expr) -> range:
         sides = range(self.count)
         return range(
-            bisect_left(sides, True, key=lambda side: known(self.corner(side + 1)[0] - low, POSITIVE)),
-            bisect_left(sides, True, key=lambda side: not known(high - self.corner(side)[0], POSITIVE)),
+            bisect_left(sides, True, key=lambda side: exceeds(self.corner(side + 1)[0], low)),
+            bisect_left(sides, True, key=lambda side: not exceeds(high, self.corner(side)[0])),
         )
 
 

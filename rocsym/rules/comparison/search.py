@@ -61,6 +61,8 @@ class Found(NamedTuple):
     crossings: list[sp.Expr]
     signs: list[int]
     proved: bool
+    lowest: sp.Expr
+    """Down to where the order was seen."""
 
 
 class _Point(NamedTuple):
@@ -246,7 +248,7 @@ class _Search:
         if not decided:
             if _ball(start) > _NEAR_THE_END:
                 raise PrecisionError(_TOO_CLOSE)
-            return Found([], [], False)
+            return Found([], [], False, start)
         changes = [(upper, lower) for upper, lower in pairwise(decided) if upper.sign != lower.sign]
         difference = self.sides[0].formula - self.sides[1].formula
         is_whole = reaches_the_ends and all(map(self._is_settled, range(len(self.points) - 1)))
@@ -254,4 +256,5 @@ class _Search:
             [Root(upper.sign * difference, X, lower.exact, upper.exact) for upper, lower in changes],
             [decided[0].sign, *(lower.sign for _, lower in changes)],
             is_whole and not self.is_estimated,
+            stop if stop != 0 or self._is_settled(0) else decided[-1].exact,
         )
