@@ -37,6 +37,7 @@ from rocsym.symbolic.text import to_text
 Values = Mapping[sp.Symbol, sp.Expr]
 
 _PLACES = 30
+_MET = Condition(sp.S.Zero, ZERO)
 
 
 class Singular(Exception):
@@ -132,15 +133,21 @@ def _condition_at(condition: AnyCondition, values: Values, facts: Facts) -> AnyC
             if len(alive) > 1 and not settled
             else next(iter(settled or alive), None)
         )
+    if isinstance(condition, Equal | Throughout):
+        case = [_condition_at(each, values, facts) for each in condition.case]
+        if None in case:
+            return _MET
+        condition = replace(condition, case=merged(case))  # type: ignore[arg-type]
     if isinstance(condition, Equal):
-        return _equality_at(condition, values, facts)
+        equal = replace(condition, left=put(condition.left, values), right=put(condition.right, values))
+        return equal if equal.free_symbols or _agree(equal.left, equal.right) else None
     expr = put(condition.expr, values)
     if expr.has(sp.I):
         return None
     if expr.has(sp.nan, sp.zoo):
         # A formula may hold as a limit on the edge of such a condition. If so it is singular too, and is derived again.
         is_edge = isinstance(condition, Condition) and condition.signs in (NONNEGATIVE, NONPOSITIVE)
-        return Condition(sp.S.Zero, ZERO) if is_edge else None
+        return _MET if is_edge else None
     if isinstance(condition, Property):
         answer = getattr(expr, f"is_{condition.name}")
         is_open = answer is None and expr.free_symbols
@@ -154,15 +161,6 @@ def _condition_at(condition: AnyCondition, values: Values, facts: Facts) -> AnyC
             else None
         )
     return replace(condition, expr=expr) if may_meet(replace(condition, expr=expr), facts) else None
-
-
-def _equality_at(condition: Equal, values: Values, facts: Facts) -> Equal | None:
-    case = [_condition_at(each, values, facts) for each in condition.case]
-    if None in case:
-        return Equal(sp.S.One, sp.S.One)
-    left, right = (put(side, values) for side in (condition.left, condition.right))
-    after = replace(condition, left=left, right=right, case=tuple(merged(case)))  # type: ignore[arg-type]
-    return after if after.free_symbols or _agree(left, right) else None
 
 
 def _agree(left: sp.Expr, right: sp.Expr) -> bool:

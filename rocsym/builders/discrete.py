@@ -16,7 +16,7 @@ from rocsym.distributions.atoms import Atomic, Parts, parts_of
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import Failures, Run
 from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed, looked_up
-from rocsym.errors import ConditionError
+from rocsym.errors import ConditionError, DerivationError
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.assembly import conditions_for
 from rocsym.rules.discrete import tallies_of
@@ -196,7 +196,9 @@ def transform(law: Distribution, expr: object, x: object) -> Distribution:
             [(Result(share, law.conditions), of_any_law(each, expr, x)) for share, each in law.components]
         )
     if law.smooth_part:
-        raise ConditionError(f"transform is not available for {law}; apply it to the components of a mixture")
+        raise DerivationError(
+            f"transform is not available for {law}; apply it to the components of a mixture"
+        )
     if isinstance(law, Listed) and law.tally and not function.free_symbols - {X}:
         values, weights = zip(*law.weighted_values(), strict=True)
 
@@ -215,5 +217,5 @@ def transform(law: Distribution, expr: object, x: object) -> Distribution:
 
 def _atomic(law: Distribution) -> Atomic:
     if not isinstance(law, Atomic):
-        raise ConditionError(f"this is not available for {law}")
+        raise DerivationError(f"this is not available for {law}")
     return law

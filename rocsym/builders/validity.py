@@ -15,6 +15,7 @@ from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import (
     Case,
     Declined,
+    answers,
     attempt,
     between,
     decline,
@@ -76,9 +77,8 @@ def require_not_negative(
         with between(X, low, high):
             if any(attempt(end.sign, expr) == -1 for end in ends(X, low, high)):
                 raise ConditionError(f"{fault} near an end of the support") from None
-        doubts.signs[
-            Throughout(safe.release(expr), X, safe.release(low), safe.release(high), f"or else {fault}")
-        ] = None
+        formula, start, stop = map(safe.release, (expr, low, high))
+        doubts.signs[Throughout(formula, X, start, stop, tuple(answers()), f"or else {fault}")] = None
         return
     for run in runs:
         if run.sign < 0:

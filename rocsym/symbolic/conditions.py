@@ -122,26 +122,33 @@ class AnyOf:
 
 @dataclass(frozen=True)
 class Throughout:
-    """`expr` is not negative for any `variable` between `low` and `high`. It is checked once all else is known."""
+    """`expr` is not negative for any `variable` between `low` and `high`.
+
+    It is checked once its other symbols have values, if those meet all of `case`.
+    """
 
     expr: sp.Expr
     variable: sp.Symbol
     low: sp.Expr
     high: sp.Expr
+    case: tuple[Condition, ...] = ()
     reason: str = field(default="", compare=False)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
-        return sp.Tuple(self.expr, self.low, self.high).free_symbols - {self.variable}
+        return sp.Tuple(self.expr, self.low, self.high, *(each.expr for each in self.case)).free_symbols - {
+            self.variable
+        }
 
     def __str__(self) -> str:
-        return f"{to_text(self.expr)} ≥ 0 for {to_text(self.variable)} in ({to_text(self.low)}, {to_text(self.high)})"
+        expr, variable, low, high = map(to_text, (self.expr, self.variable, self.low, self.high))
+        return f"{expr} ≥ 0 for {variable} in ({low}, {high}){_if_text(self.case)}"
 
     __repr__ = __str__
 
     def latex(self) -> str:
         expr, variable, low, high = map(to_latex, (self.expr, self.variable, self.low, self.high))
-        return rf"{expr} \geq 0 \text{{ for }} {variable} \in ({low}, {high})"
+        return rf"{expr} \geq 0 \text{{ for }} {variable} \in ({low}, {high}){_if_latex(self.case)}"
 
 
 @dataclass(frozen=True)
@@ -161,14 +168,20 @@ class Equal:
         return sp.Tuple(self.left, self.right, *(each.expr for each in self.case)).free_symbols
 
     def __str__(self) -> str:
-        case = f" if {' and '.join(map(str, self.case))}" if self.case else ""
-        return f"{to_text(self.left)} = {to_text(self.right)}{case}"
+        return f"{to_text(self.left)} = {to_text(self.right)}{_if_text(self.case)}"
 
     __repr__ = __str__
 
     def latex(self) -> str:
-        case = r" \text{ and } ".join(each.latex() for each in self.case)
-        return f"{to_latex(self.left)} = {to_latex(self.right)}" + (rf" \text{{ if }} {case}" if case else "")
+        return f"{to_latex(self.left)} = {to_latex(self.right)}{_if_latex(self.case)}"
+
+
+def _if_text(case: tuple[Condition, ...]) -> str:
+    return f" if {' and '.join(map(str, case))}" if case else ""
+
+
+def _if_latex(case: tuple[Condition, ...]) -> str:
+    return r" \text{ if } " + r" \text{ and } ".join(each.latex() for each in case) if case else ""
 
 
 @dataclass(frozen=True)
