@@ -1,4 +1,4 @@
-"""Verify rocsym's own generated code over the closed forms of many laws, in Python and, if it is there, in R.
+"""Verify rocsym's own generated code over many closed forms: as a function, in Python and, if it is there, in R.
 
 python benchmarks/generated_code.py [PART OF A NAME]
 """
@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from functools import partial
+from math import isclose
 from pathlib import Path
 
 import sympy as sp
@@ -48,6 +49,8 @@ def formulas():
         yield f"{family.__name__} Gini", lambda law=law: rs.gini(rs.lorenz_curve(law))
     binormal = rs.roc(member(rs.Normal, 0), member(rs.Normal, 1))
     yield "binormal partial AUC", partial(rs.auc, binormal, fpr=(0, X))
+    yield "binormal cut-off", lambda: rs.best_threshold(rs.roc(rs.Normal(0, 1), member(rs.Normal, 1)))
+    yield "shifted logistic AUC", lambda: rs.auc(rs.roc(rs.Logistic(0, 1), rs.Logistic(X, 1)))
     for first, second in [*zip(families, families, strict=True), *MIXED]:
         laws, name = (member(first, 0), member(second, 1)), f"{first.__name__}-{second.__name__}"
         yield f"{name} K-L", partial(rs.kl_divergence, *laws)
@@ -69,9 +72,15 @@ def in_r(result, points):
     return lambda **point: table[tuple(point.values())]
 
 
+def agrees(function, report):
+    """Whether it gives what other code gave that was judged correct. That spares finding the exact values again."""
+    return all(isclose(function(**check.inputs), check.value, rel_tol=1e-11) for check in report.checks)
+
+
 def main(part=""):
-    verdicts = {"Python": Counter(), "R": Counter()}
-    points = {"Python": Counter(), "R": Counter()}
+    languages = ["to_function", "Python", *["R"] * bool(shutil.which("Rscript"))]
+    verdicts = {language: Counter() for language in languages}
+    points = {language: Counter() for language in languages}
     for name, derive in formulas():
         if part not in name:
             continue
@@ -80,13 +89,13 @@ def main(part=""):
         except rs.RocsymError:
             continue
         report = None
-        for language in (
-            ["Python", "R"][: 1 + bool(shutil.which("Rscript"))] if result.form == "closed" else ()
-        ):
+        for language in languages if result.form == "closed" else ():
             try:
-                if language == "Python":
-                    result.to_code()  # refuses what to_function would take from exact values
+                if language == "to_function":
                     function = result.to_function()
+                elif language == "Python":
+                    exec(result.to_code(), namespace := {})
+                    function = namespace["formula"]
                 else:
                     result.to_code("r")
                     function = in_r(result, [check.inputs for check in report.checks])
@@ -94,7 +103,8 @@ def main(part=""):
                 verdicts[language]["refused"] += 1
                 print(f"{name}, {language}: {error}")
                 continue
-            report = rs.verify(function, result, timeout=20)
+            if not (report and agrees(function, report)):
+                report = rs.verify(function, result, timeout=20)
             verdicts[language][report.verdict] += 1
             points[language].update(all=len(report.checks), failed=len(report.failures))
             if not report:

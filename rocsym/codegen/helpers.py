@@ -1,10 +1,14 @@
 """Functions that generated code brings along, as source text, since its library lacks them or gets them wrong."""
 
+import re
+from functools import cache
+from importlib.resources import files
+
 # SciPy's bivariate normal CDF has only absolute accuracy, and R has none. Its derivative in the correlation is
 # the density. Integrated from -1, with the correlation written as -cos 2t, every term is positive, so the tails
 # keep their digits. The quadrature is tanh-sinh.
 _BINORMAL = """\
-def binormal(h, k, rho):
+def _binormal(h, k, rho):
     end, total = np.arccos(-rho) / 2, 0
     for u in np.arange(-448, 449) / 128:
         share = special.expit(np.pi * np.sinh(u))
@@ -30,7 +34,7 @@ binormal <- function(h, k, rho) {
 
 # Slow, but SciPy's hyp2f1(1, 65.88, 80.68, -6.31) is 0.565 for 0.163.
 _BY_MPMATH = """\
-def by_mpmath(name, *columns):
+def _by_mpmath(name, *columns):
     import mpmath
 
     def value(*args):
@@ -43,11 +47,71 @@ def by_mpmath(name, *columns):
         return np.vectorize(value, otypes=[float])(*columns)
 """
 
-PYTHON = {"binormal": _BINORMAL, "by_mpmath": _BY_MPMATH}
+_TAME = """\
+def _tame(x, most=1e308):
+    # mpmath would not come back from, say, exp(exp(1e10)).
+    if not -most < x < most:
+        raise OverflowError
+    return x
+"""
+
+_INVERT = """\
+def _invert(mp, tail, p, guess):
+    # The x at which tail(x) is p, by the secant method from a double.
+    start = mp.mpf(guess) * (1 + 1e-12) + 1e-30 * (guess == 0), guess
+    x = mp.findroot(lambda x: tail(x) / p - 1, start, tol=mp.eps * mp.fabs(start[0]), verify=False)
+    if not mp.fabs(tail(x) / p - 1) < mp.eps * 2**40:
+        raise ValueError("the quantile was not found")
+    return x
+"""
+
+_PRECISELY = """\
+def _precisely(steps, *columns):
+    # At each point, the double that `steps` gives at a precision that its own error bound accepts, or NaN.
+    import mpmath
+
+    mp = mpmath.mp.clone()
+
+    def value(point):
+        for mp.prec in (200, 400, 1200, 3600, 8000) if np.all(np.isfinite(point)) else ():
+            try:
+                found, error = steps(mp, mp.ldexp(1, 40 - mp.prec), *[mp.mpf(each) for each in point])
+                if error < 1e-17 * mp.fabs(found):
+                    return float(found)
+                if error + mp.fabs(found) < 1e-320:
+                    return 0.0
+            except (ArithmeticError, TypeError, ValueError, mpmath.libmp.NoConvergence):
+                if mp.prec >= 1200:
+                    break
+        return np.nan
+
+    points, places = np.unique(np.column_stack(columns), axis=0, return_inverse=True)
+    return np.array([value(point) for point in points.tolist()])[places.ravel()]
+"""
+
+PYTHON = {
+    "_binormal": _BINORMAL,
+    "_by_mpmath": _BY_MPMATH,
+    "_tame": _TAME,
+    "_invert": _INVERT,
+    "_precisely": _PRECISELY,
+}
 R = {"binormal": _BINORMAL_IN_R}
 
 
+@cache
+def long_numbers_in_r() -> dict[str, str]:
+    """The paragraphs of long_numbers.R, each by the last function that it defines."""
+    paragraphs = files(__package__).joinpath("long_numbers.R").read_text("utf-8").strip().split("\n\n")
+    return {re.findall(r"^(\w+) <- function", text, re.M)[-1]: text + "\n" for text in paragraphs}
+
+
 def needed(helpers: dict[str, str], body: list[str]) -> list[str]:
-    """The lines of those that the body calls."""
-    called = [text for name, text in helpers.items() if any(f"{name}(" in line for line in body)]
-    return "".join(called).splitlines()
+    """Those that the body calls, and those that they call in turn."""
+    found: list[str] = []
+    while True:
+        code = "\n".join([*body, *found])
+        called = [text for name, text in helpers.items() if re.search(rf"\b{name}\(", code)]
+        if called == found:
+            return found
+        found = called

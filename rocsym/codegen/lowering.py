@@ -22,7 +22,7 @@ from rocsym.symbolic.conditions import Conditions
 
 _DIGITS = 25
 _GAMMAS = (sp.gamma, sp.beta, sp.factorial, sp.binomial)
-_CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Min: "min", sp.Max: "max"}
+CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Min: "min", sp.Max: "max"}
 _SAME_NAME = (
     "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh floor ceiling sign erf erfc polygamma"
 )
@@ -38,6 +38,7 @@ _DIRECT = {
 }
 _REWRITES: dict[type, Callable[..., sp.Expr]] = {
     sp.cot: lambda x: sp.Pow(sp.tan(x, evaluate=False), -1, evaluate=False),
+    sp.coth: lambda x: sp.Pow(sp.tanh(x, evaluate=False), -1, evaluate=False),
     sp.digamma: lambda x: sp.polygamma(0, x),
     sp.trigamma: lambda x: sp.polygamma(1, x),
     sp.harmonic: lambda x: sp.polygamma(0, x + 1) + sp.EulerGamma,
@@ -62,9 +63,9 @@ class Lowering:
             return self._by_cases(expr, self.value)
         if isinstance(expr, Relational):
             return call(expr.rel_op, *map(self.value, expr.args))
-        if type(expr) in _CONNECTIVES:
+        if type(expr) in CONNECTIVES:
             parts = map(self.value, sp.ordered(expr.args))
-            return reduce(lambda *both: call(_CONNECTIVES[type(expr)], *both), parts)
+            return reduce(lambda *both: call(CONNECTIVES[type(expr)], *both), parts)
         if expr in (sp.true, sp.false):
             return call("==", 1, bool(expr))
         if expr.is_Add:
@@ -78,7 +79,11 @@ class Lowering:
     def _by_cases(self, expr: sp.Piecewise, view: Callable[[sp.Expr], Term]) -> Term:
         term = as_term(float("nan"))
         for piece, condition in reversed(expr.args):
-            term = view(piece) if condition == sp.true else where(self.value(condition), view(piece), term)
+            term = (
+                view(piece)
+                if condition == sp.true
+                else call("case", self.value(condition), view(piece), term)
+            )
         return term
 
     def _function(self, expr: sp.Basic) -> Term:

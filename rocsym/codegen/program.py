@@ -1,83 +1,107 @@
 """All that the code for a result must do, in no language yet."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
-from typing import Any, NamedTuple
+from itertools import islice
+from math import inf
+from typing import Any
 
 import sympy as sp
-from sympy.core.relational import Relational
 
-from rocsym.algebra.cases import Declined, explore
-from rocsym.algebra.substitution import Singular, Values, resolve, substitute_conditions
-from rocsym.codegen import nearly_equal
+from rocsym.algebra.substitution import Values
+from rocsym.codegen.limits import on_singularities
 from rocsym.codegen.lowering import Lowering
-from rocsym.codegen.origin import twins_of
-from rocsym.codegen.terms import Term, call, variable, where
-from rocsym.errors import ParameterError, RocsymError
-from rocsym.symbolic.conditions import NONNEGATIVE, REAL, RELATIONS, AnyCondition, AnyOf, Condition
+from rocsym.codegen.precise import Precise, cases_of
+from rocsym.codegen.rounding import Rounding
+from rocsym.codegen.terms import Term, call, variable
+from rocsym.errors import ParameterError
+from rocsym.symbolic.conditions import REAL, RELATIONS, AnyCondition, AnyOf, Condition
 
+# A double is good if its bound is below the first share of it, or beneath notice. Above the second it is useless.
+GOOD, USELESS, NEGLIGIBLE = 1e-11, 1e-6, 1e-300
 _MOST_OPERATIONS = 20_000
+_MOST_CASES = 100
 
-
-class Repair(NamedTuple):
-    """Where `near` holds, the value is `slope` plus the quadrature of `curvature` along the line."""
-
-    near: Term
-    slope: Term
-    curvature: Term
-
-
-class Program(NamedTuple):
-    checks: list[tuple[AnyCondition, Term]]
-    value: Term
-    repair: Repair | None
+PreciseCases = list[tuple[Term, tuple[Term, Term] | None]]
 
 
 def arguments(result: Any, first: sp.Symbol | None = None) -> tuple[list[str], list[str]]:
     """The names that the value depends on, and those that only the conditions know."""
+    for name, count in Counter(symbol.name for symbol in result.symbols).items():
+        if count > 1:
+            raise ParameterError(
+                f"two different symbols are named {name}, so code cannot tell them apart; "
+                "rename one with subs, or use one symbol for both"
+            )
     leading = [] if first is None else [first.name]
     needed = [*leading, *sorted({symbol.name for symbol in result.free_symbols} - {*leading})]
     return needed, sorted({symbol.name for symbol in result.symbols} - {*needed})
 
 
-def program_of(result: Any, identifiers: Mapping[str, str], along: str, outcome: str) -> Program:
-    """The program in these identifiers. A repair has two more: the place `along` its line, and the `outcome` so far."""
-    if result.form != "closed" and result.free_symbols:
-        what = "a root" if result.form == "implicit" else "an integral or a sum"
-        raise ParameterError(
-            f"code needs a closed form, and this formula holds {what}; use subs(...).evalf() for its values, "
-            "or reference_values for a table of them"
-        )
-    if (
-        sum(1 for _ in zip(range(_MOST_OPERATIONS), sp.preorder_traversal(result.expr), strict=False))
-        == _MOST_OPERATIONS
-    ):
-        raise ParameterError(f"code is written for formulas of at most {_MOST_OPERATIONS:,} parts")
-    position = sp.Symbol("s" + "_" * max(map(len, identifiers), default=0), positive=True)
-    views = Lowering({**identifiers, position.name: along}, result.conditions)
-    known = [
-        each for each in result.conditions if {symbol.name for symbol in each.free_symbols} <= {*identifiers}
-    ]
-    checks = [(each, test) for each in known if (test := holds(views, each)) is not None]
-    value = views.value(result.expr)
-    repair = _repair(result, views, variable(outcome), position) if result.unit else None
-    for symbol, place, there in _limits(result):
-        with suppress(ParameterError):
-            limit = views.value(there.replace(views.is_zero_power, lambda _: sp.S.Zero))
-            value = where(call("==", views.value(symbol), views.value(place)), limit, value)
-    return Program(checks, value, repair)
+class Program:
+    """The value of a closed form in these identifiers, with its limits where it is singular."""
+
+    def __init__(self, result: Any, identifiers: Mapping[str, str]) -> None:
+        if result.form != "closed" and result.free_symbols:
+            what = "a root" if result.form == "implicit" else "an integral or a sum"
+            raise ParameterError(
+                f"code needs a closed form, and this formula holds {what}; use subs(...).evalf() for its "
+                "values, or reference_values for a table of them"
+            )
+        if any(True for _ in islice(sp.preorder_traversal(result.expr), _MOST_OPERATIONS, None)):
+            raise ParameterError(f"code is written for formulas of at most {_MOST_OPERATIONS:,} parts")
+        self.views = views = Lowering(identifiers, result.conditions)
+        self.never_negative = {views.value(x) for x in result.free_symbols if -1 not in views.facts.signs(x)}
+        self.doubles = Rounding(self.never_negative)
+        self.value = views.value(result.expr)
+        self.formulas: list[tuple[Values, sp.Expr]] = [({}, result.expr)]
+        for values, limit in reversed([*on_singularities(result)]):
+            with suppress(ParameterError):
+                there = limit.replace(views.is_zero_power, lambda _: sp.S.Zero)
+                self.value = call("case", self.is_at(values), views.value(there), self.value)
+                self.formulas.insert(0, (values, there))
+
+    def is_at(self, values: Values) -> Term:
+        return all_of(call("==", *map(self.views.value, pair)) for pair in values.items())
+
+    def precise_cases(self, unit: Term) -> PreciseCases:
+        """For arithmetic of any precision: a test, and the value and its error if code can be written for them."""
+        plain, rounding = Precise(self.views.identifiers), Rounding(self.never_negative, unit)
+        cases: PreciseCases = []
+        with suppress(ParameterError):  # after a test that cannot be written, no case can be told
+            for values, formula in self.formulas:
+                place = [call("==", *map(plain.value, pair)) for pair in values.items()]
+                for tests, piece in islice(cases_of(formula), _MOST_CASES):
+                    cases.append((all_of([*place, *map(plain.value, tests)]), None))
+                    with suppress(ParameterError):
+                        cases[-1] = cases[-1][0], (plain.value(piece), rounding.total(plain.value(piece)))
+                if place:
+                    cases.append((all_of(place), None))
+        return cases
+
+
+ALWAYS = call("==", 1, 1)
+
+
+def all_of(tests: Iterable[Term]) -> Term:
+    return reduce(Term.__and__, [*tests] or [ALWAYS])
+
+
+def any_of(tests: Iterable[Term]) -> Term:
+    return reduce(lambda *both: call("or", *both), tests)
+
+
+def is_finite(identifier: str) -> Term:
+    return call("!=", abs(variable(identifier)), inf)
 
 
 def holds(views: Lowering, condition: AnyCondition) -> Term | None:
     """The test of a condition, if floating point can make one."""
     if isinstance(condition, AnyOf):
         options = [test for option in condition.options if (test := holds(views, option)) is not None]
-        return (
-            reduce(lambda *both: call("or", *both), options)
-            if len(options) == len(condition.options)
-            else None
-        )
+        return any_of(options) if len(options) == len(condition.options) else None
     if not isinstance(condition, Condition):
         return None
     try:
@@ -89,47 +113,8 @@ def holds(views: Lowering, condition: AnyCondition) -> Term | None:
         if condition.signs == REAL
         else call(RELATIONS[condition.signs].rel_op, value, 0)
     )
+    if condition.signs == REAL and not condition.expr.is_polynomial():
+        # log(0) is no real number. Only an infinite argument may give an infinite value.
+        sizes = [abs(views.value(symbol)) for symbol in sorted(condition.free_symbols, key=str)]
+        test &= any_of([abs(value) < inf, *(call("==", size, inf) for size in sizes)])
     return test & call("==", value, call("floor", value)) if condition.integer else test
-
-
-def _limits(result: Any) -> Iterator[tuple[sp.Symbol, sp.Expr, sp.Expr]]:
-    """Where a formula may hold only as a limit: at equal parameters, a probability of 0 or 1, or a support's end."""
-    cuts = {each.args for each in result.expr.atoms(Relational)}
-    places = list(_twins(result).items())
-    for symbol in sorted(result.free_symbols, key=str):
-        is_probability = Condition(1 - symbol, NONNEGATIVE) in result.conditions
-        places += [(symbol, end) for end in (sp.S.Zero, sp.S.One) if is_probability or (symbol, end) in cuts]
-    for symbol, place in places:
-        with suppress(RocsymError):
-            if _is_singular(result, {symbol: place}):
-                yield symbol, place, result.substituted({symbol: place}).expr
-
-
-def _twins(result: Any) -> dict[sp.Symbol, sp.Expr]:
-    twins = twins_of(result).items()
-    return {symbol: twin for symbol, twin in twins if {symbol, *twin.free_symbols} <= result.free_symbols}
-
-
-def _is_singular(result: Any, values: Values) -> bool:
-    try:
-        explore(lambda: resolve(result.expr, values), substitute_conditions(result.conditions, values))
-    except (Singular, Declined):
-        return True
-    return False
-
-
-def _repair(result: Any, views: Lowering, value: Term, position: sp.Symbol) -> Repair | None:
-    twins = _twins(result)
-    if (expansion := nearly_equal.expand_between(result.expr, twins, position)) is None:
-        return None
-    pairs = [(symbol, twin) for symbol, twin in twins.items() if -1 not in views.facts.signs(symbol)]
-    pairs += [(1 - symbol, 1 - twin) for symbol, twin in pairs if -1 not in views.facts.signs(1 - symbol)]
-    # Large shapes make large terms. A difference in location that is large beside them has not cancelled.
-    is_placed = len(pairs) < len(twins)
-    sum_like = result.expr.as_independent(*result.free_symbols, as_Add=False)[1]
-    parts = [views.value(part) for part in sp.Add.make_args(sum_like) if not is_placed]
-    near = nearly_equal.is_near(value, parts, [(views.value(a), views.value(b)) for a, b in pairs])
-    try:
-        return Repair(near, *map(views.value, expansion))
-    except ParameterError:
-        return None

@@ -1,190 +1,277 @@
-"""A program as the text of a Python or R function, or as a callable."""
+"""A program as the text of a Python or R function."""
 
-import inspect
+import builtins
 import json
+import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from fractions import Fraction
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
 import sympy as sp
 
 from rocsym.codegen import helpers
-from rocsym.codegen.languages import PYTHON, Language, R, statements
+from rocsym.codegen.languages import LONG_PYTHON, LONG_R, PYTHON, Language, R, statements
+from rocsym.codegen.limits import at_infinite_thresholds
+from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.names import identifiers
-from rocsym.codegen.nearly_equal import NODES
-from rocsym.codegen.program import Program, arguments, program_of
-from rocsym.codegen.terms import Term
-from rocsym.errors import ConditionError, ParameterError, PrecisionError
-
-_MOST_MENDED = 1000  # points of one call at which a NaN from SciPy is replaced by the exact value
-_NEARLY_EQUAL = (
-    "# The terms cancel between nearly equal laws: use Taylor's formula with its integral remainder."
+from rocsym.codegen.program import (
+    ALWAYS,
+    GOOD,
+    NEGLIGIBLE,
+    USELESS,
+    PreciseCases,
+    Program,
+    all_of,
+    any_of,
+    arguments,
+    holds,
+    is_finite,
 )
+from rocsym.codegen.terms import Term, call, variable
+from rocsym.errors import ParameterError
+
+_WHERE_DIGITS_CANCEL = "# Where digits have cancelled, as next to a removable singularity, use more of them."
 
 
 def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = None) -> str:
     """The text of a function. See `Result.to_code`."""
-    chosen = {"python": PYTHON, "r": R}.get(language.lower() if isinstance(language, str) else "")
-    if chosen is None:
+    kinds: dict[str, type[_Writer]] = {"python": _Python, "r": _R}
+    kind = kinds.get(language.lower() if isinstance(language, str) else "")
+    if kind is None:
         raise ParameterError(f'language must be "python" or "r", not {language!r}')
-    if not isinstance(name, str) or identifiers([name], chosen.reserved, plain=True)[name] != name:
+    if not isinstance(name, str) or identifiers([name], kind.language.reserved, plain=True)[name] != name:
         raise ParameterError(f"name must be a plain identifier, such as auc, not {name!r}")
     needed, unused = arguments(result, first)
-    words = identifiers([*needed, *unused], chosen.reserved | {"pick", "binormal"}, plain=chosen is R)
-    writer = _Writer(chosen, [words[each] for each in needed], [words[each] for each in unused])
-    program = program_of(
-        result, {each: words[each] for each in needed}, writer.words["s"], writer.words["value"]
-    )
-    # JSON's escapes make a string literal that both languages read as text.
-    complaints = [
-        json.dumps(f"the formula needs {_in_ascii(str(condition))}") for condition, _ in program.checks
-    ]
-    if chosen is R:
-        return writer.r(name, program, [f"stop({each})" for each in complaints])
-    return writer.python(name, program, [f"raise ValueError({each})" for each in complaints])
+    words = identifiers([*needed, *unused], kind.language.reserved | kind.local_names, plain=kind is _R)
+    writer = kind([words[each] for each in needed], [words[each] for each in unused])
+    program, unassuming = Program(result, words), Lowering(words)
+    for condition in result.conditions:
+        optional = [words[each] for each in unused if each in {x.name for x in condition.free_symbols}]
+        try:
+            if (test := holds(unassuming, condition)) is not None:
+                writer.check(test, f"the formula needs {condition}", optional)
+                continue
+        except ParameterError:
+            pass
+        writer.notes.append(f"# Not checked: the formula needs {_in_ascii(str(condition))}")
+
+    value, covered = program.value, [all_of(map(is_finite, writer.needed))]
+    for ends, limit in at_infinite_thresholds(result):
+        with suppress(ParameterError):
+            others = [words[each] for each in needed if each not in {symbol.name for symbol in ends}]
+            test = all_of([program.is_at(ends), *map(is_finite, others)])
+            statements(kind.language, {"value": (there := program.views.value(limit))}, map(str, count()))
+            value, covered = call("where", test, there, value), [*covered, test]
+    if result.free_symbols:
+        writer.check(any_of(covered), "the code has no limit for these infinite values; give finite ones", [])
+
+    error = program.doubles.error(value)
+    if error.risk:
+        writer.compute({"value": value, "error": error.rest})
+        return writer.function(name, writer.mend(program.precise_cases(variable(kind.unit))))
+    writer.compute({"value": value})
+    return writer.function(name, [])
 
 
 def _in_ascii(text: str) -> str:
     signs = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!="})
-    return "".join(letter if " " <= letter <= "\ud7ff" else "?" for letter in text.translate(signs))
-
-
-def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., Any]:
-    """A vectorised callable. See `Result.to_function`."""
-    import numpy as np
-
-    needed, unused = arguments(result, first)
-    compiled = _on_scipy(result, needed)
-    words = identifiers([*needed, *unused], PYTHON.reserved)
-    depended = {symbol.name for symbol in result.free_symbols}
-    kinds = inspect.Parameter
-    signature = inspect.Signature(
-        [
-            kinds(word, kinds.POSITIONAL_OR_KEYWORD, default=None if name in unused else kinds.empty)
-            for name, word in words.items()
-        ]
-    )
-
-    def formula(*args: object, **named: object) -> Any:
-        try:
-            given = signature.bind(*args, **{words.get(name, name): value for name, value in named.items()})
-            columns = [np.asarray(given.arguments[words[name]]) for name in needed]
-            if any(column.dtype.kind not in "biufO" for column in columns):
-                raise TypeError("the values must be real numbers")
-            columns = list(np.broadcast_arrays(*(column.astype(float) for column in columns)))
-        except (TypeError, ValueError) as error:
-            raise ParameterError(f"cannot call formula{signature}: {error}") from None
-        values = np.array(compiled(*columns))
-        if len(failed := np.argwhere(np.isnan(values))) > _MOST_MENDED:
-            raise PrecisionError(
-                f"SciPy has no value at {len(failed):,} of these points, and exact values fill in "
-                f"at {_MOST_MENDED:,} at most; use subs(...).evalf()"
-            )
-        for index in map(tuple, failed):
-            point = {name: column[index].item() for name, column in zip(needed, columns, strict=True)}
-            values[index] = float(result.subs({name: Fraction(point[name]) for name in depended}))
-        return values[()]
-
-    formula.__signature__ = signature  # type: ignore[attr-defined]
-    return formula
-
-
-def _on_scipy(result: Any, needed: Sequence[str]) -> Callable[..., Any]:
-    """The formula in floating point; NaN throughout if SciPy cannot express it, so that exact values fill in."""
-    import numpy as np
-
-    # What is compiled holds these identifiers, numbers and the table of operations; no text of the user's.
-    neutral = {name: f"x{index}" for index, name in enumerate(needed)}
-    writer = _Writer(PYTHON, [*neutral.values()], [])
-    try:
-        program = program_of(result, neutral, writer.words["s"], writer.words["value"])
-        errors = [f"the values are outside the condition {condition}" for condition, _ in program.checks]
-        source = writer.python(
-            "formula", program, [f"raise Outside(errors[{n}])" for n in range(len(errors))]
-        )
-    except ParameterError:
-        return lambda *columns: np.full(np.broadcast(0, *columns).shape, np.nan)
-    return _compiled(source, Outside=ConditionError, errors=errors)
+    return "".join(each if each.isprintable() and each <= "\ud7ff" else "?" for each in text.translate(signs))
 
 
 def compile_term(term: Term, parameters: Sequence[str]) -> Callable[..., Any]:
     """A vectorised callable for one term in identifiers that rocsym chose."""
-    return _compiled(_Writer(PYTHON, parameters, []).python("formula", Program([], term, None), []))
+    writer = _Python(parameters, [])
+    writer.compute({"value": term})
+    return _compiled(writer.function("formula", []))
 
 
-def _compiled(source: str, **namespace: Any) -> Callable[..., Any]:
+def compile_with_error(value: Term, error: Term, parameters: Sequence[str]) -> Callable[..., Any]:
+    """The same for a value and its error bound, which is not broadcast."""
+    writer = _Python(parameters, [])
+    writer.compute({"value": value, "error": error})
+    return _compiled(writer.function("formula", [], "value, error"))
+
+
+def _compiled(source: str) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {}
     exec(compile(source, "<rocsym formula>", "exec"), namespace)
     return namespace["formula"]
 
 
-class _Writer:
-    """Lays a program out as a function of these parameters."""
+class _Writer(ABC):
+    """Collects the lines of a function of these parameters."""
 
-    def __init__(self, language: Language, needed: Sequence[str], unused: Sequence[str]) -> None:
-        self.language, self.needed, self.unused = language, needed, unused
+    language: Language
+    long_language: Language
+    local_names: frozenset[str] = frozenset()
+    unit: str  # the rounding of long numbers; no parameter is spelled so
+
+    def __init__(self, needed: Sequence[str], unused: Sequence[str]) -> None:
+        self.needed, self.unused = needed, unused
         taken = {*needed, *unused}
-        own = ("value", "ok", "near", "total", "bend", "s", "weight", "size", "node")
-        self.words: Mapping[str, str] = identifiers(own, taken)
+        self.words: Mapping[str, str] = identifiers(("value", "error", "ok", "lost", "size", "steps"), taken)
         self.fresh: Iterator[str] = (f"t{n}" for n in count(1) if f"t{n}" not in taken)
+        self.notes: list[str] = []
+        self.body: list[str] = []
 
-    def _set(self, word: str, term: Term) -> list[str]:
-        return statements(self.language, self.words[word], term, self.fresh)
+    def _set(self, language: Language, terms: Mapping[str, Term]) -> list[str]:
+        return statements(language, {self.words[word]: term for word, term in terms.items()}, self.fresh)
 
-    def python(self, name: str, program: Program, complaints: Sequence[str]) -> str:
-        value, ok, near, total, bend, s, weight, *_ = self.words.values()
-        body = []
-        for (_condition, test), complaint in zip(program.checks, complaints, strict=True):
-            body += [*self._set("ok", test), f"if not np.all({ok}):", f"    {complaint}"]
-        body += self._set("value", program.value)
-        if program.repair:
-            step = [*self._set("bend", program.repair.curvature), f"{total} = {total} + {weight} * {bend}"]
-            loop = [f"for {s}, {weight} in (", *(f"    {node}," for node in NODES), "):", *_indented(step)]
-            mend = [
-                *self._set("total", program.repair.slope),
-                *loop,
-                f"{value} = np.where({near}, {total}, {value})",
+    def compute(self, terms: Mapping[str, Term]) -> None:
+        self.body += self._set(self.language, terms)
+
+    def check(self, test: Term, message: str, optional: Sequence[str]) -> None:
+        """Stop unless the test holds. It is made only if the `optional` parameters are given."""
+        # JSON's escapes make a string literal that both languages read as text.
+        self.body += self._check(
+            self._set(self.language, {"ok": test}), json.dumps(_in_ascii(message)), optional
+        )
+
+    @abstractmethod
+    def mend(self, cases: PreciseCases) -> list[str]:
+        """Lines that work the value out again, in long numbers, where its error bound is too large."""
+
+    @abstractmethod
+    def function(self, name: str, mending: list[str]) -> str:
+        """The whole text."""
+
+    @abstractmethod
+    def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
+        """Stop with the message unless the test that the lines make holds."""
+
+    @abstractmethod
+    def _branch(self, is_always: bool, lines: list[str] | None) -> list[str]:
+        """Return what the lines compute if the last test held; with no lines, return no value."""
+
+    def _steps(self, cases: PreciseCases) -> list[str]:
+        """The body of the function that gives a value and its error in long numbers; empty if there is none."""
+        steps: list[str] = []
+        useful = 0
+        with suppress(ParameterError):
+            for test, outcome in cases:
+                steps += [] if test == ALWAYS else self._set(self.long_language, {"ok": test})
+                lines = None
+                with suppress(ParameterError):
+                    if outcome:
+                        lines = self._set(self.long_language, {"value": outcome[0], "error": outcome[1]})
+                steps += self._branch(test == ALWAYS, lines)
+                useful = len(steps) if lines else useful
+        return steps[:useful]
+
+
+class _Python(_Writer):
+    """Helpers stand beside the function and begin with an underscore, so no parameter hides what they use."""
+
+    language, long_language, unit = PYTHON, LONG_PYTHON, "_unit"
+    local_names = frozenset({"ValueError"})
+
+    def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
+        lines = [*lines, f"if not np.all({self.words['ok']}):", f"    raise ValueError({message})"]
+        if not optional:
+            return lines
+        given = " and ".join(f"{each} is not None" for each in optional)
+        return [f"if {given}:", *_indented([*_as_arrays(optional), *lines])]
+
+    def _branch(self, is_always: bool, lines: list[str] | None) -> list[str]:
+        lines = [*lines, "return {value}, {error}".format(**self.words)] if lines else ["raise ValueError"]
+        return lines if is_always else [f"if {self.words['ok']}:", *_indented(lines)]
+
+    def mend(self, cases: PreciseCases) -> list[str]:
+        value, error, ok, lost, size, steps = self.words.values()
+        lines = [f"{value}[{error} > {USELESS} * {size} + {NEGLIGIBLE}] = np.nan"]
+        if body := self._steps(cases):
+            columns = ", ".join(f"np.broadcast_to({each}, {lost}.shape)[{lost}]" for each in self.needed)
+            lines += [
+                f"def {steps}({', '.join(['_mp', self.unit, *self.needed])}):",
+                *_indented(body),
+                f"{ok} = _precisely({steps}, {columns})",
+                f"{value}[{lost}] = np.where(np.isnan({ok}), {value}[{lost}], {ok})",
             ]
-            body += [
-                _NEARLY_EQUAL,
-                *self._set("near", program.repair.near),
-                f"if np.any({near}):",
-                *_indented(mend),
-            ]
-        lines = [f"{each} = np.asarray({each}, dtype=float)" for each in self.needed]
-        lines += ['with np.errstate(all="ignore"):', *_indented(body)]
-        shape = f"np.broadcast({', '.join([value, *self.needed])}).shape"
-        lines.append(f"return {value} + np.zeros({shape})")
-        lines[:0] = helpers.needed(helpers.PYTHON, body)
-        modules = [each for each in ("special", "stats") if any(f"{each}." in line for line in lines)]
+        return [
+            _WHERE_DIGITS_CANCEL,
+            f"{value} = np.array({self._broadcast()})",
+            f"{size} = np.abs({value})",
+            f"{lost} = np.logical_not({error} - {GOOD} * {size} <= {NEGLIGIBLE})",
+            f"if np.any({lost}):",
+            *_indented(lines),
+        ]
+
+    def _broadcast(self) -> str:
+        value = self.words["value"]
+        return f"{value} + np.zeros(np.broadcast({', '.join([value, *self.needed])}).shape)"
+
+    def function(self, name: str, mending: list[str], returned: str = "") -> str:
+        lines = [*self.notes, *_as_arrays(self.needed), 'with np.errstate(all="ignore"):']
+        lines += _indented([*self.body, *mending])
+        lines.append(f"return {returned or (self.words['value'] + '[()]' if mending else self._broadcast())}")
+        called = helpers.needed(helpers.PYTHON, lines)
+        if hasattr(builtins, name) and re.search(rf"(?<![\w.]){name}\b", "".join(called)):
+            raise ParameterError(f"the code itself uses Python's {name}; give the function another name")
+        text = "\n".join([*lines, *called])
+        modules = [each for each in ("special", "stats") if re.search(rf"\b{each}\.", text)]
         imports = ["import numpy as np", *[f"from scipy import {', '.join(modules)}"] * bool(modules)]
         header = f"def {name}({', '.join([*self.needed, *(f'{each}=None' for each in self.unused)])}):"
-        return "\n".join([*imports, "", "", header, *_indented(lines), ""])
+        return "\n\n".join(["\n".join([*imports, "", "", header, *_indented(lines), ""]), *called])
 
-    def r(self, name: str, program: Program, complaints: Sequence[str]) -> str:
-        value, ok, near, total, bend, s, weight, size, node = self.words.values()
-        body = []
-        for (_condition, test), complaint in zip(program.checks, complaints, strict=True):
-            body += [*self._set("ok", test), f"if (!isTRUE(all({ok}))) {complaint}"]
-        body += self._set("value", program.value)
-        if program.repair:
-            points, weights = (", ".join(map(repr, column)) for column in zip(*NODES, strict=True))
-            step = [f"{s} <- c({points})[{node}]", f"{weight} <- c({weights})[{node}]"]
-            step += [*self._set("bend", program.repair.curvature), f"{total} <- {total} + {weight} * {bend}"]
-            mend = [*self._set("total", program.repair.slope), f"for ({node} in 1:{len(NODES)}) {{"]
-            mend += [*_indented(step, 2), "}", f"{value} <- pick({near}, {total}, {value})"]
-            body += [_NEARLY_EQUAL, *self._set("near", program.repair.near)]
-            body += [f"if (any({near}, na.rm = TRUE)) {{", *_indented(mend, 2), "}"]
+
+def _as_arrays(words: Sequence[str]) -> list[str]:
+    return [f"{each} = np.asarray({each}, dtype=float)" for each in words]
+
+
+class _R(_Writer):
+    """R looks past numbers when it seeks a function, so a parameter hides none of base R."""
+
+    language, long_language, unit = R, LONG_R, ".unit"
+    local_names = frozenset({"pick", "binormal"})
+
+    def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
+        lines = [*lines, f"if (!isTRUE(all({self.words['ok']}))) stop({message})"]
+        given = " && ".join(f"!is.null({each})" for each in optional)
+        return [f"if ({given}) {{", *_indented(lines, 2), "}"] if optional else lines
+
+    def _branch(self, is_always: bool, lines: list[str] | None) -> list[str]:
+        lines = [*lines, "return(list({value}, {error}))".format(**self.words)] if lines else ["stop()"]
+        return lines if is_always else [f"if ({self.words['ok']}) {{", *_indented(lines, 2), "}"]
+
+    def mend(self, cases: PreciseCases) -> list[str]:
+        value, error, ok, lost, size, _ = self.words.values()
+        lines = [
+            _WHERE_DIGITS_CANCEL,
+            f"{value} <- rep_len({value}, {size})",
+            f"{lost} <- which(!({error} - {GOOD} * abs({value}) <= {NEGLIGIBLE}) %in% TRUE)",
+            f"{value}[which({error} > {USELESS} * abs({value}) + {NEGLIGIBLE})] <- NaN",
+        ]
+        if not (body := self._steps(cases)):
+            return lines
+        inner = [
+            *"".join(helpers.needed(helpers.long_numbers_in_r(), [*body, "long_value("])).splitlines(),
+            f"steps <- function({', '.join([self.unit, *self.needed])}) {{",
+            *_indented([*body, "stop()"], 2),
+            "}",
+            "apply(points, 1, long_value, steps = steps)",
+        ]
+        points = f"unname(cbind({', '.join(f'{each}[{lost}]' for each in self.needed)}))"
+        mending = [f"{ok} <- (function(points) {{", *_indented(inner, 2), f"}})({points})"]
+        mending.append(f"{value}[{lost}] <- ifelse(is.na({ok}), {value}[{lost}], {ok})")
+        return [*lines, f"if (length({lost})) {{", *_indented(mending, 2), "}"]
+
+    def function(self, name: str, mending: list[str]) -> str:
+        value, size, body = self.words["value"], self.words["size"], [*self.body, *mending]
         lines = [f"{size} <- length({' + '.join(['0', *self.needed])})"]
         lines += [f"{each} <- rep_len(as.double({each}), {size})" for each in self.needed]
         if any("pick(" in line for line in body):
             lines.append(f"pick <- function(test, yes, no) ifelse(rep_len(test %in% TRUE, {size}), yes, no)")
-        lines += helpers.needed(helpers.R, body)
+        lines += "".join(helpers.needed(helpers.R, body)).splitlines()
         lines += ["suppressWarnings({", *_indented(body, 2), "})", f"rep_len({value}, {size})"]
+        code = re.sub(r'".*"|#.*', "", "\n".join(lines))
+        if re.search(rf"(?<![\w.:]){name}\(", code) and not re.search(rf"\b{name} <- function", code):
+            raise ParameterError(f"the code itself calls R's {name}; give the function another name")
         header = (
             f"{name} <- function({', '.join([*self.needed, *(f'{each} = NULL' for each in self.unused)])}) {{"
         )
-        return "\n".join([header, *_indented(lines, 2), "}", ""])
+        return "\n".join([header, *_indented([*self.notes, *lines], 2), "}", ""])
 
 
 def _indented(lines: Sequence[str], width: int = 4) -> list[str]:

@@ -86,6 +86,7 @@ def call(operation: str, *args: Operand) -> Term:
 
 
 def where(test: Term, then: Operand, otherwise: Operand) -> Term:
+    """A choice between two ways to one value. The pieces of a formula are chosen by the operation "case"."""
     return call("where", test, then, otherwise)
 
 

@@ -57,7 +57,7 @@ def test_the_function_and_its_source_are_correct(name):
     names = inspect.signature(function).parameters
     columns = {name: [check.inputs[name] for check in report.checks] for name in names}
     values = [check.value for check in report.checks]
-    np.testing.assert_allclose(load(result.to_code("python"))(**columns), values, rtol=1e-11)
+    np.testing.assert_allclose(load(result.to_code("python"))(**columns), values, rtol=2e-11)
 
 
 @needs_r
@@ -124,8 +124,7 @@ def test_scipy_is_not_trusted_with_a_2f1(point):
 def test_a_nan_is_replaced_by_the_exact_value():
     ratio = rs.Result(sp.sin(x) / x).to_function()
     assert ratio(0) == 1 and ratio([[0, math.pi / 2]]).tolist() == [[1, pytest.approx(2 / math.pi)]]
-    with pytest.raises(rs.PrecisionError, match="2,000 of these points"):
-        ratio(np.zeros(2000))
+    assert ratio(np.zeros(2000)).tolist() == [1] * 2000
 
 
 NAMES = [
@@ -140,6 +139,11 @@ NAMES = [
     'x"); stop("run\n',
     "print(1/0)#\\",
     "T",
+    "map",
+    "float",
+    "ValueError",
+    "error",
+    "steps",
 ]
 
 

@@ -1,0 +1,215 @@
+"""A result as a vectorised function: doubles where their error bound allows, and exact values elsewhere."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from math import inf, isinf, nan, prod
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+from flint import arb
+
+from rocsym.algebra.substitution import Values, substitute_conditions
+from rocsym.codegen.languages import PYTHON
+from rocsym.codegen.limits import at_infinity
+from rocsym.codegen.lowering import Lowering
+from rocsym.codegen.names import identifiers
+from rocsym.codegen.program import GOOD, NEGLIGIBLE, USELESS, Program, arguments, holds
+from rocsym.codegen.source import compile_term, compile_with_error
+from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
+from rocsym.numeric import graph, work
+from rocsym.numeric.elementary import select
+from rocsym.numeric.translate import UNDEFINED, Translation
+from rocsym.numeric.walk import Balls, is_infinite
+from rocsym.symbolic.conditions import AnyCondition
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_MOST_BY_ALGEBRA = 1000  # distinct points of one call that take a substitution each, which is slow
+_PRECISIONS = (160, 400, 1200, 4000)
+_BATCH = 500  # points for which Arb, whose precision is process-wide, is held at a time
+
+
+def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., Any]:
+    """A vectorised callable. See `Result.to_function`."""
+    import numpy as np
+
+    needed, unused = arguments(result, first)
+    symbols = sorted(result.free_symbols, key=str)
+    checks = [_Check(condition) for condition in result.conditions]
+    finite = _Evaluator(result, symbols)
+    words = identifiers([*needed, *unused], PYTHON.reserved)
+    kinds = inspect.Parameter
+    signature = inspect.Signature(
+        [
+            kinds(word, kinds.POSITIONAL_OR_KEYWORD, default=None if name in unused else kinds.empty)
+            for name, word in words.items()
+        ]
+    )
+
+    @cache
+    def limit(ends: tuple[float, ...]) -> "_Evaluator":
+        values = {symbol: sp.sympify(end) for symbol, end in zip(symbols, ends, strict=True) if end}
+        return _Evaluator(at_infinity(result, values), symbols) if values else finite
+
+    def formula(*args: object, **named: object) -> Any:
+        try:
+            bound = signature.bind(*args, **{words.get(name, name): value for name, value in named.items()})
+            given = {
+                name: np.asarray(bound.arguments[word])
+                for name, word in words.items()
+                if name in needed or bound.arguments.get(word) is not None
+            }
+            if any(column.dtype.kind not in "biufO" for column in given.values()):
+                raise TypeError("the values must be real numbers")
+            given = {name: column.astype(float, copy=False) for name, column in given.items()}
+            np.broadcast_shapes(*(column.shape for column in given.values()))
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ParameterError(f"cannot call formula{signature}: {error}") from None
+        for check in checks:
+            check(given)
+        shape = np.broadcast_shapes(*(given[name].shape for name in needed))
+        columns = [given[symbol.name] for symbol in symbols]
+        if not any(np.isinf(column).any() for column in columns):
+            return finite(columns, shape)[()]
+        columns, values = [np.broadcast_to(column, shape).ravel() for column in columns], np.empty(shape)
+        patterns, places = _distinct([np.where(np.isinf(column), column, 0) for column in columns])
+        for index, ends in enumerate(patterns):
+            chosen = np.flatnonzero(places == index)
+            rest = [np.where(end, 0, column[chosen]) for end, column in zip(ends, columns, strict=True)]
+            values.flat[chosen] = limit(tuple(ends))(rest, chosen.shape)
+        return values[()]
+
+    formula.__signature__ = signature  # type: ignore[attr-defined]
+    return formula
+
+
+def _distinct(columns: Sequence["NDArray"]) -> tuple[list[list[float]], "NDArray"]:
+    """The different points among these, and which of them each one is."""
+    import numpy as np
+
+    table = np.column_stack([each.ravel() for each in np.broadcast_arrays(*columns)])
+    points, places = np.unique(table, axis=0, return_inverse=True)
+    return points.tolist(), places.ravel()
+
+
+def _neutral(symbols: Sequence[sp.Symbol]) -> dict[str, str]:
+    """What is compiled holds these identifiers, numbers and the table of operations; no text of the user's."""
+    return {symbol.name: f"x{index}" for index, symbol in enumerate(symbols)}
+
+
+def _exactly(symbols: Sequence[sp.Symbol], point: Sequence[float]) -> Values:
+    if any(each != each for each in point):
+        raise ConditionError("a value is NaN")
+    return {symbol: sp.Rational(each) for symbol, each in zip(symbols, point, strict=True)}
+
+
+class _Check:
+    """Enforces a condition in floating point if it can, and else exactly, once for each point of its symbols."""
+
+    def __init__(self, condition: AnyCondition) -> None:
+        self.condition, self.symbols = condition, sorted(condition.free_symbols, key=str)
+        self.test: Callable[..., Any] | None = None
+        self.passed: set[tuple[float, ...]] = set()
+        neutral = _neutral(self.symbols)
+        with suppress(ParameterError):
+            if (test := holds(Lowering(neutral), condition)) is not None:
+                self.test = compile_term(test, [*neutral.values()])
+
+    def __call__(self, given: Mapping[str, "NDArray"]) -> None:
+        import numpy as np
+
+        if not self.symbols or any(symbol.name not in given for symbol in self.symbols):
+            return
+        columns = [given[symbol.name] for symbol in self.symbols]
+        if self.test is not None:
+            if (passes := self.test(*columns)).all():
+                return
+            # A test may fail by overflow or by rounding, so exact arithmetic has the last word.
+            columns = [column[passes == 0] for column in np.broadcast_arrays(*columns)]
+            if not np.isfinite(columns).all():
+                raise ConditionError(f"the values are outside the condition {self.condition}")
+        for point in map(tuple, _distinct(columns)[0]):
+            if any(map(isinf, point)):
+                raise ConditionError(f"the condition {self.condition} cannot be checked at infinity")
+            if point not in self.passed:
+                substitute_conditions((self.condition,), _exactly(self.symbols, point))
+                self.passed.add(point)
+
+
+class _Evaluator:
+    """Values at finite points that meet the conditions: by SciPy, else in ball arithmetic, else by `subs`."""
+
+    def __init__(self, result: Any, symbols: Sequence[sp.Symbol]) -> None:
+        self.result, self.symbols = result, symbols
+        self.doubles: Callable[..., Any] = lambda *_: (nan, nan)
+        self.formulas: list[tuple[Values, sp.Expr]] = [({}, result.expr)]
+        neutral = _neutral(symbols)
+        with suppress(ParameterError):
+            program = Program(result, neutral)
+            self.formulas, error = program.formulas, program.doubles.error(program.value).rest
+            self.doubles = compile_with_error(program.value, error, [*neutral.values()])
+
+    def __call__(self, columns: Sequence["NDArray"], shape: tuple[int, ...]) -> "NDArray":
+        import numpy as np
+
+        value, error = self.doubles(*columns)
+        values = np.array(np.broadcast_to(value, shape), dtype=float)
+        with np.errstate(all="ignore"):
+            is_good = (error - GOOD * np.abs(values) <= NEGLIGIBLE) | (error == 0)
+            if not (lost := ~is_good | np.isnan(values)).any():
+                return values
+        points, places = _distinct([np.broadcast_to(each, shape)[lost] for each in columns or [values]])
+        points = [point[: len(columns)] for point in points]
+        found, (doubles, errors) = np.array(self._in_balls(points)), np.empty((2, len(points)))
+        doubles[places], errors[places] = values[lost], np.broadcast_to(error, shape)[lost]
+        # A bound is NaN after an infinite step, as in exp(log 0), which does a finite value no harm.
+        found = np.where(np.isnan(found) & np.isnan(errors) & np.isfinite(doubles), doubles, found)
+        if len(left := np.flatnonzero(np.isnan(found))) > _MOST_BY_ALGEBRA:
+            raise PrecisionError(
+                f"{len(left):,} of these points need a slow exact evaluation, and one call makes "
+                f"{_MOST_BY_ALGEBRA:,} at most; call it on fewer points at a time"
+            )
+        for index in left:
+            found[index] = self._by_algebra(points[index], doubles[index], errors[index])
+        values[lost] = found[places]
+        return values
+
+    def _by_algebra(self, point: Sequence[float], double: float, error: float) -> float:
+        try:
+            return float(self.result.substituted(_exactly(self.symbols, point)))
+        except PrecisionError:
+            if error <= USELESS * abs(double) < inf:  # as at huge shapes, where balls give out before doubles
+                return double
+            raise
+
+    def _in_balls(self, points: Sequence[Sequence[float]]) -> list[float]:
+        """The value at each point, or NaN. The formula is translated once for many, which `subs` cannot do."""
+        found = [nan] * len(points)
+        for start in range(0, len(points) if self.result.form == "closed" else 0, _BATCH):
+            with suppress(RocsymError), work.working(may_estimate=False) as accounts:
+                variables = {symbol: graph.variable() for symbol in self.symbols}
+                translate, node = Translation(variables), UNDEFINED
+                for place, expr in reversed(self.formulas):
+                    tests = (sp.Eq(*pair, evaluate=False) for pair in place.items())
+                    is_there = prod(map(translate, tests), start=graph.ONE)
+                    node = select(is_there, translate(expr), node) if place else translate(expr)
+                for index in range(start, min(start + _BATCH, len(points))):
+                    accounts.spent = 0
+                    with suppress(PrecisionError):
+                        at = dict(zip(variables.values(), map(arb, points[index]), strict=True))
+                        found[index] = _nearest(node, at)
+        return found
+
+
+def _nearest(node: graph.Node, at: Mapping[graph.Node, arb]) -> float:
+    for bits in _PRECISIONS:
+        with work.precision(bits), suppress(work.Unresolved):
+            ball = Balls(at)(node)
+            if is_infinite(ball):
+                return inf if ball > 0 else -inf
+            if ball.is_finite() and (ball.rel_accuracy_bits() > 60 or float(ball.abs_upper()) == 0):
+                return float(ball)
+    return nan

@@ -1,0 +1,177 @@
+"""A formula as it is written, in the few operations that generated code has at any precision.
+
+Nothing here avoids cancellation: the bound on the rounding errors sees it, and the code raises its precision.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, reduce
+from math import prod
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from rocsym import special
+from rocsym.codegen.lowering import CONNECTIVES
+from rocsym.codegen.terms import ONE, ZERO, Term, as_term, call, variable, where
+from rocsym.errors import ParameterError
+from rocsym.symbolic.held import Held
+
+_PI = Term("pi")
+_WORD = 2**53
+_MOST_BITS = 4000
+
+
+def _long(number: float) -> Term:
+    return call("long", number)
+
+
+def _whole(number: int) -> Term:
+    if number.bit_length() > _MOST_BITS:
+        raise ParameterError("a constant is too long to write out")
+    if abs(number) <= _WORD:
+        return as_term(number)
+    return call("long", _whole(number // _WORD)) * _WORD + number % _WORD
+
+
+def _exp(x: Term) -> Term:
+    return call("exp", x)
+
+
+def _log(x: Term) -> Term:
+    return call("log", x)
+
+
+def _root(x: Term | float) -> Term:
+    return call("sqrt", x)
+
+
+def _gamma(x: Term) -> Term:
+    below = call("floor", call("min", x, 0))
+    return _exp(call("lgamma", x)) * where(call("==", below, 2 * call("floor", below / 2)), 1, -1)
+
+
+def _asin(x: Term) -> Term:
+    return 2 * call("atan", x / (_root(1 - x * x) + 1))
+
+
+def _student(df: Term, t: Term) -> Term:
+    tail = call("beta lower", df / 2, 0.5, df / (df + t * t)) / 2
+    return where(t < 0, tail, 1 - tail)
+
+
+def _student_quantile(df: Term, p: Term) -> Term:
+    share = call("beta lower quantile", df / 2, 0.5, 2 * call("min", p, 1 - p))
+    return call("sign", p - 0.5) * _root(df / share - df)
+
+
+def _named(operation: str) -> Callable[..., Term]:
+    return lambda *args: call(operation, *args)
+
+
+_SAME_NAME = (sp.exp, sp.log, sp.sin, sp.cos, sp.atan, sp.floor, sp.sign, sp.polygamma, sp.besselk)
+_FUNCTIONS: dict[type, Callable[..., Term]] = {
+    **{kind: _named(kind.__name__) for kind in _SAME_NAME},
+    Held: lambda x: x,
+    sp.Abs: abs,
+    sp.Not: _named("not"),
+    sp.ceiling: lambda x: -call("floor", -x),
+    sp.tan: lambda x: call("sin", x) / call("cos", x),
+    sp.cot: lambda x: call("cos", x) / call("sin", x),
+    sp.asin: _asin,
+    sp.acos: lambda x: _PI / 2 - _asin(x),
+    sp.sinh: lambda x: (_exp(x) - _exp(-x)) / 2,
+    sp.cosh: lambda x: (_exp(x) + _exp(-x)) / 2,
+    sp.tanh: lambda x: 1 - 2 / (_exp(2 * x) + 1),
+    sp.coth: lambda x: 2 / (_exp(2 * x) - 1) + 1,
+    sp.asinh: lambda x: call("sign", x) * _log(abs(x) + _root(x * x + 1)),
+    sp.acosh: lambda x: _log(x + _root(x * x - 1)),
+    sp.atanh: lambda x: _log((x + 1) / (1 - x)) / 2,
+    sp.gamma: _gamma,
+    sp.loggamma: _named("lgamma"),
+    sp.factorial: lambda x: _gamma(x + 1),
+    sp.beta: lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
+    sp.binomial: lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
+    sp.digamma: lambda x: call("polygamma", 0, x),
+    sp.trigamma: lambda x: call("polygamma", 1, x),
+    sp.harmonic: lambda x: call("polygamma", 0, x + 1) - call("polygamma", 0, 1),
+    sp.erf: lambda x: 2 * call("normal", _root(2) * x) - 1,
+    sp.erfc: lambda x: 2 * call("normal", -_root(2) * x),
+    sp.erfinv: lambda y: call("normal quantile", (y + 1) / 2) / _root(2),
+    sp.erfcinv: lambda y: -call("normal quantile", y / 2) / _root(2),
+    sp.lowergamma: lambda a, x: call("gamma lower", a, x) * _gamma(a),
+    sp.uppergamma: lambda a, x: call("gamma upper", a, x) * _gamma(a),
+    sp.besseli: lambda n, x: _exp(n * _log(x / 2)) * call("0F1", n + 1, x * x / 4) / _gamma(n + 1),
+    sp.expint: _named("Eₙ"),
+    sp.Ei: _named("Ei"),
+    sp.polylog: _named("the polylogarithm"),
+    sp.LambertW: lambda x, branch=ZERO: call("Lambert's W", x, branch),
+    special.TricomiU: _named("Tricomi's U"),
+    special.NormalCDF: _named("normal"),
+    special.NormalQuantile: _named("normal quantile"),
+    special.StudentCDF: _student,
+    special.StudentQuantile: _student_quantile,
+    special.GammaP: _named("gamma lower"),
+    special.GammaQ: _named("gamma upper"),
+    special.BetaI: _named("beta lower"),
+    special.GammaPInverse: _named("gamma lower quantile"),
+    special.GammaQInverse: _named("gamma upper quantile"),
+    special.BetaIInverse: _named("beta lower quantile"),
+}
+_CONSTANTS = {
+    sp.pi: _PI,
+    sp.E: _exp(ONE),
+    sp.EulerGamma: -call("polygamma", 0, 1),
+    sp.true: call("==", 1, 1),
+    sp.false: call("==", 1, 0),
+}
+
+
+class Precise:
+    """Turns expressions with no `Piecewise` into terms."""
+
+    def __init__(self, identifiers: Mapping[str, str]) -> None:
+        self.identifiers, self.value = identifiers, cache(self._value)
+
+    def _value(self, expr: sp.Basic) -> Term:
+        if expr.is_Symbol:
+            return variable(self.identifiers[expr.name])
+        if expr.is_Rational or expr.is_Float:
+            top, bottom = map(_whole, map(int, sp.Rational(expr).as_numer_denom()))
+            return top if bottom == ONE else call("long", top) / bottom
+        if expr in _CONSTANTS:
+            return _CONSTANTS[expr]
+        if isinstance(expr, sp.hyper):
+            return call(
+                f"{len(expr.ap)}F{len(expr.bq)}", *map(self.value, (*expr.ap, *expr.bq, expr.argument))
+            )
+        if expr.is_Pow:
+            return self._power(*expr.args)
+        args = [*map(self.value, expr.args)]
+        if expr.is_Add or expr.is_Mul:
+            return sum(args, ZERO) if expr.is_Add else prod(args, start=ONE)
+        if isinstance(expr, Relational):
+            return call(expr.rel_op, *args)
+        if type(expr) in CONNECTIVES:
+            return reduce(_named(CONNECTIVES[type(expr)]), args)
+        if type(expr) not in _FUNCTIONS or (isinstance(expr, sp.harmonic) and len(args) > 1):
+            raise ParameterError(f"generated code has {type(expr).__name__} in double precision only")
+        return _FUNCTIONS[type(expr)](*(arg if arg.datum is None else call("long", arg) for arg in args))
+
+    def _power(self, base: sp.Expr, exponent: sp.Expr) -> Term:
+        if exponent.is_Rational and exponent < 0:
+            return _long(1) / self._power(base, -exponent)
+        if exponent.is_Rational and exponent.q == 2:
+            root = _root(self.value(base))
+            return root if exponent.p == 1 else call("power", root, self.value(2 * exponent))
+        return self.value(base) if exponent == 1 else call("power", self.value(base), self.value(exponent))
+
+
+def cases_of(expr: sp.Expr) -> Iterator[tuple[tuple[sp.Basic, ...], sp.Expr]]:
+    """Tests, and a formula with no `Piecewise`. The first case whose tests all hold is the one that counts."""
+    choice = next((part for part in sp.preorder_traversal(expr) if isinstance(part, sp.Piecewise)), None)
+    if choice is None:
+        yield (), expr
+        return
+    for piece, condition in choice.args:
+        for tests, formula in cases_of(expr.xreplace({choice: piece})):
+            yield (tests if condition == sp.true else (condition, *tests)), formula
