@@ -3,7 +3,7 @@
 A function that is not listed here is never taken to be smooth, and is real only where its value is seen to be.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import sympy as sp
@@ -35,7 +35,7 @@ _SMOOTH_EVERYWHERE = (
 _DEFINED_EVERYWHERE = (sp.Abs, sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.frac, sp.Min, sp.Max)
 
 # Each function is smooth wherever none of these expressions is zero.
-_DOMAINS: dict[type, Callable[..., list[tuple[sp.Expr, frozenset[int]]]]] = {
+_DOMAINS: dict[type, Any] = {
     sp.log: lambda x: [(x, POSITIVE)],
     sp.asin: lambda x: [(1 + x, NONNEGATIVE), (1 - x, NONNEGATIVE)],
     sp.acos: lambda x: [(1 + x, NONNEGATIVE), (1 - x, NONNEGATIVE)],
@@ -50,7 +50,7 @@ _DOMAINS: dict[type, Callable[..., list[tuple[sp.Expr, frozenset[int]]]]] = {
     sp.csc: lambda x: [(sp.sin(x), NONZERO)],
     sp.coth: lambda x: [(x, NONZERO)],
     sp.csch: lambda x: [(x, NONZERO)],
-    sp.LambertW: lambda x, branch=0: [(x + sp.exp(-1), NONNEGATIVE), *[(-x, POSITIVE)] * (branch != 0)],
+    sp.LambertW: lambda x, *branch: [(x + sp.exp(-1), NONNEGATIVE), *[(-x, POSITIVE)] * any(branch)],
 }
 # These are smooth where those expressions are positive. They have real values elsewhere too.
 _SMOOTH_WHERE_POSITIVE: dict[type, Any] = {

@@ -19,7 +19,7 @@ from rocsym.distributions.atoms import MOST_ATOMS, Atomic, K, Parts, compare, ga
 from rocsym.distributions.base import Law
 from rocsym.distributions.lattice import Run, first_whole
 from rocsym.distributions.sample import looked_up
-from rocsym.errors import ConditionError, ParameterError
+from rocsym.errors import ConditionError, DerivationError, ParameterError
 from rocsym.result.recipe import substituted
 from rocsym.rules.discrete import long_sweep, without_shared_map
 from rocsym.rules.discrete.long_sweeps import TurningSweep
@@ -238,7 +238,8 @@ class MappedAtoms(Relabelled):
         except Declined:
             runs = []
         if len(runs) != 1 or not runs[0].sign:
-            raise ConditionError(
+            # A constant is left out by a condition, as it is for a density. Any other function is past the rules.
+            raise (ConditionError if len(runs) == 1 else DerivationError)(
                 f"{self.original} has too many values to list, so the function must be smooth and rise or fall on them"
             )
         return runs[0].sign

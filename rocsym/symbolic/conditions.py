@@ -136,9 +136,8 @@ class Throughout:
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
-        return sp.Tuple(self.expr, self.low, self.high, *(each.expr for each in self.case)).free_symbols - {
-            self.variable
-        }
+        parts = self.expr, self.low, self.high, *(each.expr for each in self.case)
+        return sp.Tuple(*parts).free_symbols - {self.variable}
 
     def __str__(self) -> str:
         expr, variable, low, high = map(to_text, (self.expr, self.variable, self.low, self.high))
