@@ -57,6 +57,7 @@ def main(first=0, last=300):
         signs = np.array([{"first": 1, "second": -1, None: 0}[stretch.better] for stretch in both.stretches])
         is_clear = abs(upper - lower) > TOLERANCE
         is_right = (signs[np.searchsorted(ends, RATES)] == np.sign(upper - lower))[is_clear].all()
+        is_right &= both.proved or both.dominant is None
         counts[("proved" if both.proved else "not proved") if is_right else "wrong"] += 1
         if not is_right or times[-1] > 10:
             print(f"{'slow' if is_right else 'WRONG'}, {name}: {times[-1]:.0f} s, {ends}", flush=True)

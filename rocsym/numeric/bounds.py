@@ -5,7 +5,7 @@ from functools import cache
 
 from flint import acb, arb
 
-from rocsym.numeric.elementary import NOT_ANALYTIC, exp, real_power, select
+from rocsym.numeric.elementary import NOT_ANALYTIC, exp, log, real_power, select
 from rocsym.numeric.graph import (
     ONE,
     PRODUCT,
@@ -26,6 +26,7 @@ from rocsym.numeric.walk import Balls, Walk
 
 # The terms of an exponent can be huge and cancel. One that is wider than this is bounded by its slope.
 WIDE_EXPONENT = 3
+NARROW = 1  # the radius of a box below which a slope may do better than plain arithmetic
 
 
 class Slopes:
@@ -172,23 +173,29 @@ class Boxes(Walk[acb]):
         if node.op.box is None:
             return self.by_slope(node)
         args = [self(arg) for arg in node.args]
-        if node.op is exp:
-            return self.exponential(node.args[0], args[0])
-        return node.op.box(*args) if all(arg.is_finite() for arg in args) else NOT_ANALYTIC
-
-    def exponential(self, exponent: Node, plain: acb) -> acb:
-        if not plain.is_finite():
+        if not all(arg.is_finite() for arg in args):
             return NOT_ANALYTIC
-        if exponent.op is SUM and not plain.real.rad() < WIDE_EXPONENT:
-            other = self.by_slope(exponent)
-            if other.is_finite():
-                plain = acb(plain.real.intersection(other.real), plain.imag.intersection(other.imag))
-        return plain.exp()
+        if node.op is exp and not args[0].real.rad() < WIDE_EXPONENT:
+            return self.sharpen(node.args[0]).exp()
+        return node.op.box(self.off_zero(node.args[0])) if node.op is log else node.op.box(*args)
+
+    def sharpen(self, node: Node) -> acb:
+        """A better box for a sum whose terms cancel."""
+        plain = self(node)
+        other = self.by_slope(node) if node.op is SUM and plain.is_finite() else NOT_ANALYTIC
+        if not other.is_finite():
+            return plain
+        return acb(plain.real.intersection(other.real), plain.imag.intersection(other.imag))
+
+    def off_zero(self, node: Node) -> acb:
+        """Next to a double zero, such as that of 1 - sin² x, only the slope keeps a narrow box away from it."""
+        is_narrow = self.offset.rad() < NARROW
+        return self.sharpen(node) if is_narrow and self(node).contains(0) else self(node)
 
     def by_slope(self, node: Node) -> acb:
         """A function that is continuous on the axis, and has an analytic derivative, is analytic too."""
         slope, breaks = self.slopes(node), own_breaks(node)
         if slope is None or breaks is None or not all(self(arg).is_finite() for arg in node.args):
             return NOT_ANALYTIC
-        steepness = NOT_ANALYTIC if any(self(each).contains(0) for each in breaks) else self(slope)
+        steepness = NOT_ANALYTIC if any(self.off_zero(each).contains(0) for each in breaks) else self(slope)
         return self.centre(node) + self.offset * steepness if steepness.is_finite() else NOT_ANALYTIC

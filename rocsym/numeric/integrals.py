@@ -68,6 +68,8 @@ class Integration:
     limits: tuple[Node, Node]
     parameters: tuple[Node, ...]
     hints: Callable[[], Hints | None] | None
+    estimated_at: int = 0
+    """The precision at which a proof last failed. A search for a root would pay for that failure at every step."""
 
     def __call__(self, *balls: arb) -> arb:
         if not all(ball.is_finite() or is_infinite(ball) for ball in balls):
@@ -78,7 +80,12 @@ class Integration:
         )
         body = substitute(self.body, dict(zip(self.parameters, map(leaf, balls[2:]), strict=True)))
         with scratch():
-            return Problem(body, self.variable, low, high, self.hints).solve()
+            problem = Problem(body, self.variable, low, high, self.hints)
+            has_failed = self.estimated_at == ctx.prec and work.current().estimated
+            value = None if has_failed else problem.prove()
+            if value is None:
+                self.estimated_at = ctx.prec
+            return problem.estimate() if value is None else value
 
     def at(self, point: Node, values: tuple[Node, ...]) -> Node:
         """The integrand at a point, for these parameters."""
@@ -131,7 +138,8 @@ class Problem:
         low, high = sorted(constant(end).mid() for end in (self.low, self.high))
         return sorted(ball.mid() for ball in found if ball.is_finite() and low < ball < high)
 
-    def solve(self) -> arb:
+    def prove(self) -> arb | None:
+        """None if an estimate must do, and may."""
         obstacle = _obstacle(self.body)
         if obstacle is None:
             for cover in self._covers():
@@ -145,7 +153,7 @@ class Problem:
                         raise
                     obstacle = str(failure)
         work.current().estimate(str(obstacle))
-        return self._estimate()
+        return None
 
     def _covers(self) -> Iterator[list[Chart]]:
         yield charts(self.low, self.high, self._is_regular)
@@ -165,7 +173,7 @@ class Problem:
     def _is_regular(self, end: Node, width: Node) -> bool:
         return is_regular(self.body, self.x, end, width)
 
-    def _estimate(self) -> arb:
+    def estimate(self) -> arb:
         functions = [self.body, self.hints.density] if self.hints else [self.body]
         tracks = []
         for chart in self._guided_charts():
