@@ -54,7 +54,8 @@ class Breaks:
     """Those of one integrand. `bounded` are watched by intervals, and `sampled` at points."""
 
     def __init__(self, node: Node, slopes: Slopes) -> None:
-        self.slopes, found, parts = slopes, {}, list(_parts(node))
+        self.slopes, parts = slopes, list(_parts(node))
+        found: dict[Node, bool] = {}
         for part in parts:
             if (own := own_breaks(part)) is None:
                 raise PrecisionError(f"the integrand holds a {part.op.name}, which is not known to be smooth")

@@ -162,10 +162,14 @@ OUTER = [
 
 def random_function(generator):
     def line():
-        return R(generator.randint(1, 9), 4) * x + R(generator.randint(-40, 10), 7)
+        # With a slope of 1, the pole of tan cancels in the derivative of atan(tan x).
+        return generator.choice((1, R(generator.randint(1, 9), 4))) * x + R(generator.randint(-40, 10), 7)
 
     first, second, third = generator.choices(OUTER, k=3)
-    total = first(second(line())) + generator.choice((-3, 1, 5)) * third(line())
+    other = generator.choice((third(line()), line()))
+    total = (
+        generator.choice((first(second(line())), atan(tan(line())))) + generator.choice((-3, 1, 5)) * other
+    )
     return generator.choice((total, exp(total + x), total * exp(-x)))
 
 
