@@ -1,11 +1,11 @@
 """Where each public name comes from. `rocsym` loads this on first use."""
 
 # ruff: noqa: F401
-from rocsym.builders.adapters import from_scipy, from_sympy
-from rocsym.builders.length_bias import length_biased
-from rocsym.builders.mixture import Mixture
-from rocsym.builders.transform import transform
-from rocsym.builders.typed import from_cdf, from_pdf
+from rocsym.constructions.adapters import from_scipy, from_sympy
+from rocsym.constructions.length_bias import length_biased
+from rocsym.constructions.mixture import Mixture
+from rocsym.constructions.transform import transform
+from rocsym.constructions.typed import from_cdf, from_pdf
 from rocsym.curve import Curve
 from rocsym.distributions.base import Distribution, Law
 from rocsym.distributions.families import (

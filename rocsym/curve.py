@@ -13,14 +13,14 @@ from rocsym.algebra.cases import Declined, about, explore, known_equal
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import unused_name
-from rocsym.builders.ratio_law import ratio_law
+from rocsym.constructions.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
+from rocsym.pairs import path_of
+from rocsym.paths.base import OPPOSITE, Order, Path
 from rocsym.result import Recipe, Result, derive, read_values
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.typeset import typeset
-from rocsym.rules.pairs import sweep_of
-from rocsym.rules.sweep import OPPOSITE, Order, Sweep
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.steps import Step
@@ -113,9 +113,9 @@ class Curve(FormulaLike):
     def steps(self) -> tuple[Step, ...]:
         return self.formula.steps
 
-    def sweep(self) -> Sweep:
+    def path(self) -> Path:
         """The test, within a case of a derivation."""
-        return sweep_of(self.controls, self.cases, self.order)
+        return path_of(self.controls, self.cases, self.order)
 
     def swapped(self) -> "Curve":
         """The same test, looking for controls: this curve read from the opposite corner."""
@@ -204,7 +204,7 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
     def value() -> sp.Expr:
         q = safe.hold_awkward(pieces_of(1 - point if look.mirrors_argument else point, {}))
         with about(sp.Function("ROC")(q)):
-            return seen(sp.S.One if known_equal(q, 1) else curve.sweep().tpr(q))
+            return seen(sp.S.One if known_equal(q, 1) else curve.path().tpr(q))
 
     result = derive(
         value,
@@ -223,7 +223,7 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
 
 def _may_end_in_a_jump(curve: Curve) -> bool:
     try:
-        return any(case.value for case in explore(lambda: curve.sweep().ends_in_a_jump(), curve.conditions))
+        return any(case.value for case in explore(lambda: curve.path().ends_in_a_jump(), curve.conditions))
     except Declined:
         return True
 

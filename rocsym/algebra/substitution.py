@@ -31,7 +31,6 @@ from rocsym.symbolic.conditions import (
     merged,
 )
 from rocsym.symbolic.implicit import Root
-from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.text import to_text
 
 Values = Mapping[sp.Symbol, sp.Expr]
@@ -71,30 +70,6 @@ def put(expr: sp.Basic, values: Values) -> sp.Basic:
                 chosen = explore(partial(_chosen, cases, values), ())
                 expr = safe.replace(expr, {cases: chosen[0].value}) if len(chosen) == 1 else expr
     return safe.release(safe.replace(expr, values))
-
-
-def read_values(
-    symbols: set[sp.Symbol], mapping: object, by_name: Mapping[str, object]
-) -> dict[sp.Symbol, sp.Expr]:
-    """The exact value of each symbol that is named, by itself or by its name."""
-    try:
-        pairs = [*dict(mapping or {}).items(), *by_name.items()]  # type: ignore[call-overload]
-    except (TypeError, ValueError):
-        raise ParameterError(
-            "give the values as a dict or by name, as in subs({a: 3}) or subs(a=3)"
-        ) from None
-    values: dict[sp.Symbol, sp.Expr] = {}
-    for key, value in pairs:
-        name = key.name if isinstance(key, sp.Symbol) else key
-        matches = [key] if key in symbols else [symbol for symbol in symbols if symbol.name == name]
-        if not matches:
-            choice = ", ".join(sorted({symbol.name for symbol in symbols})) or "none"
-            raise ParameterError(f"there is no symbol {name} to substitute; the symbols are: {choice}")
-        number = exact(value, f"the value of {name}")
-        if any(values.get(symbol, number) != number for symbol in matches):
-            raise ParameterError(f"{name} is given two different values")
-        values.update(dict.fromkeys(matches, number))
-    return values
 
 
 def describe(values: Values) -> str:

@@ -11,9 +11,9 @@ from rocsym.algebra.substitution import may_meet
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import read_probability
 from rocsym.errors import ParameterError
+from rocsym.pairs import guide_of_rates
+from rocsym.paths.base import WAYS
 from rocsym.result import Recipe, Result, derive
-from rocsym.rules.pairs import guide_of_rates
-from rocsym.rules.sweep import WAYS
 from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
@@ -72,7 +72,7 @@ def _area(
         extra = _read_range((start, stop), "the range")[2]
 
     def way(name: str | None) -> sp.Expr:
-        return curve.sweep().area(safe.hold_awkward(start), safe.hold_awkward(stop), name)
+        return curve.path().area(safe.hold_awkward(start), safe.hold_awkward(stop), name)
 
     q = curve.variable
     return derive(

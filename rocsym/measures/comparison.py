@@ -10,14 +10,13 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.substitution import read_values
 from rocsym.curve import Curve, require_curve
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.measures.crossings import order_curves
 from rocsym.measures.summary import Summary, summary
-from rocsym.result import Result
+from rocsym.paths.crossings.ordering import Ordering
+from rocsym.result import Result, read_values
 from rocsym.result.typeset import listing
-from rocsym.rules.comparison.ordering import Ordering
 from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment, read_width

@@ -8,18 +8,18 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
+from rocsym.calculus.monotone import Run
 from rocsym.curve import Curve
 from rocsym.distributions.base import Law
 from rocsym.errors import RocsymError
 from rocsym.measures.decision import is_proper
-from rocsym.rules.comparison.curves import Rival, order, order_below_optimum
-from rocsym.rules.comparison.ordering import Ordering, order_polygons
-from rocsym.rules.comparison.polygons import corners_of, polygon_of
-from rocsym.rules.comparison.search import Side
-from rocsym.rules.comparison.shapes import Shape, shape_of, with_flat_ends
-from rocsym.rules.comparison.ties import assumed_ties
-from rocsym.rules.monotone import Run
-from rocsym.rules.sweep import Order
+from rocsym.paths.base import Order
+from rocsym.paths.crossings.curves import Rival, order, order_below_optimum
+from rocsym.paths.crossings.ordering import Ordering, order_polygons
+from rocsym.paths.crossings.polygons import corners_of, polygon_of
+from rocsym.paths.crossings.search import Side
+from rocsym.paths.crossings.shapes import Shape, shape_of, with_flat_ends
+from rocsym.paths.crossings.ties import assumed_ties
 from rocsym.symbolic.convolved import Rising
 from rocsym.symbolic.discrete import Lookup
 
@@ -75,7 +75,7 @@ def order_curves(first: Curve, second: Curve) -> Ordering:
 def _by_rules(first: Curve, second: Curve) -> Ordering:
     if first == second:
         return Ordering([Run(sp.S.Zero, sp.S.One, 0)], True)
-    own, other = (None if curve.free_symbols else curve.sweep().vertices() for curve in (first, second))
+    own, other = (None if curve.free_symbols else curve.path().vertices() for curve in (first, second))
     if own is not None and other is not None:
         return order_polygons(own, other)
     side, curves = (-1, (second, first)) if second.order == "ratio" else (1, (first, second))
@@ -90,13 +90,13 @@ def _rival(curve: Curve, by_sides: bool = False) -> Rival:
     height = cache(lambda q: safe.hold_awkward(curve(safe.release(q)).expr))
     if curve.free_symbols:
         return Rival(Side(formula, Shape(), formula), height)
-    sweep = curve.sweep()
-    polygon = polygon_of(sweep) if by_sides else None
+    path = curve.path()
+    polygon = polygon_of(path) if by_sides else None
     if formula.has(sp.Sum, Lookup, sp.floor, sp.ceiling):
-        formula, corners = with_flat_ends(sweep, Lookup(Rising("ROC, point by point", _height, curve), X)), []
+        formula, corners = with_flat_ends(path, Lookup(Rising("ROC, point by point", _height, curve), X)), []
     else:
-        corners = [] if polygon else corners_of(sweep)
-    return Rival(Side(formula, shape_of(sweep), formula, corners), height, polygon)
+        corners = [] if polygon else corners_of(path)
+    return Rival(Side(formula, shape_of(path), formula, corners), height, polygon)
 
 
 def _height(curve: Curve, q: sp.Expr) -> sp.Expr:

@@ -5,16 +5,16 @@ from dataclasses import replace
 import sympy as sp
 
 from rocsym.algebra.cases import is_below
-from rocsym.builders.length_bias import length_biased
-from rocsym.builders.typed import from_cdf
+from rocsym.constructions.length_bias import length_biased
+from rocsym.constructions.typed import from_cdf
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.families import Uniform
 from rocsym.distributions.joint import Joint
 from rocsym.errors import ConditionError, ParameterError
+from rocsym.pairs import require_pair
 from rocsym.result import Result
 from rocsym.result.assembly import conditions_for
-from rocsym.rules.pairs import require_pair
 
 
 def roc(controls: Law, cases: Law, direction: str = "higher") -> Curve:

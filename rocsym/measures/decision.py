@@ -17,10 +17,10 @@ from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain
 from rocsym.errors import DerivationError, ParameterError
 from rocsym.measures.area import auc
 from rocsym.measures.curves import lr_roc
+from rocsym.pairs import atoms as discrete
+from rocsym.pairs import guide_of_rates, require_pair
+from rocsym.paths.base import WAYS, Path
 from rocsym.result import Recipe, Result, derive
-from rocsym.rules import discrete
-from rocsym.rules.pairs import guide_of_rates, require_pair
-from rocsym.rules.sweep import WAYS, Sweep
 from rocsym.symbolic import conditions as signs
 from rocsym.symbolic.conditions import merged
 from rocsym.symbolic.implicit import integral
@@ -36,10 +36,10 @@ _ROC = sp.Function("ROC")(_Q)
 def _measure(
     body: Callable[..., sp.Expr], curve: Curve, definition: Step, *arguments: Result, closed: bool = True
 ) -> Result:
-    """A quantity that the sweep gives as a value or a root."""
+    """A quantity that the path gives as a value or a root."""
     held = [safe.hold_awkward(each.expr) for each in arguments]
     return derive(
-        lambda: body(curve.sweep(), *held),
+        lambda: body(curve.path(), *held),
         merged(curve.conditions, *(each.conditions for each in arguments)),
         Recipe(_measure, (body, curve, definition, *arguments)),
         definition=definition,
@@ -49,10 +49,10 @@ def _measure(
 def _mean(
     method: str, of_cases: bool, curve: Curve, definition: Step, *arguments: Result, closed: bool = True
 ) -> Result:
-    """A quantity that the sweep gives as a mean over the controls, or the cases."""
+    """A quantity that the path gives as a mean over the controls, or the cases."""
 
     def way(name: str | None) -> sp.Expr:
-        return getattr(curve.sweep(), method)(*(safe.hold_awkward(each.expr) for each in arguments), name)
+        return getattr(curve.path(), method)(*(safe.hold_awkward(each.expr) for each in arguments), name)
 
     return derive(
         partial(way, None),
@@ -64,8 +64,8 @@ def _mean(
     )
 
 
-def _gain(sweep: Sweep, slope: sp.Expr = sp.S.One) -> sp.Expr:
-    point = sweep.best(slope)
+def _gain(path: Path, slope: sp.Expr = sp.S.One) -> sp.Expr:
+    point = path.best(slope)
     return point.tpr - slope * point.fpr
 
 
@@ -79,8 +79,8 @@ def youden(curve: Curve) -> Result:
     return _measure(_gain, require_curve(curve, "youden"), Step("definition", sp.Function("max")(_ROC - _Q)))
 
 
-def _cheapest(sweep: Sweep, prevalence: sp.Expr, cost_ratio: sp.Expr) -> sp.Expr:
-    return sweep.best(safe.hold_awkward(tidy((1 - prevalence) / (prevalence * cost_ratio)))).threshold
+def _cheapest(path: Path, prevalence: sp.Expr, cost_ratio: sp.Expr) -> sp.Expr:
+    return path.best(safe.hold_awkward(tidy((1 - prevalence) / (prevalence * cost_ratio)))).threshold
 
 
 def best_threshold(curve: Curve, prevalence: object = sp.S.Half, cost_ratio: object = 1) -> Result:
@@ -100,8 +100,8 @@ def best_threshold(curve: Curve, prevalence: object = sp.S.Half, cost_ratio: obj
     return _measure(_cheapest, require_curve(curve, "best_threshold"), definition, *arguments)
 
 
-def _equal_error(sweep: Sweep) -> sp.Expr:
-    return sweep.equal_error()
+def _equal_error(path: Path) -> sp.Expr:
+    return path.equal_error()
 
 
 def equal_error_rate(curve: Curve) -> Result:
@@ -166,8 +166,8 @@ def tradeoff_curve(p: Law, q: Law) -> Curve:
     return replace(lr_roc(*require_pair(p, q, ("p", "q"))), kind="tradeoff")
 
 
-def _excess(sweep: Sweep, epsilon: sp.Expr) -> sp.Expr:
-    return _gain(sweep, safe.exp(epsilon))
+def _excess(path: Path, epsilon: sp.Expr) -> sp.Expr:
+    return _gain(path, safe.exp(epsilon))
 
 
 def _larger(first: sp.Expr, second: sp.Expr) -> sp.Expr:
@@ -205,7 +205,7 @@ def is_proper(curve: Curve) -> bool | sp.Basic:
         return True
     base = Facts().given(curve.conditions)
     try:
-        cases = explore(lambda: curve.sweep().is_concave(), base)
+        cases = explore(lambda: curve.path().is_concave(), base)
     except Declined as declined:
         raise DerivationError(
             f"could not decide whether the curve is concave, since {declined}; give numbers"

@@ -12,9 +12,9 @@ from rocsym.algebra.variables import X
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.errors import ParameterError
+from rocsym.pairs import guide_of, kl_of, require_pair
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.units import Unit
-from rocsym.rules.pairs import guide_of, kl_of, require_pair
 from rocsym.symbolic.conditions import POSITIVE, Condition, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step

@@ -9,13 +9,13 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.algebra.variables import unused_name
-from rocsym.builders import discrete, joint
-from rocsym.builders.ratio_law import ratio_law
+from rocsym.constructions import discrete, joint
+from rocsym.constructions.ratio_law import ratio_law
 from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.pairs import kind_of, require_pair
+from rocsym.ratios.stretches import ratio_at
 from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.typeset import typeset
-from rocsym.rules.level_sets import ratio_at
-from rocsym.rules.pairs import kind_of, require_pair
 from rocsym.symbolic.conditions import merged
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.steps import Step

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from rocsym.builders.length_bias import LengthBiased
-from rocsym.builders.typed import TypedDensity, TypedDistribution
+from rocsym.constructions.length_bias import LengthBiased
+from rocsym.constructions.typed import TypedDensity, TypedDistribution
 from rocsym.distributions.base import Law
 from rocsym.distributions.family import Parametric
 from rocsym.publishing.blocks import Math, Span

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from rocsym.algebra.substitution import describe, read_values
+from rocsym.algebra.substitution import describe
 from rocsym.curve import Curve
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.family import Parametric
@@ -14,6 +14,7 @@ from rocsym.errors import ParameterError
 from rocsym.measures.comparison import Comparison
 from rocsym.measures.summary import Summary
 from rocsym.publishing.views import is_given_as_cdf
+from rocsym.result import read_values
 from rocsym.symbolic.text import to_text
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.tidy import tidy
-from rocsym.rules.monotone import sign_runs, slope_of
+from rocsym.calculus.monotone import sign_runs, slope_of
 from rocsym.special import GammaP, NormalQuantile
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE, REAL, Condition
 from rocsym.symbolic.implicit import Root

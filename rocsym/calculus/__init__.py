@@ -1,0 +1,1 @@
+"""Integrals, sums and monotonicity, within one case of a derivation."""

@@ -1,0 +1,161 @@
+"""Integrals with an elementary antiderivative, and integration by parts."""
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import ends
+from rocsym.algebra.cases import is_zero, known, known_equal, note, require_positive, sign, signs, unrecorded
+from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.powers import real_power, split_log
+from rocsym.algebra.reductions import reduced
+from rocsym.algebra.tidy import tidy
+from rocsym.calculus.integration.problem import Problem, Solved
+from rocsym.calculus.integration.terms import degree, expand_sums, linear, polynomial, terms_of, vertex
+from rocsym.symbolic.conditions import POSITIVE
+from rocsym.symbolic.implicit import integral
+
+
+def power_rule(problem: Problem) -> Solved | None:
+    """x^s ln^n x."""
+    term, low, high = problem.term, problem.low, problem.high
+    if not term.has_only("logs") or set(term.logs) - {problem.x}:
+        return None
+    raised, n = term.power + 1, int(term.logs.get(problem.x, 0))
+    if n == 0 and degree(term.power) is not None and not (low.is_infinite or high.is_infinite):
+        return Solved("power rule", (safe.power(high, raised) - safe.power(low, raised)) / raised)
+    if not problem.is_right_of_zero:
+        return None
+    from_zero = known_equal(low, 0) or ((n > 0 or not known(raised, POSITIVE)) and is_zero(low))
+    require_positive(*[raised] * from_zero, *[-raised] * (high == sp.oo))
+    if is_zero(raised):
+        return Solved("power rule", (split_log(high) ** (n + 1) - split_log(low) ** (n + 1)) / (n + 1))
+
+    def antiderivative(point: sp.Expr) -> sp.Expr:
+        logs = (
+            (-1) ** j * sp.ff(n, j) * split_log(point) ** (n - j) / raised ** (j + 1) for j in range(n + 1)
+        )
+        return real_power(point, raised) * sp.Add(*logs) if n else real_power(point, raised) / raised
+
+    upper = 0 if high == sp.oo else antiderivative(high)
+    return Solved("power rule", upper - (0 if from_zero else antiderivative(low)))
+
+
+def polynomial_times_exponential(problem: Problem) -> Solved | None:
+    term, x = problem.term, problem.x
+    if not term.has_only("sums", "exponent") or list(term.exponent) != [x]:
+        return None
+    factor = term.without("exponent").shape
+    if (coefficients := polynomial(factor, x)) is None:
+        return None
+    rate = term.exponent[x]
+    require_positive(*[rate] * (problem.low == -sp.oo), *[-rate] * (problem.high == sp.oo))
+    if is_zero(rate):
+        return Solved("", problem.integrate(factor, x, problem.low, problem.high))
+    series = []
+    for j in range(max(coefficients) + 1):
+        series.append((-1) ** j * factor / rate ** (j + 1))
+        factor = factor.diff(x)
+    upper, lower = (
+        0 if end.is_infinite else problem.at(sp.Add(*series), end) * safe.exp(rate * end)
+        for end in (problem.high, problem.low)
+    )
+    return Solved("repeated integration by parts", upper - lower)
+
+
+def dilogarithm(problem: Problem) -> Solved | None:
+    """ln(a + bx)/x."""
+    term = problem.term
+    if (
+        not term.has_only("logs")
+        or term.power != -1
+        or list(term.logs.values()) != [1]
+        or problem.high == sp.oo
+    ):
+        return None
+    line = linear(next(iter(term.logs)), problem.x)
+    if line is None or line[0] != 1:
+        return None
+    upper, lower = (
+        sp.polylog(2, -line[1] * end, evaluate=False) if end != 0 else 0
+        for end in (problem.high, problem.low)
+    )
+    return Solved("dilogarithm", lower - upper)
+
+
+def multiply_out(problem: Problem) -> Solved | None:
+    if not any(map(degree, problem.term.sums.values())):
+        return None
+    expanded = sp.Add(*(part.expr for part in expand_sums(problem.term.without("coefficient"))))
+    note("multiplying out", integral(expanded, problem.x, problem.low, problem.high), problem.integral)
+    return Solved("", problem.integrate(expanded, problem.x, problem.low, problem.high))
+
+
+def logarithm_by_parts(problem: Problem) -> Solved | None:
+    """Differentiate a logarithm away, where the rest has an algebraic antiderivative."""
+    term, x, low, high = problem.term, problem.x, problem.low, problem.high
+    if list(term.logs.values()) != [1] or term.others != 1:
+        return None
+    if any(part != x for part in term.exponent) or (term.exponent and degree(term.power) is None):
+        return None
+    logarithm, rest = sp.log(next(iter(term.logs))), term.without("logs").shape
+    at_low, at_high = (end.limit(logarithm) for end in ends(x, low, high))
+    if at_low.is_infinite and at_high.is_infinite:
+        return None
+    # The antiderivative starts where the logarithm is singular, and falls faster there than that grows.
+    side, log_at_far = (-1, at_low) if at_high.is_infinite else (1, at_high)
+    with unrecorded():
+        inner = safe.replace(rest, {x: problem.fresh})
+        mass = tidy(reduced(problem.integrate(inner, problem.fresh, *((x, high) if side < 0 else (low, x)))))
+        if not all(part.has_only("sums", "exponent") for part in terms_of(mass, x)):
+            return None
+        boundary = 0 if log_at_far == 0 else log_at_far * problem.integrate(rest, x, low, high)
+    remaining = sp.Mul(-side, mass, logarithm.diff(x))
+    note("integration by parts", boundary + integral(remaining, x, low, high), problem.integral)
+    return Solved("", boundary + problem.integrate(remaining, x, low, high))
+
+
+def polynomial_by_parts(problem: Problem) -> Solved | None:
+    """A polynomial times the logarithm of a quadratic without roots, before a shift cuts the range at its vertex."""
+    term = problem.term
+    has_no_roots = any((shape := vertex(base, problem.x)) and known(shape[2], POSITIVE) for base in term.logs)
+    return (
+        logarithm_by_parts(problem)
+        if has_no_roots and polynomial(term.without("logs").shape, problem.x)
+        else None
+    )
+
+
+def chain_rule(problem: Problem) -> Solved | None:
+    """h(g(x))·g'(x), for an inner function g that occurs in the term."""
+    term, x, u = problem.term, problem.x, problem.fresh
+    functions = [each for each in term.others.atoms(sp.Function) if each.has(x)]
+    inner = [*(base for base in {**term.sums, **term.logs} if base != x and not linear(base, x)), *functions]
+    for candidate in sorted(inner, key=sp.default_sort_key):
+        quotient = terms_of(term.shape / candidate.diff(x), x)
+        if len(quotient) != 1:
+            continue
+        outer = quotient[0].expr.xreplace({candidate: u})
+        if outer.has(x) or not is_continuous(candidate, x):
+            continue
+        start, stop = (end.limit(candidate) for end in ends(x, problem.low, problem.high))
+        for side, (low, high) in ((1, (start, stop)), (-1, (stop, start))):
+            if known(side * candidate.diff(x), POSITIVE):
+                note(
+                    "substitution",
+                    side * integral(outer, u, low, high),
+                    problem.integral,
+                    given=((u, candidate),),
+                )
+                return Solved("", side * problem.integrate(outer, u, low, high))
+    return None
+
+
+def by_sign(problem: Problem) -> Solved | None:
+    """Try again in each case of the signs in a linear factor: 1 + (k - 1)x has no root to the left if k ≤ 1."""
+    lines = filter(None, (linear(base, problem.x) for base in {**problem.term.sums, **problem.term.logs}))
+    unsure = [coefficient for line in lines for coefficient in line if len(signs(coefficient)) > 1]
+    if not unsure:
+        return None
+    for coefficient in unsure:
+        sign(coefficient)
+    return Solved("", problem.integrate(problem.term.shape, problem.x, problem.low, problem.high))

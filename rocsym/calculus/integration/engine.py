@@ -1,0 +1,110 @@
+"""Integrate term by term, by the first rule that matches."""
+
+from contextlib import suppress
+from functools import cache, partial
+
+import sympy as sp
+
+from rocsym.algebra.cases import attempt, between, bound_variables, decline, facts, known_equal, note
+from rocsym.algebra.substitution import Singular, resolve
+from rocsym.algebra.sums import addends
+from rocsym.calculus.integration import (
+    beta_kernels,
+    elementary,
+    gamma_kernels,
+    quadratic_kernels,
+    substitutions,
+    waves,
+)
+from rocsym.calculus.integration.problem import Problem, Rule
+from rocsym.calculus.integration.rational import partial_fractions
+from rocsym.calculus.integration.terms import Term, terms_of
+from rocsym.symbolic.implicit import integral
+
+# Kernels with the plainest answers come first, then rewrites, then hypergeometric functions.
+RULES: tuple[Rule, ...] = (
+    elementary.power_rule,
+    gamma_kernels.gamma_integral,
+    elementary.polynomial_times_exponential,
+    beta_kernels.beta_integral,
+    quadratic_kernels.student_integral,
+    quadratic_kernels.poisson_integral,
+    gamma_kernels.gamma_ratio,
+    gamma_kernels.bessel_k_integral,
+    gamma_kernels.bessel_i_integral,
+    beta_kernels.beta_comparison,
+    quadratic_kernels.gaussian_integral,
+    partial_fractions,
+    waves.polynomial_times_wave,
+    waves.product_of_waves,
+    waves.von_mises_integral,
+    waves.poisson_kernel,
+    gamma_kernels.laplace_transform_of_kummer,
+    elementary.dilogarithm,
+    elementary.polynomial_by_parts,
+    substitutions.quantile_substitution,
+    substitutions.exponential_substitution,
+    substitutions.logarithmic_substitution,
+    substitutions.power_substitution,
+    substitutions.shift_single,
+    elementary.multiply_out,
+    gamma_kernels.exponential_integral,
+    gamma_kernels.confluent_integral,
+    gamma_kernels.parabolic_integral,
+    beta_kernels.unbounded_beta_integral,
+    beta_kernels.euler_integral,
+    elementary.logarithm_by_parts,
+    substitutions.shift,
+    elementary.chain_rule,
+    elementary.by_sign,
+)
+
+# These two bounds make the search end.
+_DEEPEST = 8
+_MOST_DEAD_ENDS = 12
+
+
+def integrate(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """The integral from low to high ≥ low, in closed form. It declines unless it converges and a rule fits."""
+    return _Search().integrate(0, integrand, x, sp.S(low), sp.S(high))
+
+
+@cache
+def _variable(index: int) -> sp.Dummy:
+    return sp.Dummy("uvwyz"[index % 5])
+
+
+class _Search:
+    def __init__(self) -> None:
+        self._dead_ends = 0
+
+    def integrate(self, depth: int, integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+        if integrand == 0 or known_equal(low, high):
+            return sp.S.Zero
+        parts = []
+        if facts().solved:
+            with suppress(Singular):
+                integrand = resolve(integrand, facts().solved)
+        with between(x, low, high):
+            terms = terms_of(integrand, x)
+            if [term.shape for term in terms] != [integrand]:
+                kernels = sp.Add(*(term.coefficient * integral(term.shape, x, low, high) for term in terms))
+                note(
+                    "linearity" if len(terms) > 1 else "taking out constants",
+                    kernels,
+                    integral(integrand, x, low, high),
+                )
+            for term in terms:
+                parts += [term.coefficient * each for each in addends(self._solve(depth, term, low, high))]
+        return sp.Add(*parts)
+
+    def _solve(self, depth: int, term: Term, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+        fresh = _variable(len(bound_variables()) - 1)
+        problem = Problem(term, low, high, partial(self.integrate, depth + 1), fresh)
+        for rule in RULES:
+            if depth > _DEEPEST or self._dead_ends > _MOST_DEAD_ENDS:
+                break
+            if (solved := attempt(rule, problem)) is not None:
+                return note(solved.rule, solved.value, problem.integral) if solved.rule else solved.value
+        self._dead_ends += 1
+        decline()

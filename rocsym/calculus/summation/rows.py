@@ -1,0 +1,158 @@
+"""Atoms too many to take one by one, as rows on which each law of a pair has one formula."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from flint import arb, fmpq
+
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.summation.balls import MOST_CHARGED, Balls, at_wholes, charge, column, tails_of
+from rocsym.calculus.summation.rates import Gap, Rates, cuts_of
+from rocsym.distributions.atoms import K, Parts, compare
+from rocsym.distributions.lattice import Run, floor
+from rocsym.symbolic.discrete import LongSum
+
+if TYPE_CHECKING:
+    from rocsym.distributions.sample_tally import Tally
+
+_MASS, _BEYOND = ([dummy(name, f"in a row, of law {of}") for of in (0, 1)] for name in "mb")
+ENDLESS = 2**200
+"""Stands for the last row of a stretch that has none."""
+_BLOCK = 20_000
+
+
+@dataclass(frozen=True)
+class Rows(ABC):
+    """Atoms in rising order, numbered from `first` to `last`, with what each law has around them."""
+
+    gaps: tuple[Gap, Gap]
+    first: int
+    last: int
+
+    @abstractmethod
+    def points(self, rows: Sequence[int]) -> list[fmpq]: ...
+
+    def rates(self) -> list[Rates]:
+        """As formulas in the symbols of `columns`."""
+        return [
+            Rates(_MASS[of], gap.stepped + _BEYOND[of], gap.spread)
+            if self._has_atoms(of)
+            else Rates(sp.S.Zero, gap.stepped, gap.spread)
+            for of, gap in enumerate(self.gaps)
+        ]
+
+    def has_only_own_symbols(self, formula: sp.Expr) -> bool:
+        return formula.free_symbols <= {X, *_MASS, *_BEYOND}
+
+    def _has_atoms(self, of: int) -> bool:
+        return bool(self.gaps[of].runs)
+
+    def columns(self, rows: Sequence[int], with_tails: bool = True) -> dict[sp.Symbol, Balls]:
+        """For rows that rise."""
+        points = self.points(rows)
+        found: dict[sp.Symbol, Balls] = {X: list(map(arb, points))}
+        for of, gap in enumerate(self.gaps):
+            if gap.runs:
+                found[_MASS[of]] = _masses(gap.runs, points)
+            if gap.runs and with_tails:
+                found[_BEYOND[of]] = _tails(gap.runs, points, gap.upper)
+        return found
+
+
+def _masses(runs: Sequence[Run], points: Sequence[fmpq]) -> Balls:
+    wholes, zero = [int(point.p) for point in points if point.q == 1], arb(0)
+    masses = iter(at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes))
+    return [next(masses) if point.q == 1 else zero for point in points]
+
+
+def _tails(runs: Sequence[Run], points: Sequence[fmpq], upper: bool) -> Balls:
+    """The mass strictly beyond each point."""
+    edges = [int(point.floor() if upper else point.ceil() - 1) for point in points]
+    distinct = list(dict.fromkeys(edges))
+    each = zip(*(tails_of(run, distinct, upper) for run in runs), strict=True)
+    tails = dict(zip(distinct, map(sum, each), strict=True))
+    return [tails[edge] for edge in edges]
+
+
+@dataclass(frozen=True)
+class WholeRows(Rows):
+    """The whole numbers themselves."""
+
+    def points(self, rows: Sequence[int]) -> list[fmpq]:
+        return list(map(fmpq, rows))
+
+
+@dataclass(frozen=True)
+class TallyRows(Rows):
+    """Values of the tally that is the first law (0) or the second (1)."""
+
+    tally: "Tally"
+    of: int
+
+    def points(self, rows: Sequence[int]) -> list[fmpq]:
+        return self.tally.fractions(rows)
+
+    def _has_atoms(self, of: int) -> bool:
+        return of == self.of or super()._has_atoms(of)
+
+    def columns(self, rows: Sequence[int], with_tails: bool = True) -> dict[sp.Symbol, Balls]:
+        tally, places = self.tally, list(rows)
+        counts, below = tally.counts[places], tally.cumulative[places]
+        beyond = tally.total - below - counts if self.gaps[0].upper else below
+        unit = 1 / arb(tally.total)
+        shares = ([unit * count for count in each.tolist()] for each in (counts, beyond))
+        return super().columns(rows, with_tails) | dict(
+            zip((_MASS[self.of], _BEYOND[self.of]), shares, strict=True)
+        )
+
+    def mean(self, factor: sp.Expr) -> sp.Expr:
+        """The sum of the tally's mass times a formula of the `rates`."""
+        if not factor.free_symbols:
+            return factor * self.tally.share(
+                self.tally.cumulative[self.last + 1] - self.tally.cumulative[self.first]
+            )
+        return LongSum(f"sum of {self.last + 1 - self.first:,} terms", _total, self, _MASS[self.of] * factor)
+
+
+def _total(rows: Rows, term: sp.Expr) -> arb:
+    every = range(rows.first, rows.last + 1)
+    charge(min(len(every), MOST_CHARGED))
+    blocks = (every[start : start + _BLOCK] for start in range(0, len(every), _BLOCK))
+    return sum((sum(column(term, rows.columns(block, term.has(*_BEYOND)))) for block in blocks), arb(0))
+
+
+def rows_of_tally(
+    laws: tuple[Parts, Parts], of: int, upper: bool, beyond: sp.Expr | None = None
+) -> tuple[list[sp.Expr], list[TallyRows]]:
+    """The values of one law's tally, or those strictly beyond a threshold: some alone, and the rest as rows."""
+    own, other, tally = laws[of], laws[1 - of], laws[of].tally
+    assert tally is not None
+    # The outermost stand alone, as a formula may be 0/0 there.
+    ends = [tally.value(0), tally.value(-1)]
+    cuts = cuts_of(other, more=ends if beyond is None else [*ends, beyond])
+    side = 1 if upper else -1
+    if beyond is not None:
+        cuts = [cut for cut in cuts if side * compare(cut, beyond) >= 0]
+    alone = [cut for cut in cuts if (beyond is None or compare(cut, beyond)) and own.single(cut) != 0]
+    stretches = []
+    for left, right in pairwise(cuts):
+        first, last = own.place(left) + (own.single(left) != 0), own.place(right) - 1
+        if first <= last:
+            gaps = Gap(upper=upper), Gap.after(left, other, upper)
+            stretches.append(TallyRows((gaps[of], gaps[1 - of]), first, last, tally, of))
+    return alone, stretches
+
+
+def rows_of_runs(laws: tuple[Parts, Parts], upper: bool) -> tuple[list[sp.Expr], list[WholeRows]]:
+    """The atoms of two laws with numbers for parameters: some alone, and the rest as rows."""
+    cuts, stretches = cuts_of(*laws), []
+    for left, right in pairwise(cuts):
+        gaps = Gap.after(left, laws[0], upper), Gap.after(left, laws[1], upper)
+        if gaps[0].runs or gaps[1].runs:
+            first, last = int(floor(left)) + 1, ENDLESS if right == sp.oo else int(-floor(-right)) - 1
+            stretches += [WholeRows(gaps, first, last)] * (first <= last)
+    return [cut for cut in cuts if any(law.mass(cut) != 0 for law in laws)], stretches

@@ -1,0 +1,218 @@
+"""Sums over the atoms of one law of a pair, of a function of what both laws have at each atom."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, decline, note
+from rocsym.algebra.variables import X
+from rocsym.calculus.summation.rates import Gap, Rates, cuts_of, runs_after
+from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
+from rocsym.distributions.atoms import K, Parts, compare
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, floor
+from rocsym.numeric import approximate
+from rocsym.special import Probability
+from rocsym.symbolic.discrete import LongSum, Sum, Summand
+
+_MOST_NODES = 400
+_SLIGHT_COST = 100
+_COST_IF_SMOOTH = 5000
+
+
+Statistic = Callable[[Rates, Rates], sp.Expr]
+Remainder = Callable[[Run, sp.Expr], sp.Expr]
+
+
+class Span(NamedTuple):
+    """The whole numbers after a cut, from `first` to `last`, on which each law has one formula."""
+
+    cut: sp.Expr
+    first: sp.Expr
+    last: sp.Expr
+
+    def runs_of(self, parts: Parts) -> list[Run]:
+        return runs_after(self.cut, parts)
+
+
+@dataclass(frozen=True)
+class TwoLaws:
+    """Two laws, with rates counted from above if `upper`, and else from below."""
+
+    laws: tuple[Parts, Parts]
+    upper: bool = True
+
+    def rates_at(self, point: sp.Expr) -> list[Rates]:
+        return [
+            Rates(
+                law.mass(point), law.stepped_beyond(point, self.upper), law.spread_beyond(point, self.upper)
+            )
+            for law in self.laws
+        ]
+
+    def rates_on(self, span: Span) -> list[Rates]:
+        """As formulas in `K`."""
+        return [self._formulas(law, span) for law in self.laws]
+
+    def _formulas(self, law: Parts, span: Span) -> Rates:
+        gap = Gap.after(span.cut, law, self.upper)
+        mass = sp.Add(*(run.mass(K) for run in gap.runs))
+        stepped = gap.stepped + sp.Add(*(run.tail(K, self.upper) for run in gap.runs))
+        return Rates(mass, stepped - (0 if self.upper else mass), safe.replace(gap.spread, {X: K}))
+
+    def _cuts(self, own: Parts, more: Sequence[sp.Expr]) -> list[sp.Expr]:
+        return cuts_of(*(self.laws if own.runs else [Parts(tuple(own.atoms))]), more=more)
+
+    def is_in_rows(self, of: int) -> bool:
+        """Whether a law is a tally that is better summed in arrays."""
+        tally, other = self.laws[of].tally, self.laws[1 - of]
+        # A short sum against a density may still come out as a fraction.
+        return tally is not None and (len(tally) > _MOST_NODES or bool(other.runs)) and not other.free_symbols
+
+    def is_better_summed(self, of: int) -> bool:
+        """Whether a law has no density, and the other is too wide, or has a density, to be summed instead."""
+        own, other = self.laws[of], self.laws[1 - of]
+        if own.densities or self.is_in_rows(1 - of):
+            return False
+        if own.tally or (other.densities and any(not run.has_at_most(MOST_WRITTEN_OUT) for run in own.runs)):
+            return True
+        return _cost(other, own) > max(_SLIGHT_COST, _cost(own, other))
+
+    def places(
+        self, of: int, beyond: sp.Expr | None = None, alone: Sequence[sp.Expr] = ()
+    ) -> Iterator[sp.Expr | Span]:
+        """Points and spans that hold every atom of one law, or those strictly beyond a threshold."""
+        own, wholes = self.laws[of], (*self.laws[0].wholes, *self.laws[1].wholes)
+        cuts = self._cuts(own, [*alone] if beyond is None else [*alone, beyond])
+        side = 1 if self.upper else -1
+        if beyond is not None:
+            cuts = [cut for cut in cuts if side * compare(cut, beyond) >= 0]
+        yield from (cut for cut in cuts if beyond is None or compare(cut, beyond))
+        for left, right in pairwise(cuts) if own.runs else ():
+            span = Span(left, floor(left, wholes) + 1, -floor(-right, tuple(-each for each in wholes)) - 1)
+            if not span.runs_of(own):
+                continue
+            if (count := span.last - span.first + 1).is_Integer and count <= MOST_WRITTEN_OUT:
+                yield from (span.first + step for step in range(count))
+            else:
+                yield span
+
+    def mean(
+        self,
+        of: int,
+        statistic: Statistic,
+        closed: bool,
+        beyond: sp.Expr | None = None,
+        alone: Sequence[sp.Expr] = (),
+        remainder: Remainder = lambda run, mass: mass,
+    ) -> sp.Expr:
+        """The sum of mass times a statistic, over the atoms of the first law (0) or the second (1).
+
+        Unless the statistic lies in [0, 1], it needs a `remainder`, as for `sum_over`.
+        """
+        if self.is_in_rows(of) and (total := self._mean_of_rows(of, statistic, beyond)) is not None:
+            return total
+        terms, singles = [], []
+        # Spans go first, as they may decline.
+        for place in sorted(self.places(of, beyond, alone), key=lambda place: not isinstance(place, Span)):
+            if isinstance(place, Span):
+                factor, running = statistic(*self.rates_on(place)), self._running(place)
+                terms += [
+                    sum_over(run, factor, place, closed, remainder, running)
+                    for run in place.runs_of(self.laws[of])
+                ]
+            elif (mass := self.laws[of].mass(place)) != 0:
+                singles.append(mass * statistic(*self.rates_at(place)))
+        return sp.Add(*terms, added(singles))
+
+    def _mean_of_rows(self, of: int, statistic: Statistic, beyond: sp.Expr | None) -> sp.Expr | None:
+        """It is `None` if the statistic has symbols of its own."""
+        alone, stretches = rows_of_tally(self.laws, of, self.upper, beyond)
+        factors = [sp.S(statistic(*rows.rates())) for rows in stretches]
+        if not all(map(TallyRows.has_only_own_symbols, stretches, factors)):
+            return None
+        singles = [self.laws[of].mass(point) * statistic(*self.rates_at(point)) for point in alone]
+        terms = list(map(TallyRows.mean, stretches, factors))
+        if not any(isinstance(term, LongSum) for term in terms) or any(each.free_symbols for each in singles):
+            return sp.Add(*terms, added(singles))
+        count = len(alone) + sum(rows.last + 1 - rows.first for rows in stretches)
+        return LongSum(f"sum of {count:,} terms", sp.Add, *terms, *singles)
+
+    def _running(self, span: Span) -> list[sp.Expr]:
+        """Each tail that is a special function, followed by its gain from one whole number to the next."""
+        found = []
+        for run in (run for law in self.laws for run in span.runs_of(law)):
+            if isinstance(tail := run.counts.tail(K - run.shift, self.upper), Probability):
+                found += [tail, run.counts.mass(K - run.shift) * (-1 if self.upper else 1)]
+        return found
+
+
+def _cost(law: Parts, other: Parts) -> float:
+    """Of a sum over a law's runs: their standard deviations, unless the other's tails let it skip terms."""
+    if law.free_symbols:
+        return 0
+    width = sum(math.sqrt(approximate(run.counts.mean / (1 - run.counts.growth[1]))) for run in law.runs)
+    is_smooth = not any(run.tail(K, upper=True).has(Probability) for run in other.runs)
+    return min(width, _COST_IF_SMOOTH) if is_smooth else width
+
+
+def added(terms: Sequence[sp.Expr]) -> sp.Expr:
+    """The sum. One of numbers that is too long to read is folded, which also spares tidying it."""
+    if any(term.free_symbols for term in terms):
+        return sp.Add(*terms)
+    nodes = (node for term in terms for node in sp.preorder_traversal(term))
+    if next(islice(nodes, _MOST_NODES, None), None) is not None:
+        return LongSum(f"sum of {len(terms):,} terms", sp.Add, *terms)
+    return sp.Add(*(sp.expand_mul(term, deep=False) for term in terms))
+
+
+def sum_over(
+    run: Run,
+    factor: sp.Expr,
+    span: Span,
+    closed: bool,
+    remainder: Remainder = lambda run, mass: mass,
+    running: Sequence[sp.Expr] = (),
+) -> sp.Expr:
+    """The sum of the run's mass times a factor. `remainder` bounds any part of it, given that part's mass."""
+    if not factor.has(K):
+        return factor * (run.tail(span.first - 1, upper=True) - run.tail(span.last, upper=True))
+    term = run.mass(K) * factor
+    if closed:
+        return attempt(_geometric, term, span) or decline()
+    bounds = (run.most_beyond(K, upper, partial(remainder, run)) for upper in (False, True))
+    return Sum(Summand(term, *bounds, run.shift + run.counts.mean, *running), (K, span.first, span.last))
+
+
+def _geometric(term: sp.Expr, span: Span) -> sp.Expr:
+    """For sums of polynomials times powers. Each ratio is a product of chances, and so below 1."""
+    total, base = sp.S.Zero, sp.Dummy("r")
+    for start, ratio, degree in _exponential_terms(term):
+        for end, side in ((span.first, 1), (span.last + 1, -1)):
+            if end != sp.oo:
+                series = base**end / (1 - base)
+                for _ in range(degree):
+                    series = base * series.diff(base)
+                total += side * start * safe.replace(series, {base: ratio})
+    return note("geometric series", total, Sum(term, (K, span.first, span.last)))
+
+
+def _exponential_terms(expr: sp.Expr) -> list[tuple[sp.Expr, sp.Expr, int]]:
+    """The expression as a sum of start · ratio^k · k^degree."""
+    one = sp.S.One
+    if not expr.has(K) or expr == K:
+        return [(one, one, 1) if expr == K else (expr, one, 0)]
+    if expr.is_Add:
+        return [term for arg in expr.args for term in _exponential_terms(arg)]
+    base, exponent = expr.as_base_exp()
+    if expr.is_Mul or exponent == 2:
+        first, second = map(_exponential_terms, expr.as_two_terms() if expr.is_Mul else (base, base))
+        return [(a * b, r * s, i + j) for a, r, i in first for b, s, j in second]
+    if base.has(K) or not exponent.is_polynomial(K) or (slope := exponent.diff(K)).has(K):
+        decline()
+    return [(safe.power(base, safe.replace(exponent, {K: sp.S.Zero})), safe.power(base, slope), 0)]

@@ -1,0 +1,151 @@
+"""The law of a function of a marker."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, is_at_most, is_below, known_equal
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.substitution import Values, substitute_conditions
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.calculus.monotone import Run, slope_of, trend_runs
+from rocsym.constructions.formulas import between_zeros, continuous_parts, shown
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import Piece, in_order
+from rocsym.errors import ConditionError
+from rocsym.paths.level_sets import descend, part_holding
+from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend, stretches_of
+from rocsym.result.recipe import substituted
+from rocsym.symbolic.conditions import Conditions
+from rocsym.symbolic.implicit import Root
+
+
+class Image(Continuous):
+    """The law of a function that is monotone or flat by stretches.
+
+    A flat stretch is an atom. Such a law has no density, but its distribution function and quantiles are right.
+    """
+
+    @property
+    @abstractmethod
+    def source(self) -> Continuous:
+        """The law of the marker."""
+
+    @abstractmethod
+    def stretches(self) -> list[Stretch]:
+        """Those on which the marker has mass, each with the marker's piece alone."""
+
+    def to_level(self, value: sp.Expr) -> sp.Expr:
+        """The stretches may follow a rising function of the value, such as its logarithm."""
+        return value
+
+    def from_level(self, level: sp.Expr) -> sp.Expr:
+        return level
+
+    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        return self._tail(self.stretches(), point, upper)
+
+    def _tail(self, stretches: Sequence[Stretch], point: sp.Expr, upper: bool) -> sp.Expr:
+        # Compared as values, so that the cases of the formula read as ranges of the argument.
+        if all(self._is_before(point, stretch) for stretch in stretches):
+            return sp.S(int(upper))
+        if all(is_at_most(self._value(stretch.ceiling), point) for stretch in stretches):
+            return sp.S(int(not upper))
+        for stretch in stretches:
+            is_below(point, self._value(stretch.floor))
+        return mass_beyond_level(stretches, self.to_level(point), 0, upper)
+
+    def _value(self, level: sp.Expr) -> sp.Expr:
+        return safe.hold_awkward(tidy(self.from_level(level)))
+
+    def _is_before(self, point: sp.Expr, stretch: Stretch) -> bool:
+        return (is_at_most if stretch.trend else is_below)(point, self._value(stretch.floor))
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        stretches = self.stretches()
+        if known_equal(p, 0) or known_equal(p, 1):
+            levels = in_order(level for stretch in stretches for level in (stretch.floor, stretch.ceiling))
+            return self.from_level(levels[-1 if known_equal(p, 1) else 0])
+        if len(stretches) == 1 and stretches[0].trend:
+            point = self.source.threshold_at(p, upper=overall_trend(stretches) == -1)
+            return self.from_level(safe.replace(stretches[0].level, {X: point}))
+        return self.from_level(part_holding(list(descend(stretches)), 1 - p, 0).level_at(1 - p, 0))
+
+    @property
+    def support(self) -> sp.Set:
+        return super(Continuous, self).support
+
+    def pieces(self) -> list[Piece]:
+        stretches = self.stretches()
+        if not all(stretch.trend for stretch in stretches):
+            raise ConditionError(f"{self} takes one value with positive probability, so it has no density")
+        levels = in_order(level for stretch in stretches for level in (stretch.floor, stretch.ceiling))
+        pieces = (self._piece(stretches, bottom, top) for bottom, top in pairwise(levels))
+        return [piece for piece in pieces if piece.density != 0]
+
+    def _piece(self, stretches: Sequence[Stretch], bottom: sp.Expr, top: sp.Expr) -> Piece:
+        low, high = self._value(bottom), self._value(top)
+        under = sp.Add(*(each.mass(0) for each in stretches if is_at_most(each.ceiling, bottom)))
+        over = sp.Add(*(each.mass(0) for each in stretches if is_at_most(top, each.floor)))
+        density, cdf, sf = sp.S.Zero, under, over
+        for each in stretches:
+            if is_below(bottom, each.ceiling) and is_below(each.floor, top):
+                with between(X, low, high):
+                    level = self.to_level(X)
+                    point = invert(each.level, X, level, each.low, each.high, each.trend)
+                    speed = (
+                        point.diff(X)
+                        if not point.has(Root)
+                        else level.diff(X) / _at(slope_of(each.level, X), point)
+                    )
+                    density += safe.hold_awkward(
+                        tidy(each.trend * _at(each.pieces[0].density, point) * speed)
+                    )
+                    cdf += each.mass_beyond(point, 0, above=False)
+                    sf += each.mass_beyond(point, 0, above=True)
+        below = mass_beyond_level(stretches, bottom, 0, above=False)
+        return Piece(low, high, density, cdf, sf, below, mass_beyond_level(stretches, top, 0, above=True))
+
+
+def _at(expr: sp.Expr, point: sp.Expr) -> sp.Expr:
+    return safe.replace(expr, {X: point})
+
+
+@dataclass(frozen=True, repr=False)
+class Transformed(Image):
+    """The law of `function`, an expression in `X`, under the law `original`."""
+
+    original: Continuous
+    function: sp.Expr
+    conditions: Conditions
+
+    @property
+    def source(self) -> Continuous:
+        return self.original
+
+    def as_image(self) -> tuple[Continuous, sp.Expr]:
+        return self.original, self.function
+
+    def stretches(self) -> list[Stretch]:
+        stretches = []
+        for piece in self.original.pieces_with_tails():
+            for low, high, formula in continuous_parts(self.function, piece.low, piece.high):
+                runs = [
+                    Run(left, right, run.sign)
+                    for run in trend_runs(formula, X, low, high)
+                    for left, right in between_zeros(slope_of(formula, X), run.low, run.high)
+                ]
+                stretches += stretches_of(formula, low, high, [piece], runs)
+        return stretches
+
+    def substituted(self, values: Values) -> "Transformed":
+        conditions = substitute_conditions(self.conditions, values)
+        return Transformed(self.original.substituted(values), substituted(self.function, values), conditions)
+
+    def __repr__(self) -> str:
+        return f"transform({self.original}, {shown(self.function, self.free_symbols)[0]})"

@@ -1,0 +1,46 @@
+"""Laws that state a density alone, and get their distribution functions by integration."""
+
+from dataclasses import replace
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, remembered, unrecorded
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.expectation import closed_or_integral
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import Piece
+
+
+class Integrated(Continuous):
+    def pieces_with_tails(self) -> list[Piece]:
+        return _with_tails(tuple(self.pieces()))
+
+
+def mass_of(density: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """The integral of a function of `X`, between limits that may hold `X` too."""
+    inner = dummy("t", f"under {len(density.atoms(sp.Integral))} integrals")
+    return closed_or_integral(safe.replace(density, {X: inner}), inner, low, high)
+
+
+@remembered
+def _with_tails(pieces: tuple[Piece, ...]) -> list[Piece]:
+    complete = []
+    with unrecorded():
+        masses = (
+            [safe.hold_awkward(tidy(mass_of(piece.density, piece.low, piece.high))) for piece in pieces]
+            if len(pieces) > 1
+            else []
+        )
+        for index, piece in enumerate(pieces):
+            below, above = sp.Add(*masses[:index]), sp.Add(*masses[index + 1 :])
+            with between(X, piece.low, piece.high):
+                cdf, sf = (
+                    below + mass_of(piece.density, piece.low, X),
+                    above + mass_of(piece.density, X, piece.high),
+                )
+            if cdf.has(sp.Integral) != sf.has(sp.Integral):
+                cdf, sf = (1 - sf, sf) if cdf.has(sp.Integral) else (cdf, 1 - cdf)
+            complete.append(replace(piece, cdf=cdf, sf=sf, below=below, above=above))
+    return complete

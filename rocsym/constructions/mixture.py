@@ -1,0 +1,120 @@
+"""Mixtures of laws."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import is_zero, remembered
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.rational import factored
+from rocsym.algebra.substitution import Values, may_meet, substitute_conditions
+from rocsym.constructions import discrete
+from rocsym.distributions.base import Continuous, Distribution
+from rocsym.distributions.pieces import Piece, segments
+from rocsym.errors import ParameterError
+from rocsym.pairs import require_law
+from rocsym.result import Result, read_argument
+from rocsym.result.recipe import substituted
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, merged
+from rocsym.symbolic.text import to_text
+
+MOST_COMPONENTS = 200
+_FAR_MASSES = [safe.hold_awkward(sp.Rational(1, 10**digits)) for digits in (1200, 300, 60, 10)]
+
+
+@dataclass(frozen=True, repr=False)
+class ContinuousMixture(Continuous):
+    components: tuple[tuple[sp.Expr, Continuous], ...]
+    conditions: Conditions
+
+    def _present(self) -> list[tuple[sp.Expr, Continuous]]:
+        return [(safe.hold_awkward(weight), law) for weight, law in self.components if not is_zero(weight)]
+
+    def pieces(self) -> list[Piece]:
+        present = self._present()
+        weights = [weight for weight, _ in present]
+        return [
+            Piece(low, high, _weighted(weights, [piece.density for piece in pieces]))
+            for low, high, pieces in segments(*(law.pieces() for _, law in present))
+        ]
+
+    @remembered
+    def pieces_with_tails(self) -> list[Piece]:
+        present = self._present()
+        mixed = partial(_weighted, [weight for weight, _ in present])
+        return [
+            Piece(
+                low,
+                high,
+                density=mixed([piece.density for piece in pieces]),
+                cdf=mixed([piece.cdf for piece in pieces]),
+                sf=mixed([piece.sf for piece in pieces]),
+                below=mixed([piece.tail_at(low, upper=False) for piece in pieces]),
+                above=mixed([piece.tail_at(high, upper=True) for piece in pieces]),
+            )
+            for low, high, pieces in segments(*(law.pieces_with_tails() for _, law in present))
+        ]
+
+    def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
+        # The quantiles of the whole would pass over a light component, and over the flanks of a far one.
+        return [point for _, law in self._present() for point in law.landmarks([*_FAR_MASSES, *masses])]
+
+    def substituted(self, values: Values) -> Distribution:  # type: ignore[override]
+        return mixture_at(self.components, self.conditions, values)
+
+    def __repr__(self) -> str:
+        return f"Mixture([{', '.join(f'({to_text(weight)}, {law})' for weight, law in self.components)}])"
+
+
+def mixture_at(
+    components: tuple[tuple[sp.Expr, Distribution], ...], conditions: Conditions, values: Values
+) -> Distribution:
+    """The mixture at other values. Its shares alone no longer show all that was asked of the weights."""
+    left = substitute_conditions(conditions, values)
+    return Mixture((Result(share, left), law) for share, law in substituted(components, values))
+
+
+def _weighted(weights: list[sp.Expr], values: list[sp.Expr]) -> sp.Expr:
+    return sp.Add(*(weight * value for weight, value in zip(weights, values, strict=True)))
+
+
+def Mixture(components: Iterable[tuple[object, Distribution]]) -> Distribution:
+    """The law that follows each of these laws with a chance in proportion to its weight.
+
+    >>> import rocsym as rs
+    >>> Mixture([(1, rs.Uniform(0, 1)), (3, rs.Uniform(2, 3))]).cdf(2).expr
+    1/4
+    """
+    given = list(components) if isinstance(components, Iterable) else []
+    if not given or not all(isinstance(each, tuple | list) and len(each) == 2 for each in given):
+        raise ParameterError("Mixture needs a list of (weight, law) pairs")
+    if len(given) > MOST_COMPONENTS:
+        raise ParameterError(
+            f"a mixture may have {MOST_COMPONENTS} components, and this one has {len(given)}"
+        )
+    weights, laws, conditions = [], [], merged()
+    for number, (weight, law) in enumerate(given, 1):
+        value, inherited = read_argument(weight, f"weight {number}")
+        if not isinstance(require_law(law, f"component {number}"), Distribution):
+            raise ParameterError(f"a mixture needs laws of one marker, but component {number} is {law}")
+        conditions = merged(conditions, inherited, law.conditions)
+        if not may_meet(Condition(value, NONNEGATIVE), Facts().given(conditions)):
+            raise ParameterError(f"weight {number} must not be negative, but is {to_text(value)}")
+        conditions = merged(conditions, [Condition(value, NONNEGATIVE)])
+        if value != 0:
+            weights.append(value)
+            laws.append(law)
+    if not weights:
+        raise ParameterError("the weights of a mixture must not all be 0")
+    total = factored(sp.Add(*weights))
+    conditions = merged(conditions, [Condition(total, POSITIVE)])
+    shares = [factored(weight / total) for weight in weights]
+    continuous = [law for law in laws if isinstance(law, Continuous)]
+    if len(continuous) < len(laws):
+        return discrete.mixture(
+            [(Result(share, conditions), law) for share, law in zip(shares, laws, strict=True)]
+        )
+    return ContinuousMixture(tuple(zip(shares, continuous, strict=True)), conditions)

@@ -1,0 +1,135 @@
+"""Reduce several markers to one with the same law of the likelihood ratio, or else to that law itself."""
+
+from functools import partial
+from math import prod
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, note, unrecorded
+from rocsym.calculus.invariance import without_shared_map
+from rocsym.distributions.atoms import gathered, parts_of
+from rocsym.distributions.base import Continuous, Distribution
+from rocsym.distributions.families import Normal, Uniform
+from rocsym.distributions.joint import Joint
+from rocsym.distributions.sample import Categorical
+from rocsym.paths.log_ratio.convolved import ConvolvedPath
+from rocsym.paths.log_ratio.formula import LogRatioPath
+from rocsym.paths.mixed import stretches_of_parts
+from rocsym.ratios.markers.components import Normals, Single, differing
+from rocsym.ratios.markers.convolution import Convolution, require_few_breaks
+from rocsym.ratios.markers.counts import (
+    MarkerLaws,
+    Table,
+    as_one_count,
+    combined,
+    counts_of,
+    has_density,
+    is_endless,
+    table_of,
+)
+from rocsym.ratios.markers.quadratic import Correlated, Squares, collected, of_normals, of_stretches
+from rocsym.ratios.markers.summands import LAWS, Marker, Quadratic, Summand, neat, of_marker
+from rocsym.ratios.stretches import Stretch, ratio_stretches
+
+
+def reduction(controls: Joint, cases: Joint) -> MarkerLaws | LogRatioPath:
+    found = differing(controls, cases)
+    if len(found) == 1 and isinstance(found[0], Single):
+        return found[0].laws
+    blocks = [of_normals(each) for each in found if isinstance(each, Normals)]
+    pairs = [each.laws for each in found if isinstance(each, Single)]
+    counted = [pair for pair in pairs if not has_density(pair)]
+    if counted and len(counted) == len(found) and (total := as_one_count(counted)):
+        return total
+    endless = tuple(counts_of(pair) for pair in counted if is_endless(pair))
+    tables, markers, shares = [table_of(pair) for pair in counted if not is_endless(pair)], [], []
+    for pair in pairs:
+        if pair in counted:
+            continue
+        with unrecorded():
+            marker = of_marker(_stretches(*pair))
+            squares = (
+                attempt(of_stretches, marker.stretches) if marker.stretches and not marker.atoms else None
+            )
+        if squares is not None:
+            blocks.append(squares)
+            shares.append(marker.masses)
+        elif marker.stretches:
+            markers.append(marker)
+        else:
+            tables.append(tuple((neat(safe.exp(level)), mass) for level, mass in marker.atoms))
+    if not all(tables):
+        return Uniform(0, 1), Uniform(1, 2)  # some marker tells the laws apart for certain
+    finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in LAWS)
+    quadratic = _quadratic(blocks, finite)
+    if not markers and not endless and quadratic is None:
+        return _as_categories(combined(tables))
+    if not (markers or tables or endless) and quadratic is not None and (named := _named(quadratic)):
+        return named
+    parts = (*filter(None, [quadratic]), *markers, *map(_as_marker, tables))
+    return ConvolvedPath(parts, partial(_summed, quadratic, markers, tables), endless)
+
+
+def _stretches(controls: Distribution, cases: Distribution) -> list[Stretch]:
+    if isinstance(controls, Continuous) and isinstance(cases, Continuous):
+        return ratio_stretches(*without_shared_map(controls, cases)[:2])
+    return stretches_of_parts(parts_of(controls), parts_of(cases))
+
+
+def _quadratic(blocks: list[Squares | Correlated], shares: tuple[sp.Expr, ...]) -> Quadratic | None:
+    squares = collected([each for each in blocks if isinstance(each, Squares)])
+    kept: tuple[Squares | Correlated, ...] = (
+        *squares,
+        *(each for each in blocks if isinstance(each, Correlated)),
+    )
+    return Quadratic(kept, shares) if kept else None
+
+
+def _named(quadratic: Quadratic) -> MarkerLaws | None:
+    block, *others = quadratic.blocks
+    if others or quadratic.masses != (1, 1) or not isinstance(block, Squares):
+        return None
+    if block.w == 0:
+        note(
+            "the log ratio is normal; its variance is the squared Mahalanobis distance",
+            block.v,
+            sp.Symbol("Δ") ** 2,
+        )
+    elif block.v == 0:
+        note("the log ratio is linear in a gamma variable of this shape", block.df / 2, sp.Symbol("shape"))
+    return block.as_pair()
+
+
+def _as_categories(table: Table) -> MarkerLaws:
+    """The last two categories hold what each law has where the other has nothing."""
+    if table == ((1, 1),):
+        return Normal(0, 1), Normal(0, 1)
+    sides = [mass for _, mass in table], [neat(ratio * mass) for ratio, mass in table]
+    first, second = (
+        Categorical(
+            {**dict(enumerate(map(safe.release, masses))), -1 - law: safe.release(neat(1 - sp.Add(*masses)))}
+        )
+        for law, masses in enumerate(sides)
+    )
+    return first, second
+
+
+def _as_marker(table: Table) -> Marker:
+    points = gathered((neat(safe.log(ratio)), safe.hold_awkward(mass)) for ratio, mass in table)
+    return Marker(
+        points, (), tuple(neat(sp.Add(*(mass * ratio**law for ratio, mass in table))) for law in LAWS)
+    )
+
+
+def _summed(quadratic: Quadratic | None, markers: list[Marker], tables: list[Table]) -> Summand:
+    """Inside an integral a marker needs the inverse of its ratio, so those with the fewest stretches go first."""
+    outer = sorted(markers, key=lambda each: len(each.stretches))
+    total: Summand = quadratic or outer.pop(0)
+    if tables:
+        table = combined(tables)
+        require_few_breaks(len(table))
+        outer.append(_as_marker(table))
+    for depth, marker in enumerate(outer):
+        total = Convolution(marker, total, depth)
+    return total

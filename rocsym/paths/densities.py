@@ -1,0 +1,34 @@
+"""Which path a test takes between two laws with densities."""
+
+from rocsym.algebra.cases import explore, gap, is_coarse
+from rocsym.algebra.facts import Facts
+from rocsym.calculus.invariance import without_shared_map
+from rocsym.distributions.base import Continuous
+from rocsym.paths import definition as unsplit
+from rocsym.paths.base import Order, Path
+from rocsym.paths.level_sets import level_set_path
+from rocsym.paths.threshold import ThresholdPath
+from rocsym.symbolic.conditions import REAL
+
+_MOST_UNORDERED_ENDS = 6
+
+
+def has_too_many_cases(first: Continuous, second: Continuous) -> bool:
+    """Three symbolic ends on each side, in no known order, make hundreds of cases."""
+    if is_coarse() or min(len(first.free_symbols), len(second.free_symbols)) < 3:
+        return is_coarse()
+    given = Facts().given((*first.conditions, *second.conditions))
+    own, other = (
+        {end for piece in explore(law.pieces, given)[0].value or () for end in (piece.low, piece.high)}
+        for law in (first, second)
+    )
+    return sum(given.signs(gap(a, b)) == REAL for a in own for b in other) > _MOST_UNORDERED_ENDS
+
+
+def density_path(controls: Continuous, cases: Continuous, order: Order) -> Path:
+    first, second, trend, shared = without_shared_map(controls, cases)
+    if has_too_many_cases(controls, cases):
+        return unsplit.DefinedPath(controls, cases, order)
+    if order == "ratio":
+        return level_set_path(first, second)
+    return ThresholdPath(first, second, (order == "higher") == (trend > 0), shared)

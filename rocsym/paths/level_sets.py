@@ -1,0 +1,274 @@
+"""The Neyman-Pearson curve of a likelihood ratio that is not monotone: its level sets, from the top down."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, decline, is_at_most, is_below, is_positive, known_equal, note
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.reductions import reduced
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.expectation import as_integral, closed_or_integral
+from rocsym.calculus.integration import integrate
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import in_order
+from rocsym.paths.base import OperatingPoint, Path, precision
+from rocsym.paths.binormal import binormal_area
+from rocsym.paths.threshold import ThresholdPath
+from rocsym.ratios.groups import CASES, CONTROLS
+from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend, ratio_stretches
+
+Statistic = Callable[[sp.Expr, sp.Expr], sp.Expr]
+
+_SHARE = dummy("u", "the share of a tie")
+
+
+@dataclass(frozen=True)
+class Tie:
+    """Where the function is flat at one level. A randomised test runs through it in a straight line."""
+
+    level: sp.Expr
+    before: tuple[sp.Expr, ...]
+    after: tuple[sp.Expr, ...]
+
+    def level_at(self, mass: sp.Expr, law: int) -> sp.Expr:
+        return self.level
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        return self.before[CASES] + safe.exp(self.level) * (q - self.before[CONTROLS])
+
+    def area(self, stop: sp.Expr | None, way: str | None) -> sp.Expr:
+        stop = self.after[CONTROLS] if stop is None else stop
+        return (stop - self.before[CONTROLS]) * (self.before[CASES] + self.tpr(stop)) / 2
+
+    def mass(self, law: int) -> sp.Expr:
+        return self.after[law] - self.before[law]
+
+    def equal_error(self) -> sp.Expr:
+        return self.before[CONTROLS] + (1 - sp.Add(*self.before)) / (1 + safe.exp(self.level))
+
+    def mean(self, law: int, statistic: Statistic, way: str | None) -> sp.Expr:
+        """The integral of a function of both rates against a law's rate."""
+        if law == CASES and self.level == -sp.oo:
+            return sp.S.Zero
+        rates = (
+            safe.hold_awkward(tidy(self.before[each])) + _SHARE * safe.hold_awkward(tidy(self.mass(each)))
+            for each in (CONTROLS, CASES)
+        )
+        return self.mass(law) * closed_or_integral(statistic(*rates), _SHARE, sp.S.Zero, sp.S.One)
+
+
+@dataclass(frozen=True)
+class Band:
+    """The levels between two critical ones. Each `active` stretch passes through each of them once."""
+
+    top: sp.Expr
+    bottom: sp.Expr
+    active: tuple[Stretch, ...]
+    passed: tuple[sp.Expr, ...]
+    """Each law's mass in the stretches that lie wholly above the band."""
+    after: tuple[sp.Expr, ...]
+
+    def _span(self, stretch: Stretch) -> tuple[sp.Expr, sp.Expr]:
+        low, high = [stretch.point_at(level) for level in (self.bottom, self.top)][:: stretch.trend]
+        return low, high
+
+    def rate(self, stretch: Stretch, law: int) -> sp.Expr:
+        """A law's mass above the level that the stretch has at `X`."""
+        with between(X, *self._span(stretch)):
+            return self.passed[law] + sp.Add(
+                *(each.mass_beyond(each.partner(stretch), law) for each in self.active)
+            )
+
+    def _point(self, mass: sp.Expr, law: int) -> sp.Expr:
+        first = self.active[0]
+        rate = self.rate(first, law)
+        with between(X, *self._span(first)):
+            rate = safe.hold_awkward(tidy(rate)) if len(self.active) > 1 else rate
+        return invert(rate, X, mass, *self._span(first), -first.trend)
+
+    def level_at(self, mass: sp.Expr, law: int) -> sp.Expr:
+        return safe.replace(self.active[0].level, {X: self._point(mass, law)})
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        return safe.replace(self.rate(self.active[0], CASES), {X: self._point(q, CONTROLS)})
+
+    def area(self, stop: sp.Expr | None, way: str | None) -> sp.Expr:
+        total = sp.S.Zero
+        for stretch in self.active:
+            low, high = self._span(stretch)
+            if stop is not None:
+                edge = safe.replace(stretch.partner(self.active[0]), {X: self._point(stop, CONTROLS)})
+                low, high = (edge, high) if stretch.trend > 0 else (low, edge)
+            integrand = stretch.pieces[CONTROLS].density * reduced(self.rate(stretch, CASES))
+            total += (as_integral if way is None else integrate)(integrand, X, low, high)
+        return total
+
+    def equal_error(self) -> sp.Expr:
+        first = self.active[0]
+        fpr, tpr = self.rate(first, CONTROLS), self.rate(first, CASES)
+        return safe.replace(fpr, {X: invert(fpr + tpr, X, sp.S.One, *self._span(first), -first.trend)})
+
+    def mean(self, law: int, statistic: Statistic, way: str | None) -> sp.Expr:
+        """The integral of a function of both rates against a law's rate."""
+        total = sp.S.Zero
+        for stretch in self.active:
+            weighed = stretch.pieces[law].density * statistic(
+                *(reduced(self.rate(stretch, each)) for each in (CONTROLS, CASES))
+            )
+            total += (as_integral if way is None else integrate)(weighed, X, *self._span(stretch))
+        return total
+
+
+def _flats_by_level(stretches: Sequence[Stretch], levels: Sequence[sp.Expr]) -> dict[sp.Expr, list[Stretch]]:
+    """The levels are distinct, and one of them equals that of each flat stretch, though maybe not in form."""
+    listed, flats = set(levels), defaultdict(list)
+    for each in stretches:
+        if not each.trend:
+            equal = (level for level in levels if known_equal(each.floor, level))
+            level = each.floor if each.floor in listed else next(equal, None)
+            flats[decline("the levels of the ratio could not be ordered") if level is None else level].append(
+                each
+            )
+    return flats
+
+
+def descend(stretches: Sequence[Stretch]) -> Iterator[Tie | Band]:
+    """The ties and bands of a function, from its highest level to its lowest."""
+    laws = range(len(stretches[0].pieces))
+    levels = in_order(level for stretch in stretches for level in (stretch.floor, stretch.ceiling))[::-1]
+    flats = _flats_by_level(stretches, levels)
+    sloped = [each for each in stretches if each.trend]
+    reached = in_ties = tuple(sp.S.Zero for _ in laws)
+    for top, bottom in zip(levels, [*levels[1:], None], strict=True):
+        if top in flats:
+            masses = [sp.Add(*(each.mass(law) for each in flats[top])) for law in laws]
+            before, reached = reached, tuple(map(sp.Add, reached, masses))
+            in_ties = tuple(map(sp.Add, in_ties, masses))
+            yield Tie(top, before, reached)
+        if bottom is None:
+            return
+        done = [each for each in sloped if is_at_most(top, each.floor)]
+        active = tuple(each for each in sloped if each not in done and is_below(bottom, each.ceiling))
+        if active:
+            passed = tuple(sp.Add(in_ties[law], *(each.mass(law) for each in done)) for law in laws)
+            reached = tuple(
+                passed[law] + sp.Add(*(each.mass_beyond(each.point_at(bottom), law) for each in active))
+                for law in laws
+            )
+            yield Band(top, bottom, active, passed, reached)
+
+
+def part_holding(parts: Sequence[Tie | Band], mass: sp.Expr, law: int) -> Tie | Band:
+    """The part in which the law's mass above the level first exceeds the given one."""
+    return next((part for part in parts[:-1] if is_below(mass, part.after[law])), parts[-1])
+
+
+@dataclass(frozen=True)
+class LevelSetPath(Path):
+    """The likelihood-ratio test of two densities. `plain` is the same test as a threshold, if it is one."""
+
+    stretches: tuple[Stretch, ...]
+    plain: ThresholdPath | None
+
+    @cached_property
+    def _all_parts(self) -> list[Tie | Band]:
+        return list(descend(self.stretches))
+
+    @property
+    def _is_lifted(self) -> bool:
+        """Whether the cases have mass where the controls have none."""
+        return any(stretch.level == sp.oo for stretch in self.stretches)
+
+    @property
+    def parts(self) -> list[Tie | Band]:
+        """Those in which the controls have mass."""
+        return self._all_parts[self._is_lifted :] or decline("the levels of the ratio could not be ordered")
+
+    @property
+    def lift(self) -> sp.Expr:
+        return self._all_parts[0].after[CASES] if self._is_lifted else sp.S.Zero
+
+    @property
+    def _ties(self) -> list[Tie]:
+        has_any = any(not each.trend and not each.level.is_infinite for each in self.stretches)
+        return [part for part in self.parts if isinstance(part, Tie)] if has_any else []
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        if self.plain:
+            return self.plain.tpr(q)
+        if known_equal(q, 0):
+            return self.lift
+        return note("the level sets of the likelihood ratio", part_holding(self.parts, q, CONTROLS).tpr(q))
+
+    def ends_in_a_jump(self) -> bool:
+        return False
+
+    def is_concave(self) -> bool:
+        return True
+
+    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+        if self.plain:
+            return self.plain.area(start, stop, way)
+        if way and (start, stop) == (0, 1) and (closed := binormal_area(self.stretches)) is not None:
+            return closed
+        return note(
+            "the level sets of the likelihood ratio", self._until(stop, way) - self._until(start, way)
+        )
+
+    def _until(self, q: sp.Expr, way: str | None) -> sp.Expr:
+        if known_equal(q, 0):
+            return sp.S.Zero
+        last = None if known_equal(q, 1) else part_holding(self.parts, q, CONTROLS)
+        whole = self.parts if last is None else self.parts[: self.parts.index(last)]
+        return sp.Add(*(part.area(None, way) for part in whole), 0 if last is None else last.area(q, way))
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        fpr, tpr = (
+            mass_beyond_level(self.stretches, split_log(slope), law, above=True) for law in (CONTROLS, CASES)
+        )
+        return OperatingPoint(fpr, tpr, slope)
+
+    def equal_error(self) -> sp.Expr:
+        if self.plain:
+            return self.plain.equal_error()
+        for part in self.parts[:-1]:
+            excess = tidy(sp.Add(*part.after) - 1)
+            if known_equal(excess, 0):  # as for any shift of a symmetric law
+                return part.after[CONTROLS]
+            if is_positive(excess):
+                return part.equal_error()
+        return self.parts[-1].equal_error()
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        if self.plain:
+            return self.plain.precision_area(prevalence, way)
+        return self.lift + sp.Add(
+            *(part.mean(CASES, partial(precision, prevalence), way) for part in self.parts)
+        )
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        if self.plain:
+            along_lines = self.plain.squared_placement(way)
+        else:
+            along_lines = sp.Add(*(part.mean(CONTROLS, lambda _, tpr: tpr**2, way) for part in self.parts))
+        # Within a tie every control has the middle placement, so the spread along the line comes off.
+        return along_lines - sp.Add(*(tie.mass(CONTROLS) * tie.mass(CASES) ** 2 / 12 for tie in self._ties))
+
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        return sp.Add(*(tie.mass(CONTROLS) * tie.mass(CASES) for tie in self._ties))
+
+
+def level_set_path(controls: Continuous, cases: Continuous) -> LevelSetPath:
+    stretches = tuple(ratio_stretches(controls, cases))
+    if (trend := overall_trend(stretches)) is None:
+        return LevelSetPath(stretches, None)
+    rule = f"the log likelihood ratio never {'falls' if trend > 0 else 'rises'}, so a threshold is optimal"
+    note(rule, stretches[len(stretches) // 2].level, sp.log(sp.Function("L")(X)))
+    return LevelSetPath(stretches, ThresholdPath(controls, cases, upper=trend > 0))

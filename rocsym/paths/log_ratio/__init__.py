@@ -1,0 +1,1 @@
+"""The ROC curve of several markers, from the law of their log likelihood ratio."""

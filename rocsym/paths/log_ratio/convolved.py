@@ -1,0 +1,292 @@
+"""Where the formula for a sum of log ratios is missing, or too dear to evaluate, a numerical convolution."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import sympy as sp
+from flint import arb
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, is_at_most, is_below, known_equal, note, unrecorded
+from rocsym.errors import DerivationError
+from rocsym.paths.base import OperatingPoint
+from rocsym.paths.log_ratio.enumeration import Listed, enumerated, tied
+from rocsym.paths.log_ratio.estimates import estimated
+from rocsym.paths.log_ratio.formula import LEVEL, Band, LogRatioPath
+from rocsym.paths.log_ratio.sources import Source, source_of
+from rocsym.ratios.markers.counts import Counts
+from rocsym.ratios.markers.summands import CASES, CONTROLS, Marker, Masses, Quadratic, Summand
+from rocsym.special import BetaI
+from rocsym.symbolic.convolved import Convolved
+from rocsym.symbolic.discrete import Lookup
+from rocsym.symbolic.implicit import Root
+
+_DESCRIPTIONS = {
+    "tpr": "ROC({})",
+    "area_until": "area from 0 to {}",
+    "false_alarms": "FPR above the log ratio {}",
+    "misses": "FNR up to the log ratio {}",
+    "level_of_alarms": "log ratio with an FPR of {}",
+    "level_of_misses": "log ratio with an FNR of {}",
+    "density": "controls' density of the log ratio at {}",
+    "gain": "greatest TPR - exp({}) FPR",
+    "equal_error": "equal error rate",
+    "precision_area": "average precision at prevalence {}",
+    "squared_placement": "mean squared placement",
+}
+_MOST_LISTED_COUNTS = 4
+_PAST_THE_LIMIT = (
+    "this is past the limit for these markers, whose ratio's law is only a numerical convolution; "
+    "with numbers for all parameters, the curve's values, its rates and the area under it are available"
+)
+_RATES = "FPR above a ratio", "FNR up to a ratio"
+
+
+def _number(method: Callable[..., arb], source: tuple, name: str, *arguments: sp.Expr) -> sp.Expr:
+    if name == "tpr" and arguments[0] == 1:
+        return sp.S.One
+    return Convolved(
+        f"{_DESCRIPTIONS[name].format(*arguments)}, by convolution", method, source, name, *arguments
+    )
+
+
+def _curve(method: Callable[..., arb], source: tuple, start: sp.Expr, q: sp.Expr) -> sp.Expr:
+    return start if q == 0 else _number(method, source, "tpr", q)
+
+
+def _at_ratio(method: Callable[..., arb], source: tuple, name: str, ratio: sp.Expr) -> sp.Expr:
+    return _number(method, source, name, safe.release(safe.log(ratio)))
+
+
+def _moving_parts(formula: sp.Expr, *kinds: type) -> list[sp.Expr]:
+    """Those that must be evaluated at each node of an integral."""
+    return [
+        part
+        for outer in formula.atoms(sp.Integral)
+        for part in outer.function.atoms(*kinds)
+        if part.free_symbols & set(outer.variables)
+    ]
+
+
+def _is_nested(formula: sp.Expr) -> bool:
+    return bool(_moving_parts(formula, Root, sp.Integral))
+
+
+def _is_past_exponentials(formula: sp.Expr) -> bool:
+    """Quotients and cubes of special functions that cancel in the tails take minutes to integrate."""
+    parts = _moving_parts(formula, Root, sp.Integral, sp.Function)
+    return not all(isinstance(part, sp.exp) for part in parts)
+
+
+def _turns_or_hides(marker: Marker) -> bool:
+    """Whether its ratio turns, or has no explicit inverse."""
+    for stretch in marker.stretches:
+        with unrecorded(), between(LEVEL, stretch.floor, stretch.ceiling):
+            if stretch.turns or stretch.point_at(LEVEL).has(Root):
+                return True
+    return False
+
+
+@dataclass(frozen=True)
+class ConvolvedPath(LogRatioPath):
+    """`counts` are further markers, with infinitely many values, for which there is no formula at all."""
+
+    counts: tuple[Counts, ...] = ()
+
+    @cached_property
+    def total(self) -> Summand:
+        if self.counts or self._is_tangled or sum(map(_turns_or_hides, self._markers)) > 1:
+            raise DerivationError(_PAST_THE_LIMIT)
+        return self.add_up()
+
+    @property
+    def masses(self) -> Masses:
+        return tuple(
+            mass * sp.Mul(*(each[law].total for each in self.counts))
+            for law, mass in enumerate(super().masses)
+        )
+
+    @cached_property
+    def _source(self) -> Source | None:
+        return source_of(self.components, self.counts)
+
+    @property
+    def _markers(self) -> list[Marker]:
+        return [each for each in self.components if isinstance(each, Marker)]
+
+    @cached_property
+    def _is_tangled(self) -> bool:
+        """Whether no convolution closes."""
+        spread = [each for each in self.components if not isinstance(each, Marker) or each.stretches]
+        return len(spread) > 1 and self._is_awkward
+
+    @cached_property
+    def _is_awkward(self) -> bool:
+        return self._source is not None and any(map(_turns_or_hides, self._markers))
+
+    @property
+    def _is_discrete(self) -> bool:
+        return all(isinstance(each, Marker) and not each.stretches for each in self.components)
+
+    @property
+    def _listed(self) -> Listed:
+        return self.counts, tuple(tuple(each.atoms) for each in self.components)
+
+    @property
+    def _method(self) -> tuple[Callable[..., arb], tuple]:
+        assert self._source is not None
+        if self._is_discrete and len(self.counts) <= _MOST_LISTED_COUNTS:
+            return enumerated, (self._listed, sp.Tuple(*self.masses))
+        return estimated, self._source
+
+    def _number(self, name: str, *arguments: sp.Expr) -> sp.Expr:
+        number = _number(*self._method, name, *map(safe.release, arguments))
+        return note("a numerical convolution of the log ratios", number)
+
+    def _solve(self, band: Band, falling: Callable[[sp.Expr], sp.Expr], value: sp.Expr) -> sp.Expr:
+        """A search over integrals is quick only beside a plain normal shift, which makes them smooth."""
+        is_smooth = any(
+            isinstance(each, Quadratic) and each.has_normal_part and not each.has_one_formula
+            for each in self.components
+        )
+        with between(LEVEL, *band):
+            is_dear = not is_smooth and falling(LEVEL).has(sp.Integral, BetaI)
+        if is_dear and self._source is not None:
+            raise DerivationError(_PAST_THE_LIMIT)
+        return super()._solve(band, falling, value)
+
+    def _formula(
+        self, derive: Callable[[], sp.Expr], is_dear: Callable[[sp.Expr], bool] = _is_nested
+    ) -> sp.Expr | None:
+        """None if a number should stand in for it, because it is past a limit or too dear to evaluate."""
+        if self._source is None:
+            return derive()
+        with suppress(DerivationError):
+            formula = derive()
+            return None if is_dear(formula) else formula
+        return None
+
+    def _either(
+        self,
+        derive: Callable[[], sp.Expr],
+        name: str,
+        *arguments: sp.Expr,
+        is_dear: Callable[[sp.Expr], bool] = _is_nested,
+    ) -> sp.Expr:
+        if any(each.free_symbols for each in arguments):
+            return derive()
+        formula = self._formula(derive, is_dear)
+        return self._number(name, *arguments) if formula is None else formula
+
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        if self.counts:
+            return super().ends
+        least, most = (sp.Add(*ends) for ends in zip(*(each.ends for each in self.components), strict=True))
+        return least, most
+
+    def level_below(self, law: int, mass: sp.Expr) -> sp.Expr:
+        derive = partial(super().level_below, law, mass)
+        if (formula := derive() if mass.free_symbols else self._formula(derive)) is not None:
+            return formula
+        return (
+            self._number("level_of_misses", mass)
+            if law == CASES
+            else self._number("level_of_alarms", 1 - mass)
+        )
+
+    def density(self, law: int, ratio: sp.Expr) -> sp.Expr | None:
+        if (
+            ratio.free_symbols
+            or self.has_ties
+            or self.masses[law] != 1
+            or self._formula(lambda: self.total.ends[0]) is not None
+        ):
+            return None
+        if ratio == sp.oo or is_at_most(ratio, sp.S.Zero):
+            return sp.S.Zero
+        level = safe.log(ratio)
+        if not self.counts and (is_below(level, self.ends[0]) or is_below(self.ends[1], level)):
+            return sp.S.Zero
+        return self._number("density", level) * ratio ** (law - 1)
+
+    def _tail_formula(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr | None:
+        """Outside the range of Λ there is one whatever the markers."""
+        if self._source is not None and not self.counts and not ratio.free_symbols:
+            least, most = self.ends
+            if is_at_most(most, level := safe.log(ratio)) or is_below(level, least):
+                end = -sp.oo if is_below(level, least) else sp.oo
+                return self.rate(law, end, end, upper)
+        return self._formula(partial(super().tail, law, ratio, upper))
+
+    def tail(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr:
+        formula = self._tail_formula(law, ratio, upper)
+        if formula is not None:
+            return formula
+        name = "misses" if law == CASES else "false_alarms"
+        table = Convolved(f"{_RATES[law]}, by convolution", _at_ratio, *self._method, name)
+        error = (
+            Lookup(table, safe.release(ratio)) if ratio.free_symbols else table.function(*table.data, ratio)
+        )
+        return error if upper != (law == CASES) else 1 - error
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        if slope.free_symbols:
+            return super().best(slope)
+        if (tpr := self._tail_formula(CASES, slope, True)) is not None:
+            return OperatingPoint(self.tail(CONTROLS, slope, True), tpr, slope)
+        # The gain is smoother in the level than either rate, so it has more digits. Written so, the rates cancel.
+        fpr = self.tail(CONTROLS, slope, True)
+        return OperatingPoint(fpr, self._number("gain", safe.log(slope)) + slope * fpr, slope)
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        if not q.free_symbols:
+            return self._either(partial(super().tpr, q), "tpr", q)
+        formula = self._formula(partial(super().tpr, q))
+        if formula is not None:
+            return formula
+        return Lookup(
+            Convolved("ROC, by convolution", _curve, *self._method, 1 - self.masses[CASES]), safe.release(q)
+        )
+
+    def _over_levels(self, body: Callable[[sp.Expr], sp.Expr], bands: list[Band], way: str | None) -> sp.Expr:
+        if self._is_awkward:
+            raise DerivationError(_PAST_THE_LIMIT)
+        return super()._over_levels(body, bands, way)
+
+    def _whole_area(self, way: str | None) -> sp.Expr:
+        is_calm = not self.counts and all(each.is_calm for each in self.components)
+        if is_calm or not (self.counts or self._is_tangled):
+            return super()._whole_area(way)
+        return self._of_misses(lambda miss: miss**2 / 2, way)
+
+    def _until(self, q: sp.Expr, way: str | None) -> sp.Expr:
+        if known_equal(q, 0):
+            return sp.S.Zero
+        return self._either(partial(super()._until, q, way), "area_until", q)
+
+    def equal_error(self) -> sp.Expr:
+        return self._either(super().equal_error, "equal_error")
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        derive = partial(super().precision_area, prevalence, way)
+        return self._either(derive, "precision_area", prevalence, is_dear=_is_past_exponentials)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        formula = self._formula(partial(super().squared_placement, way), _is_past_exponentials)
+        if formula is not None:
+            return formula
+        return self._number("squared_placement") - self._tied("spread within ties", 2) / 12
+
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        formula = self._formula(partial(super().tie_chance, way)) if self.has_ties else sp.S.Zero
+        return self._tied("chance of a tie", 1) if formula is None else formula
+
+    def _tied(self, description: str, power: int) -> sp.Expr:
+        return (
+            Convolved(f"{description}, by convolution", tied, self._listed, power)
+            if self.has_ties
+            else sp.S.Zero
+        )

@@ -1,0 +1,196 @@
+"""Discrete markers with infinitely many values: list them until the mass that is left is negligible."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, reduce
+from itertools import starmap
+
+import sympy as sp
+from flint import arb, ctx
+
+from rocsym.algebra import safe
+from rocsym.calculus.summation.balls import ball
+from rocsym.distributions.atoms import K
+from rocsym.errors import PrecisionError
+from rocsym.numeric import work
+from rocsym.numeric.graph import variable
+from rocsym.numeric.translate import Translation
+from rocsym.numeric.walk import tabulate
+from rocsym.paths.polygons.enclosed import Polygon, Segment
+from rocsym.ratios.markers.counts import Counts
+from rocsym.ratios.markers.summands import LAWS
+
+MOST_VALUES = 50_000
+MOST_COMBINATIONS = 400_000
+_SLACK_BITS = 30
+_OF_THE_POLYGON: dict[str, Callable[..., arb]] = {
+    "tpr": Polygon.height,
+    "area_until": Polygon.area,
+    "equal_error": Polygon.equal_error,
+    "precision_area": Polygon.precision_area,
+    "squared_placement": Polygon.squared_area,
+}
+
+Cell = tuple[arb, arb]
+"""The controls' and the cases' mass at one value."""
+Points = tuple[tuple[sp.Expr, sp.Expr], ...]
+"""Finite levels, each with the controls' mass."""
+
+
+def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
+    """All but a mass of 2^-bits under each law."""
+    index = variable()
+    masses: list[dict[object, arb]] = [
+        defaultdict(arb, {value: ball(mass) for value, mass in law.atoms}) for law in counts
+    ]
+    done, size = 0, 16
+    totals = [ball(law.total) for law in counts]
+    while any(
+        (total - sum(found.values())).mid() > arb((1, -bits))
+        for total, found in zip(totals, masses, strict=True)
+    ):
+        if done >= MOST_VALUES:
+            raise PrecisionError(
+                f"a discrete marker needs more than {MOST_VALUES:,} values, which is the limit beside other markers"
+            )
+        for law, found in zip(counts, masses, strict=True):
+            for low, high, mass in law.runs:
+                values = range(int(low) + done, int(min(low + done + size, high + 1)))
+                node = Translation({K: index})(mass)
+                balls = tabulate(node, index, list(map(arb, values))) if values else []
+                for value, mass_there in zip(values, balls, strict=True):
+                    found[value] += mass_there
+        done, size = done + size, size * 5 // 4
+    cells = [(mass, masses[1][value]) for value, mass in masses[0].items()]
+    if not all(controls > 0 and cases > 0 for controls, cases in cells):
+        raise work.Unresolved("a mass of a discrete marker cannot be told from zero")
+    return cells
+
+
+def cells_of_points(points: Points) -> list[Cell]:
+    return [(ball(mass), ball(mass) * ball(level).exp()) for level, mass in points]
+
+
+def _together(markers: Sequence[list[Cell]], bits: int) -> list[Cell]:
+    """The products that are not negligible under both laws."""
+    least, total = arb((1, -bits - 10)), [(arb(1), arb(1))]
+    for cells in markers:
+        # Each law's heaviest values come first, so the search for partners can stop early.
+        orders = [
+            sorted(range(len(cells)), key=[-cell[law].mid() for cell in cells].__getitem__) for law in LAWS
+        ]
+        products: list[Cell] = []
+        for before in total:
+            partners: set[int] = set()
+            for law, order in enumerate(orders):
+                partners.update(_heavier(cells, order, law, least / before[law]))
+            products += [(before[0] * cells[k][0], before[1] * cells[k][1]) for k in partners]
+            if len(products) > MOST_COMBINATIONS:
+                raise PrecisionError(
+                    f"these discrete markers need more than {MOST_COMBINATIONS:,} combinations of values, "
+                    "which is the limit; ask for fewer digits or use fewer markers"
+                )
+        total = products
+    return total
+
+
+def _heavier(cells: list[Cell], order: list[int], law: int, mass: arb) -> list[int]:
+    return order[: bisect_left(order, True, key=lambda index: not cells[index][law] > mass)]
+
+
+class Outcomes:
+    """The listed values by falling ratio. `finite` is each law's chance that the ratio is neither 0 nor ∞."""
+
+    def __init__(self, cells: list[Cell], finite: Sequence[arb]) -> None:
+        self.cells = sorted(cells, key=lambda cell: (cell[0].mid() / cell[1].mid()).mid())
+        self.finite, self.start = finite, 1 - finite[1]
+        self.rest = [finite[law] - sum(cell[law] for cell in cells) for law in LAWS]
+        self.lost = [abs(each).upper() for each in self.rest]
+
+    @cached_property
+    def polygon(self) -> Polygon:
+        ends = Segment(arb(0), self.start), Segment(1 - self.finite[0], arb(0))
+        return Polygon(
+            [*starmap(Segment, self.cells), *ends, Segment(self.rest[0], self.rest[1], is_rest=True)]
+        )
+
+    def gain(self, level: arb) -> arb:
+        """The greatest TPR - exp(level) FPR."""
+        slope = level.exp()
+        gains = sum((cases - slope * controls).max(0) for controls, cases in self.cells)
+        return self.start + gains + arb(0, self.lost[1])
+
+    def _beyond(self, law: int, level: arb) -> arb:
+        """The controls' mass above the level, or the cases' up to it. A value that may tie may count or not."""
+        total, slope = arb(0, self.lost[law]), level.exp()
+        for cell in self.cells:
+            excess = (cell[1] - slope * cell[0]) * (-1 if law else 1)
+            if not excess < 0:
+                total += cell[law] if excess > 0 else cell[law].union(0)
+        return total
+
+    def false_alarms(self, level: arb) -> arb:
+        return self._beyond(0, level)
+
+    def misses(self, level: arb) -> arb:
+        return self._beyond(1, level)
+
+    def _level_where(self, law: int, mass: arb) -> arb:
+        """The log ratio of the value at which a law's mass from the top, in doubt by what is lost, passes this."""
+        levels, total = [], self.start * law + arb(0, self.lost[law])
+        for cell in self.cells:
+            total += cell[law]
+            if not total < mass:
+                levels.append((cell[1] / cell[0]).log())
+            if total > mass:
+                return reduce(arb.union, levels)
+        return arb("nan")
+
+    def level_of_alarms(self, rate: arb) -> arb:
+        return self._level_where(0, rate)
+
+    def level_of_misses(self, rate: arb) -> arb:
+        return self._level_where(1, 1 - rate)
+
+
+Listed = tuple[tuple[Counts, ...], tuple[Points, ...]]
+
+
+def _cells(listed: Listed, bits: int) -> list[Cell]:
+    counts, tables = listed
+    return _together([*map(cells_of_points, tables), *(cells_of_counts(each, bits) for each in counts)], bits)
+
+
+@lru_cache(maxsize=2)
+def _outcomes(listed: Listed, finite: sp.Tuple, bits: int) -> Outcomes:
+    return Outcomes(_cells(listed, bits - _SLACK_BITS), [ball(mass) for mass in finite])
+
+
+def enumerated(source: tuple[Listed, sp.Tuple], name: str, *arguments: sp.Expr) -> arb:
+    """A measure of the outcomes or of their polygon, as a proved ball."""
+    outcomes = _outcomes(*source, ctx.prec)
+    if name in _OF_THE_POLYGON:
+        return _OF_THE_POLYGON[name](outcomes.polygon, *arguments)
+    return getattr(outcomes, name)(*map(ball, arguments))
+
+
+def tied(listed: Listed, power: int) -> arb:
+    """The sum, over the atoms of the ratio, of the controls' mass times a power of the cases'."""
+    work.current().estimate("values of the ratio that agree to many digits are taken to be tied")
+    bits = ctx.prec - _SLACK_BITS
+    longest = max((max(each.p.bit_length(), each.q.bit_length()) for each in _fractions(listed)), default=0)
+    with work.precision(4 * (ctx.prec + longest)):
+        ties: list[list[arb]] = []
+        for cell in sorted(_cells(listed, bits), key=lambda cell: (cell[0] / cell[1]).mid()):
+            if ties and (ties[-1][0] * cell[1]).overlaps(ties[-1][1] * cell[0]):
+                ties[-1] = [ties[-1][law] + cell[law] for law in LAWS]
+            else:
+                ties.append(list(cell))
+    return sum(controls * cases**power for controls, cases in ties) + arb(0, arb((1, 12 - bits)))
+
+
+def _fractions(item: tuple | sp.Expr) -> set[sp.Rational]:
+    if isinstance(item, tuple):
+        return set().union(*map(_fractions, item))
+    return safe.release(sp.S(item)).atoms(sp.Rational)

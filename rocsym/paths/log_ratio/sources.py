@@ -1,0 +1,64 @@
+"""Independent markers as plain formulas, from which a numerical convolution starts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra.variables import X
+from rocsym.distributions.atoms import K
+from rocsym.paths.log_ratio.enumeration import Points
+from rocsym.ratios.markers.counts import Counts
+from rocsym.ratios.markers.summands import CONTROLS, Component, Marker, Quadratic
+from rocsym.ratios.stretches import Stretch
+
+
+class Formulas(NamedTuple):
+    """A stretch, in `X`. `below` and `above` are each law's masses between `X` and the ends."""
+
+    low: sp.Expr
+    high: sp.Expr
+    level: sp.Expr
+    densities: tuple[sp.Expr, ...]
+    below: tuple[sp.Expr, ...]
+    above: tuple[sp.Expr, ...]
+
+
+class Source(NamedTuple):
+    markers: tuple[tuple[Points, tuple[Formulas, ...]], ...]
+    counts: tuple[Counts, ...]
+    squares: tuple[tuple, ...]
+    """The terms, the shift and the mass of a generalized chi-squared variable, under the controls."""
+
+
+def _formulas(stretch: Stretch) -> Formulas:
+    return Formulas(
+        stretch.low,
+        stretch.high,
+        stretch.level,
+        tuple(piece.density for piece in stretch.pieces),
+        tuple(piece.mass(stretch.low, X) for piece in stretch.pieces),
+        tuple(piece.mass(X, stretch.high) for piece in stretch.pieces),
+    )
+
+
+def _symbols(item: tuple | sp.Expr) -> set[sp.Symbol]:
+    return set().union(*map(_symbols, item)) if isinstance(item, tuple) else sp.S(item).free_symbols
+
+
+def source_of(components: Sequence[Component], counts: tuple[Counts, ...]) -> Source | None:
+    """None if a parameter is a symbol."""
+    source = Source(
+        tuple(
+            (each.points, tuple(map(_formulas, each.stretches)))
+            for each in components
+            if isinstance(each, Marker)
+        ),
+        counts,
+        tuple(
+            (tuple(each.forms[CONTROLS][0]), each.forms[CONTROLS][1], each.masses[CONTROLS])
+            for each in components
+            if isinstance(each, Quadratic)
+        ),
+    )
+    return source if _symbols(source) <= {X, K} else None

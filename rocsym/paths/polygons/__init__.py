@@ -1,0 +1,1 @@
+"""The ROC curves of laws with atoms."""

@@ -1,0 +1,243 @@
+"""The likelihood-ratio test of two laws whose atoms are too many to put in order one by one."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import sympy as sp
+from flint import arb, ctx
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import decline, is_positive, known_equal, note
+from rocsym.calculus.summation.balls import at_wholes, ball, charge, column
+from rocsym.calculus.summation.rates import Rates
+from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
+from rocsym.distributions.atoms import K, Parts
+from rocsym.distributions.lattice import Run, first_whole
+from rocsym.distributions.sample import looked_up
+from rocsym.errors import PrecisionError
+from rocsym.numeric import series
+from rocsym.paths.base import OperatingPoint, Path
+from rocsym.paths.polygons.enclosed import Polygon, Segment
+from rocsym.ratios.atoms.indicators import by_indicators, if_positive
+from rocsym.ratios.atoms.levels import Block, Level, by_level, level_holding, mass_of, masses_above
+from rocsym.ratios.atoms.shared import Shared
+from rocsym.ratios.atoms.turns import blocks_of
+from rocsym.symbolic.convolved import Convolved
+from rocsym.symbolic.discrete import LongSum
+
+_RULE = "the level sets of the likelihood ratio"
+
+
+class LongPolygon(Path):
+    """Its areas are sums over the atoms in the order of the ratio, which are only made as they are evaluated."""
+
+    _stand_in: type[LongSum] = LongSum
+
+    @abstractmethod
+    def _source(self) -> "_Counts | _Values": ...
+
+    @abstractmethod
+    def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
+        """The masses of the controls and the cases where the ratio exceeds a number, or also equals it."""
+
+    def _number(self, name: str, method: str, *arguments: sp.Expr) -> sp.Expr:
+        """What a method of the polygon gives, for one argument at most."""
+        numbers = tuple(map(safe.release, arguments))
+        if numbers and numbers[0].free_symbols:
+            return looked_up(
+                f"{name} of the ranked values", LongPolygon._number, (self, name, method), *numbers
+            )
+        value = self._stand_in(f"{name} of the ranked values", _measured, self._source(), method, *numbers)
+        return note("straight lines join the values in the order of their ratio", value)
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        q = safe.release(q)
+        if q.free_symbols:
+            return looked_up("curve of many pieces", _height, (self,), q)
+        return self.above(sp.oo, closed=True)[1] if known_equal(q, 0) else self._inner_height(q)
+
+    def _inner_height(self, q: sp.Expr) -> sp.Expr:
+        return self._number("height", "height", q)
+
+    def ends_in_a_jump(self) -> bool:
+        return False
+
+    def is_concave(self) -> bool:
+        return True
+
+    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+        return self._number("area", "area", stop) - (0 if start == 0 else self._number("area", "area", start))
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        return OperatingPoint(*self.above(safe.release(slope)), slope)
+
+    def equal_error(self) -> sp.Expr:
+        return self._number("equal error rate", "equal_error")
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        return self._number("average precision", "precision_area", prevalence)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        return self._number("squared placement", "squared_placement")
+
+    def tie_chance(self, way: str | None) -> sp.Expr:
+        return self._number("chance of a tie", "tie_chance")
+
+
+def _height(path: LongPolygon, q: sp.Expr) -> sp.Expr:
+    return sp.S.One if q == 1 else path.tpr(q)
+
+
+def _measured(source: "_Counts | _Values", method: str, *arguments: sp.Expr) -> arb:
+    return getattr(_polygon(source, ctx.prec), method)(*arguments)
+
+
+@lru_cache(maxsize=1)
+def _polygon(source: "_Counts | _Values", bits: int) -> Polygon:
+    return Polygon(list(source.segments()))
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """Blocks, each with both laws' masses in it."""
+
+    blocks: tuple[tuple[Block, sp.Expr, sp.Expr], ...]
+
+    def segments(self) -> Iterator[Segment]:
+        for block, *exact in self.blocks:
+            controls, cases = map(ball, exact)
+            if not block.trend:
+                yield Segment(controls, cases, partial(block.level, block.first))
+                continue
+            wholes = _where_both_count(block)
+            across, up = (at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes) for runs in block.runs)
+            yield from map(Segment, across, up, (partial(block.level, sp.S(k)) for k in wholes))
+            yield Segment(controls - sum(across), cases - sum(up), is_rest=True)
+
+
+def _where_both_count(block: Block) -> list[int]:
+    """Whole numbers outside which one of the laws has next to no mass. The polygon measures how much."""
+    bulks = ([_bulk(run, block) for run in runs] for runs in block.runs)
+    ranges = min(bulks, key=lambda each: sum(max(own.stop - own.start, 0) for own in each))
+    count = sum(max(each.stop - each.start, 0) for each in ranges)
+    if count > series.MOST_TERMS:
+        raise PrecisionError(f"the sum needs more than {series.MOST_TERMS:,} terms, which is the limit")
+    charge(count)
+    return sorted(set().union(*ranges))
+
+
+def _bulk(run: Run, block: Block) -> range:
+    middle = run.shift + int(ball(run.counts.mean).mid().floor().unique_fmpz())
+    least = ball(1 - run.counts.growth[1]).min(1) * arb(2) ** -ctx.prec
+
+    def is_slight(k: sp.Expr) -> bool:
+        return ball(run.mass(k)) < least
+
+    low, stop = (
+        first_whole(lambda k: not is_slight(k), run.shift, middle),
+        first_whole(is_slight, middle, run.high + 1),
+    )
+    return range(max(low, block.first), min(stop, block.last + 1))
+
+
+@dataclass(frozen=True)
+class TurningPolygon(LongPolygon):
+    """For counts whose ratio turns far from their start. A level set is a few ranges, so its masses are closed."""
+
+    blocks: tuple[Block, ...]
+    _stand_in = Convolved
+
+    @classmethod
+    def of(cls, controls: Parts, cases: Parts) -> "TurningPolygon":
+        zero = sp.S.Zero
+        spread = [Block(zero, zero, masses=(weight, zero)) for weight, _ in controls.densities]
+        spread += [Block(zero, zero, masses=(zero, weight)) for weight, _ in cases.densities]
+        return cls((*blocks_of(controls, cases), *spread))
+
+    def _source(self) -> _Counts:
+        return _Counts(tuple((block, mass_of([block], 0), mass_of([block], 1)) for block in self.blocks))
+
+    def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
+        if ratio.free_symbols:
+            return by_indicators(self.blocks, ratio, closed)
+        return masses_above(self.blocks, Level.of(ratio), closed)
+
+    def _inner_height(self, q: sp.Expr) -> sp.Expr:
+        level = level_holding(self.blocks, q, [0])
+        fpr, tpr = masses_above(self.blocks, level)
+        return note(_RULE, tpr + level.ratio * (q - fpr))
+
+    def equal_error(self) -> sp.Expr:
+        level = level_holding(self.blocks, sp.S.One, [0, 1])
+        fpr, tpr = masses_above(self.blocks, level)
+        return note(_RULE, fpr if level.ratio == sp.oo else fpr + (1 - fpr - tpr) / (1 + level.ratio))
+
+    def quantile(self, p: sp.Expr, of: int) -> sp.Expr:
+        """Of the ratio, under the controls (0) or the cases (1)."""
+        if p.free_symbols:
+            decline("the answer may be any of many whole numbers")
+        if p != 0:
+            return level_holding(self.blocks, 1 - p, [of]).ratio
+        held = [block for block in self.blocks if block.runs[of] or block.masses[of] != 0]
+        return min((block.level(end) for block in held for end in block[:2]), key=by_level).ratio
+
+
+@dataclass(frozen=True)
+class _Values:
+    """The shared values of a tally, alone or in rows; the tally's mass in them; and each law's outside them."""
+
+    alone: tuple[tuple[sp.Expr, sp.Expr], ...]
+    stretches: tuple[TallyRows, ...]
+    share: sp.Expr
+    outside: tuple[sp.Expr, sp.Expr]
+
+    def segments(self) -> Iterator[Segment]:
+        yield from (Segment(ball(self.outside[0]), arb(0)), Segment(arb(0), ball(self.outside[1])))
+        yield from (
+            Segment(ball(masses[0]), ball(masses[1]), partial(Level, masses)) for masses in self.alone
+        )
+        for rows in self.stretches:
+            every = range(rows.first, rows.last + 1)
+            given = rows.columns(every, with_tails=False)
+            across, up = (
+                column(each.mass * (self.share if of == rows.of else 1), given)
+                for of, each in enumerate(rows.rates())
+            )
+            yield from map(Segment, across, up, (partial(self._level, rows, row) for row in every))
+
+    def _level(self, rows: TallyRows, row: int) -> Level:
+        masses = self.share * rows.tally.share(rows.tally.counts[row]), sp.S.Zero
+        return Level(
+            masses[:: -1 if rows.of else 1], (rows.gaps[0].runs, rows.gaps[1].runs), rows.tally.value(row)
+        )
+
+
+@dataclass(frozen=True)
+class SharedPolygon(LongPolygon):
+    """For a long tally that has many values in common with a count law."""
+
+    shared: Shared
+
+    def _source(self) -> _Values:
+        laws, share = self.shared.within(), self.shared.share
+        alone, stretches = rows_of_tally(laws, self.shared.of, upper=True)
+        masses = (
+            tuple(law.mass(point) * (share if of == self.shared.of else 1) for of, law in enumerate(laws))
+            for point in alone
+        )
+        return _Values(tuple(masses), tuple(stretches), share, (self.shared.alone(0), self.shared.alone(1)))
+
+    def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
+        if ratio == sp.oo:
+            return sp.S.Zero, self.shared.alone(1) if closed else sp.S.Zero
+        if not ratio.free_symbols and not is_positive(ratio):
+            return sp.S.One if closed or ratio != 0 else 1 - self.shared.alone(0), sp.S.One
+
+        def counted(of: int, *rates: Rates) -> sp.Expr:
+            return if_positive(rates[of].mass, rates[1].mass - ratio * rates[0].mass, closed)
+
+        return self.shared.total(partial(counted, 0)), self.shared.total(
+            partial(counted, 1)
+        ) + self.shared.alone(1)

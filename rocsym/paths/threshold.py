@@ -1,0 +1,262 @@
+"""The ROC curve of a threshold on a continuous marker."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import Approach
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    facts,
+    is_at_most,
+    is_below,
+    is_positive,
+    known,
+    known_equal,
+    note,
+)
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.reductions import reduced
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.expectation import Integrator, as_integral
+from rocsym.calculus.integration import integrate
+from rocsym.calculus.integration.terms import multiplied_out, terms_of
+from rocsym.calculus.invariance import centre_of_symmetry
+from rocsym.distributions.base import Continuous
+from rocsym.distributions.pieces import Piece, overlaps, piece_around, segments
+from rocsym.paths.base import WAYS, OperatingPoint, Path, precision
+from rocsym.ratios.stretches import never_turns_back, ratio_stretches, turns_back_between_ends
+from rocsym.special import Probability
+from rocsym.symbolic.conditions import NONNEGATIVE
+from rocsym.symbolic.implicit import integral
+
+_RATE = dummy("r", "a rate")
+
+
+@dataclass(frozen=True)
+class ThresholdPath(Path):
+    """Positive above a threshold, if `upper`, or else below it."""
+
+    controls: Continuous
+    cases: Continuous
+    upper: bool
+    shared_map: sp.Expr = X
+    """The shared map that was cancelled, by which a threshold goes back to the user's scale."""
+
+    def _threshold(self, q: sp.Expr) -> sp.Expr:
+        return self.controls.threshold_at(q, self.upper, inward=True)
+
+    def tpr(self, q: sp.Expr) -> sp.Expr:
+        threshold = self._threshold(q)
+        if threshold in (sp.oo, -sp.oo):
+            return sp.S.Zero
+
+        def is_before(end: sp.Expr) -> bool:
+            # Compared as rates, so that the cases of the formula read as ranges of q.
+            return is_at_most(self.controls.tail_at(end, self.upper), q) == self.upper
+
+        piece = piece_around(self.cases.pieces_with_tails(), is_before)
+        rate = piece.tail_at(threshold, self.upper)
+        return note(
+            "the cases' tail at the controls' quantile", rate, given=((sp.Symbol("threshold"), threshold),)
+        )
+
+    def ends_in_a_jump(self) -> bool:
+        controls, cases = self.controls.pieces(), self.cases.pieces()
+        return (
+            is_below(cases[0].low, controls[0].low)
+            if self.upper
+            else is_below(controls[-1].high, cases[-1].high)
+        )
+
+    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+        if self._laws_are_equal():
+            return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
+        if way == WAYS[0] and (start, stop) == (0, 1) and self._share_a_centre():
+            return note("both laws are symmetric about one point", sp.S.Half)
+        limits = (self._threshold(start), self._threshold(stop))
+        low, high = limits[:: -1 if self.upper else 1]
+        direct = partial(self._mean_tail, self.controls, self.cases, low, high)
+        if way is None:
+            return direct(as_integral)
+        note("the threshold as the variable", direct(integral))
+        if (way == WAYS[0]) != self._prefers_parts():
+            return direct(_integrate_plainly)
+        first, last = (
+            0 if known_equal(q, 0) else q * self.cases.tail_at(t, self.upper)
+            for q, t in zip((start, stop), limits, strict=True)
+        )
+        swapped = partial(self._mean_tail, self.cases, self.controls, low, high)
+        note("integration by parts", last - first - swapped(integral))
+        return last - first - swapped(_integrate_plainly)
+
+    def is_concave(self) -> bool:
+        trend = 1 if self.upper else -1
+        stretches = attempt(ratio_stretches, self.controls, self.cases)
+        if stretches is None:
+            if turns_back_between_ends(self.controls, self.cases, trend):
+                return False
+            # The ends may have singled out a case, such as equal scales, in which the turning points have a formula.
+            stretches = ratio_stretches(
+                *(law.substituted(facts().solved) for law in (self.controls, self.cases))
+            )
+        return never_turns_back(stretches, trend)
+
+    def _point(self, threshold: sp.Expr, pieces: Sequence[Piece]) -> OperatingPoint:
+        fpr, tpr = (piece.tail_at(threshold, self.upper) for piece in pieces)
+        return OperatingPoint(fpr, tpr, threshold)
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        # Coming in from the positive side, the gain grows while the likelihood ratio exceeds the slope.
+        level, inward = split_log(slope), -1 if self.upper else 1
+        stretches = ratio_stretches(self.controls, self.cases)[::inward]
+        runs = []
+        for stretch in stretches:
+            near, far = (stretch.low, stretch.high)[::inward]
+            if is_at_most(stretch.ceiling, level):
+                runs.append((near, False, stretch.pieces))
+            elif is_at_most(level, stretch.floor):
+                runs.append((near, True, stretch.pieces))
+            else:
+                gains_first = stretch.trend != inward
+                runs += [
+                    (near, gains_first, stretch.pieces),
+                    (stretch.point_at(level), not gains_first, stretch.pieces),
+                ]
+        runs.append((far, False, stretches[-1].pieces))
+        gained = [True, *(gains for _, gains, _ in runs)]
+        peaks = [
+            self._point(at, pieces)
+            for (at, gains, pieces), before in zip(runs, gained, strict=False)
+            if before and not gains
+        ]
+        # The last peak is no worse than the end, where the gain is 1 - slope, and the first no worse than the start.
+        if len(peaks) > 1 and gained[-2] and known(slope - 1, NONNEGATIVE):
+            peaks.pop()
+        elif len(peaks) > 1 and not gained[1] and not gained[-2] and known(1 - slope, NONNEGATIVE):
+            peaks = (
+                peaks if known_equal(slope, 1) and any(not each.trend for each in stretches) else peaks[1:]
+            )
+        best = peaks[0]
+        for peak in peaks[1:]:
+            if is_positive(tidy(peak.tpr - best.tpr - slope * (peak.fpr - best.fpr))):
+                best = peak
+        if self.shared_map == X:
+            return best
+        side = 1 if best.threshold == stretches[::inward][0].low else -1
+        return best._replace(threshold=Approach(X, best.threshold, side).limit(self.shared_map))
+
+    def equal_error(self) -> sp.Expr:
+        parts = segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails())
+        side = 1 if self.upper else -1
+        for part in parts:
+            low, high, (controls, cases) = part
+            at_high = controls.tail_at(high, self.upper) - cases.tail_at(high, not self.upper)
+            if part is parts[-1] or not is_positive(side * tidy(at_high)):
+                break
+        if controls.density == 0 or cases.density == 0:
+            return controls.tail(self.upper) if controls.density == 0 else cases.tail(not self.upper)
+        with between(X, low, high):
+            balance = _balance(reduced(controls.tail(self.upper)), reduced(cases.tail(not self.upper)))
+        return controls.tail_at(invert(balance, X, sp.S.Zero, low, high, -side), self.upper)
+
+    def _mean(
+        self, of_cases: bool, statistic: Callable[[sp.Expr, sp.Expr], sp.Expr], way: str | None
+    ) -> sp.Expr:
+        """The mean, under one law, of a function of both rates."""
+        total = sp.S.Zero
+        for low, high, pieces in segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails()):
+            own, rates = pieces[of_cases], [piece.tail(self.upper) for piece in pieces]
+            rates = rates if way is None else [_plainest(rate) for rate in rates]
+            if own.density == 0:
+                continue
+            if way == WAYS[1]:
+                # With the weighing law's own rate as the variable, its density drops out.
+                ends = [own.tail_at(end, self.upper) for end in (low, high)][:: -1 if self.upper else 1]
+                point = invert(own.tail(self.upper), X, _RATE, low, high, -1 if self.upper else 1)
+                with between(_RATE, *ends):
+                    other = safe.hold_awkward(tidy(safe.replace(rates[not of_cases], {X: point})))
+                total += integrate(statistic(*(_RATE, other)[:: -1 if of_cases else 1]), _RATE, *ends)
+            else:
+                total += (as_integral if way is None else integrate)(
+                    own.density * statistic(*rates), X, low, high
+                )
+        return total
+
+    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+        return self._mean(True, partial(precision, prevalence), way)
+
+    def squared_placement(self, way: str | None) -> sp.Expr:
+        return self._mean(False, lambda _, tpr: tpr**2, way)
+
+    def _laws_are_equal(self) -> bool:
+        first, second = self.controls.pieces(), self.cases.pieces()
+        return len(first) == len(second) and all(
+            known_equal(a.low, b.low)
+            and known_equal(a.high, b.high)
+            and not terms_of(a.density - b.density, X)
+            for a, b in zip(first, second, strict=True)
+        )
+
+    def _share_a_centre(self) -> bool:
+        laws = self.controls, self.cases
+        if any(law.pieces()[0].low.is_infinite != law.pieces()[-1].high.is_infinite for law in laws):
+            return False
+        centres = [centre_of_symmetry(law) for law in laws]
+        return None not in centres and known_equal(*centres)
+
+    def _prefers_parts(self) -> bool:
+        """An elementary tail under the integral gives the plainer answer."""
+        controls, cases = (
+            any(
+                reduced(piece.tail(self.upper)).has(Probability, sp.Integral)
+                for piece in law.pieces_with_tails()
+            )
+            for law in (self.controls, self.cases)
+        )
+        return cases and not controls
+
+    def _mean_tail(
+        self, weighing: Continuous, other: Continuous, low: sp.Expr, high: sp.Expr, integrator: Integrator
+    ) -> sp.Expr:
+        total = sp.S.Zero
+        for left, right, piece in overlaps(weighing.pieces_with_tails(), low, high):
+            if piece.density == 0:
+                continue
+            for start, stop, partner in overlaps(other.pieces_with_tails(), left, right):
+                tail = partner.tail(self.upper)
+                if partner.density == 0:
+                    total += tail * piece.mass(start, stop)
+                else:
+                    total += integrator(piece.density * tail, X, start, stop)
+        return total
+
+
+def _integrate_plainly(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    plain = sp.Mul(*map(_plainest, sp.Mul.make_args(integrand)))
+    if plain != integrand:
+        note(
+            "an elementary form of the tail", integral(plain, x, low, high), integral(integrand, x, low, high)
+        )
+    return integrate(plain, x, low, high)
+
+
+def _plainest(tail: sp.Expr) -> sp.Expr:
+    """Elementary if it can be, but not swapped for another special function."""
+    simpler = reduced(tail)
+    return tail if simpler.has(Probability) and isinstance(tail, Probability) else simpler
+
+
+def _balance(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    """Something with the sign of first - second, without the rising function that both are values of."""
+    if isinstance(first, Probability) and first.func == second.func and first.args[:-1] == second.args[:-1]:
+        difference = (first.args[-1] - second.args[-1]) * (1 if first.rising else -1)
+    else:
+        difference = first - second
+    return sp.Add(*(term.expr for term in multiplied_out(facts().same_sign(difference), X)))

@@ -1,0 +1,1 @@
+"""The likelihood ratio on atoms, in order."""

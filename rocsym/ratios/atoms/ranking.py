@@ -1,0 +1,262 @@
+"""The likelihood ratio of two laws with atoms: finitely many points, then a tail on which it is monotone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import assume, decline, gap, is_at_most, is_below, is_zero, known_equal
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.rational import factored
+from rocsym.algebra.tidy import tidy
+from rocsym.distributions.atoms import K, Parts, by_value, compare, gathered
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
+from rocsym.errors import ParameterError
+from rocsym.ratios.atoms.levels import limit_of
+from rocsym.ratios.atoms.shared import Shared
+from rocsym.ratios.atoms.turns import blocks_of, never_negative, step_gain
+from rocsym.symbolic.conditions import NONNEGATIVE
+
+MOST_RANKED = 600
+
+
+class TooManyRanked(ParameterError):
+    """The atoms before the ratio is monotone, and past all their values, are too many to list."""
+
+
+class Point(NamedTuple):
+    value: sp.Expr
+    controls: sp.Expr
+    cases: sp.Expr
+
+    @property
+    def ratio(self) -> sp.Expr:
+        return sp.oo if self.controls == 0 else self.cases / self.controls
+
+
+@dataclass(frozen=True)
+class Tail:
+    """The whole numbers from `start` on, where the ratio never falls (trend 1), never rises (-1) or is flat (0)."""
+
+    laws: tuple[Parts, Parts]
+    start: sp.Expr
+    trend: int
+
+    def runs(self, of: int) -> tuple[Run, ...]:
+        return tuple(
+            run.starting_at(self.start) for run in self.laws[of].runs if is_at_most(self.start, run.high)
+        )
+
+    @property
+    def high(self) -> sp.Expr:
+        return max((run.high for law in self.laws for run in law.runs), key=by_value)
+
+    @property
+    def limit(self) -> sp.Expr | None:
+        """What the ratio tends to and never reaches, if it goes on moving for ever."""
+        own, other = (tuple(run for run in self.runs(of) if run.high == sp.oo) for of in (0, 1))
+        return limit_of((own, other)).ratio if own and other and self.trend else None
+
+    def ratio_at(self, k: sp.Expr) -> sp.Expr:
+        if k == K:
+            return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(of))) for of in (0, 1))).ratio
+        return Point(k, *(law.mass(k) for law in self.laws)).ratio
+
+    @property
+    def _factor(self) -> sp.Expr | None:
+        """By which the ratio grows at each step, if that is always the same."""
+        runs = self.runs(0), self.runs(1)
+        if any(len(each) != 1 for each in runs) or runs[0][0].high != runs[1][0].high:
+            return None
+        factor = factored(runs[1][0].step(K) / runs[0][0].step(K))
+        return None if factor.has(K) else factor
+
+    def _solved_for(self, ratio: sp.Expr, strictly: bool) -> sp.Expr:
+        """The first whole number at which the ratio has come so far, which it does after the start."""
+        factor = self._factor or decline("the answer may be any of many whole numbers")
+        steps = tidy(split_log(ratio / self.ratio_at(self.start)) / safe.log(factor))
+        turn = self.start + (sp.floor(steps) + 1 if strictly else sp.ceiling(steps))
+        assume(turn - self.start - 1, NONNEGATIVE)
+        assume(gap(turn, self.high), NONNEGATIVE)
+        return turn
+
+    def reaching(self, ratio: sp.Expr, strictly: bool, most: sp.Expr = sp.oo) -> sp.Expr:
+        """The first whole number at which the ratio has come this far, or the one after the last."""
+
+        def is_reached(k: sp.Expr) -> bool:
+            sides = self.ratio_at(k), ratio
+            if _has_symbols(self.laws) and self._factor and not {*sides} & {0, sp.oo}:
+                sides = split_log(sides[0]), split_log(sides[1])  # a high power would be multiplied out
+            return self.trend * compare(*sides) >= int(strictly)
+
+        is_short = (self.high - self.start).is_Integer and self.high - self.start <= MOST_WRITTEN_OUT
+        if _has_symbols(self.laws, ratio) and (not is_short or (self.high - self.start > 2 and self._factor)):
+            if is_reached(self.start):
+                return self.start
+            if self.high != sp.oo and not is_reached(self.high):
+                return self.high + 1
+            return self._solved_for(ratio, strictly)
+        if (limit := self.limit) is not None and self.trend * compare(limit, ratio) <= 0:
+            return most
+        return first_whole(is_reached, self.start, min(self.high + 1, most))
+
+
+def _has_symbols(laws: Sequence[Parts], *more: sp.Expr) -> bool:
+    return any(each.free_symbols for each in (*laws, *more))
+
+
+def tail_of(controls: Parts, cases: Parts) -> Tail | None:
+    """A tail that starts after every single atom, if the runs reach that far."""
+    laws = controls, cases
+    runs = [run for law in laws for run in law.runs]
+    if not runs:
+        return None
+    starts = [run.low for run in runs]
+    starts += [
+        floor(value, law.wholes) + 1 for law in laws for value, _ in law.atoms if not value.is_infinite
+    ]
+    for law in laws:
+        starts += [
+            run.high + 1 for run in law.runs if any(is_below(run.high, each.high) for each in law.runs)
+        ]
+    flat = Tail(laws, max(starts, key=by_value), 0)
+    gains = [(step_gain(first, second), first, second) for first in flat.runs(0) for second in flat.runs(1)]
+    if controls == cases or all(known_equal(gain, 0) for gain, _, _ in gains):
+        return flat
+    ends = [run.high for run in gains[0][1:]]
+    last = ends[0] - 1 if ends[0] != sp.oo and compare(*ends) == 0 else min(ends, key=by_value)
+
+    def keeps(trend: int, k: sp.Expr) -> bool:
+        return is_below(last, k) or all(never_negative(trend * gain, k, last) for gain, _, _ in gains)
+
+    trends = [trend for trend in (1, -1) if keeps(trend, flat.start)]
+    if trends:
+        return Tail(laws, flat.start, sum(trends))
+    if _has_symbols(laws):
+        decline("the likelihood ratio turns at a point that depends on the parameters")
+    trend = next((trend for trend in (1, -1) if keeps(trend, min(last, sp.S(10) ** 30))), None)
+    if trend is None and last == sp.oo:
+        final = next(block for block in blocks_of(*laws) if block.last == sp.oo and any(block.runs))
+        return Tail(laws, final.first, final.trend)
+    start = last + 1 if trend is None else first_whole(lambda k: keeps(trend, k), flat.start, last + 1)
+    return Tail(laws, start, trend or 0)
+
+
+def points_before(controls: Parts, cases: Parts, tail: Tail | None, most: int = MOST_RANKED) -> list[Point]:
+    """Every atom of either law that is not in the tail, in rising order."""
+    laws, listed = (controls, cases), []
+    for law in laws:
+        atoms = list(law.atoms)
+        for run in law.runs if tail else ():
+            assert tail is not None
+            count = min(run.high + 1, tail.start, key=by_value) - run.low
+            if not count.is_Integer:
+                decline("the number of values depends on the parameters")
+            if count > most:
+                raise TooManyRanked(
+                    f"this needs over {most} whole numbers put in order one by one, which is the limit"
+                )
+            atoms += run.first_atoms(int(count))
+        listed.append(atoms)
+    first, second = (Parts(gathered(atoms)) for atoms in listed)
+    values = (value for value, _ in gathered((*first.atoms, *second.atoms)))
+    return [Point(value, first.single(value), second.single(value)) for value in values]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Both laws, with their points relabelled so that the ratio rises with the label (trend 1) or falls."""
+
+    laws: tuple[Parts, Parts]
+    ratios: dict[sp.Expr, sp.Expr]
+    tail: Tail | None
+
+    @property
+    def trend(self) -> int:
+        return self.tail.trend if self.tail else 1
+
+    def ratio_at(self, label: sp.Expr) -> sp.Expr:
+        if label in self.ratios:
+            return self.ratios[label]
+        assert self.tail is not None
+        if label == sp.oo:
+            return self.tail.limit if self.tail.limit is not None else sp.oo if self.trend > 0 else sp.S.Zero
+        return self.tail.ratio_at(label)
+
+
+def ranking(controls: Parts, cases: Parts, most: int = MOST_RANKED) -> Ranking:
+    """At most one of the laws has a density. Up to `most` whole numbers of a run are taken one by one."""
+    if shared := Shared.between(controls, cases):
+        controls, cases = shared.lumped()
+    return (_ranking if _has_symbols((controls, cases)) else _ranking_of_numbers)(controls, cases, most)
+
+
+def _ranking(controls: Parts, cases: Parts, most: int) -> Ranking:
+    tail, zero = tail_of(controls, cases) if controls.runs and cases.runs else None, sp.S.Zero
+    points = points_before(controls, cases, tail, most) if tail else _points_and_rest(controls, cases)
+    if tail and tail.trend:
+        # Points that the tail has not yet passed are ranked with the others.
+        far = sp.oo if tail.trend > 0 else zero
+        others = [point.ratio for point in points if point.ratio != far]
+        if others:
+            extreme = (max if tail.trend > 0 else min)(others, key=by_value)
+            start = tail.reaching(extreme, strictly=False, most=tail.start + most + 1)
+            tail = Tail(tail.laws, start, tail.trend)
+            points = points_before(controls, cases, tail, most)
+    if tail and not (tail.trend and tail.runs(0) and tail.runs(1)):
+        points.append(Point(zero, *(sp.Add(*(run.total for run in tail.runs(of))) for of in (0, 1))))
+        tail = None
+    points += [Point(zero, weight, zero) for weight, _ in controls.densities]
+    points += [Point(zero, zero, weight) for weight, _ in cases.densities]
+    return _relabelled([point for point in points if point.controls != 0 or point.cases != 0], tail)
+
+
+_ranking_of_numbers = lru_cache(maxsize=8)(_ranking)
+
+
+def ratio_groups(controls: Parts, cases: Parts, most: int) -> list[Point]:
+    """The masses at each value of the ratio, from the highest down. There may be only so many."""
+    ranked = ranking(controls, cases)
+    if all(run.has_at_most(most) or run.high.free_symbols for law in ranked.laws for run in law.runs):
+        points = points_before(ranked.laws[0].listed(), ranked.laws[1].listed(), None)
+        if len(points) <= most:
+            return points[:: -ranked.trend]
+    raise ParameterError(
+        f"beside two densities, the likelihood ratio may take {most} values on the atoms; use roc"
+    )
+
+
+def _points_and_rest(controls: Parts, cases: Parts) -> list[Point]:
+    """Where at most one law has runs: each single atom, and as one point what is left of the runs."""
+    values = [value for value, _ in gathered((*controls.atoms, *cases.atoms))]
+    rests = []
+    for runs in (Parts(runs=law.runs) for law in (controls, cases)):
+        rest = sp.Add(*(run.total for run in runs.runs), *(-runs.mass(value) for value in values))
+        may_be_covered = all(run.has_at_most(len(values)) for run in runs.runs)
+        rests.append(sp.S.Zero if may_be_covered and is_zero(rest) else rest)
+    return [
+        *(Point(value, controls.mass(value), cases.mass(value)) for value in values),
+        Point(sp.nan, *rests),
+    ]
+
+
+def _relabelled(points: list[Point], tail: Tail | None) -> Ranking:
+    falls = tail is not None and tail.trend < 0
+    keys = {point: by_value(point.ratio) for point in points}
+    groups = [
+        list(group) for _, group in groupby(sorted(points, key=keys.__getitem__, reverse=falls), keys.get)
+    ]
+    start = tail.start if tail else sp.S.Zero
+    ratios, atoms = {}, ([], [])  # type: ignore[var-annotated]
+    for place, group in enumerate(groups, -len(groups)):
+        label = sp.oo if tail and group[0].ratio == (0 if falls else sp.oo) else start + place
+        ratios[label] = group[0].ratio
+        for of in (0, 1):
+            if (mass := sp.Add(*(point[of + 1] for point in group))) != 0:
+                atoms[of].append((label, mass))
+    first, second = (Parts(tuple(atoms[of]), tail.runs(of) if tail else ()) for of in (0, 1))
+    return Ranking((first, second), ratios, tail)

@@ -1,0 +1,32 @@
+"""The likelihood ratio of two tallies, in whole-number arithmetic on arrays."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+
+from rocsym.distributions.sample_tally import Tally, aligned
+
+
+def ratio_tallies(controls: Tally, cases: Tally) -> tuple[Tally, Tally]:
+    """The laws of the likelihood ratio."""
+    _, first, second = aligned(controls, cases)
+    shared = (first != 0) & (second != 0)
+    groups: dict[Fraction | float, list[int]] = {
+        Fraction(0): [int(first[second == 0].sum()), 0],
+        math.inf: [0, int(second[first == 0].sum())],
+    }
+    for (own, other), times in Counter(
+        zip(first[shared].tolist(), second[shared].tolist(), strict=True)
+    ).items():
+        group = groups.setdefault(Fraction(other * controls.total, own * cases.total), [0, 0])
+        group[0] += own * times
+        group[1] += other * times
+    ratios = sorted(groups)
+
+    def law(side: int) -> Tally:
+        kept = [ratio for ratio in ratios if groups[ratio][side]]
+        return Tally(np.array(kept, object), np.array([groups[ratio][side] for ratio in kept], object))
+
+    return law(0), law(1)

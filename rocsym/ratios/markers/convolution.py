@@ -1,0 +1,189 @@
+"""The law of the sum of two independent log likelihood ratios."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    decline,
+    is_at_most,
+    is_below,
+    is_zero,
+    known_equal,
+    unrecorded,
+)
+from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import size
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.integration import integrate
+from rocsym.calculus.integration.terms import multiplied_out
+from rocsym.distributions.atoms import gathered
+from rocsym.errors import DerivationError
+from rocsym.ratios.markers.summands import (
+    DENSITY,
+    LAWS,
+    Marker,
+    Masses,
+    Summand,
+    atom_mass,
+    level_density,
+    neat,
+)
+from rocsym.ratios.stretches import Stretch
+from rocsym.special import NormalCDF
+from rocsym.special.quadratic_form import (
+    GeneralizedChiSquaredDensity,
+    GeneralizedChiSquaredP,
+    GeneralizedChiSquaredQ,
+)
+from rocsym.symbolic.implicit import Root, integral
+
+MOST_BREAKS = 64
+_LONGEST_TO_INTEGRATE = 600
+_OPAQUE = (Root, sp.Integral, GeneralizedChiSquaredP, GeneralizedChiSquaredQ, GeneralizedChiSquaredDensity)
+
+
+def is_plain(expr: sp.Expr) -> bool:
+    """Whether the rules of integration stand a chance with it."""
+    return not expr.has(*_OPAQUE)
+
+
+def require_few_breaks(count: int) -> None:
+    if count > MOST_BREAKS:
+        raise DerivationError(
+            f"the law of this likelihood ratio has more than {MOST_BREAKS} atoms and kinks, "
+            "which is the limit beside a continuous marker; use fewer markers"
+        )
+
+
+def _sum(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    """Of two levels, of which the second is finite."""
+    return first if first.is_infinite else neat(first + second)
+
+
+@dataclass(frozen=True)
+class Convolution(Summand):
+    """One marker's Λ plus that of the `rest`, which holds `depth` convolutions."""
+
+    marker: Marker
+    rest: Summand
+    depth: int
+    _found: dict[tuple, sp.Expr] = field(default_factory=dict, compare=False)
+
+    @property
+    def masses(self) -> Masses:
+        return tuple(self.marker.masses[law] * self.rest.masses[law] for law in LAWS)
+
+    @cached_property
+    def breaks(self) -> list[sp.Expr]:
+        sums = gathered((_sum(a, b), sp.S.One) for a in self.marker.breaks for b in self.rest.breaks)
+        require_few_breaks(len(sums))
+        return [level for level, _ in sums]
+
+    @cached_property
+    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
+        return list(gathered((_sum(a, b), p * q) for a, p in self.marker.atoms for b, q in self.rest.atoms))
+
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        low, high = (
+            b if b.is_infinite else _sum(a, b) for a, b in zip(self.marker.ends, self.rest.ends, strict=True)
+        )
+        return low, high
+
+    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        key = what, law, level, start
+        if key not in self._found:
+            shifted = (
+                atom_mass(height, mass, law) * self.rest.at(what, law, level - height, _sum(start, -height))
+                for height, mass in self.marker.atoms
+            )
+            spread = (
+                self._over(stretch, band, *key)
+                for stretch in self.marker.stretches
+                for band in self.rest.bands
+            )
+            jumps = (
+                atom_mass(height, mass, law) * level_density(stretch, law, level - height)
+                for height, mass in (self.rest.atoms if what == DENSITY else [])
+                for stretch in self.marker.stretches
+                if is_at_most(stretch.floor + height, start) and is_below(start, stretch.ceiling + height)
+            )
+            self._found[key] = sp.Add(*shifted, *spread, *jumps)
+        return self._found[key]
+
+    def _formula(self, what: str, law: int, band: tuple[sp.Expr, sp.Expr], level: sp.Expr) -> sp.Expr:
+        """The rest's, on one of its bands."""
+        variable = dummy("z", f"the level of sum {self.depth}")
+        if (key := (what, law, band)) not in self._found:
+            with between(variable, *band):
+                formula = self.rest.at(what, law, variable, band[0])
+                self._found[key] = neat(formula) if is_plain(formula) else formula
+        return safe.replace(self._found[key], {variable: level})
+
+    def _over(
+        self,
+        stretch: Stretch,
+        band: tuple[sp.Expr, sp.Expr],
+        what: str,
+        law: int,
+        level: sp.Expr,
+        start: sp.Expr,
+    ) -> sp.Expr:
+        """The part in which the marker lies in this stretch, and the level less its Λ in this band of the rest."""
+        bottom, top = band
+        if is_below(start, stretch.floor + bottom) or is_at_most(stretch.ceiling + top, start):
+            return sp.S.Zero
+        is_cut_below = top != sp.oo and is_at_most(stretch.floor + top, start)
+        is_cut_above = bottom != -sp.oo and is_below(start, stretch.ceiling + bottom)
+        low, high = (
+            level - top if is_cut_below else stretch.floor,
+            level - bottom if is_cut_above else stretch.ceiling,
+        )
+        if known_equal(low, high):
+            return sp.S.Zero
+        own = dummy("y", f"the marker of sum {self.depth}")
+        inner = self._formula(what, law, band, level - own)
+        ends = [stretch.point_at(each) for each in (low, high)][:: stretch.trend]
+        if not inner.has(own):
+            return inner * stretch.pieces[law].mass(*ends)
+        with unrecorded():
+            closed = attempt(_in_closed_form, stretch, law, inner, own, low, high)
+        if closed is not None:
+            return closed
+        if inner.has(sp.Integral):
+            raise DerivationError(
+                "the law of this likelihood ratio needs more than one convolution without a closed form, "
+                "which is the limit; use fewer markers that are not normal or exponential"
+            )
+        body = stretch.pieces[law].density * safe.replace(inner, {own: stretch.level})
+        return integral(safe.replace(body, {X: own}), own, *ends)
+
+
+def _in_closed_form(
+    stretch: Stretch, law: int, inner: sp.Expr, own: sp.Symbol, low: sp.Expr, high: sp.Expr
+) -> sp.Expr:
+    """Over the marker's Λ, whose density is often plainer than the marker's."""
+    with between(own, stretch.floor, stretch.ceiling):
+        density = level_density(stretch, law, own)
+        if not is_plain(density) or not is_plain(inner) or size(inner) > _LONGEST_TO_INTEGRATE:
+            decline()
+        terms = multiplied_out(density * inner, own) if inner.has(NormalCDF) else None
+    if terms is None or low.is_infinite or high.is_infinite:
+        return integrate(density * inner, own, low, high)
+    return sp.Add(*(term.coefficient * _by_parts(term.shape, own, low, high) for term in terms))
+
+
+def _by_parts(term: sp.Expr, y: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """An exponential times Φ, whose derivative makes it a Gaussian integral."""
+    rest, step = term.as_independent(NormalCDF, as_Add=False)
+    if not isinstance(step, NormalCDF):
+        return integrate(term, y, low, high)
+    rate = factored(rest.diff(y) / rest)
+    primitive = decline() if rate.has(y) else rest * y if is_zero(rate) else rest / rate
+    before, after = (safe.replace(primitive * step, {y: end}) for end in (low, high))
+    return after - before - integrate(primitive * step.diff(y), y, low, high)

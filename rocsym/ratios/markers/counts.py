@@ -1,0 +1,128 @@
+"""Discrete markers: finite ones are enumerated, and counts with one ratio per event add."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra.cases import known_equal
+from rocsym.algebra.rational import factored
+from rocsym.distributions.atoms import MOST_ATOMS, Atom, K, Parts, gathered, parts_of, require_listable
+from rocsym.distributions.base import Distribution
+from rocsym.distributions.families.discrete import NegativeBinomial, Poisson
+from rocsym.errors import DerivationError
+
+MarkerLaws = tuple[Distribution, Distribution]
+Table = tuple[tuple[sp.Expr, sp.Expr], ...]
+"""The positive, finite values of a likelihood ratio, each with the controls' mass."""
+
+
+def has_density(pair: MarkerLaws) -> bool:
+    return any(parts_of(law).densities for law in pair)
+
+
+def is_endless(pair: MarkerLaws) -> bool:
+    """Whether the laws share infinitely many values."""
+    return all(any(run.high == sp.oo for run in parts_of(law).runs) for law in pair)
+
+
+def _values(parts: Parts, stop: sp.Expr = sp.oo) -> list[sp.Expr]:
+    """Its single atoms, and those of its runs below `stop`."""
+    counts = [(run.high + 1 if stop == sp.oo else min(run.high + 1, stop)) - run.low for run in parts.runs]
+    if not all(count.is_Integer for count in counts):
+        raise DerivationError(
+            "beside other markers, the number of a marker's values must not depend on a symbol"
+        )
+    require_listable(sum(counts))
+    more = [
+        (run.low + k, sp.S.Zero) for run, count in zip(parts.runs, counts, strict=True) for k in range(count)
+    ]
+    return [value for value, _ in gathered([*parts.atoms, *more])]
+
+
+def table_of(pair: MarkerLaws) -> Table:
+    """For laws of which one has finitely many values."""
+    controls, cases = both = [parts_of(law) for law in pair]
+    finite = next(parts for parts in both if all(run.high != sp.oo for run in parts.runs))
+    masses = ((controls.mass(value), cases.mass(value)) for value in _values(finite))
+    return gathered((factored(other / own), own) for own, other in masses if own != 0 and other != 0)
+
+
+class Listing(NamedTuple):
+    """A law on the values that it shares with another: single atoms, runs as their ends and their mass at `K`."""
+
+    atoms: tuple[Atom, ...]
+    runs: tuple[tuple[sp.Expr, sp.Expr, sp.Expr], ...]
+    total: sp.Expr
+
+
+Counts = tuple[Listing, ...]
+"""The two laws of a marker that has infinitely many values under both."""
+
+
+def counts_of(pair: MarkerLaws) -> Counts:
+    both = [parts_of(law) for law in pair]
+    if not all(value.is_Rational for parts in both for value, _ in parts.atoms):
+        raise DerivationError(
+            "beside other markers, a marker with infinitely many values must have rational ones"
+        )
+    start = max(min(run.low for run in parts.runs if run.high == sp.oo) for parts in both)
+    singles = {
+        value for parts in both for value in _values(parts, start) if value < start or not value.is_Integer
+    }
+    shared = sorted(value for value in singles if all(parts.mass(value) != 0 for parts in both))
+    return tuple(
+        Listing(
+            (
+                *((value, parts.mass(value)) for value in shared),
+                *((value, mass) for value, mass in parts.atoms if value not in singles),
+            ),
+            tuple((max(run.low, start), run.high, run.mass(K)) for run in parts.runs if run.high >= start),
+            1 - sp.Add(*(parts.mass(value) for value in sorted(singles.difference(shared)))),
+        )
+        for parts in both
+    )
+
+
+def combined(tables: Sequence[Table]) -> Table:
+    """That of independent markers together."""
+    total = {sp.S.One: sp.S.One}
+    for table in tables:
+        products: dict[sp.Expr, sp.Expr] = {}
+        for ratio, mass in total.items():
+            for other, share in table:
+                value = factored(ratio * other)
+                products[value] = factored(products.get(value, sp.S.Zero) + mass * share)
+            if len(products) > MOST_ATOMS:
+                raise DerivationError(
+                    f"the likelihood ratio of these discrete markers has more than {MOST_ATOMS:,} values, "
+                    "which is the limit; use fewer markers"
+                )
+        total = products
+    return tuple(total.items())
+
+
+def as_one_count(pairs: Sequence[MarkerLaws]) -> MarkerLaws | None:
+    """The laws of the sum, if it is sufficient and stays in Katz's class."""
+    growths = []
+    for pair in pairs:
+        both = [parts_of(law) for law in pair]
+        if any(parts.atoms or parts.densities or len(parts.runs) != 1 for parts in both):
+            return None
+        first, second = (parts.runs[0] for parts in both)
+        if any(run.skipped != 0 or run.high != sp.oo for run in (first, second)) or first.low != second.low:
+            return None
+        growths.append((*first.counts.growth, *second.counts.growth))
+    a0, b0, a1, b1 = growths[0]
+    # Each event multiplies the ratio by (α₁ + β₁j)/(α₀ + β₀j), which must be one number for all markers and all j.
+    if not all(
+        known_equal(factored(gap), 0)
+        for c0, d0, c1, d1 in growths
+        for gap in (c1 * a0 - a1 * c0, d1 * a0 - a1 * d0, d0 - b0)
+    ):
+        return None
+    controls, cases = (
+        Poisson(alpha) if beta == 0 else NegativeBinomial(factored(alpha / beta), 1 - beta)
+        for alpha, beta in ((sp.Add(*(each[k] for each in growths)), b) for k, b in ((0, b0), (2, b1)))
+    )
+    return controls, cases

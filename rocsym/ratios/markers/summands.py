@@ -1,0 +1,288 @@
+"""The law of a log likelihood ratio Λ where it is finite, under the controls (law 0) and the cases (law 1)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    decline,
+    is_at_most,
+    is_below,
+    is_positive,
+    is_zero,
+    known_equal,
+    sign,
+)
+from rocsym.algebra.rational import factored
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.monotone import slope_of
+from rocsym.distributions.atoms import gathered
+from rocsym.distributions.pieces import in_order
+from rocsym.ratios.groups import CASES, CONTROLS
+from rocsym.ratios.markers.quadratic import Correlated, Squares, Term
+from rocsym.ratios.markers.transforms import closed_transform, log_modulus, spans_of
+from rocsym.ratios.stretches import Stretch
+from rocsym.special import GammaP, GammaQ, MarcumP, MarcumQ, NormalCDF
+from rocsym.special.quadratic_form import (
+    GeneralizedChiSquaredDensity,
+    GeneralizedChiSquaredP,
+    GeneralizedChiSquaredQ,
+)
+from rocsym.symbolic.implicit import Root, integral
+
+LAWS = CONTROLS, CASES
+ABOVE, UP_TO, DENSITY = "above", "up to", "density"
+"""What may be asked at a level: the mass above it, the mass up to it, and the density."""
+
+_MARKER = dummy("u", "a marker in a Fourier transform")
+
+Masses = tuple[sp.Expr, ...]
+
+
+def neat(expr: sp.Expr) -> sp.Expr:
+    return safe.hold_awkward(tidy(expr))
+
+
+class Summand(ABC):
+    """Λ of some of the markers. Independent ones add."""
+
+    @property
+    @abstractmethod
+    def masses(self) -> Masses:
+        """Each law's chance that Λ is finite. The rest lies at -∞ for the controls and at ∞ for the cases."""
+
+    @property
+    @abstractmethod
+    def breaks(self) -> list[sp.Expr]:
+        """The finite levels at which a formula changes or is not smooth, in rising order."""
+
+    @property
+    @abstractmethod
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        """The least and the greatest level."""
+
+    @property
+    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
+        """The levels that have mass, each with the controls' mass."""
+        return []
+
+    @abstractmethod
+    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        """The value at a level that lies between `start`, included, and the next break."""
+
+    @property
+    def has_one_formula(self) -> bool:
+        """Whether `at` needs no `start`."""
+        return False
+
+    @property
+    def bands(self) -> list[tuple[sp.Expr, sp.Expr]]:
+        return list(zip([-sp.oo, *self.breaks], [*self.breaks, sp.oo], strict=True))
+
+
+def atom_mass(level: sp.Expr, mass: sp.Expr, law: int) -> sp.Expr:
+    return neat(safe.exp(level) * mass) if law else mass
+
+
+class Component(Summand):
+    """One that is not a sum."""
+
+    @abstractmethod
+    def affinity(self, t: sp.Expr) -> sp.Expr:
+        """|∫ f₀^(1-s) f₁^s|² at s = 1/2 + it."""
+
+    @property
+    def is_calm(self) -> bool:
+        """Whether `affinity` is closed and does not oscillate."""
+        return True
+
+
+@dataclass(frozen=True)
+class Quadratic(Component):
+    """A generalized chi-squared variable. `shares` are its masses."""
+
+    blocks: tuple[Squares | Correlated, ...]
+    shares: Masses
+
+    @property
+    def masses(self) -> Masses:
+        return self.shares
+
+    @cached_property
+    def _offset(self) -> sp.Expr:
+        return safe.log(self.shares[CASES] / self.shares[CONTROLS])
+
+    @cached_property
+    def forms(self) -> list[tuple[list[Term], sp.Expr]]:
+        return [
+            (
+                [term for block in self.blocks for term in block.terms(law)],
+                neat(self._offset + sp.Add(*(block.shift(law) for block in self.blocks))),
+            )
+            for law in LAWS
+        ]
+
+    @property
+    def has_one_formula(self) -> bool:
+        return len(self.forms[CONTROLS][0]) > 1
+
+    @property
+    def has_normal_part(self) -> bool:
+        return any(w == 0 and is_positive(v) for w, _, v in self.forms[CONTROLS][0])
+
+    @cached_property
+    def breaks(self) -> list[sp.Expr]:
+        if self.has_normal_part:
+            return []
+        vertices = [block.vertex() for block in self.blocks]
+        return [] if None in vertices else [neat(self._offset + sp.Add(*vertices))]
+
+    @property
+    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
+        return [(self._offset, self.shares[CONTROLS])] if self.is_constant else []
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether the two laws are the same. With several terms that is left to the numbers put in later."""
+        (w, _, v), *others = self.forms[CONTROLS][0]
+        return not others and is_zero(w) and is_zero(v)
+
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        if not self.breaks:
+            return -sp.oo, sp.oo
+        signs = {sign(w) for w, _, _ in self.forms[CONTROLS][0]}
+        return -sp.oo if -1 in signs else self.breaks[0], sp.oo if 1 in signs else self.breaks[0]
+
+    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        terms, shift = self.forms[law]
+        if self.is_constant:
+            return self.shares[law] * int(what == (ABOVE if is_below(start, self._offset) else UP_TO))
+        if self.has_one_formula:
+            kinds = {ABOVE: GeneralizedChiSquaredQ, UP_TO: GeneralizedChiSquaredP}
+            function = kinds.get(what, GeneralizedChiSquaredDensity)
+            return self.shares[law] * function(*(each for term in terms for each in term), level - shift)
+        if what == DENSITY:
+            return self.shares[law] * self._named_tail(False, law, X, start).diff(X).xreplace({X: level})
+        return self.shares[law] * self._named_tail(what == ABOVE, law, level, start)
+
+    def _named_tail(self, upper: bool, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        """For a single term."""
+        (term,), shift = self.forms[law]
+        w, df, v = map(safe.hold_awkward, term)
+        if not self.breaks:
+            return NormalCDF((-1 if upper else 1) * (level - shift) / sp.sqrt(v))
+        rises = is_positive(w)
+        if is_below(start, self.breaks[0]) == rises:
+            return sp.S(int(upper == rises))
+        square, is_outer = (level - self.breaks[0]) / w, upper == rises
+        if v == 0:
+            return (GammaQ if is_outer else GammaP)(df / 2, square / 2)
+        centre = sp.sqrt(safe.hold_awkward(factored(v / (4 * w**2))))
+        return (MarcumQ if is_outer else MarcumP)(df / 2, centre, sp.sqrt(square))
+
+    def affinity(self, t: sp.Expr) -> sp.Expr:
+        return prod(self.shares) * prod(block.affinity(t) for block in self.blocks)
+
+
+@dataclass(frozen=True)
+class Marker(Component):
+    """Λ of one marker: atoms, and monotone stretches on which it is finite."""
+
+    points: tuple[tuple[sp.Expr, sp.Expr], ...]
+    stretches: tuple[Stretch, ...]
+    shares: Masses
+
+    @property
+    def masses(self) -> Masses:
+        return self.shares
+
+    @property
+    def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
+        return list(self.points)
+
+    @property
+    def ends(self) -> tuple[sp.Expr, sp.Expr]:
+        levels = in_order(
+            [*self.breaks, *(end for each in self.stretches for end in (each.floor, each.ceiling))]
+        )
+        return levels[0], levels[-1]
+
+    @cached_property
+    def breaks(self) -> list[sp.Expr]:
+        ends = [end for each in self.stretches for end in (each.floor, each.ceiling) if not end.is_infinite]
+        levels = [level for level, _ in self.points]
+        return in_order([*levels, *ends]) if ends else levels
+
+    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        total = sp.S.Zero
+        for height, mass in self.points:
+            if what == (ABOVE if is_below(start, height) else UP_TO):
+                total += atom_mass(height, mass, law)
+        for stretch in self.stretches:
+            if is_at_most(stretch.ceiling, start) or is_below(start, stretch.floor):
+                total += stretch.mass(law) * int(what == (ABOVE if is_below(start, stretch.floor) else UP_TO))
+            elif what == DENSITY:
+                total += level_density(stretch, law, level)
+            else:
+                total += stretch.mass_beyond(stretch.point_at(level), law, what == ABOVE)
+        return total
+
+    def _closed_affinity(self, t: sp.Expr) -> sp.Expr:
+        if self.points:
+            decline()
+        return sp.exp(2 * log_modulus(closed_transform(self.stretches), t), evaluate=False)
+
+    @property
+    def is_calm(self) -> bool:
+        return attempt(self._closed_affinity, _MARKER) is not None
+
+    def affinity(self, t: sp.Expr) -> sp.Expr:
+        if self.is_calm:
+            return self._closed_affinity(t)
+
+        def transform(wave: type[sp.Function]) -> sp.Expr:
+            total = sp.Add(
+                *(mass * safe.exp(level / 2) * wave(t * level, evaluate=False) for level, mass in self.points)
+            )
+            for stretch, low, high in spans_of(self.stretches):
+                with between(X, low, high):
+                    weight = neat(stretch.pieces[CONTROLS].density * safe.exp(stretch.level / 2))
+                body = safe.replace(weight * wave(t * stretch.level, evaluate=False), {X: _MARKER})
+                total += integral(body, _MARKER, low, high)
+            return total
+
+        return transform(sp.cos) ** 2 + transform(sp.sin) ** 2
+
+
+def level_density(stretch: Stretch, law: int, level: sp.Expr) -> sp.Expr:
+    """The stretch's part of the density of Λ, at a level that it passes."""
+    point = stretch.point_at(level)
+    if point.has(Root) or not level.is_Dummy:
+        ratio = stretch.trend * stretch.pieces[law].density / slope_of(stretch.level, X)
+        return safe.replace(ratio, {X: point})
+    return neat(safe.exp(law * level) * neat(stretch.mass_beyond(point, CONTROLS, above=False)).diff(level))
+
+
+def of_marker(stretches: Sequence[Stretch]) -> Marker:
+    """From all the stretches of a continuous marker."""
+    finite = [each for each in stretches if not each.level.is_infinite]
+    shares = tuple(
+        neat(1 - sp.Add(*(each.mass(law) for each in stretches if each not in finite))) for law in LAWS
+    )
+    flat = gathered((neat(each.level), neat(each.mass(CONTROLS))) for each in finite if not each.trend)
+    moving = tuple(each for each in finite if each.trend)
+    return Marker(flat, moving, shares if finite else (sp.S.Zero,) * 2)
+
+
+def mass_at(summand: Summand, level: sp.Expr) -> sp.Expr:
+    """The controls' mass at a level."""
+    return sp.Add(*(mass for height, mass in summand.atoms if known_equal(height, level)))

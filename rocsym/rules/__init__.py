@@ -1,1 +1,0 @@
-"""The derivation rules. Each matches structure, and returns a formula or declines."""
