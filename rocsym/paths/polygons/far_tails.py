@@ -15,7 +15,7 @@ from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.atoms import Parts
 from rocsym.distributions.lattice import Run, floor
 from rocsym.distributions.pieces import Piece
-from rocsym.rules.divergence import log_density
+from rocsym.ratios.stretches import log_density
 
 Component = Run | tuple[sp.Expr, Piece]
 """Counts without end, or the weight and the last piece of a density without end."""
