@@ -14,7 +14,7 @@ from rocsym.constructions.formulas import read_function
 from rocsym.constructions.integrated import mass_of
 from rocsym.distributions.atoms import Atomic, Parts, parts_of
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.lattice import Failures, Run
+from rocsym.distributions.lattice import Lattice, NegativeBinomialMasses
 from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed, looked_up
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.pairs.atoms import tallies_of
@@ -121,10 +121,13 @@ class BiasedAtoms(Atomic):
         _require_sizes(self.original, low, parts.atoms[-1][0] if parts.atoms else sp.S.One)
         sized = [(value * mass, Parts(((value, sp.S.One),))) for value, mass in parts.atoms]
         for run in parts.runs:
-            if isinstance(counts := run.counts, Failures) and counts.n == run.shift:
+            if isinstance(counts := run.counts, NegativeBinomialMasses) and counts.n == run.shift:
                 # Counting trials, not failures, it stays a single run.
                 sized.append(
-                    (run.weight * counts.n / counts.p, Parts(runs=(Run(counts.biased(), shift=run.shift),)))
+                    (
+                        run.weight * counts.n / counts.p,
+                        Parts(runs=(Lattice(counts.biased(), shift=run.shift),)),
+                    )
                 )
                 continue
             # k f(k) is shift·f(k) plus j f(j) for the count j.
@@ -150,10 +153,10 @@ class BiasedAtoms(Atomic):
         return f"length_biased({self.original})"
 
 
-def _moved_on(run: Run) -> Parts:
+def _moved_on(run: Lattice) -> Parts:
     if is_zero(run.counts.top - 1):
         return Parts(((run.shift + 1, sp.S.One),))
-    return Parts(runs=(Run(run.counts.biased(), shift=run.shift + 1),))
+    return Parts(runs=(Lattice(run.counts.biased(), shift=run.shift + 1),))
 
 
 def _require_sizes(law: Distribution, low: sp.Expr, high: sp.Expr) -> None:

@@ -18,7 +18,7 @@ from rocsym.calculus.monotone import trend_runs
 from rocsym.constructions.formulas import shown
 from rocsym.distributions.atoms import MOST_ATOMS, Atomic, K, Parts, compare, gathered, parts_of
 from rocsym.distributions.base import Law
-from rocsym.distributions.lattice import Run, first_whole
+from rocsym.distributions.lattice import Lattice, first_whole
 from rocsym.distributions.sample import looked_up
 from rocsym.errors import ConditionError, DerivationError, ParameterError
 from rocsym.pairs.atoms import long_polygon, without_shared_map
@@ -105,7 +105,7 @@ class Relabelled(Atomic):
         return sp.Union(*(case.value for case in explore(values, self.conditions) if case.value is not None))
 
 
-def _run_beyond(run: Run, image: Labelled, point: sp.Expr, side: int, closed: bool) -> sp.Expr:
+def _run_beyond(run: Lattice, image: Labelled, point: sp.Expr, side: int, closed: bool) -> sp.Expr:
     is_later = side == image.trend
     if image.bound is not None and image.trend * compare(point, image.bound) >= 0:
         return sp.S.Zero if is_later else run.total

@@ -27,7 +27,7 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
 from rocsym.distributions.pieces import segments
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument
@@ -79,13 +79,13 @@ class Parts:
     """A law within one case of a derivation. Every mass and weight is positive, and the atoms rise."""
 
     atoms: tuple[Atom, ...] = ()
-    runs: tuple[Run, ...] = ()
+    runs: tuple[Lattice, ...] = ()
     densities: tuple[tuple[sp.Expr, Continuous], ...] = ()
 
     @classmethod
     def mixed(cls, components: Iterable[tuple[sp.Expr, "Parts"]]) -> "Parts":
         listed = list(components)
-        weights: dict[Run, sp.Expr] = defaultdict(lambda: sp.S.Zero)
+        weights: dict[Lattice, sp.Expr] = defaultdict(lambda: sp.S.Zero)
         for share, run in ((share, run) for share, parts in listed for run in parts.runs):
             weights[replace(run, weight=sp.S.One)] += share * run.weight
         return cls(
@@ -188,7 +188,7 @@ class Parts:
         return self._within_densities(rate - self.stepped_beyond(edge, upper), upper, inward), False
 
     def _first_in(
-        self, run: Run, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]
+        self, run: Lattice, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]
     ) -> list[sp.Expr]:
         if run.high == sp.oo:
             at_infinity = self.single(sp.oo)

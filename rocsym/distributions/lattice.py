@@ -17,7 +17,7 @@ MOST_WRITTEN_OUT = 24
 _MOST_DOUBLINGS = 400
 
 
-class Counts(ABC):
+class KatzMasses(ABC):
     """A law on 0, 1, ..., `top`, with a positive mass at each."""
 
     @property
@@ -42,7 +42,7 @@ class Counts(ABC):
         """The mass above j, or up to it, for 0 ≤ j < top."""
 
     @abstractmethod
-    def biased(self) -> "Counts":
+    def biased(self) -> "KatzMasses":
         """The length-biased law, less 1."""
 
     @property
@@ -55,7 +55,7 @@ class Counts(ABC):
 
 
 @dataclass(frozen=True)
-class Events(Counts):
+class PoissonMasses(KatzMasses):
     """Poisson's law."""
 
     rate: sp.Expr
@@ -73,12 +73,12 @@ class Events(Counts):
     def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
         return (GammaP if upper else GammaQ)(j + 1, self.rate)
 
-    def biased(self) -> Counts:
+    def biased(self) -> KatzMasses:
         return self
 
 
 @dataclass(frozen=True)
-class Successes(Counts):
+class BinomialMasses(KatzMasses):
     """The binomial law."""
 
     n: sp.Expr
@@ -105,12 +105,12 @@ class Successes(Counts):
             )
         return BetaI(j + 1, self.n - j, self.p) if upper else BetaI(self.n - j, j + 1, 1 - self.p)
 
-    def biased(self) -> Counts:
-        return Successes(self.n - 1, self.p)
+    def biased(self) -> KatzMasses:
+        return BinomialMasses(self.n - 1, self.p)
 
 
 @dataclass(frozen=True)
-class Failures(Counts):
+class NegativeBinomialMasses(KatzMasses):
     """The negative binomial law."""
 
     n: sp.Expr
@@ -130,20 +130,20 @@ class Failures(Counts):
 
     def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
         if self.n.is_Integer and self.n <= 3:
-            few = Successes(j + self.n, self.p)
+            few = BinomialMasses(j + self.n, self.p)
             above = sp.Add(*(sp.expand_func(few.mass(sp.S(i))) for i in range(self.n)))
             return above if upper else 1 - above
         return BetaI(j + 1, self.n, 1 - self.p) if upper else BetaI(self.n, j + 1, self.p)
 
-    def biased(self) -> Counts:
-        return Failures(self.n + 1, self.p)
+    def biased(self) -> KatzMasses:
+        return NegativeBinomialMasses(self.n + 1, self.p)
 
 
 @dataclass(frozen=True)
-class Run:
+class Lattice:
     """`weight` times the law of `shift` plus a count, without its first `skipped` points."""
 
-    counts: Counts
+    counts: KatzMasses
     weight: sp.Expr = sp.S.One
     shift: sp.Expr = sp.S.Zero
     skipped: sp.Expr = sp.S.Zero
@@ -204,7 +204,7 @@ class Run:
             (function(times * self.mass(k)), falls_away), (function(sp.S.One), True), evaluate=False
         )
 
-    def starting_at(self, k: sp.Expr) -> "Run":
+    def starting_at(self, k: sp.Expr) -> "Lattice":
         return replace(self, skipped=k - self.shift)
 
 

@@ -9,7 +9,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, is_at_most, note
 from rocsym.calculus.summation.sums import Span, TwoLaws, added, sum_over
 from rocsym.distributions.atoms import K, Parts, gathered
-from rocsym.distributions.lattice import Run
+from rocsym.distributions.lattice import Lattice
 from rocsym.pairs import densities as continuous
 
 
@@ -76,7 +76,7 @@ def by_linearity(p: Parts, q: Parts) -> sp.Expr:
     return note("the log ratio is linear in the count", total)
 
 
-def _remainder(floors: list[Run], run: Run, mass: sp.Expr) -> sp.Expr:
+def _remainder(floors: list[Lattice], run: Lattice, mass: sp.Expr) -> sp.Expr:
     """By Cauchy-Schwarz, with |ln(f/g)| ≤ c (j + 1)² and E[(j + 1)⁴] ≤ 64 (1 + reach)⁴ for the run's count j.
 
     Each of f and g lies between 1 and the mass of one of the `floors`, whose steps are at least least/(j + 1).

@@ -7,7 +7,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from rocsym.distributions.atoms import K
-from rocsym.distributions.lattice import Run
+from rocsym.distributions.lattice import Lattice
 from rocsym.numeric import work
 from rocsym.numeric.graph import variable
 from rocsym.numeric.translate import Translation
@@ -46,7 +46,7 @@ def at_wholes(formula: sp.Expr, wholes: Sequence[int]) -> Balls:
     return column(formula, {K: list(map(arb, wholes))}) if wholes else []
 
 
-def tails_of(run: Run, wholes: Sequence[int], upper: bool) -> Balls:
+def tails_of(run: Lattice, wholes: Sequence[int], upper: bool) -> Balls:
     """The run's mass above each whole number, or up to it. They rise, from `low` - 1 to before `high`."""
     if wholes[0] < run.low:
         return [ball(run.tail(run.low - 1, upper)), *(tails_of(run, wholes[1:], upper) if wholes[1:] else ())]

@@ -9,7 +9,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_below
 from rocsym.distributions.atoms import Parts, gathered
-from rocsym.distributions.lattice import Run
+from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.pieces import piece_around
 
 
@@ -42,14 +42,14 @@ def cuts_of(*laws: Parts, more: Sequence[sp.Expr] = ()) -> list[sp.Expr]:
     return [point for point, _ in gathered((point, sp.S.Zero) for point in (*points, *more))]
 
 
-def runs_after(cut: sp.Expr, law: Parts) -> list[Run]:
+def runs_after(cut: sp.Expr, law: Parts) -> list[Lattice]:
     return [run for run in law.runs if is_below(cut, run.high) and is_at_most(run.low, cut + sp.S.Half)]
 
 
 class Gap(NamedTuple):
     """A law between two cuts: its runs there, and what else lies beyond a point `X`, above it if `upper`."""
 
-    runs: tuple[Run, ...] = ()
+    runs: tuple[Lattice, ...] = ()
     stepped: sp.Expr = sp.S.Zero
     spread: sp.Expr = sp.S.Zero
     upper: bool = True

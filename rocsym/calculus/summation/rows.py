@@ -13,7 +13,7 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.summation.balls import MOST_CHARGED, Balls, at_wholes, charge, column, tails_of
 from rocsym.calculus.summation.rates import Gap, Rates, cuts_of
 from rocsym.distributions.atoms import K, Parts, compare
-from rocsym.distributions.lattice import Run, floor
+from rocsym.distributions.lattice import Lattice, floor
 from rocsym.symbolic.discrete import LongSum
 
 if TYPE_CHECKING:
@@ -63,13 +63,13 @@ class Rows(ABC):
         return found
 
 
-def _masses(runs: Sequence[Run], points: Sequence[fmpq]) -> Balls:
+def _masses(runs: Sequence[Lattice], points: Sequence[fmpq]) -> Balls:
     wholes, zero = [int(point.p) for point in points if point.q == 1], arb(0)
     masses = iter(at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes))
     return [next(masses) if point.q == 1 else zero for point in points]
 
 
-def _tails(runs: Sequence[Run], points: Sequence[fmpq], upper: bool) -> Balls:
+def _tails(runs: Sequence[Lattice], points: Sequence[fmpq], upper: bool) -> Balls:
     """The mass strictly beyond each point."""
     edges = [int(point.floor() if upper else point.ceil() - 1) for point in points]
     distinct = list(dict.fromkeys(edges))

@@ -15,7 +15,7 @@ from rocsym.algebra.variables import X
 from rocsym.calculus.summation.rates import Gap, Rates, cuts_of, runs_after
 from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
 from rocsym.distributions.atoms import K, Parts, compare
-from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, floor
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, floor
 from rocsym.numeric import approximate
 from rocsym.special import Probability
 from rocsym.symbolic.discrete import LongSum, Sum, Summand
@@ -26,7 +26,7 @@ _COST_IF_SMOOTH = 5000
 
 
 Statistic = Callable[[Rates, Rates], sp.Expr]
-Remainder = Callable[[Run, sp.Expr], sp.Expr]
+Remainder = Callable[[Lattice, sp.Expr], sp.Expr]
 
 
 class Span(NamedTuple):
@@ -36,7 +36,7 @@ class Span(NamedTuple):
     first: sp.Expr
     last: sp.Expr
 
-    def runs_of(self, parts: Parts) -> list[Run]:
+    def runs_of(self, parts: Parts) -> list[Lattice]:
         return runs_after(self.cut, parts)
 
 
@@ -172,7 +172,7 @@ def added(terms: Sequence[sp.Expr]) -> sp.Expr:
 
 
 def sum_over(
-    run: Run,
+    run: Lattice,
     factor: sp.Expr,
     span: Span,
     closed: bool,

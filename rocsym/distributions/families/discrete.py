@@ -9,7 +9,7 @@ import sympy as sp
 from rocsym.algebra.cases import is_below, is_zero
 from rocsym.distributions.atoms import Atomic, Parts
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain, Parameter, Parametric
-from rocsym.distributions.lattice import Events, Failures, Run, Successes
+from rocsym.distributions.lattice import BinomialMasses, Lattice, NegativeBinomialMasses, PoissonMasses
 from rocsym.symbolic import conditions as signs
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Binomial(DiscreteFamily):
     def masses(n: sp.Expr, p: sp.Expr) -> Parts:
         if is_below(n, sp.S.One) or is_zero(p):
             return _certain(0)
-        return _certain(n) if is_zero(1 - p) else Parts(runs=(Run(Successes(n, p)),))
+        return _certain(n) if is_zero(1 - p) else Parts(runs=(Lattice(BinomialMasses(n, p)),))
 
     @cached_property
     def tally(self) -> "Tally | None":
@@ -84,7 +84,7 @@ class Bernoulli(DiscreteFamily):
 def _binomial_table(most: int, n: sp.Expr, p: sp.Expr) -> dict[sp.Expr, sp.Expr] | None:
     if not n.is_Integer or n >= most:
         return None
-    return {k: Successes(n, p).mass(k) for k in map(sp.S, range(n + 1))}
+    return {k: BinomialMasses(n, p).mass(k) for k in map(sp.S, range(n + 1))}
 
 
 def _binomial_tally(n: sp.Expr, p: sp.Expr) -> "Tally | None":
@@ -106,7 +106,7 @@ class Poisson(DiscreteFamily):
 
     @staticmethod
     def masses(rate: sp.Expr) -> Parts:
-        return _certain(0) if is_zero(rate) else Parts(runs=(Run(Events(rate)),))
+        return _certain(0) if is_zero(rate) else Parts(runs=(Lattice(PoissonMasses(rate)),))
 
 
 class Geometric(DiscreteFamily):
@@ -120,7 +120,11 @@ class Geometric(DiscreteFamily):
 
     @staticmethod
     def masses(p: sp.Expr) -> Parts:
-        return _certain(1) if is_zero(1 - p) else Parts(runs=(Run(Failures(sp.S.One, p), shift=sp.S.One),))
+        return (
+            _certain(1)
+            if is_zero(1 - p)
+            else Parts(runs=(Lattice(NegativeBinomialMasses(sp.S.One, p), shift=sp.S.One),))
+        )
 
 
 class NegativeBinomial(DiscreteFamily):
@@ -134,7 +138,7 @@ class NegativeBinomial(DiscreteFamily):
 
     @staticmethod
     def masses(n: sp.Expr, p: sp.Expr) -> Parts:
-        return _certain(0) if is_zero(1 - p) else Parts(runs=(Run(Failures(n, p)),))
+        return _certain(0) if is_zero(1 - p) else Parts(runs=(Lattice(NegativeBinomialMasses(n, p)),))
 
 
 DISCRETE_FAMILIES = (Bernoulli, Binomial, Poisson, Geometric, NegativeBinomial)

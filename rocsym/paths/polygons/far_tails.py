@@ -13,11 +13,11 @@ from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import sign_runs, slope_of
 from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.atoms import Parts
-from rocsym.distributions.lattice import Run, floor
+from rocsym.distributions.lattice import Lattice, floor
 from rocsym.distributions.pieces import Piece
 from rocsym.ratios.stretches import log_density
 
-Component = Run | tuple[sp.Expr, Piece]
+Component = Lattice | tuple[sp.Expr, Piece]
 """Counts without end, or the weight and the last piece of a density without end."""
 
 
@@ -31,17 +31,17 @@ def _components(law: Parts) -> list[Component]:
 
 def _decay(component: Component, shift: int) -> sp.Expr:
     """The slope of the logarithm of its density at `X`, or the logarithm of its step near there."""
-    if isinstance(component, Run):
+    if isinstance(component, Lattice):
         return safe.log(safe.hold_awkward(component.step(X + shift)))
     return slope_of(log_density(component[1]), X)
 
 
 def _fades_from(first: Component, second: Component) -> int | None:
     """From which whole number on the first's tail over the second's does not grow in a step of 1."""
-    ends = (each.low if isinstance(each, Run) else safe.release(each[1].low) for each in (first, second))
+    ends = (each.low if isinstance(each, Lattice) else safe.release(each[1].low) for each in (first, second))
     low = max(*(floor(end) for end in ends), sp.S.Zero) + 3
     # Steps are monotone, so two shifts cover every step that a pair of neighbouring cells of a density meets.
-    shifts = (0,) if isinstance(first, Run) == isinstance(second, Run) else (-2, 1)
+    shifts = (0,) if isinstance(first, Lattice) == isinstance(second, Lattice) else (-2, 1)
     starts = []
     for excess in {_decay(first, shift) - _decay(second, shift) for shift in shifts}:
         last = sign_runs(excess, X, low, sp.oo)[-1]
@@ -53,7 +53,7 @@ def _fades_from(first: Component, second: Component) -> int | None:
 
 def _tails(component: Component, k: sp.Expr) -> tuple[arb, arb]:
     """The mass from k on, and that after k."""
-    if isinstance(component, Run):
+    if isinstance(component, Lattice):
         return ball(component.tail(k - 1, upper=True)), ball(component.tail(k, upper=True))
     tail = ball(component[0] * component[1].tail_at(safe.hold_awkward(k), upper=True))
     return tail, tail

@@ -14,7 +14,7 @@ from rocsym.calculus.summation.balls import at_wholes, ball, charge, column
 from rocsym.calculus.summation.rates import Rates
 from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
 from rocsym.distributions.atoms import K, Parts
-from rocsym.distributions.lattice import Run, first_whole
+from rocsym.distributions.lattice import Lattice, first_whole
 from rocsym.distributions.sample import looked_up
 from rocsym.errors import PrecisionError
 from rocsym.numeric import series
@@ -128,7 +128,7 @@ def _where_both_count(block: Block) -> list[int]:
     return sorted(set().union(*ranges))
 
 
-def _bulk(run: Run, block: Block) -> range:
+def _bulk(run: Lattice, block: Block) -> range:
     middle = run.shift + int(ball(run.counts.mean).mid().floor().unique_fmpz())
     least = ball(1 - run.counts.growth[1]).min(1) * arb(2) ** -ctx.prec
 

@@ -25,7 +25,7 @@ from rocsym.calculus.integration import integrate
 from rocsym.calculus.summation.rates import Rates
 from rocsym.calculus.summation.sums import Span, Statistic, TwoLaws
 from rocsym.distributions.atoms import K, Parts, compare
-from rocsym.distributions.lattice import Events
+from rocsym.distributions.lattice import PoissonMasses
 from rocsym.distributions.pieces import segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.paths.base import WAYS, OperatingPoint, Path, precision
@@ -132,7 +132,7 @@ class AtomPath(Path):
             if (run.weight, run.skipped) == (1, 0)
         ]
         counts = [run.counts for run in runs if run.shift == runs[0].shift]
-        rates = [each.rate for each in counts if isinstance(each, Events)]
+        rates = [each.rate for each in counts if isinstance(each, PoissonMasses)]
         return rates if len(rates) == 2 else []
 
     def _area_up_to(self, q: sp.Expr, way: str | None) -> sp.Expr:

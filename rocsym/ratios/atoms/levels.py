@@ -10,10 +10,10 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_positive, sign
 from rocsym.distributions.atoms import compare
-from rocsym.distributions.lattice import Run, first_whole
+from rocsym.distributions.lattice import Lattice, first_whole
 from rocsym.numeric import numeric_sign
 
-Runs = tuple[tuple[Run, ...], tuple[Run, ...]]
+Runs = tuple[tuple[Lattice, ...], tuple[Lattice, ...]]
 """Those of the controls and those of the cases."""
 
 _MOST_STEPS = 300
@@ -31,7 +31,7 @@ class Level(NamedTuple):
     def of(cls, ratio: sp.Expr) -> "Level":
         return cls((_ZERO, _ONE) if ratio == sp.oo else (_ONE, ratio))
 
-    def terms(self, of: int, mass: Callable[[Run, sp.Expr], sp.Expr] | None = None) -> list[sp.Expr]:
+    def terms(self, of: int, mass: Callable[[Lattice, sp.Expr], sp.Expr] | None = None) -> list[sp.Expr]:
         return [*sp.Add.make_args(self.masses[of]), *((mass or _mass)(run, self.k) for run in self.runs[of])]
 
     @property
@@ -41,11 +41,11 @@ class Level(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _mass(run: Run, k: sp.Expr) -> sp.Expr:
+def _mass(run: Lattice, k: sp.Expr) -> sp.Expr:
     return run.mass(k)
 
 
-def _cross(first: Level, second: Level, mass: Callable[[Run, sp.Expr], sp.Expr] | None = None) -> sp.Expr:
+def _cross(first: Level, second: Level, mass: Callable[[Lattice, sp.Expr], sp.Expr] | None = None) -> sp.Expr:
     """It is multiplied out, so that a component which both laws have cancels."""
     sides = ((1, first, second), (-1, second, first))
     return sp.Add(
@@ -62,7 +62,7 @@ def proved_order(first: Level, second: Level) -> int | None:
         (run.counts, level.k - run.shift) for level in (first, second) for law in level.runs for run in law
     ]
 
-    def anchored(run: Run, k: sp.Expr) -> sp.Expr:
+    def anchored(run: Lattice, k: sp.Expr) -> sp.Expr:
         near = (j for counts, j in counted if counts == run.counts and k - run.shift - j <= _MOST_STEPS)
         anchor = run.shift + min(near)
         return sp.Mul(run.mass(anchor), *(run.step(sp.S(each)) for each in range(anchor, k)))
@@ -81,14 +81,14 @@ by_level = cmp_to_key(order)
 def limit_of(runs: Runs) -> Level:
     """The ratio of the runs far out. Each is a constant times βᵏk^(α/β - 1), or for β = 0 times αᵏk^shift/k!."""
 
-    def rank(run: Run) -> tuple[sp.Expr, ...]:
+    def rank(run: Lattice) -> tuple[sp.Expr, ...]:
         alpha, beta = run.counts.growth
         return beta, alpha, run.shift if beta == 0 else _ZERO
 
-    def against(first: Run, second: Run) -> int:
+    def against(first: Lattice, second: Lattice) -> int:
         return next(filter(None, map(compare, rank(first), rank(second))), 0)
 
-    def constant(run: Run) -> sp.Expr:
+    def constant(run: Lattice) -> sp.Expr:
         return run.weight * sp.Mul(*(safe.power(*each) for each in run.counts.powers(-run.shift)))
 
     leader = max((*runs[0], *runs[1]), key=cmp_to_key(against))
@@ -129,7 +129,7 @@ class Block(NamedTuple):
 
 def mass_of(blocks: Sequence[Block], of: int) -> sp.Expr:
     """The mass of the controls (0) or the cases (1) in blocks that rise."""
-    ranges: dict[Run, list[list[sp.Expr]]] = {}
+    ranges: dict[Lattice, list[list[sp.Expr]]] = {}
     for block in blocks:
         for run in block.runs[of]:
             own = ranges.setdefault(run, [])
@@ -141,7 +141,7 @@ def mass_of(blocks: Sequence[Block], of: int) -> sp.Expr:
     return sp.Add(*(block.masses[of] for block in blocks), *inside)
 
 
-def _mass_between(run: Run, first: sp.Expr, last: sp.Expr) -> sp.Expr:
+def _mass_between(run: Lattice, first: sp.Expr, last: sp.Expr) -> sp.Expr:
     """By the tails that are small there, so that nothing cancels."""
     upper = last == run.high or (first != run.low and compare(first, run.shift + run.counts.mean) > 0)
     return (run.tail(first - 1, upper) - run.tail(last, upper)) * (1 if upper else -1)

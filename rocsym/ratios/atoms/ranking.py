@@ -14,7 +14,7 @@ from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.distributions.atoms import K, Parts, by_value, compare, gathered
-from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Run, first_whole, floor
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
 from rocsym.errors import ParameterError
 from rocsym.ratios.atoms.levels import limit_of
 from rocsym.ratios.atoms.shared import Shared
@@ -46,7 +46,7 @@ class Tail:
     start: sp.Expr
     trend: int
 
-    def runs(self, of: int) -> tuple[Run, ...]:
+    def runs(self, of: int) -> tuple[Lattice, ...]:
         return tuple(
             run.starting_at(self.start) for run in self.laws[of].runs if is_at_most(self.start, run.high)
         )

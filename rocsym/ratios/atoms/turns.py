@@ -12,7 +12,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_below, is_positive, sign
 from rocsym.calculus.summation.balls import at_wholes, ball
 from rocsym.distributions.atoms import K, Parts, by_value, gathered
-from rocsym.distributions.lattice import Run, first_whole, floor
+from rocsym.distributions.lattice import Lattice, first_whole, floor
 from rocsym.errors import ParameterError
 from rocsym.numeric import work
 from rocsym.ratios.atoms.levels import Block, Runs, order
@@ -24,7 +24,7 @@ _MOST_UNSURE = 50
 _BITS = 128
 
 
-def step_gain(controls: Run, cases: Run) -> sp.Expr:
+def step_gain(controls: Lattice, cases: Lattice) -> sp.Expr:
     """A polynomial in `K` of degree 2 at most, with the sign of L(k + 1) - L(k)."""
     first, second = (
         run.counts.growth[0] + run.counts.growth[1] * (K - run.shift) for run in (controls, cases)
@@ -70,8 +70,8 @@ class _Term(NamedTuple):
     """What two components add to f₁(k + 1) f₀(k) - f₁(k) f₀(k + 1): `weight`·g₀·g₁·(the gap of their steps)."""
 
     weight: sp.Expr
-    first: Run
-    second: Run
+    first: Lattice
+    second: Lattice
 
     @property
     def gain(self) -> sp.Expr:
@@ -93,7 +93,7 @@ class _Term(NamedTuple):
 
 def _terms(runs: Runs) -> list[_Term]:
     """A component that both laws have cancels here exactly, which no ball could show."""
-    weights: dict[Run, list[sp.Expr]] = {}
+    weights: dict[Lattice, list[sp.Expr]] = {}
     for of in (0, 1):
         for run in runs[of]:
             plain = replace(run, weight=sp.S.One, skipped=sp.S.Zero)
