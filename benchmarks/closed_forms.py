@@ -12,7 +12,7 @@ import time
 import sympy as sp
 
 import rocsym as rs
-import rocsym.api  # loaded now, so that no cell pays for it
+from rocsym import *  # noqa: F403  (loaded now, so that no cell pays for it)
 
 LIMIT = 10
 a, b, d, k, k0, k1, s, s0, s1, u, v, q = sp.symbols("a b d k k0 k1 s s0 s1 u v q", positive=True)

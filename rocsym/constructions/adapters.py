@@ -8,9 +8,8 @@ import sympy as sp
 from rocsym.constructions.formulas import require_not_random
 from rocsym.constructions.transform import transform
 from rocsym.constructions.typed import from_pdf
-from rocsym.distributions import families as f
 from rocsym.distributions.base import Law
-from rocsym.distributions.families import discrete as d
+from rocsym.distributions.families import bounded, detection, discrete, gamma_group, income, real_line
 from rocsym.distributions.sample import Categorical
 from rocsym.errors import ParameterError
 from rocsym.symbolic.inputs import exact
@@ -29,54 +28,56 @@ def _scaled(law: Law, scale: sp.Expr) -> Law:
 
 # These take the shapes, then loc and scale.
 _SCIPY_LOCATED: dict[str, Callable[..., Law]] = {
-    "norm": f.Normal,
-    "logistic": f.Logistic,
-    "laplace": f.Laplace,
-    "cauchy": f.Cauchy,
-    "gumbel_r": f.Gumbel,
-    "gumbel_l": lambda loc, scale: transform(f.Gumbel(-loc, scale), -_x, _x),
-    "t": f.StudentT,
-    "uniform": lambda loc, scale: f.Uniform(loc, loc + scale),
-    "triang": lambda c, loc, scale: f.Triangular(loc, loc + c * scale, loc + scale),
+    "norm": real_line.Normal,
+    "logistic": real_line.Logistic,
+    "laplace": real_line.Laplace,
+    "cauchy": real_line.Cauchy,
+    "gumbel_r": real_line.Gumbel,
+    "gumbel_l": lambda loc, scale: transform(real_line.Gumbel(-loc, scale), -_x, _x),
+    "t": real_line.StudentT,
+    "uniform": lambda loc, scale: bounded.Uniform(loc, loc + scale),
+    "triang": lambda c, loc, scale: bounded.Triangular(loc, loc + c * scale, loc + scale),
 }
 
 # These take the shapes, then scale.
 _SCIPY_SCALED: dict[str, Callable[..., Law]] = {
-    "expon": lambda scale: f.Exponential(scale=scale),
-    "gamma": lambda a, scale: f.Gamma(a, scale=scale),
-    "erlang": lambda a, scale: f.Gamma(a, scale=scale),
-    "chi2": lambda df, scale: f.ChiSquared(df) if scale == 1 else f.Gamma(df / 2, scale=2 * scale),
-    "chi": lambda df, scale: f.Nakagami(df / 2, df * scale**2),
-    "maxwell": lambda scale: f.Nakagami(3 * _HALF, 3 * scale**2),
-    "invgamma": f.InverseGamma,
-    "levy": lambda scale: f.InverseGamma(_HALF, scale / 2),
-    "weibull_min": f.Weibull,
-    "rayleigh": f.Rayleigh,
-    "halfnorm": f.HalfNormal,
-    "nakagami": lambda nu, scale: f.Nakagami(nu, scale**2),
-    "invweibull": f.Frechet,
-    "gengamma": lambda a, c, scale: (
-        transform(f.GeneralizedGamma(a, 1 / scale, -c), 1 / _x, _x)
-        if c.is_negative
-        else f.GeneralizedGamma(a, scale, c)
+    "expon": lambda scale: gamma_group.Exponential(scale=scale),
+    "gamma": lambda a, scale: gamma_group.Gamma(a, scale=scale),
+    "erlang": lambda a, scale: gamma_group.Gamma(a, scale=scale),
+    "chi2": lambda df, scale: (
+        gamma_group.ChiSquared(df) if scale == 1 else gamma_group.Gamma(df / 2, scale=2 * scale)
     ),
-    "lognorm": lambda s, scale: f.LogNormal(sp.log(scale), s),
-    "pareto": f.Pareto,
-    "lomax": f.Lomax,
-    "fisk": f.LogLogistic,
-    "betaprime": lambda a, b, scale: f.BetaPrime(a, b) if scale == 1 else f.GB2(1, scale, a, b),
-    "f": lambda first, second, scale: f.GB2(1, scale * second / first, first / 2, second / 2),
-    "burr12": lambda c, d, scale: f.SinghMaddala(c, scale, d),
-    "burr": lambda c, d, scale: f.Dagum(c, scale, d),
-    "invgauss": lambda mu, scale: f.InverseGaussian(mu * scale, scale),
-    "wald": lambda scale: f.InverseGaussian(scale, scale),
-    "ncx2": lambda df, nc, scale: _scaled(f.NoncentralChiSquared(df, nc), scale),
-    "rice": lambda b, scale: f.Rice(b * scale, scale),
-    "beta": lambda a, b, scale: _scaled(f.Beta(a, b), scale),
-    "powerlaw": lambda a, scale: _scaled(f.Beta(a, 1), scale),
-    "arcsine": lambda scale: _scaled(f.Beta(_HALF, _HALF), scale),
+    "chi": lambda df, scale: gamma_group.Nakagami(df / 2, df * scale**2),
+    "maxwell": lambda scale: gamma_group.Nakagami(3 * _HALF, 3 * scale**2),
+    "invgamma": gamma_group.InverseGamma,
+    "levy": lambda scale: gamma_group.InverseGamma(_HALF, scale / 2),
+    "weibull_min": gamma_group.Weibull,
+    "rayleigh": gamma_group.Rayleigh,
+    "halfnorm": gamma_group.HalfNormal,
+    "nakagami": lambda nu, scale: gamma_group.Nakagami(nu, scale**2),
+    "invweibull": gamma_group.Frechet,
+    "gengamma": lambda a, c, scale: (
+        transform(gamma_group.GeneralizedGamma(a, 1 / scale, -c), 1 / _x, _x)
+        if c.is_negative
+        else gamma_group.GeneralizedGamma(a, scale, c)
+    ),
+    "lognorm": lambda s, scale: income.LogNormal(sp.log(scale), s),
+    "pareto": income.Pareto,
+    "lomax": income.Lomax,
+    "fisk": income.LogLogistic,
+    "betaprime": lambda a, b, scale: income.BetaPrime(a, b) if scale == 1 else income.GB2(1, scale, a, b),
+    "f": lambda first, second, scale: income.GB2(1, scale * second / first, first / 2, second / 2),
+    "burr12": lambda c, d, scale: income.SinghMaddala(c, scale, d),
+    "burr": lambda c, d, scale: income.Dagum(c, scale, d),
+    "invgauss": lambda mu, scale: detection.InverseGaussian(mu * scale, scale),
+    "wald": lambda scale: detection.InverseGaussian(scale, scale),
+    "ncx2": lambda df, nc, scale: _scaled(detection.NoncentralChiSquared(df, nc), scale),
+    "rice": lambda b, scale: detection.Rice(b * scale, scale),
+    "beta": lambda a, b, scale: _scaled(bounded.Beta(a, b), scale),
+    "powerlaw": lambda a, scale: _scaled(bounded.Beta(a, 1), scale),
+    "arcsine": lambda scale: _scaled(bounded.Beta(_HALF, _HALF), scale),
     "gompertz": lambda c, scale: _typed(sp.exp(_x / scale - c * sp.exp(_x / scale))),
-    "halfcauchy": lambda scale: f.GB2(2, scale, _HALF, _HALF),
+    "halfcauchy": lambda scale: income.GB2(2, scale, _HALF, _HALF),
 }
 
 
@@ -94,11 +95,11 @@ def _equally_likely(low: sp.Expr, stop: sp.Expr) -> Law:
 
 # These take the shapes alone.
 _SCIPY_DISCRETE: dict[str, Callable[..., Law]] = {
-    "bernoulli": d.Bernoulli,
-    "binom": d.Binomial,
-    "poisson": d.Poisson,
-    "geom": d.Geometric,
-    "nbinom": d.NegativeBinomial,
+    "bernoulli": discrete.Bernoulli,
+    "binom": discrete.Binomial,
+    "poisson": discrete.Poisson,
+    "geom": discrete.Geometric,
+    "nbinom": discrete.NegativeBinomial,
     "randint": _equally_likely,
 }
 
@@ -143,44 +144,46 @@ def _sum_of_uniforms(n: sp.Expr) -> Law:
 
 # By the name of the class, with the arguments in SymPy's order.
 _SYMPY: dict[str, Callable[..., Law]] = {
-    "Normal": f.Normal,
-    "Logistic": f.Logistic,
-    "Laplace": f.Laplace,
-    "Cauchy": f.Cauchy,
+    "Normal": real_line.Normal,
+    "Logistic": real_line.Logistic,
+    "Laplace": real_line.Laplace,
+    "Cauchy": real_line.Cauchy,
     "Gumbel": lambda scale, loc, minimum: _SCIPY_LOCATED["gumbel_l" if minimum else "gumbel_r"](loc, scale),
-    "StudentT": f.StudentT,
-    "Exponential": f.Exponential,
-    "Gamma": lambda shape, scale: f.Gamma(shape, scale=scale),
-    "ChiSquared": f.ChiSquared,
-    "GammaInverse": f.InverseGamma,
-    "Weibull": lambda scale, shape: f.Weibull(shape, scale),
-    "Rayleigh": f.Rayleigh,
-    "Nakagami": f.Nakagami,
+    "StudentT": real_line.StudentT,
+    "Exponential": gamma_group.Exponential,
+    "Gamma": lambda shape, scale: gamma_group.Gamma(shape, scale=scale),
+    "ChiSquared": gamma_group.ChiSquared,
+    "GammaInverse": gamma_group.InverseGamma,
+    "Weibull": lambda scale, shape: gamma_group.Weibull(shape, scale),
+    "Rayleigh": gamma_group.Rayleigh,
+    "Nakagami": gamma_group.Nakagami,
     "Frechet": lambda shape, scale, low: (
-        f.Frechet(shape, scale) if low == 0 else transform(f.Frechet(shape, scale), _x + low, _x)
+        gamma_group.Frechet(shape, scale)
+        if low == 0
+        else transform(gamma_group.Frechet(shape, scale), _x + low, _x)
     ),
-    "LogNormal": f.LogNormal,
-    "Pareto": lambda scale, shape: f.Pareto(shape, scale),
-    "Lomax": f.Lomax,
-    "LogLogistic": lambda scale, shape: f.LogLogistic(shape, scale),
-    "BetaPrime": f.BetaPrime,
-    "Dagum": lambda p, a, b: f.Dagum(a, b, p),
-    "GaussianInverse": f.InverseGaussian,
-    "Uniform": f.Uniform,
-    "Beta": f.Beta,
-    "Kumaraswamy": f.Kumaraswamy,
-    "Triangular": lambda low, high, mode: f.Triangular(low, mode, high),
+    "LogNormal": income.LogNormal,
+    "Pareto": lambda scale, shape: income.Pareto(shape, scale),
+    "Lomax": income.Lomax,
+    "LogLogistic": lambda scale, shape: income.LogLogistic(shape, scale),
+    "BetaPrime": income.BetaPrime,
+    "Dagum": lambda p, a, b: income.Dagum(a, b, p),
+    "GaussianInverse": detection.InverseGaussian,
+    "Uniform": bounded.Uniform,
+    "Beta": bounded.Beta,
+    "Kumaraswamy": bounded.Kumaraswamy,
+    "Triangular": lambda low, high, mode: bounded.Triangular(low, mode, high),
     # SymPy gives the first a wrong support, and the others a density with a sum in it.
     "Davis": lambda b, n, low: _typed((_x - low) ** (-1 - n) / (sp.exp(b / (_x - low)) - 1), low),
     "BetaNoncentral": lambda a, b, shift: _typed(
         _x ** (a - 1) * (1 - _x) ** (b - 1) * sp.hyper([a + b], [a], shift * _x / 2), 0, 1
     ),
     "UniformSum": _sum_of_uniforms,
-    "Poisson": d.Poisson,
-    "Geometric": d.Geometric,
-    "NegativeBinomial": d.NegativeBinomial,
-    "Bernoulli": lambda p, success, failure: _rescored(d.Bernoulli(p), 1, success, failure),
-    "Binomial": lambda n, p, success, failure: _rescored(d.Binomial(n, p), n, success, failure),
+    "Poisson": discrete.Poisson,
+    "Geometric": discrete.Geometric,
+    "NegativeBinomial": discrete.NegativeBinomial,
+    "Bernoulli": lambda p, success, failure: _rescored(discrete.Bernoulli(p), 1, success, failure),
+    "Binomial": lambda n, p, success, failure: _rescored(discrete.Binomial(n, p), n, success, failure),
 }
 
 

@@ -16,7 +16,7 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.base import Distribution, Law
-from rocsym.distributions.families import Normal
+from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint_matrices import Matrix, Pencil, Vector, linked_groups, part, pivots
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument

@@ -9,7 +9,7 @@ from rocsym.constructions.length_bias import length_biased
 from rocsym.constructions.typed import from_cdf
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Continuous, Law
-from rocsym.distributions.families import Uniform
+from rocsym.distributions.families.bounded import Uniform
 from rocsym.distributions.joint import Joint
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.pairs import require_pair

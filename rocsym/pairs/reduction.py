@@ -10,7 +10,8 @@ from rocsym.algebra.cases import attempt, note, unrecorded
 from rocsym.calculus.invariance import without_shared_map
 from rocsym.distributions.atoms import gathered, parts_of
 from rocsym.distributions.base import Continuous, Distribution
-from rocsym.distributions.families import Normal, Uniform
+from rocsym.distributions.families.bounded import Uniform
+from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint import Joint
 from rocsym.distributions.sample import Categorical
 from rocsym.paths.log_ratio.convolved import ConvolvedPath

@@ -3,7 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from rocsym.curve import Curve, Kind
-from rocsym.distributions.families import Uniform
+from rocsym.distributions.families.bounded import Uniform
 
 
 class View(NamedTuple):

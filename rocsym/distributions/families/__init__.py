@@ -1,61 +1,12 @@
 """The named families."""
 
-from rocsym.distributions.families.bounded import Beta, Kumaraswamy, Triangular, Uniform
-from rocsym.distributions.families.detection import InverseGaussian, NoncentralChiSquared, Rice
-from rocsym.distributions.families.gamma_group import (
-    ChiSquared,
-    Exponential,
-    Frechet,
-    Gamma,
-    GeneralizedGamma,
-    HalfNormal,
-    InverseGamma,
-    Nakagami,
-    Rayleigh,
-    Weibull,
-)
-from rocsym.distributions.families.income import (
-    GB2,
-    BetaPrime,
-    Dagum,
-    LogLogistic,
-    LogNormal,
-    Lomax,
-    Pareto,
-    SinghMaddala,
-)
-from rocsym.distributions.families.real_line import Cauchy, Gumbel, Laplace, Logistic, Normal, StudentT
+from rocsym.distributions.families import bounded, detection, gamma_group, income, real_line
+from rocsym.distributions.family import Family
 
-FAMILIES = (
-    Normal,
-    Logistic,
-    Laplace,
-    Cauchy,
-    Gumbel,
-    StudentT,
-    Exponential,
-    Gamma,
-    ChiSquared,
-    InverseGamma,
-    Weibull,
-    Rayleigh,
-    HalfNormal,
-    Nakagami,
-    Frechet,
-    GeneralizedGamma,
-    LogNormal,
-    Pareto,
-    Lomax,
-    LogLogistic,
-    BetaPrime,
-    GB2,
-    SinghMaddala,
-    Dagum,
-    InverseGaussian,
-    NoncentralChiSquared,
-    Rice,
-    Uniform,
-    Beta,
-    Kumaraswamy,
-    Triangular,
+# The continuous ones, in the order in which they are written.
+FAMILIES = tuple(
+    each
+    for module in (real_line, gamma_group, income, detection, bounded)
+    for each in vars(module).values()
+    if isinstance(each, type) and issubclass(each, Family) and each.__module__ == module.__name__
 )

@@ -11,7 +11,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.variables import X
 from rocsym.calculus.integration.terms import vertex
 from rocsym.distributions.base import Continuous, Distribution
-from rocsym.distributions.families import Normal
+from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint import Joint, MultivariateNormal, require_few_correlated
 from rocsym.distributions.joint_matrices import Matrix, Pencil, Vector, linked_groups, part
 from rocsym.errors import ParameterError

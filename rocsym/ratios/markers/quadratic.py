@@ -17,7 +17,8 @@ from rocsym.algebra.powers import split_log, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.tidy import tidy
 from rocsym.distributions.base import Continuous
-from rocsym.distributions.families import Gamma, Normal
+from rocsym.distributions.families.gamma_group import Gamma
+from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint_matrices import Pencil, Polynomial
 from rocsym.ratios.markers.components import Normals
 from rocsym.ratios.markers.transforms import S, closed_transform
