@@ -35,22 +35,22 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/markers.py
 
 audit: $(INSTALLED)
-	$(BIN)/python benchmarks/audit.py
+	$(BIN)/python checks/audit.py
 
 check-code: $(INSTALLED)
 	$(BIN)/python benchmarks/generated_code.py
 
 sweep: $(INSTALLED)
-	$(BIN)/python benchmarks/sweep.py
+	$(BIN)/python checks/sweep.py
 
 check-table: $(INSTALLED)
-	$(BIN)/python benchmarks/check_table.py
+	$(BIN)/python checks/table.py
 
 check-curves: $(INSTALLED)
-	$(BIN)/python benchmarks/check_curves.py
+	$(BIN)/python checks/curves.py
 
 check-crossings: $(INSTALLED)
-	$(BIN)/python benchmarks/check_crossings.py
+	$(BIN)/python checks/crossings.py
 
 check-chains: $(INSTALLED)
 	$(BIN)/python checks/chains.py

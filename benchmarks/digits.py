@@ -13,7 +13,7 @@ import mpmath as mp
 import sympy as sp
 
 import rocsym as rs
-from benchmarks.sweep import ORDINARY, draw
+from checks.sweep import ORDINARY, draw
 
 Quadrature = tuple[Callable[[Any], Any], list[Any]]
 ORDINARY_CASES = 150

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import rocsym as rs
-from benchmarks.sweep import ORDINARY, draw, verdict, verdict_by_mpmath
+from checks.sweep import ORDINARY, draw, verdict, verdict_by_mpmath
 
 
 @pytest.mark.parametrize("seed", range(40, 70))

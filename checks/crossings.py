@@ -1,6 +1,6 @@
 """Check which of two seeded random curves is the higher, against a fine partition of the line.
 
-Usage: check_crossings.py [FIRST_SEED [LAST_SEED]]
+Usage: crossings.py [FIRST_SEED [LAST_SEED]]
 """
 
 import random

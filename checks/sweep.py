@@ -1,6 +1,6 @@
 """Random pairs of laws over many orders of magnitude: is any digit wrong, and how often is one refused?
 
-Run `python benchmarks/sweep.py [COUNT [FIRST]]`. Each of rocsym's values, at 20 digits, is set against
+Run `python checks/sweep.py [COUNT [FIRST]]`. Each of rocsym's values, at 20 digits, is set against
 a proved enclosure of the measure's definition, built from the formulas in `textbook.py`. A twentieth
 as many AUCs of ordinary laws are also set against mpmath's quadrature.
 """
@@ -18,8 +18,8 @@ import mpmath
 import sympy as sp
 
 import rocsym
-from benchmarks.definitions import as_formula, auc_parts, by_mpmath, kl_parts, roc_formula
-from benchmarks.textbook import FAMILIES, Exact, Floating, Named, parameters_of
+from checks.definitions import as_formula, auc_parts, by_mpmath, kl_parts, roc_formula
+from checks.textbook import FAMILIES, Exact, Floating, Named, parameters_of
 from rocsym.errors import PrecisionError
 from rocsym.numeric import enclose
 

@@ -8,7 +8,7 @@ from typing import Any
 import mpmath as mp
 import sympy as sp
 
-from benchmarks.textbook import Exact, Formula, Law, Named, Stretch
+from checks.textbook import Exact, Formula, Law, Named, Stretch
 from rocsym.numeric import approximate, numeric_sign
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root, integral

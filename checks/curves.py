@@ -1,6 +1,6 @@
 """Check curves and decision measures of seeded random pairs against a fine partition of the line.
 
-Usage: check_curves.py [FIRST_SEED [LAST_SEED]]
+Usage: curves.py [FIRST_SEED [LAST_SEED]]
 """
 
 import random

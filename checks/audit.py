@@ -1,6 +1,6 @@
 """Run rocsym's verification on scikit-learn, SciPy, PyTorch and R's pROC, and say what was skipped.
 
-python benchmarks/audit.py [--full] [sklearn] [scipy] [torch] [proc]
+python checks/audit.py [--full] [sklearn] [scipy] [torch] [proc]
 """
 
 import contextlib
