@@ -12,9 +12,9 @@ from rocsym.algebra.variables import X, unused_name
 from rocsym.constructions.discrete_images import MappedAtoms, RatioOfAtoms, value_of
 from rocsym.constructions.formulas import read_function
 from rocsym.constructions.integrated import mass_of
-from rocsym.distributions.atoms import Atomic, Parts, parts_of
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import Lattice, NegativeBinomialMasses
+from rocsym.distributions.parts import Atomic, Parts, parts_of
 from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed, looked_up
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.pairs.atoms import tallies_of

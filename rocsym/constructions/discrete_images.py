@@ -16,9 +16,9 @@ from rocsym.algebra.substitution import Singular, Values, resolve, substitute_co
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import trend_runs
 from rocsym.constructions.formulas import shown
-from rocsym.distributions.atoms import MOST_ATOMS, Atomic, K, Parts, compare, gathered, parts_of
 from rocsym.distributions.base import Law
 from rocsym.distributions.lattice import Lattice, first_whole
+from rocsym.distributions.parts import MOST_ATOMS, Atomic, K, Parts, compare, gathered, parts_of
 from rocsym.distributions.sample import looked_up
 from rocsym.errors import ConditionError, DerivationError, ParameterError
 from rocsym.pairs.atoms import long_polygon, without_shared_map

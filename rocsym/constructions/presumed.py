@@ -13,8 +13,8 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import ask, between, is_at_most, is_below, known
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import sign_runs
-from rocsym.distributions.atoms import parts_of
 from rocsym.distributions.base import Distribution
+from rocsym.distributions.parts import parts_of
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.symbolic.conditions import REAL, AnyOf, Condition, Conditions, assumed_signs
 from rocsym.symbolic.text import to_text

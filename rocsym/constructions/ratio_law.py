@@ -9,8 +9,8 @@ from rocsym.algebra.cases import is_coarse, is_zero
 from rocsym.algebra.substitution import Values
 from rocsym.constructions import discrete, joint
 from rocsym.constructions.image import Image
-from rocsym.distributions.atoms import Atomic, parts_of
 from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.parts import Atomic, parts_of
 from rocsym.pairs import kind_of
 from rocsym.paths import mixed
 from rocsym.ratios.stretches import Stretch

@@ -9,7 +9,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_zero
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet
-from rocsym.distributions.atoms import Atom, Atomic, Parts, gathered, require_listable
+from rocsym.distributions.parts import Atom, Atomic, Parts, gathered, require_listable
 from rocsym.distributions.tallied import parts_of_tally
 from rocsym.errors import ParameterError
 from rocsym.result.assembly import by_cases

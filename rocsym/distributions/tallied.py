@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from rocsym.distributions.atoms import Atom, Parts, require_listable
+from rocsym.distributions.parts import Atom, Parts, require_listable
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally

@@ -8,8 +8,8 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, is_at_most, note
 from rocsym.calculus.summation.sums import Span, TwoLaws, added, sum_over
-from rocsym.distributions.atoms import K, Parts, gathered
 from rocsym.distributions.lattice import Lattice
+from rocsym.distributions.parts import K, Parts, gathered
 from rocsym.pairs import densities as continuous
 
 

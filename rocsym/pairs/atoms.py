@@ -7,9 +7,9 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, is_coarse, note
 from rocsym.algebra.variables import X
-from rocsym.distributions.atoms import Atomic, Parts, parts_of
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
+from rocsym.distributions.parts import Atomic, Parts, parts_of
 from rocsym.distributions.sample import Listed, Sample
 from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
 from rocsym.pairs import densities as continuous

@@ -12,7 +12,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.invariance import without_shared_map
 from rocsym.calculus.summation.sums import added
-from rocsym.distributions.atoms import Parts, compare
+from rocsym.distributions.parts import Parts, compare
 from rocsym.distributions.pieces import Piece
 from rocsym.paths.base import Path, precision
 from rocsym.paths.definition import DefinedPath, mass_above_ratio

@@ -9,8 +9,8 @@ import sympy as sp
 from rocsym.algebra.cases import decline, note
 from rocsym.algebra.rational import factored
 from rocsym.algebra.variables import dummy
-from rocsym.distributions.atoms import Atomic
 from rocsym.distributions.base import Law
+from rocsym.distributions.parts import Atomic
 from rocsym.paths.base import OperatingPoint, Path, precision
 from rocsym.ratios.atoms.indicators import if_positive
 from rocsym.symbolic.implicit import integral

@@ -6,8 +6,8 @@ from itertools import pairwise
 import sympy as sp
 from flint import arb, ctx
 
-from rocsym.distributions.atoms import K
 from rocsym.distributions.lattice import Lattice
+from rocsym.distributions.parts import K
 from rocsym.numeric import work
 from rocsym.numeric.graph import variable
 from rocsym.numeric.translate import Translation

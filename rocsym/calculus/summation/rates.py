@@ -8,8 +8,8 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_below
-from rocsym.distributions.atoms import Parts, gathered
 from rocsym.distributions.lattice import Lattice
+from rocsym.distributions.parts import Parts, gathered
 from rocsym.distributions.pieces import piece_around
 
 

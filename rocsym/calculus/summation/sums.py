@@ -14,8 +14,8 @@ from rocsym.algebra.cases import attempt, decline, note
 from rocsym.algebra.variables import X
 from rocsym.calculus.summation.rates import Gap, Rates, cuts_of, runs_after
 from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
-from rocsym.distributions.atoms import K, Parts, compare
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, floor
+from rocsym.distributions.parts import K, Parts, compare
 from rocsym.numeric import approximate
 from rocsym.special import Probability
 from rocsym.symbolic.discrete import LongSum, Sum, Summand

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from rocsym.algebra.cases import is_below, is_zero
-from rocsym.distributions.atoms import Atomic, Parts
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain, Parameter, Parametric
 from rocsym.distributions.lattice import BinomialMasses, Lattice, NegativeBinomialMasses, PoissonMasses
+from rocsym.distributions.parts import Atomic, Parts
 from rocsym.symbolic import conditions as signs
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.variables import X
-from rocsym.distributions.atoms import Parts, gathered
+from rocsym.distributions.parts import Parts, gathered
 from rocsym.paths.base import Path
 from rocsym.paths.crossings.ties import exceeds
 from rocsym.paths.polygons.threshold import AtomPath

@@ -11,7 +11,7 @@ from flint import arb, ctx
 
 from rocsym.algebra import safe
 from rocsym.calculus.summation.balls import ball
-from rocsym.distributions.atoms import K
+from rocsym.distributions.parts import K
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.graph import variable

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra.variables import X
-from rocsym.distributions.atoms import K
+from rocsym.distributions.parts import K
 from rocsym.paths.log_ratio.enumeration import Points
 from rocsym.ratios.markers.counts import Counts
 from rocsym.ratios.markers.summands import CONTROLS, Component, Marker, Quadratic

@@ -12,8 +12,8 @@ from rocsym.algebra.cases import attempt
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import sign_runs, slope_of
 from rocsym.calculus.summation.balls import ball
-from rocsym.distributions.atoms import Parts
 from rocsym.distributions.lattice import Lattice, floor
+from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece
 from rocsym.ratios.stretches import log_density
 

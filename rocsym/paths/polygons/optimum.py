@@ -11,8 +11,8 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.summation.rates import cuts_of
 from rocsym.calculus.summation.rows import ENDLESS, rows_of_runs, rows_of_tally
-from rocsym.distributions.atoms import Parts, by_value, compare, gathered
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, floor
+from rocsym.distributions.parts import Parts, by_value, compare, gathered
 from rocsym.paths.base import OperatingPoint
 from rocsym.paths.polygons.search import contenders
 from rocsym.paths.polygons.segments import Unattained

@@ -13,8 +13,8 @@ from rocsym.algebra.cases import decline, is_positive, known_equal, note
 from rocsym.calculus.summation.balls import at_wholes, ball, charge, column
 from rocsym.calculus.summation.rates import Rates
 from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
-from rocsym.distributions.atoms import K, Parts
 from rocsym.distributions.lattice import Lattice, first_whole
+from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.sample import looked_up
 from rocsym.errors import PrecisionError
 from rocsym.numeric import series

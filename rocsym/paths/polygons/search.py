@@ -10,8 +10,8 @@ from flint import arb
 
 from rocsym.calculus.summation.balls import ball, column
 from rocsym.calculus.summation.rows import ENDLESS, Rows, rows_of_runs, rows_of_tally
-from rocsym.distributions.atoms import MOST_ATOMS, Parts
 from rocsym.distributions.lattice import floor
+from rocsym.distributions.parts import MOST_ATOMS, Parts
 from rocsym.errors import ParameterError
 from rocsym.numeric import work
 from rocsym.paths.polygons.far_tails import FarTails

@@ -15,7 +15,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below, is_positive, note
 from rocsym.calculus.summation.balls import MOST_CHARGED, ball, charge
 from rocsym.calculus.summation.sums import added
-from rocsym.distributions.atoms import MOST_ATOMS, require_listable
+from rocsym.distributions.parts import MOST_ATOMS, require_listable
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.distributions.sample_tally import Tally, aligned, running, twice_the_wins
 from rocsym.distributions.scores import Array, as_expr

@@ -24,8 +24,8 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.summation.rates import Rates
 from rocsym.calculus.summation.sums import Span, Statistic, TwoLaws
-from rocsym.distributions.atoms import K, Parts, compare
 from rocsym.distributions.lattice import PoissonMasses
+from rocsym.distributions.parts import K, Parts, compare
 from rocsym.distributions.pieces import segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.paths.base import WAYS, OperatingPoint, Path, precision

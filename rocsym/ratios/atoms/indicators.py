@@ -6,7 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_positive
-from rocsym.distributions.atoms import K
+from rocsym.distributions.parts import K
 from rocsym.ratios.atoms.levels import Block
 from rocsym.symbolic.discrete import Sum
 

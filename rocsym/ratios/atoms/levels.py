@@ -9,8 +9,8 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_positive, sign
-from rocsym.distributions.atoms import compare
 from rocsym.distributions.lattice import Lattice, first_whole
+from rocsym.distributions.parts import compare
 from rocsym.numeric import numeric_sign
 
 Runs = tuple[tuple[Lattice, ...], tuple[Lattice, ...]]

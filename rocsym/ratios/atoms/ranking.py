@@ -13,8 +13,8 @@ from rocsym.algebra.cases import assume, decline, gap, is_at_most, is_below, is_
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
-from rocsym.distributions.atoms import K, Parts, by_value, compare, gathered
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
+from rocsym.distributions.parts import K, Parts, by_value, compare, gathered
 from rocsym.errors import ParameterError
 from rocsym.ratios.atoms.levels import limit_of
 from rocsym.ratios.atoms.shared import Shared

@@ -6,7 +6,7 @@ import sympy as sp
 
 from rocsym.calculus.summation.rates import Rates
 from rocsym.calculus.summation.sums import Statistic, TwoLaws
-from rocsym.distributions.atoms import Parts, gathered
+from rocsym.distributions.parts import Parts, gathered
 from rocsym.distributions.tallied import parts_of_tally
 
 

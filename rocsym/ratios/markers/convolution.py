@@ -21,7 +21,7 @@ from rocsym.algebra.sums import size
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out
-from rocsym.distributions.atoms import gathered
+from rocsym.distributions.parts import gathered
 from rocsym.errors import DerivationError
 from rocsym.ratios.markers.summands import (
     DENSITY,

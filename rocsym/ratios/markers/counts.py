@@ -7,9 +7,9 @@ import sympy as sp
 
 from rocsym.algebra.cases import known_equal
 from rocsym.algebra.rational import factored
-from rocsym.distributions.atoms import MOST_ATOMS, Atom, K, Parts, gathered, parts_of, require_listable
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.families.discrete import NegativeBinomial, Poisson
+from rocsym.distributions.parts import MOST_ATOMS, Atom, K, Parts, gathered, parts_of, require_listable
 from rocsym.errors import DerivationError
 
 MarkerLaws = tuple[Distribution, Distribution]

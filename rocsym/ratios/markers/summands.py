@@ -24,7 +24,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.monotone import slope_of
-from rocsym.distributions.atoms import gathered
+from rocsym.distributions.parts import gathered
 from rocsym.distributions.pieces import in_order
 from rocsym.ratios.groups import CASES, CONTROLS
 from rocsym.ratios.markers.quadratic import Correlated, Squares, Term
