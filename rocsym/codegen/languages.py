@@ -137,6 +137,7 @@ _LONG_CALLS: dict[str, tuple[str, str | None]] = {
     "0F1": ("_mp.hyp0f1(_tame({0}, 1e6), _tame({1}))", "long_series(NULL, list(1, {0}), {1})"),
     "1F1": ("_mp.hyp1f1(_tame({0}, 1e6), _tame({1}, 1e6), _tame({2}))", None),
     "2F1": ("_mp.hyp2f1(_tame({0}, 1e6), _tame({1}, 1e6), _tame({2}, 1e6), _tame({3}))", None),
+    "besseli": ("_mp.besseli(_tame({0}, 1e6), _tame({1}))", "long_besseli({0}, {1})"),
     "besselk": ("_mp.besselk(_tame({0}, 1e6), _tame({1}))", None),
     "Tricomi's U": ("_mp.hyperu(_tame({0}, 1e6), _tame({1}, 1e6), _tame({2}))", None),
     "Eₙ": ("_mp.expint(_tame({0}, 1e6), _tame({1}))", None),

@@ -69,7 +69,7 @@ long_floor <- function(x) {
 # The sum over k of z^k times the rising factorials of `top`, over those of `bottom`.
 long_series <- function(top, bottom, z) {
   term <- total <- below <- long(1)
-  for (k in 0:20000) {
+  for (k in 0:4000) {
     term <- term * z
     for (a in top) term <- term * (a + k)
     for (b in bottom) {
@@ -87,7 +87,7 @@ long_fraction <- function(b0, part) {
   top <- list(long(0), long(1))
   bottom <- list(long(1), long(b0))
   gap <- long(1)
-  for (k in 1:20000) {
+  for (k in 1:4000) {
     p <- part(k)
     top <- list(top[[2]], p[[2]] * top[[2]] + p[[1]] * top[[1]])
     bottom <- list(bottom[[2]], p[[2]] * bottom[[2]] + p[[1]] * bottom[[1]])
@@ -205,6 +205,15 @@ long_pbeta <- function(a, b, x) if (x == 0) long(0) else finer(2, {
   }
 })
 
+# Bessel's I: its series (DLMF 10.25.2), or far out Hankel's expansion (DLMF 10.40.1).
+long_besseli <- function(n, x) finer(2, {
+  n <- long(n)
+  stopifnot(n > -1)
+  if (x > 10 * digits + n * n)
+    long_exp(x) / long_sqrt(8 * long_atan(1) * x) * long_series(list(0.5 + n, 0.5 - n), 1, 0.5 / x)
+  else long_power(x * 0.5, n) / long_exp(long_polygamma(-1, n + 1)) * long_series(NULL, list(1, n + 1), x * x * 0.25)
+})
+
 # The x at which tail(x) is p, by the secant method from a double.
 long_invert <- function(tail, p, guess) {
   x <- list(long(guess) * (1 + 1e-12) + 1e-30 * (guess == 0), long(guess))
@@ -225,7 +234,7 @@ long_value <- function(steps, point) {
       both <- lapply(do.call(steps, c(list(shifted(long(1), 2 - count)), lapply(point, long))), long)
       if (both[[2]] < 1e-17 * long_abs(both[[1]])) short(both[[1]])
       else if (both[[2]] + long_abs(both[[1]]) < long(1e-300) * 1e-20) 0
-    }, error = function(problem) if (count >= 60) NaN)
+    }, error = function(problem) if (count >= 60 || grepl("too slow", conditionMessage(problem))) NaN)
     if (!is.null(found)) return(found)
   }
   NaN

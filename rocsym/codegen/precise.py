@@ -68,7 +68,18 @@ def _named(operation: str) -> Callable[..., Term]:
     return lambda *args: call(operation, *args)
 
 
-_SAME_NAME = (sp.exp, sp.log, sp.sin, sp.cos, sp.atan, sp.floor, sp.sign, sp.polygamma, sp.besselk)
+_SAME_NAME = (
+    sp.exp,
+    sp.log,
+    sp.sin,
+    sp.cos,
+    sp.atan,
+    sp.floor,
+    sp.sign,
+    sp.polygamma,
+    sp.besseli,
+    sp.besselk,
+)
 _FUNCTIONS: dict[type, Callable[..., Term]] = {
     **{kind: _named(kind.__name__) for kind in _SAME_NAME},
     Held: lambda x: x,
@@ -100,7 +111,6 @@ _FUNCTIONS: dict[type, Callable[..., Term]] = {
     sp.erfcinv: lambda y: -call("normal quantile", y / 2) / _root(2),
     sp.lowergamma: lambda a, x: call("gamma lower", a, x) * _gamma(a),
     sp.uppergamma: lambda a, x: call("gamma upper", a, x) * _gamma(a),
-    sp.besseli: lambda n, x: _exp(n * _log(x / 2)) * call("0F1", n + 1, x * x / 4) / _gamma(n + 1),
     sp.expint: _named("Eₙ"),
     sp.Ei: _named("Ei"),
     sp.polylog: _named("the polylogarithm"),

@@ -223,6 +223,8 @@ class Rounding:
                 risk = risk or Risk(is_rounded)
         else:
             rest, roundings = self._by_relative_errors(term), _LIBRARY_ROUNDINGS
+        if operation == "student quantile" and self.unit == DOUBLE:
+            rest = where(abs(term) > 1e100, inf, rest)  # SciPy's search stops short of what is larger
         if is_never_zero and rest != ZERO and self.unit == DOUBLE:
             rest += _UNDERFLOW
         return Error(roundings, rest, risk)
