@@ -1,6 +1,6 @@
 """Small numerical building blocks that neither SciPy nor R offers to full accuracy."""
 
-from math import log, pi
+from math import log, nan, pi
 
 from rocsym.codegen.terms import Term, as_term, call, where
 
@@ -42,6 +42,12 @@ def log_beta(a: Term, b: Term) -> Term:
 def inverse_erf(y: Term) -> Term:
     by_gamma = call("sign", y) * call("sqrt", call("gamma lower quantile", 0.5, abs(y)))
     return where(abs(y) < 1e-8, y * (pi**0.5 / 2), by_gamma)
+
+
+def exponential_integral(n: Term, x: Term) -> Term:
+    """Eₙ(x), or NaN above its bound exp(-x)/x: mpmath gives 553 for n = 1870.8 and x = 691.3."""
+    value = call("Eₙ", n, x)
+    return where((n > 0) & (x * abs(value) > 2 * call("exp", -x)), nan, value)
 
 
 def log_bessel(kind: str, order: Term, x: Term) -> Term:

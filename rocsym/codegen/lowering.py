@@ -33,7 +33,6 @@ _DIRECT = {
     "OwenT": "Owen's T",
     "Ei": "Ei",
     "TricomiU": "Tricomi's U",
-    "expint": "Eₙ",
     "BivariateNormalCDF": "binormal",
 }
 _REWRITES: dict[type, Callable[..., sp.Expr]] = {
@@ -111,6 +110,8 @@ class Lowering:
             return call("the dilogarithm", -self.less_one(expr.args[1]))
         if isinstance(expr, sp.expint) and expr.args[0] == 1:
             return call("E1", self.value(expr.args[1]))
+        if isinstance(expr, sp.expint):
+            return kernels.exponential_integral(*map(self.value, expr.args))
         if isinstance(expr, sp.uppergamma) and self.facts.signs(expr.args[0]) == {1}:
             return self.value(special.GammaQ(*expr.args) * safe.gamma(expr.args[0]))
         if type(expr) in _REWRITES and not (isinstance(expr, sp.harmonic) and len(expr.args) > 1):

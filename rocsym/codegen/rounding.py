@@ -242,7 +242,7 @@ class Rounding:
     def _unless_lost(self, x: Term, error: Term) -> Term:
         """A slope says nothing about a function, such as exp(-x), of an argument with no right digit."""
         _, rest, risk = self.error(x)
-        return where(100 * rest > abs(x) + 1, inf, error) if risk == Risk.MAGNIFIED else error
+        return where(100 * rest > abs(x) + 1, inf, error) if risk else error
 
 
 def _magnified(risk: Risk) -> Risk:

@@ -113,6 +113,16 @@ def test_a_tail_beyond_all_precision(run):
     assert run(rs.Gumbel(0, 1).pdf(x), [-1e10, -1e300, 1e300]) == [0, 0, 0]
 
 
+def test_exponents_that_cancel():
+    area = rs.auc(rs.roc(rs.HalfNormal(a), rs.Exponential(b))).to_function()
+    assert area(4.2e5, 3.07e6) == pytest.approx(np.sqrt(2 / np.pi) / (4.2e5 * 3.07e6), rel=1e-11, abs=0)
+
+
+def test_an_exponential_integral_that_mpmath_misses():
+    value = rs.Result(sp.expint(a, x)).to_function()(1870.8, 600)
+    assert value == pytest.approx(np.exp(-600) / 2470.8, rel=1e-3, abs=0)  # DLMF 8.20.6
+
+
 def test_many_points_that_cancel():
     shifts = np.linspace(-1e-9, 1e-9, 5001)
     np.testing.assert_allclose(logistic_area().to_function()(shifts), 0.5 + shifts / 6, rtol=1e-14)
