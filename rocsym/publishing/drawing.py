@@ -14,9 +14,8 @@ from rocsym.distributions.base import Distribution
 from rocsym.errors import RocsymError
 from rocsym.measures.comparison import Comparison
 from rocsym.publishing import tracing
-from rocsym.publishing.plots import SIZE
 from rocsym.publishing.tracing import SMALLEST_RATE, Floats
-from rocsym.publishing.views import VIEWS
+from rocsym.publishing.views import SIZE, VIEWS
 
 # The darker colours of Okabe and Ito's palette for colour-blind readers.
 _COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7")

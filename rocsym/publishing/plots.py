@@ -13,14 +13,13 @@ from rocsym.distributions.family import Parametric
 from rocsym.errors import ParameterError
 from rocsym.measures.comparison import Comparison
 from rocsym.measures.summary import Summary
-from rocsym.publishing.views import is_given_as_cdf
+from rocsym.publishing.views import SIZE, is_given_as_cdf
 from rocsym.result import read_values
 from rocsym.symbolic.text import to_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SIZE = (4.4, 4.4)  # in inches
 _SCALES = ("linear", "log", "probit")
 _MOST_LINES, _LONGEST_LABEL = 100, 34
 

@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple
 from rocsym.curve import Curve, Kind
 from rocsym.distributions.families.bounded import Uniform
 
+SIZE = (4.4, 4.4)  # of a figure, in inches
+
 
 class View(NamedTuple):
     title: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -13,11 +13,9 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.sampling import sample_points
 from rocsym.algebra.sums import size
 from rocsym.errors import ParameterError, RocsymError
+from rocsym.result.formula_like import FormulaLike
 from rocsym.symbolic.conditions import POSITIVE, REAL, SIGNS_OF_RELATION, Condition, Conditions, merged
 from rocsym.symbolic.inputs import exact
-
-if TYPE_CHECKING:
-    from rocsym.result.result import Result
 
 Definitions = dict[sp.Symbol, sp.Expr]
 
@@ -40,8 +38,9 @@ def read_abbreviations(let: object) -> dict[str, sp.Expr]:
     return {str(name): exact(value, f"the abbreviation {name}") for name, value in let.items()}
 
 
-def abbreviated(result: "Result", let: Mapping[str, sp.Expr]) -> tuple[sp.Expr, Definitions]:
+def abbreviated(shown: FormulaLike, let: Mapping[str, sp.Expr]) -> tuple[sp.Expr, Definitions]:
     """The formula in those abbreviations that apply to it, and their definitions."""
+    result = shown.formula
     if not let:
         return result.expr, {}
     own = {symbol.name: symbol for symbol in result.symbols}
@@ -142,8 +141,8 @@ def telling_points(conditions: Conditions) -> list[Definitions]:
     )
 
 
-def _require_equal(result: "Result", expr: sp.Expr, used: Definitions) -> None:
-    restored = safe.replace(expr, used)
+def _require_equal(shown: FormulaLike, expr: sp.Expr, used: Definitions) -> None:
+    result, restored = shown.formula, safe.replace(expr, used)
     if restored == result.expr:
         return
     everywhere = merged(result.conditions, (Condition(each, REAL) for each in result.symbols))

@@ -1,24 +1,21 @@
 """The options of `latex()`."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from rocsym.errors import ParameterError
 from rocsym.result.abbreviations import Definitions, abbreviated, read_abbreviations
+from rocsym.result.formula_like import FormulaLike
 from rocsym.symbolic.boxes import estimated_width
 from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions
 from rocsym.symbolic.display import ARTICLE_WIDTH, equation_lines, in_environment, label_latex, read_width
 from rocsym.symbolic.latex import to_latex
 
-if TYPE_CHECKING:
-    from rocsym.result.result import Result
-
 
 def typeset(
-    result: "Result",
+    shown: FormulaLike,
     label: str | None = None,
     /,
     lhs: object = None,
@@ -30,6 +27,7 @@ def typeset(
     width: float | None = ARTICLE_WIDTH,
 ) -> str:
     """See `Result.latex`. The `label`, in LaTeX, is what `lhs=True` stands for."""
+    result = shown.formula
     if lhs is True and label is None:
         raise ParameterError('a result has no name of its own; give one, as in lhs="AUC"')
     left = label if lhs is True else None if lhs is None or lhs is False else label_latex(lhs)
@@ -59,14 +57,15 @@ def where_lines(definitions: Definitions, conditions: Conditions, width: float) 
 
 
 def listing(
-    rows: Iterable[tuple[str, "Result"]], conditions: Conditions, let: object, width: float | None
+    rows: Iterable[tuple[str, FormulaLike]], conditions: Conditions, let: object, width: float | None
 ) -> list[str]:
     """Several results, each after its label in LaTeX, and then what they share."""
-    rows, room, wanted = list(rows), read_width(width), read_abbreviations(let)
-    require_known(wanted, set().union(*(result.symbols for _, result in rows)))
+    results = [(label, each.formula) for label, each in rows]
+    room, wanted = read_width(width), read_abbreviations(let)
+    require_known(wanted, set().union(*(result.symbols for _, result in results)))
     lines: list[str] = []
     definitions: Definitions = {}
-    for label, result in rows:
+    for label, result in results:
         expr, used = abbreviated(result, wanted)
         lines += equation_lines(expr, label, result.unit, room)
         definitions |= used
