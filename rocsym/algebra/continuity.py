@@ -1,43 +1,50 @@
 """Where a function may jump or have a pole. A slope of one sign proves it monotone only between such points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sympy as sp
 
 from rocsym.algebra.cases import known
-from rocsym.algebra.domains import requirements
+from rocsym.algebra.domains import BRANCHED, DOMAINS, GAMMAS, SMOOTH_EVERYWHERE, requirements
 from rocsym.special import Probability, SpecialFunction
-from rocsym.symbolic.conditions import NONZERO, POSITIVE
+from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE
 from rocsym.symbolic.implicit import Root
 
-# These are continuous wherever they are real.
+# Beyond what `domains` tells: these are continuous wherever they are real, and those break at these zeros.
 _UNBROKEN = (
-    *(sp.Add, sp.Mul, sp.Abs, sp.Min, sp.Max, sp.exp, sp.sin, sp.cos, sp.asin, sp.acos, sp.atan, sp.sinc),
-    *(sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh, sp.acosh, sp.erf, sp.erfc, sp.erfi, sp.Si, sp.LambertW),
-    *(sp.lowergamma, sp.Integral, sp.Tuple, Root, Probability),
+    sp.Add,
+    sp.Mul,
+    sp.Abs,
+    sp.Min,
+    sp.Max,
+    sp.sinc,
+    sp.Si,
+    sp.lowergamma,
+    sp.Integral,
+    sp.Tuple,
+    Root,
 )
-_BREAKS: dict[type, Callable[..., list[sp.Expr] | None]] = {
-    **dict.fromkeys((sp.log, sp.acot, sp.coth, sp.csch, sp.Ei, sp.sign), lambda z: [z]),
-    **dict.fromkeys((sp.besseli, sp.besselj, sp.besselk, sp.uppergamma, sp.expint), lambda _, z: [z]),
-    **dict.fromkeys((sp.tan, sp.sec), lambda z: [sp.cos(z)]),
-    **dict.fromkeys((sp.cot, sp.csc), lambda z: [sp.sin(z)]),
-    **dict.fromkeys((sp.atanh, sp.acoth, sp.erfinv), lambda z: [1 - z, 1 + z]),
-    **dict.fromkeys((sp.gamma, sp.loggamma, sp.polygamma), lambda *z: [] if known(z[-1], POSITIVE) else None),
-    sp.erfcinv: lambda z: [z, 2 - z],
+_BREAKS: dict[type, Callable[..., Sequence[sp.Expr]]] = {
+    **BRANCHED,
+    **dict.fromkeys((sp.Ei, sp.sign, sp.besselj), lambda *args: args[-1:]),
+    sp.acoth: lambda z: [1 - z, 1 + z],
     sp.atan2: lambda y, x: [] if known(x, POSITIVE) else [y],
-    sp.polylog: lambda _, z: [1 - z],
-    sp.hyper: lambda above, below, z: [] if len(above) <= len(below) else [1 - z],
     sp.Pow: lambda base, exponent: [] if known(exponent, POSITIVE) else [base],
 }
 
 
-def breaks(node: sp.Basic) -> list[sp.Expr] | None:
+def breaks(node: sp.Basic) -> Sequence[sp.Expr] | None:
     """Expressions whose zeros hold the jumps and poles of this one operation, or `None` if those are not known."""
-    if not node.args or isinstance(node, _UNBROKEN):
+    kind = type(node)
+    if not node.args or isinstance(node, (*_UNBROKEN, *SMOOTH_EVERYWHERE, Probability)):
         return []
     if isinstance(node, SpecialFunction):
         return [node.args[-1] - edge for edge in node.edges]
-    return _BREAKS[type(node)](*node.args) if type(node) in _BREAKS else None
+    if kind in DOMAINS:
+        return [part for part, signs in DOMAINS[kind](*node.args) if signs != NONNEGATIVE]
+    if kind in GAMMAS:
+        return [] if all(known(part, POSITIVE) for part in GAMMAS[kind](*node.args)) else None
+    return _BREAKS[kind](*node.args) if kind in _BREAKS else None
 
 
 def operations_on(x: sp.Symbol, expr: sp.Expr) -> list[sp.Basic]:

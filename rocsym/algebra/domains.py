@@ -15,27 +15,15 @@ from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, REAL, Con
 Requirement = tuple[Condition, ...]
 """Conditions of which at least one must hold."""
 
-_SMOOTH_EVERYWHERE = (
-    *(
-        sp.exp,
-        sp.sin,
-        sp.cos,
-        sp.atan,
-        sp.sinh,
-        sp.cosh,
-        sp.tanh,
-        sp.sech,
-        sp.asinh,
-        sp.erf,
-        sp.erfc,
-        sp.erfi,
-    ),
-    *(NormalCDF, OwenT),
+SMOOTH_EVERYWHERE = (
+    *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh),
+    *(sp.erf, sp.erfc, sp.erfi, NormalCDF, OwenT),
 )
 _DEFINED_EVERYWHERE = (sp.Abs, sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.frac, sp.Min, sp.Max)
 
-# Each function is smooth wherever none of these expressions is zero.
-_DOMAINS: dict[type, Any] = {
+# Each function is real where these expressions have these signs, and smooth where none of them is zero.
+# It is continuous up to a closed end, which NONNEGATIVE marks.
+DOMAINS: dict[type, Any] = {
     sp.log: lambda x: [(x, POSITIVE)],
     sp.asin: lambda x: [(1 + x, NONNEGATIVE), (1 - x, NONNEGATIVE)],
     sp.acos: lambda x: [(1 + x, NONNEGATIVE), (1 - x, NONNEGATIVE)],
@@ -52,19 +40,19 @@ _DOMAINS: dict[type, Any] = {
     sp.csch: lambda x: [(x, NONZERO)],
     sp.LambertW: lambda x, *branch: [(x + sp.exp(-1), NONNEGATIVE), *[(-x, POSITIVE)] * any(branch)],
 }
-# These are smooth where those expressions are positive. They have real values elsewhere too.
-_SMOOTH_WHERE_POSITIVE: dict[type, Any] = {
+# These are smooth where those expressions are positive, and have infinitely many poles elsewhere.
+GAMMAS: dict[type, Any] = {
     sp.gamma: lambda x: (x,),
     sp.loggamma: lambda x: (x,),
     sp.factorial: lambda x: (x + 1,),
     sp.beta: lambda *both: both,
     sp.binomial: lambda n, k: (n + 1, k + 1, n - k + 1),
     sp.polygamma: lambda _, x: (x,),
-    sp.besseli: lambda _, x: (x,),
-    sp.besselk: lambda _, x: (x,),
-    sp.expint: lambda _, x: (x,),
+}
+# These too are smooth where those are positive, and are continuous wherever none is zero.
+BRANCHED: dict[type, Any] = {
+    **dict.fromkeys((sp.besseli, sp.besselk, sp.expint, sp.uppergamma), lambda _, x: (x,)),
     sp.lowergamma: lambda *both: both,
-    sp.uppergamma: lambda _, x: (x,),
     sp.polylog: lambda _, x: (1 - x,),
     sp.hyper: lambda above, below, x: (*below, *[1 - x] * (len(above) > len(below))),
 }
@@ -92,11 +80,11 @@ def requirements(expr: sp.Expr, *, limits: bool = False) -> Iterator[Requirement
         yield from requirements(arg, limits=limits)
     if expr.is_Pow:
         yield from _of_power(expr.base, safe.release(expr.exp), limits)
-    elif type(expr) in _DOMAINS:
-        for part, signs in _DOMAINS[type(expr)](*expr.args):
+    elif type(expr) in DOMAINS:
+        for part, signs in DOMAINS[type(expr)](*expr.args):
             if (allowed := signs | {0} if limits else signs) != REAL:
                 yield (Condition(part, allowed),)
-    elif expr.is_Function and not isinstance(expr, _SMOOTH_EVERYWHERE + _DEFINED_EVERYWHERE):
+    elif expr.is_Function and not isinstance(expr, SMOOTH_EVERYWHERE + _DEFINED_EVERYWHERE):
         if isinstance(expr, SpecialFunction):
             yield from ((Condition(distance, NONNEGATIVE),) for distance in _inside_edges(expr))
         if not limits:
@@ -113,15 +101,15 @@ def _of_power(base: sp.Expr, exponent: sp.Expr, limits: bool) -> Iterator[Requir
 
 def smooth_where(node: sp.Expr) -> list[Condition] | None:
     """Conditions under which the outermost operation is analytic in its arguments; None if none are known."""
-    if node.is_Add or node.is_Mul or isinstance(node, _SMOOTH_EVERYWHERE):
+    if node.is_Add or node.is_Mul or isinstance(node, SMOOTH_EVERYWHERE):
         return []
     if node.is_Pow:
         times = safe.whole_number(node.exp)
         return [Condition(node.base, POSITIVE if times is None else NONZERO)] * (times is None or times < 0)
-    if type(node) in _DOMAINS:
-        return [Condition(part, signs - {0}) for part, signs in _DOMAINS[type(node)](*node.args)]
-    if type(node) in _SMOOTH_WHERE_POSITIVE:
-        return [Condition(part, POSITIVE) for part in _SMOOTH_WHERE_POSITIVE[type(node)](*node.args)]
+    if type(node) in DOMAINS:
+        return [Condition(part, signs - {0}) for part, signs in DOMAINS[type(node)](*node.args)]
+    if parts := GAMMAS.get(type(node)) or BRANCHED.get(type(node)):
+        return [Condition(part, POSITIVE) for part in parts(*node.args)]
     if isinstance(node, SpecialFunction) and (node.edges or isinstance(node, Probability)):
         is_plain = all(isinstance(arg, sp.Expr) for arg in node.args)
         return [Condition(distance, POSITIVE) for distance in _inside_edges(node)] if is_plain else None
