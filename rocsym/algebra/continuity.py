@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import sympy as sp
 
 from rocsym.algebra.cases import known
-from rocsym.algebra.domains import BRANCHED, DOMAINS, GAMMAS, SMOOTH_EVERYWHERE, requirements
+from rocsym.algebra.domains import BRANCHED, DOMAINS, GAMMAS, is_smooth_everywhere, requirements
 from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE
 from rocsym.symbolic.implicit import Root
@@ -36,7 +36,7 @@ _BREAKS: dict[type, Callable[..., Sequence[sp.Expr]]] = {
 def breaks(node: sp.Basic) -> Sequence[sp.Expr] | None:
     """Expressions whose zeros hold the jumps and poles of this one operation, or `None` if those are not known."""
     kind = type(node)
-    if not node.args or isinstance(node, (*_UNBROKEN, *SMOOTH_EVERYWHERE, Probability)):
+    if not node.args or is_smooth_everywhere(node) or isinstance(node, (*_UNBROKEN, Probability)):
         return []
     if isinstance(node, SpecialFunction):
         return [node.args[-1] - edge for edge in node.edges]

@@ -9,16 +9,14 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.special import NormalCDF, OwenT, Probability, SpecialFunction
+from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, REAL, Condition
 
 Requirement = tuple[Condition, ...]
 """Conditions of which at least one must hold."""
 
-SMOOTH_EVERYWHERE = (
-    *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh),
-    *(sp.erf, sp.erfc, sp.erfi, NormalCDF, OwenT),
-)
+_HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh)
+_SMOOTH = (sp.exp, sp.sin, sp.cos, sp.atan, *_HYPERBOLIC, sp.erf, sp.erfc, sp.erfi)
 _DEFINED_EVERYWHERE = (sp.Abs, sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.frac, sp.Min, sp.Max)
 
 # Each function is real where these expressions have these signs, and smooth where none of them is zero.
@@ -58,6 +56,10 @@ BRANCHED: dict[type, Any] = {
 }
 
 
+def is_smooth_everywhere(node: sp.Basic) -> bool:
+    return isinstance(node, _SMOOTH) or (isinstance(node, SpecialFunction) and node.is_smooth_everywhere)
+
+
 def _inside_edges(function: SpecialFunction) -> list[sp.Expr]:
     """The distances of the last argument from the lower end of its domain and, if it has one, from the upper."""
     return [side * (function.args[-1] - edge) for side, edge in zip((1, -1), function.edges, strict=False)]
@@ -84,7 +86,7 @@ def requirements(expr: sp.Expr, *, limits: bool = False) -> Iterator[Requirement
         for part, signs in DOMAINS[type(expr)](*expr.args):
             if (allowed := signs | {0} if limits else signs) != REAL:
                 yield (Condition(part, allowed),)
-    elif expr.is_Function and not isinstance(expr, SMOOTH_EVERYWHERE + _DEFINED_EVERYWHERE):
+    elif expr.is_Function and not (is_smooth_everywhere(expr) or isinstance(expr, _DEFINED_EVERYWHERE)):
         if isinstance(expr, SpecialFunction):
             yield from ((Condition(distance, NONNEGATIVE),) for distance in _inside_edges(expr))
         if not limits:
@@ -101,7 +103,7 @@ def _of_power(base: sp.Expr, exponent: sp.Expr, limits: bool) -> Iterator[Requir
 
 def smooth_where(node: sp.Expr) -> list[Condition] | None:
     """Conditions under which the outermost operation is analytic in its arguments; None if none are known."""
-    if node.is_Add or node.is_Mul or isinstance(node, SMOOTH_EVERYWHERE):
+    if node.is_Add or node.is_Mul or is_smooth_everywhere(node):
         return []
     if node.is_Pow:
         times = safe.whole_number(node.exp)

@@ -16,17 +16,8 @@ from rocsym.algebra.linear import Inequality, possible_signs
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.algebra.safe import exp, hold_awkward, power, release, replace
 from rocsym.numeric import numeric_sign
-from rocsym.special import (
-    BetaI,
-    BetaIInverse,
-    GammaPInverse,
-    GammaQInverse,
-    NormalCDF,
-    NormalQuantile,
-    Probability,
-    StudentCDF,
-    StudentQuantile,
-)
+from rocsym.special import BetaI
+from rocsym.special.base import Probability, Quantile, Share, SymmetricProbability, SymmetricQuantile
 from rocsym.symbolic.conditions import (
     NEGATIVE,
     NONNEGATIVE,
@@ -313,11 +304,11 @@ class Facts:
         if isinstance(expr, sp.besseli):
             return POSITIVE if self.signs(expr.args[0] + 1) == self.signs(expr.args[1]) == POSITIVE else REAL
         if isinstance(expr, Probability):
-            is_interior = isinstance(expr, NormalCDF | StudentCDF) or (
+            is_interior = isinstance(expr, SymmetricProbability) or (
                 0 in expr.edges and self.signs(expr.args[-1]) == POSITIVE
             )
             return POSITIVE if is_interior else NONNEGATIVE
-        if isinstance(expr, GammaPInverse | GammaQInverse | BetaIInverse):
+        if isinstance(expr, Quantile) and expr.inverts.edges[:1] == (0,):
             return POSITIVE if self.signs(expr.args[-1] * (1 - expr.args[-1])) == POSITIVE else NONNEGATIVE
         if isinstance(expr, Root):
             low, high = self.signs(expr.args[2]), self.signs(expr.args[3])
@@ -364,7 +355,7 @@ class Facts:
             return expr.args[0]
         if isinstance(expr, sp.acos | sp.acosh):
             return 1 - expr.args[0] if isinstance(expr, sp.acos) else expr.args[0] - 1
-        if isinstance(expr, NormalQuantile | StudentQuantile):
+        if isinstance(expr, SymmetricQuantile):
             return expr.args[-1] - sp.S.Half
         if expr.is_Pow and not expr.exp.is_integer and self.signs(expr.exp) == POSITIVE:
             return expr.base if is_fractional(expr.exp) or -1 not in self.signs(expr.base) else None
@@ -375,7 +366,7 @@ class Facts:
         first, second = expr.args
         if isinstance(-second, Probability) and first == 1 and not isinstance(-second, BetaI):
             return (-second).complement()
-        if first == -1 and isinstance(second / 2, NormalCDF | StudentCDF):
+        if first == -1 and isinstance(second / 2, SymmetricProbability):
             return (second / 2).args[-1]
         if isinstance(second, Probability) and first == -1:
             return -second.complement()
@@ -448,7 +439,7 @@ class Facts:
         if is_whole_question:
             return []
         bounds = _inequalities(unknown, self.signs(unknown))
-        if isinstance(unknown, Probability | BetaIInverse):
+        if isinstance(unknown, Share):
             return bounds + _inequalities(1 - unknown, NONNEGATIVE)
         if type(unknown) in _BOUNDS:
             least, most = _BOUNDS[type(unknown)]

@@ -10,7 +10,8 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import known
 from rocsym.algebra.powers import common_measure, merge_powers, split_log, split_rational
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
-from rocsym.special import BetaIInverse, Probability, SpecialFunction
+from rocsym.special import SpecialFunction
+from rocsym.special.base import Share
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
 
 _MOST_TERMS = 200
@@ -217,12 +218,9 @@ def _one_log_or_few(multiples: dict[sp.Expr, sp.Rational], tidy_product: TidyPro
 
 def _with_complement(groups: dict[sp.Expr, list[sp.Expr]], tidy_part: TidyProduct) -> None:
     """Write c - c·Φ(z) as c·Φ(-z), and use only one of a probability and its complement."""
-    for key in [key for key in groups if isinstance(key, Probability | BetaIInverse)]:
+    for key in [key for key in groups if isinstance(key, Share)]:
         weight = sp.Add(*groups[key])
-        if isinstance(key, BetaIInverse):
-            other = BetaIInverse(key.args[1], key.args[0], 1 - key.args[2])
-        else:
-            other = key.complement()
+        other = key.complement()
         other = other.func(*map(tidy_part, other.args)) if other.args else other
         other = next((each for each in groups if _canonical(each) == _canonical(other)), other)
         if other in groups or factored(weight + sp.Add(*groups.get(sp.S.One, []))) == 0:

@@ -7,42 +7,10 @@ import sympy as sp
 
 from rocsym.publishing.blocks import Block, Math, Paragraph, Span
 from rocsym.special import SpecialFunction
+from rocsym.symbolic.discrete import Summand
 
-_CHI = r"_{\tilde\chi^2}(x; (w_1, \nu_1, v_1), \dots)"
-_CHI_SUM = (
-    r"the generalized chi-squared variable $\sum_i (w_i \chi^2_{\nu_i} + \sqrt{v_i} Z_i)$. Its terms are independent, "
-    r"and each $Z_i$ is one of the standard normal variables whose squares make up its $\chi^2_{\nu_i}$."
-)
-
-# By the name of the class. Mathematics stands between dollar signs.
+# SymPy's functions and constants, by the name of the class. Mathematics stands between dollar signs.
 DEFINITIONS = {
-    "NormalCDF": r"$\Phi(z) = \int_{-\infty}^{z} e^{-t^2/2} \, dt / \sqrt{2\pi}$ is the standard normal distribution "
-    "function.",
-    "NormalQuantile": r"$\Phi^{-1}(p)$ is the standard normal quantile.",
-    "OwenT": r"$T(h, a) = \int_0^a e^{-h^2 (1 + t^2)/2} / (2\pi (1 + t^2)) \, dt$ is Owen's T function.",
-    "BivariateNormalCDF": r"$\Phi_2(h, k; \rho)$ is the chance that two standard normal variables of correlation "
-    r"$\rho$ lie below $h$ and $k$.",
-    "StudentCDF": r"$T_\nu(t)$ is the distribution function of Student's t with $\nu$ degrees of freedom.",
-    "StudentQuantile": r"$T_\nu^{-1}(p)$ is the quantile of Student's t with $\nu$ degrees of freedom.",
-    "BetaI": r"$I_x(a, b) = \int_0^x t^{a-1} (1 - t)^{b-1} \, dt / \mathrm{B}(a, b)$ is the regularised incomplete "
-    "beta function.",
-    "BetaIInverse": "$I^{-1}_p(a, b)$ is the quantile at $p$ of the beta law with parameters $a$ and $b$.",
-    "GammaP": r"$P(a, x) = \int_0^x t^{a-1} e^{-t} \, dt / \Gamma(a)$ is the regularised lower incomplete gamma "
-    "function.",
-    "GammaQ": r"$Q(a, x) = \int_x^\infty t^{a-1} e^{-t} \, dt / \Gamma(a)$ is the regularised upper incomplete "
-    "gamma function.",
-    "GammaPInverse": "$P^{-1}(a, p)$ is the point with mass $p$ below it under the gamma law of shape $a$ and rate 1.",
-    "GammaQInverse": "$Q^{-1}(a, q)$ is the point with mass $q$ above it under the gamma law of shape $a$ and rate 1.",
-    "MarcumQ": "$Q_m(a, b)$ is Marcum's Q function: the chance that a chi-squared variable with $2m$ degrees of "
-    "freedom and noncentrality $a^2$ exceeds $b^2$.",
-    "MarcumP": "$P_m(a, b)$ is the chance that a chi-squared variable with $2m$ degrees of freedom and noncentrality "
-    "$a^2$ is at most $b^2$.",
-    "TricomiU": r"$U(a, b, z) = \int_0^\infty t^{a-1} (1 + t)^{b-a-1} e^{-zt} \, dt / \Gamma(a)$ is Tricomi's "
-    "confluent hypergeometric function.",
-    "GeneralizedChiSquaredP": f"$P{_CHI}$ is the distribution function at $x$ of {_CHI_SUM}",
-    "GeneralizedChiSquaredQ": f"$Q{_CHI}$ is the upper tail at $x$ of {_CHI_SUM}",
-    "GeneralizedChiSquaredDensity": f"$f{_CHI}$ is the density at $x$ of {_CHI_SUM}",
-    "AtRoot": r"A number after $\approx$ inside a formula is an algebraic number, shown by its first digits.",
     "gamma": r"$\Gamma(a) = \int_0^\infty t^{a-1} e^{-t} \, dt$ is the gamma function.",
     "loggamma": r"$\ln\Gamma(a)$ is the logarithm of the gamma function.",
     "beta": r"$\mathrm{B}(a, b) = \Gamma(a) \Gamma(b) / \Gamma(a + b)$ is the beta function.",
@@ -75,20 +43,17 @@ def with_math(text: str) -> tuple[Span, ...]:
 
 def _shown_parts(expr: sp.Basic) -> Iterator[sp.Basic]:
     yield expr
-    for arg in expr.args[:1] if type(expr).__name__ == "Summand" else expr.args:
+    for arg in expr.args[:1] if isinstance(expr, Summand) else expr.args:
         yield from _shown_parts(arg)
 
 
 def glossary(formulas: Iterable[sp.Basic]) -> list[Block]:
-    """A function of rocsym's that has no entry here is defined by the first paragraph of its docstring."""
+    """A function of rocsym's own is defined by the first paragraph of its docstring."""
     kinds = {type(part) for formula in formulas for part in _shown_parts(formula)}
     used = {kind.__name__: kind for kind in kinds if not issubclass(kind, sp.core.function.AppliedUndef)}
-    others = [
-        kind
-        for name, kind in sorted(used.items())
-        if issubclass(kind, SpecialFunction) and name not in DEFINITIONS
+    own = [
+        inspect.getdoc(used[name]) or "" for name in sorted(used) if issubclass(used[name], SpecialFunction)
     ]
-    return [
-        *(Paragraph(with_math(text)) for name, text in DEFINITIONS.items() if name in used),
-        *(Paragraph((inspect.getdoc(kind) or "").split("\n\n")[0]) for kind in others),
-    ]
+    texts = [" ".join(text.split("\n\n")[0].split()) for text in own]
+    texts += [text for name, text in DEFINITIONS.items() if name in used]
+    return [Paragraph(with_math(text)) for text in texts]

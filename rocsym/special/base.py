@@ -12,17 +12,21 @@ from rocsym.numeric.graph import Node
 class SpecialFunction(sp.Function):
     """A real function with a name in the literature. It never expands itself into a sum.
 
+    The first paragraph of a subclass's docstring defines it in exported documents, with LaTeX between dollar signs.
+
     Attributes:
         latex_form: its LaTeX, with `{0}`, `{1}`, ... for the arguments.
         text_form: the same for a terminal.
-        graph: its value, as a graph of the arguments that every numeric back end can walk.
-        edges: the finite ends of the domain of its last argument.
+        edges: the finite ends of the domain of its last argument, the lower first.
+        is_smooth_everywhere: whether it is defined and smooth at all real arguments.
+        graph: its value, as a graph of the arguments that Arb can evaluate and bound.
     """
 
     latex_form: ClassVar[str]
     text_form: ClassVar[str]
-    graph: ClassVar[Callable[..., Node]]
     edges: ClassVar[tuple[int, ...]] = ()
+    is_smooth_everywhere: ClassVar[bool] = False
+    graph: ClassVar[Callable[..., Node]]
     is_extended_real = True
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
@@ -67,19 +71,81 @@ class SpecialFunction(sp.Function):
         return self.slope()
 
     def slope(self) -> sp.Expr:
-        """The derivative in the last argument."""
-        raise NotImplementedError
+        """The derivative in the last argument, if it has a formula."""
+        raise sp.core.function.ArgumentIndexError(self, len(self.args))
 
 
-class Probability(SpecialFunction):
-    """A function with values in [0, 1] that is monotone in its last argument."""
-
-    rising: ClassVar[bool] = True
-
-    def inverse(self, probability: sp.Expr) -> sp.Expr | None:
-        """The last argument at which this function takes the value, if that has a name."""
-        return None
+class Share(SpecialFunction):
+    """A function with values in [0, 1]."""
 
     def complement(self) -> sp.Expr:
         """One minus this value, written without a subtraction."""
         raise NotImplementedError
+
+
+class Probability(Share):
+    """A tail of a law at its last argument: the lower one if it is `rising`. The other arguments are its shapes."""
+
+    rising: ClassVar[bool] = True
+    quantile: ClassVar[type["Quantile"] | None] = None
+
+    @classmethod
+    def ends(cls) -> tuple[sp.Expr, ...]:
+        """The last arguments at which it is 0 and 1."""
+        support = (*map(sp.S, cls.edges), sp.oo)[:2] if cls.edges else (-sp.oo, sp.oo)
+        return support if cls.rising else support[::-1]
+
+    @classmethod
+    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+        x = args[-1]
+        if isinstance(x, Quantile) and x.inverts is cls and x.args[:-1] == args[:-1]:
+            return x.args[-1]
+        return sp.S(cls.ends().index(x)) if x in cls.ends() else None
+
+    def inverse(self, probability: sp.Expr) -> sp.Expr | None:
+        """The last argument at which this function takes the value, if that has a name."""
+        return self.quantile and self.quantile(*self.args[:-1], probability)
+
+
+class SymmetricProbability(Probability):
+    """The distribution function of a law that is symmetric about 0."""
+
+    @classmethod
+    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+        *shapes, x = args
+        if x.is_Mul and isinstance(-x, Quantile) and (lower := super().eval(*shapes, -x)) is not None:
+            return 1 - lower
+        return sp.S.Half if x == 0 else super().eval(*args)
+
+    def complement(self) -> sp.Expr:
+        return self.func(*self.args[:-1], -self.args[-1])
+
+
+class Quantile(SpecialFunction):
+    """The inverse of the probability that it `inverts`, in the last argument."""
+
+    inverts: ClassVar[type[Probability]]
+    edges = (0, 1)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "inverts" in vars(cls):
+            cls.inverts.quantile = cls
+
+    @classmethod
+    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+        p = args[-1]
+        if isinstance(p, cls.inverts) and p.args[:-1] == args[:-1]:
+            return p.args[-1]
+        return cls.inverts.ends()[p] if p in (0, 1) else None
+
+    def slope(self) -> sp.Expr:
+        return 1 / self.inverts(*self.args[:-1], self, evaluate=False).slope()
+
+
+class SymmetricQuantile(Quantile):
+    """The quantile of a law that is symmetric about 0."""
+
+    @classmethod
+    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+        return sp.S.Zero if args[-1] == sp.S.Half else super().eval(*args)

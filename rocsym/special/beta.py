@@ -1,23 +1,67 @@
 """The regularized incomplete beta function, Student's t, and their inverses."""
 
 import sympy as sp
+from flint import arb
 
-from rocsym.numeric.graph import Node
-from rocsym.special import values
-from rocsym.special.base import Probability, SpecialFunction
+from rocsym.numeric.elementary import NAN, exp, log, sigmoid, softplus
+from rocsym.numeric.functions import HALF, accurate, loggamma
+from rocsym.numeric.graph import ONE, SUM, ZERO, Node, Operation, factors
+from rocsym.numeric.walk import constant, is_infinite
+from rocsym.special.base import (
+    Probability,
+    Quantile,
+    Share,
+    SymmetricProbability,
+    SymmetricQuantile,
+)
+from rocsym.special.tails import on_unit_interval, quantile, symmetric_quantile, tail, tail_operation
 
 
-def beta_density(a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr:
-    return x ** (a - 1) * (1 - x) ** (b - 1) * sp.gamma(a + b) / (sp.gamma(a) * sp.gamma(b))
+@accurate
+def _beta_lower(a: arb, b: arb, s: arb) -> arb:
+    if is_infinite(s) or not (a > 0 and b > 0 and s.is_finite()):
+        return arb(int(s > 0)) if is_infinite(s) else NAN
+    if s.mid() > ((a + 1) / (b + 1)).log():
+        return 1 - (1 / (1 + s.exp())).beta_lower(b, a, regularized=1)
+    odds = s.exp()
+    return (odds / (1 + odds)).beta_lower(a, b, regularized=1)
 
 
-def student_density(df: sp.Expr, t: sp.Expr) -> sp.Expr:
-    height = sp.gamma((df + 1) / 2) / (sp.sqrt(sp.pi * df) * sp.gamma(df / 2))
-    return height * (1 + t**2 / df) ** (-(df + 1) / 2)
+def _log_beta(a: Node, b: Node) -> Node:
+    return loggamma(a) + loggamma(b) - loggamma(a + b)
+
+
+def _beta_slope(a: Node, b: Node, s: Node) -> Node:
+    return exp(-a * softplus(-s) - b * softplus(s) - _log_beta(a, b))
+
+
+def _beta_mirror(a: Node, b: Node, s: Node) -> Node | None:
+    return _BETA(b, a, -s) if constant(a - b if s is ZERO else s) > 0 else None
+
+
+_BETA: Operation = tail_operation("beta_lower", _beta_lower, _beta_slope, mirror=_beta_mirror)
+
+
+def _logit(x: Node) -> Node:
+    """For x = n/(n + d) it is log(n/d), in which nothing cancels."""
+    for share, sign in ((x, 1), (1 - x, -1)):
+        for part, power in factors(share)[1]:
+            if part.op is SUM and part.variables and power == -1:
+                return sign * log(share * part / (part - share * part))
+    return log(x) - log(1 - x)
+
+
+def _logit_of_quantile(a: Node, b: Node, p: Node) -> Node:
+    lower, upper = (lambda s: tail(_BETA, a, b, s)), (lambda s: tail(_BETA, b, a, -s))
+    return quantile(lower, upper, p, 1 - p, log((1 + a) / (1 + b)), a * b / (a + b))
 
 
 class BetaI(Probability):
-    """I_x(a, b), the distribution function of a beta variable; written `BetaI(a, b, x)`."""
+    r"""$I_x(a, b) = \int_0^x t^{a-1} (1 - t)^{b-1} \, dt / \mathrm{B}(a, b)$ is the regularised incomplete beta
+    function.
+
+    It is written `BetaI(a, b, x)`.
+    """
 
     nargs = 3
     edges = (0, 1)
@@ -26,50 +70,68 @@ class BetaI(Probability):
 
     @staticmethod
     def graph(a: Node, b: Node, x: Node) -> Node:
-        return values.beta_probability(a, b, x)
+        return tail(_BETA, a, b, _logit(x))
 
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr | None:
-        if isinstance(x, BetaIInverse) and x.args[:2] == (a, b):
-            return x.args[2]
-        return x if x in (0, 1) or (x == sp.S.Half and a == b) else None
+        return x if x == sp.S.Half and a == b else super().eval(a, b, x)
 
     def slope(self) -> sp.Expr:
-        return beta_density(*self.args)
-
-    def inverse(self, probability: sp.Expr) -> sp.Expr:
-        return BetaIInverse(*self.args[:2], probability)
+        a, b, x = self.args
+        return x ** (a - 1) * (1 - x) ** (b - 1) * sp.gamma(a + b) / (sp.gamma(a) * sp.gamma(b))
 
     def complement(self) -> sp.Expr:
         a, b, x = self.args
         return BetaI(b, a, 1 - x)
 
 
-class BetaIInverse(SpecialFunction):
-    """I⁻¹_p(a, b), the x at which I_x(a, b) = p; written `BetaIInverse(a, b, p)`."""
+class BetaIInverse(Quantile, Share):
+    """$I^{-1}_p(a, b)$ is the quantile at $p$ of the beta law with parameters $a$ and $b$.
+
+    It is written `BetaIInverse(a, b, p)`.
+    """
 
     nargs = 3
-    edges = (0, 1)
+    inverts = BetaI
     is_nonnegative = True
     latex_form = r"I^{{-1}}_{{{2}}}\left({0}, {1}\right)"
     text_form = "I⁻¹({2}; {0}, {1})"
 
     @staticmethod
     def graph(a: Node, b: Node, p: Node) -> Node:
-        return values.beta_quantile(a, b, p)
+        return on_unit_interval(p, ZERO, ONE, sigmoid(_logit_of_quantile(a, b, p)))
 
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr, p: sp.Expr) -> sp.Expr | None:
-        if isinstance(p, BetaI) and p.args[:2] == (a, b):
-            return p.args[2]
-        return p if p in (0, 1) or (p == sp.S.Half and a == b) else None
+        return p if p == sp.S.Half and a == b else super().eval(a, b, p)
 
-    def slope(self) -> sp.Expr:
-        return 1 / beta_density(self.args[0], self.args[1], self)
+    def complement(self) -> sp.Expr:
+        a, b, p = self.args
+        return BetaIInverse(b, a, 1 - p)
 
 
-class StudentCDF(Probability):
-    """T_ν(t), the distribution function of Student's t with ν degrees of freedom."""
+def _student(df: arb, t: arb) -> arb:
+    if is_infinite(t):
+        return arb(int(t > 0))
+    if t.contains(0):
+        return arb(0.5, t.abs_upper())  # the density is below 1
+    smaller = _beta_lower(df / 2, arb(0.5), (df / (t * t)).log()) / 2
+    return smaller if t < 0 else 1 - smaller
+
+
+def _student_slope(df: Node, t: Node) -> Node:
+    return exp(-(df + 1) / 2 * log(1 + t**2 / df) - log(df) / 2 - _log_beta(df / 2, HALF))
+
+
+def _student_mirror(df: Node, t: Node) -> Node | None:
+    return _STUDENT(df, -t) if constant(t) > 0 else None
+
+
+_STUDENT: Operation = tail_operation("student", _student, _student_slope, mirror=_student_mirror)
+
+
+class StudentCDF(SymmetricProbability):
+    r"""$T_\nu(t)$ is the distribution function of Student's t with $\nu$ degrees of freedom."""
 
     nargs = 2
     latex_form = r"T_{{{0}}}\left({1}\right)"
@@ -77,43 +139,24 @@ class StudentCDF(Probability):
 
     @staticmethod
     def graph(df: Node, t: Node) -> Node:
-        return values.student_probability(df, t)
-
-    @classmethod
-    def eval(cls, df: sp.Expr, t: sp.Expr) -> sp.Expr | None:
-        if isinstance(t, StudentQuantile) and t.args[0] == df:
-            return t.args[1]
-        if t.is_Mul and isinstance(-t, StudentQuantile) and (-t).args[0] == df:
-            return 1 - (-t).args[1]
-        return {sp.S.Zero: sp.S.Half, sp.oo: sp.S.One, -sp.oo: sp.S.Zero}.get(t)
+        return tail(_STUDENT, df, t)
 
     def slope(self) -> sp.Expr:
-        return student_density(*self.args)
-
-    def inverse(self, probability: sp.Expr) -> sp.Expr:
-        return StudentQuantile(self.args[0], probability)
-
-    def complement(self) -> sp.Expr:
-        return StudentCDF(self.args[0], -self.args[1])
+        df, t = self.args
+        height = sp.gamma((df + 1) / 2) / (sp.sqrt(sp.pi * df) * sp.gamma(df / 2))
+        return height * (1 + t**2 / df) ** (-(df + 1) / 2)
 
 
-class StudentQuantile(SpecialFunction):
-    """T_ν⁻¹(p), the quantile of Student's t."""
+class StudentQuantile(SymmetricQuantile):
+    r"""$T_\nu^{-1}(p)$ is the quantile of Student's t with $\nu$ degrees of freedom."""
 
     nargs = 2
-    edges = (0, 1)
+    inverts = StudentCDF
     latex_form = r"T_{{{0}}}^{{-1}}\left({1}\right)"
     text_form = "T_{0}⁻¹({1})"
 
     @staticmethod
     def graph(df: Node, p: Node) -> Node:
-        return values.student_quantile(df, p)
-
-    @classmethod
-    def eval(cls, df: sp.Expr, p: sp.Expr) -> sp.Expr | None:
-        if isinstance(p, StudentCDF) and p.args[0] == df:
-            return p.args[1]
-        return {sp.S.Half: sp.S.Zero, sp.S.One: sp.oo, sp.S.Zero: -sp.oo}.get(p)
-
-    def slope(self) -> sp.Expr:
-        return 1 / student_density(self.args[0], self)
+        return symmetric_quantile(
+            lambda above: exp((log(df) - _logit_of_quantile(df / 2, HALF, 2 * above)) / 2), p
+        )

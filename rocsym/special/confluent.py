@@ -2,13 +2,26 @@
 
 import sympy as sp
 
-from rocsym.numeric.graph import Node
-from rocsym.special import values
-from rocsym.special.base import SpecialFunction
+from rocsym.numeric.elementary import no_box
+from rocsym.numeric.functions import accurate
+from rocsym.numeric.graph import Node, Operation, at
+from rocsym.special.base import (
+    SpecialFunction,
+)
+
+_tricomi: Operation = Operation(
+    "tricomi",
+    accurate(lambda a, b, z: z.hypgeom_u(a, b)),
+    lambda a, b, z: -a * _tricomi(a + 1, b + 1, z),
+    no_box,
+    at(0),
+)
 
 
 class TricomiU(SpecialFunction):
-    """U(a, b, z): the integral of t^(a-1) (1 + t)^(b-a-1) e^(-zt) / Γ(a) over t > 0."""
+    r"""$U(a, b, z) = \int_0^\infty t^{a-1} (1 + t)^{b-a-1} e^{-zt} \, dt / \Gamma(a)$ is Tricomi's confluent
+    hypergeometric function.
+    """
 
     nargs = 3
     edges = (0,)
@@ -17,7 +30,7 @@ class TricomiU(SpecialFunction):
 
     @staticmethod
     def graph(a: Node, b: Node, z: Node) -> Node:
-        return values.tricomi(a, b, z)
+        return _tricomi(a, b, z)
 
     def slope(self) -> sp.Expr:
         a, b, z = self.args

@@ -1,18 +1,38 @@
-"""The regularized incomplete gamma functions and their inverses."""
+"""The regularized incomplete gamma functions and their inverses. `series` sums their values."""
+
+from functools import partial
 
 import sympy as sp
 
-from rocsym.numeric.graph import Node
-from rocsym.special import values
-from rocsym.special.base import Probability, SpecialFunction
+from rocsym.numeric.elementary import exp, log
+from rocsym.numeric.functions import loggamma
+from rocsym.numeric.graph import INFINITY, ZERO, Node
+from rocsym.special.base import (
+    Probability,
+    Quantile,
+)
+from rocsym.special.series import gamma_lower, gamma_upper
+from rocsym.special.tails import on_unit_interval, quantile, tail, tail_operation
 
 
-def gamma_density(shape: sp.Expr, x: sp.Expr) -> sp.Expr:
-    return x ** (shape - 1) * sp.exp(-x) / sp.gamma(shape)
+def _slope_in_log(a: Node, s: Node) -> Node:
+    return exp(a * s - exp(s) - loggamma(a))
+
+
+_LOWER = tail_operation("gamma_lower", gamma_lower, _slope_in_log)
+_UPPER = tail_operation(
+    "gamma_upper", gamma_upper, lambda a, s: -_slope_in_log(a, s), trend=-1, mirror=_LOWER
+)
+_tail = partial(tail, largest_shape=10**6)
+
+
+def _quantile(a: Node, below: Node, above: Node) -> Node:
+    s = quantile(partial(_tail, _LOWER, a), partial(_tail, _UPPER, a), below, above, log(1 + a), a)
+    return on_unit_interval(below, ZERO, INFINITY, exp(s))
 
 
 class GammaP(Probability):
-    """P(a, x), the distribution function of a gamma variable of shape a and rate 1."""
+    r"""$P(a, x) = \int_0^x t^{a-1} e^{-t} \, dt / \Gamma(a)$ is the regularised lower incomplete gamma function."""
 
     nargs = 2
     edges = (0,)
@@ -21,26 +41,24 @@ class GammaP(Probability):
 
     @staticmethod
     def graph(a: Node, x: Node) -> Node:
-        return values.gamma_probability(a, x, upper=False)
+        return _tail(_LOWER, a, log(x))
 
     @classmethod
     def eval(cls, a: sp.Expr, x: sp.Expr) -> sp.Expr | None:
-        if isinstance(x, GammaPInverse | GammaQInverse) and x.args[0] == a:
-            return x.args[1] if isinstance(x, GammaPInverse) else 1 - x.args[1]
-        return {sp.S.Zero: sp.S.Zero, sp.oo: sp.S.One}.get(x)
+        return 1 - x.args[1] if isinstance(x, GammaQInverse) and x.args[0] == a else super().eval(a, x)
 
     def slope(self) -> sp.Expr:
-        return gamma_density(*self.args)
-
-    def inverse(self, probability: sp.Expr) -> sp.Expr:
-        return GammaPInverse(self.args[0], probability)
+        a, x = self.args
+        return x ** (a - 1) * sp.exp(-x) / sp.gamma(a)
 
     def complement(self) -> sp.Expr:
         return GammaQ(*self.args)
 
 
 class GammaQ(Probability):
-    """Q(a, x) = 1 - P(a, x)."""
+    r"""$Q(a, x) = \int_x^\infty t^{a-1} e^{-t} \, dt / \Gamma(a)$ is the regularised upper incomplete gamma
+    function.
+    """
 
     nargs = 2
     edges = (0,)
@@ -50,7 +68,7 @@ class GammaQ(Probability):
 
     @staticmethod
     def graph(a: Node, x: Node) -> Node:
-        return values.gamma_probability(a, x, upper=True)
+        return _tail(_UPPER, a, log(x))
 
     @classmethod
     def eval(cls, a: sp.Expr, x: sp.Expr) -> sp.Expr | None:
@@ -58,56 +76,35 @@ class GammaQ(Probability):
         return None if lower is None else 1 - lower
 
     def slope(self) -> sp.Expr:
-        return -gamma_density(*self.args)
-
-    def inverse(self, probability: sp.Expr) -> sp.Expr:
-        return GammaQInverse(self.args[0], probability)
+        return -GammaP(*self.args, evaluate=False).slope()
 
     def complement(self) -> sp.Expr:
         return GammaP(*self.args)
 
 
-class GammaPInverse(SpecialFunction):
-    """P⁻¹(a, p), the x at which P(a, x) = p."""
+class GammaPInverse(Quantile):
+    """$P^{-1}(a, p)$ is the point with mass $p$ below it under the gamma law of shape $a$ and rate 1."""
 
     nargs = 2
-    edges = (0, 1)
+    inverts = GammaP
     is_extended_nonnegative = True
     latex_form = r"P^{{-1}}\left({0}, {1}\right)"
     text_form = "P⁻¹({0}, {1})"
 
     @staticmethod
     def graph(a: Node, p: Node) -> Node:
-        return values.gamma_quantile(a, p, 1 - p)
-
-    @classmethod
-    def eval(cls, a: sp.Expr, p: sp.Expr) -> sp.Expr | None:
-        if isinstance(p, GammaP) and p.args[0] == a:
-            return p.args[1]
-        return {sp.S.Zero: sp.S.Zero, sp.S.One: sp.oo}.get(p)
-
-    def slope(self) -> sp.Expr:
-        return 1 / gamma_density(self.args[0], self)
+        return _quantile(a, p, 1 - p)
 
 
-class GammaQInverse(SpecialFunction):
-    """Q⁻¹(a, q), the x at which Q(a, x) = q."""
+class GammaQInverse(Quantile):
+    """$Q^{-1}(a, q)$ is the point with mass $q$ above it under the gamma law of shape $a$ and rate 1."""
 
     nargs = 2
-    edges = (0, 1)
+    inverts = GammaQ
     is_extended_nonnegative = True
     latex_form = r"Q^{{-1}}\left({0}, {1}\right)"
     text_form = "Q⁻¹({0}, {1})"
 
     @staticmethod
     def graph(a: Node, q: Node) -> Node:
-        return values.gamma_quantile(a, 1 - q, q)
-
-    @classmethod
-    def eval(cls, a: sp.Expr, q: sp.Expr) -> sp.Expr | None:
-        if isinstance(q, GammaQ) and q.args[0] == a:
-            return q.args[1]
-        return {sp.S.One: sp.S.Zero, sp.S.Zero: sp.oo}.get(q)
-
-    def slope(self) -> sp.Expr:
-        return -1 / gamma_density(self.args[0], self)
+        return _quantile(a, 1 - q, q)

@@ -1,20 +1,20 @@
 """The size of the gamma function off the real axis."""
 
-import sympy as sp
 from flint import acb
 
 from rocsym.numeric.elementary import NAN
 from rocsym.numeric.graph import Node, Operation
 from rocsym.special.base import SpecialFunction
 
-_ROW = Operation(
+_OPERATION = Operation(
     "log gamma modulus", lambda a, y: acb(a, y).lgamma().real if a > 0 else NAN, breaks=lambda a, _: [a]
 )
 
 
 class LogGammaModulus(SpecialFunction):
-    """ln |Γ(a + iy)|, for a > 0.
+    r"""$\ln|\Gamma(a + iy)|$, for $a > 0$, is the real part of the logarithm of the gamma function.
 
+    >>> import sympy as sp
     >>> sp.exp(2 * LogGammaModulus(sp.S.Half, 1)).evalf(8), (sp.pi / sp.cosh(sp.pi)).evalf(8)
     (0.27101495, 0.27101495)
     """
@@ -25,7 +25,4 @@ class LogGammaModulus(SpecialFunction):
 
     @staticmethod
     def graph(a: Node, y: Node) -> Node:
-        return _ROW(a, y)
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        raise sp.core.function.ArgumentIndexError(self, argindex)
+        return _OPERATION(a, y)

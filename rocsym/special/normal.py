@@ -2,42 +2,38 @@
 
 import sympy as sp
 
-from rocsym.numeric.graph import Node
-from rocsym.special import values
-from rocsym.special.base import Probability, SpecialFunction
+from rocsym.numeric.elementary import exp, is_positive, select
+from rocsym.numeric.functions import PI, erfc, erfcinv, square_root
+from rocsym.numeric.graph import INFINITY, ONE, ZERO, Node, as_node, variable
+from rocsym.numeric.integrals import integral
+from rocsym.special.base import (
+    SpecialFunction,
+    SymmetricProbability,
+    SymmetricQuantile,
+)
+from rocsym.special.tails import symmetric_quantile
+
+_ROOT_TWO = square_root(as_node(2))
 
 
 def normal_density(z: sp.Expr) -> sp.Expr:
     return sp.exp(-(z**2) / 2) / sp.sqrt(2 * sp.pi)
 
 
-class NormalCDF(Probability):
-    """Φ(z), the standard normal distribution function."""
+class NormalCDF(SymmetricProbability):
+    r"""$\Phi(z) = \int_{-\infty}^{z} e^{-t^2/2} \, dt / \sqrt{2\pi}$ is the standard normal distribution function."""
 
     nargs = 1
+    is_smooth_everywhere = True
     latex_form = r"\Phi\left({0}\right)"
     text_form = "Φ({0})"
 
     @staticmethod
     def graph(z: Node) -> Node:
-        return values.normal_probability(z)
-
-    @classmethod
-    def eval(cls, z: sp.Expr) -> sp.Expr | None:
-        if isinstance(z, NormalQuantile):
-            return z.args[0]
-        if z.is_Mul and isinstance(-z, NormalQuantile):
-            return 1 - (-z).args[0]
-        return {sp.S.Zero: sp.S.Half, sp.oo: sp.S.One, -sp.oo: sp.S.Zero}.get(z)
+        return erfc(-z / _ROOT_TWO) / 2
 
     def slope(self) -> sp.Expr:
         return normal_density(self.args[0])
-
-    def inverse(self, probability: sp.Expr) -> sp.Expr:
-        return NormalQuantile(probability)
-
-    def complement(self) -> sp.Expr:
-        return NormalCDF(-self.args[0])
 
     def _eval_rewrite_as_tractable(self, z: sp.Expr, **hints: object) -> sp.Expr | None:
         if z.has(SpecialFunction):
@@ -48,41 +44,34 @@ class NormalCDF(Probability):
         return (1 + sp.erf(z / sp.sqrt(2))) / 2
 
 
-class NormalQuantile(SpecialFunction):
-    """Φ⁻¹(p), the standard normal quantile."""
+class NormalQuantile(SymmetricQuantile):
+    r"""$\Phi^{-1}(p)$ is the standard normal quantile."""
 
     nargs = 1
-    edges = (0, 1)
+    inverts = NormalCDF
     latex_form = r"\Phi^{{-1}}\left({0}\right)"
     text_form = "Φ⁻¹({0})"
 
     @staticmethod
     def graph(p: Node) -> Node:
-        return values.normal_quantile(p)
-
-    @classmethod
-    def eval(cls, p: sp.Expr) -> sp.Expr | None:
-        if isinstance(p, NormalCDF):
-            return p.args[0]
-        return {sp.S.Half: sp.S.Zero, sp.S.One: sp.oo, sp.S.Zero: -sp.oo}.get(p)
-
-    def slope(self) -> sp.Expr:
-        return 1 / normal_density(self)
+        return symmetric_quantile(lambda above: _ROOT_TWO * erfcinv(2 * above), p)
 
     def _eval_rewrite_as_erf(self, p: sp.Expr, **hints: object) -> sp.Expr:
         return sp.sqrt(2) * sp.erfinv(2 * p - 1)
 
 
 class OwenT(SpecialFunction):
-    """Owen's T(h, a), the integral of exp(-h²(1 + t²)/2) / (2π(1 + t²)) over t from 0 to a."""
+    r"""$T(h, a) = \int_0^a e^{-h^2 (1 + t^2)/2} / (2\pi (1 + t^2)) \, dt$ is Owen's T function."""
 
     nargs = 2
+    is_smooth_everywhere = True
     latex_form = r"T\left({0}, {1}\right)"
     text_form = "T({0}, {1})"
 
     @staticmethod
     def graph(h: Node, a: Node) -> Node:
-        return values.owen(h, a)
+        t = variable()
+        return integral(exp(-(h**2) * (1 + t**2) / 2) / (1 + t**2), t, ZERO, a) / (2 * PI)
 
     @classmethod
     def eval(cls, h: sp.Expr, a: sp.Expr) -> sp.Expr | None:
@@ -98,7 +87,9 @@ class OwenT(SpecialFunction):
 
 
 class BivariateNormalCDF(SpecialFunction):
-    """Φ₂(h, k; ρ), the chance that two standard normals of correlation ρ are below h and k."""
+    r"""$\Phi_2(h, k; \rho)$ is the chance that two standard normal variables of correlation $\rho$ lie below
+    $h$ and $k$.
+    """
 
     nargs = 3
     edges = (-1, 1)
@@ -107,7 +98,14 @@ class BivariateNormalCDF(SpecialFunction):
 
     @staticmethod
     def graph(h: Node, k: Node, rho: Node) -> Node:
-        return values.bivariate_normal(h, k, rho)
+        """An integral of positive terms, so that a far tail keeps its digits."""
+        if rho is ONE:
+            return NormalCDF.graph(select(is_positive(h - k), k, h))
+        if rho is -ONE:
+            return is_positive(h + k) * (NormalCDF.graph(h) - NormalCDF.graph(-k))
+        x = variable()
+        given = NormalCDF.graph((k - rho * x) / square_root(1 - rho**2))
+        return integral(exp(-(x**2) / 2) * given, x, -INFINITY, h) / square_root(2 * PI)
 
     @classmethod
     def eval(cls, h: sp.Expr, k: sp.Expr, rho: sp.Expr) -> sp.Expr | None:

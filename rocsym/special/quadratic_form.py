@@ -18,6 +18,7 @@ from rocsym.numeric.graph import ZERO, Node, Operation, add, make
 from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.base import Probability, SpecialFunction
 from rocsym.special.saddle import SPARE_BITS, Variable
+from rocsym.special.series import Key, key_of
 
 _SHOWN_DIGITS = 6
 
@@ -33,15 +34,9 @@ _DENSITY = Operation(
     "generalized chi-squared density", breaks=_vertex, image=(0, float("inf")), is_costly=True
 )
 
-_Exact = tuple[tuple, tuple]
-
-
-def _exact(ball: arb) -> _Exact:
-    return ball.mid().man_exp(), ball.rad().man_exp()
-
 
 @lru_cache(maxsize=8)
-def _variable(parameters: tuple[_Exact, ...], bits: int) -> Variable:
+def _variable(parameters: tuple[Key, ...], bits: int) -> Variable:
     balls = [arb(*each) for each in parameters]
     return Variable(list(zip(balls[::3], balls[1::3], balls[2::3], strict=True)))
 
@@ -56,7 +51,7 @@ def _ball(upper: bool | None, *args: arb) -> arb:
     if not kept or not all(df > 0 and not v < 0 for _, df, v in terms):
         return NAN
     with work.precision(ctx.prec + SPARE_BITS // 2):
-        variable = _variable(tuple(map(_exact, kept)), ctx.prec)
+        variable = _variable(tuple(map(key_of, kept)), ctx.prec)
         return variable.density(x) if upper is None else variable.tail(x, upper)
 
 
@@ -82,7 +77,10 @@ class _OfTerms(SpecialFunction):
 
 
 class GeneralizedChiSquaredDensity(_OfTerms):
-    """The density at x."""
+    r"""$f_{\tilde\chi^2}(x; (w_1, \nu_1, v_1), \dots)$ is the density at $x$ of the generalized chi-squared
+    variable $\sum_i (w_i \chi^2_{\nu_i} + \sqrt{v_i} Z_i)$. Its terms are independent, and each $Z_i$ is one of the
+    standard normal variables whose squares make up its $\chi^2_{\nu_i}$.
+    """
 
     latex_name = text_name = "f"
 
@@ -90,12 +88,11 @@ class GeneralizedChiSquaredDensity(_OfTerms):
     def graph(*args: Node) -> Node:
         return make(_DENSITY, args, _BALLS[None])
 
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        raise sp.core.function.ArgumentIndexError(self, argindex)
-
 
 class GeneralizedChiSquaredP(_OfTerms, Probability):
-    """The chance that the variable is at most x.
+    r"""$P_{\tilde\chi^2}(x; (w_1, \nu_1, v_1), \dots)$ is the lower tail at $x$ of the generalized chi-squared
+    variable $\sum_i (w_i \chi^2_{\nu_i} + \sqrt{v_i} Z_i)$. Its terms are independent, and each $Z_i$ is one of the
+    standard normal variables whose squares make up its $\chi^2_{\nu_i}$.
 
     >>> GeneralizedChiSquaredP(1, 2, 0, -1, 2, 0, 0).evalf(5)
     0.50000
@@ -107,10 +104,6 @@ class GeneralizedChiSquaredP(_OfTerms, Probability):
     def graph(*args: Node) -> Node:
         return make(_TAIL, args, _BALLS[False])
 
-    @classmethod
-    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
-        return {-sp.oo: sp.S.Zero, sp.oo: sp.S.One}.get(args[-1])
-
     def slope(self) -> sp.Expr:
         return GeneralizedChiSquaredDensity(*self.args)
 
@@ -119,7 +112,10 @@ class GeneralizedChiSquaredP(_OfTerms, Probability):
 
 
 class GeneralizedChiSquaredQ(_OfTerms, Probability):
-    """The chance that the variable exceeds x."""
+    r"""$Q_{\tilde\chi^2}(x; (w_1, \nu_1, v_1), \dots)$ is the upper tail at $x$ of the generalized chi-squared
+    variable $\sum_i (w_i \chi^2_{\nu_i} + \sqrt{v_i} Z_i)$. Its terms are independent, and each $Z_i$ is one of the
+    standard normal variables whose squares make up its $\chi^2_{\nu_i}$.
+    """
 
     rising = False
     latex_name = text_name = "Q"
@@ -127,10 +123,6 @@ class GeneralizedChiSquaredQ(_OfTerms, Probability):
     @staticmethod
     def graph(*args: Node) -> Node:
         return make(_TAIL, args, _BALLS[True])
-
-    @classmethod
-    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
-        return {-sp.oo: sp.S.One, sp.oo: sp.S.Zero}.get(args[-1])
 
     def slope(self) -> sp.Expr:
         return -GeneralizedChiSquaredDensity(*self.args)
@@ -171,10 +163,10 @@ def _polynomials(lengths: Sequence[int], coefficients: Sequence) -> list[tuple]:
 
 
 class AtRoot(SpecialFunction):
-    """A ratio of two polynomials at a root of a third, whose roots are real and simple.
+    r"""A number after $\approx$ inside a formula is an algebraic number, shown by its first digits.
 
-    Its arguments are the root's place from the left, the lengths of the first two lists of coefficients, and
-    those lists. As a number it is shown by its first digits.
+    It is a ratio of two polynomials at a root of a third, whose roots are real and simple. Its arguments are the
+    root's place from the left, the lengths of the first two lists of coefficients, and those lists.
 
     >>> AtRoot.of(1, [-2, 0, 1], [0, 1], [1]).evalf(5)
     1.4142
@@ -191,9 +183,6 @@ class AtRoot(SpecialFunction):
     def graph(index: Node, *args: Node) -> Node:
         polynomials = _polynomials([each.data for each in args[:2]], args[2:])
         return Operation("a value at a root", partial(_at_root, index.data, polynomials))()
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        raise sp.core.function.ArgumentIndexError(self, argindex)
 
     def _shown(self, power: str) -> tuple[str, ...]:
         slots = [f"({{{k}}})" for k in range(3, len(self.args))]

@@ -8,9 +8,7 @@ import sympy as sp
 
 import rocsym as rs
 from derivations.__main__ import faults_in
-from rocsym import special
 from rocsym.publishing import Table, documents, glossary
-from rocsym.special import quadratic_form
 from tests.support.tex import needs_tex
 
 a, b = sp.symbols("a b", positive=True)
@@ -64,11 +62,6 @@ def test_only_the_functions_in_use_are_defined(tmp_path):
     text = rs.export(rs.auc(curve), tmp_path / "gamma.md", steps=False).read_text()
     assert "regularised incomplete beta function" in text
     assert "normal" not in text
-
-
-def test_every_special_function_has_a_definition():
-    names = {*special.__all__, *(name for name in vars(quadratic_form) if name.startswith("GeneralizedChi"))}
-    assert names - {"Probability", "SpecialFunction"} <= glossary.DEFINITIONS.keys()
 
 
 def test_text_stays_text(everything, tmp_path):
