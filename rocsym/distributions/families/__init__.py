@@ -4,7 +4,7 @@ from rocsym.distributions.families import bounded, detection, gamma_group, incom
 from rocsym.distributions.family import Family
 
 # The continuous ones, in the order in which they are written.
-FAMILIES = tuple(
+FAMILIES: tuple[type[Family], ...] = tuple(
     each
     for module in (real_line, gamma_group, income, detection, bounded)
     for each in vars(module).values()
