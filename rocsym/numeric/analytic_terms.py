@@ -4,7 +4,18 @@ from flint import acb, arb
 
 from rocsym.numeric.elementary import NOT_ANALYTIC, disc, exp, log, real_power
 from rocsym.numeric.functions import gamma, reciprocal_gamma
-from rocsym.numeric.graph import PRODUCT, Node, Operation, add, at, factors, multiply, rebuild
+from rocsym.numeric.graph import (
+    PRODUCT,
+    Node,
+    Operation,
+    Visit,
+    add,
+    at,
+    factors,
+    multiply,
+    rebuild,
+    rewritten,
+)
 
 
 def _digamma_box(z: acb) -> acb:
@@ -32,14 +43,8 @@ _log_rising = Operation(
 
 def analytic_form(term: Node) -> Node:
     """The same function, wherever the bases of its powers and the arguments of its gammas are positive."""
-    done: dict[Node, Node] = {}
 
-    def visit(part: Node) -> Node:
-        if part not in done:
-            done[part] = rewritten(part) if part.variables and part.args else part
-        return done[part]
-
-    def rewritten(part: Node) -> Node:
+    def rule(part: Node, visit: Visit) -> Node:
         if part.op is real_power:
             return exp(visit(part.args[1]) * log(visit(part.args[0])))
         if part.op is not PRODUCT and part.op not in (gamma, reciprocal_gamma):
@@ -52,7 +57,7 @@ def analytic_form(term: Node) -> Node:
                 others.append((visit(factor), power))
         return multiply([*others, (exp(_logarithm(gammas)), 1)])
 
-    return visit(term)
+    return rewritten(term, rule)
 
 
 def _logarithm(gammas: list[tuple[Node, int]]) -> Node:

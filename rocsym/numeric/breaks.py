@@ -18,7 +18,7 @@ from rocsym.numeric.elementary import is_positive, select
 from rocsym.numeric.envelope import Envelopes
 from rocsym.numeric.graph import PRODUCT, SUM, Node, own_breaks, varying_parts
 from rocsym.numeric.quadrature import too_narrow
-from rocsym.numeric.walk import Balls
+from rocsym.numeric.walk import Balls, ball_sign
 
 MOST_CELLS = 16
 UNEVEN = 4409 / 9973  # cells are cut here, and not at the round numbers where breaks like to be
@@ -86,7 +86,7 @@ class Breaks:
         balls = self._points.setdefault(point.man_exp(), Balls({self.slopes.variable: point}))
         with suppress(work.Unresolved):
             value = balls(node)
-            return (value > 0) - (value < 0) if value.rel_accuracy_bits() >= bits else 0
+            return ball_sign(value) if value.rel_accuracy_bits() >= bits else 0
         return 0
 
     def _zeros(self, node: Node, low: arb, high: arb) -> list[Cell] | None:

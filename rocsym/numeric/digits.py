@@ -19,7 +19,7 @@ from rocsym.numeric.graph import Node
 from rocsym.numeric.integrals import INTEGRAL
 from rocsym.numeric.roots import ROOT
 from rocsym.numeric.translate import Translation
-from rocsym.numeric.walk import bits_of, constant, is_infinite
+from rocsym.numeric.walk import ball_sign, bits_of, constant, is_infinite
 from rocsym.numeric.zeros import is_zero
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Evaluated, Guide, PendingGuide
@@ -28,7 +28,9 @@ MAX_DIGITS = 100_000
 MAX_ROOT_DIGITS = 5_000
 MAX_INTEGRAL_DIGITS = 1_000
 GUARD_BITS = 46
-PROBE_BITS = 2  # at which SymPy's constructors ask for a sign; a search or a quadrature is too dear for that
+PROBE_BITS = (
+    2  # at which SymPy's constructors ask for a sign; a search or a quadrature is too costly for that
+)
 SIGN_EVALUATIONS = 50_000
 
 
@@ -168,17 +170,14 @@ def _proved_sign(expr: sp.Expr) -> int | None:
 
 
 def sign_of(node: Node) -> int | None:
-    def is_signed(ball: arb) -> bool:
-        return ball > 0 or ball < 0
-
-    ball = _attempts(node, (64, 192) if _limits(node) is LIMITS[INTEGRAL] else (64, 256, 2400), is_signed)
-    return (ball > 0) - (ball < 0) if is_signed(ball) or ball.is_zero() else None
+    ball = _attempts(node, (64, 192) if _limits(node) is LIMITS[INTEGRAL] else (64, 256, 2400), ball_sign)
+    return ball_sign(ball) or (0 if ball.is_zero() else None)
 
 
 Evaluated.evaluator = staticmethod(evalf_hook)  # it lies in a layer that cannot import this one
 
 
-def _attempts(node: Node, precisions: Sequence[int], is_good: Callable[[arb], bool]) -> arb:
+def _attempts(node: Node, precisions: Sequence[int], is_good: Callable[[arb], object]) -> arb:
     for bits in precisions:
         with work.precision(bits):
             try:

@@ -11,7 +11,7 @@ from rocsym.numeric.elementary import exp, expm1, log, log1p, log1p_ratio, selec
 from rocsym.numeric.functions import acosh, asin, asinh, atan, erf, sin
 from rocsym.numeric.graph import Exact, Node, add, terms, variable
 from rocsym.numeric.interval import ABOVE_ALL, NOUGHT, WHOLE_LINE, Interval, span
-from rocsym.numeric.walk import Balls, Walk, exact_ball
+from rocsym.numeric.walk import Balls, Walk, as_fraction, ball_sign, exact_ball
 
 STEEPEST = 2**50
 RATE_GRID = 2**60
@@ -166,17 +166,16 @@ class Envelopes(Walk[Envelope]):
             return known
         pace = self(add(growing)).relative_to(0, 1)
         if pace.high < STEEPEST:
-            above = Fraction(ceil(_as_fraction(max(pace.high, arb(-STEEPEST))) * RATE_GRID), RATE_GRID)
+            above = Fraction(ceil(_on_grid(max(pace.high, arb(-STEEPEST))) * RATE_GRID), RATE_GRID)
             return known * Envelope(self.start, UP_TO_ONE, above)
         if pace.low > -STEEPEST:
-            below = Fraction(floor(_as_fraction(min(pace.low, arb(STEEPEST))) * RATE_GRID), RATE_GRID)
+            below = Fraction(floor(_on_grid(min(pace.low, arb(STEEPEST))) * RATE_GRID), RATE_GRID)
             return known * Envelope(self.start, FROM_ONE, below)
         return known.of(limits_of(exp.image))
 
 
-def _as_fraction(point: arb) -> Fraction:
+def _on_grid(point: arb) -> Fraction:
     """A moderate number exactly, or a tiny one as a fraction that rounds to the same grid point."""
     if abs(point) < arb(1) / RATE_GRID:
-        return Fraction((point > 0) - (point < 0), 2 * RATE_GRID)
-    mantissa, exponent = point.man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
+        return Fraction(ball_sign(point), 2 * RATE_GRID)
+    return as_fraction(point)

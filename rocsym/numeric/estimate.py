@@ -11,12 +11,11 @@ from rocsym.numeric import work
 from rocsym.numeric.breaks import Breaks
 from rocsym.numeric.gauss import Integrand, gauss_sum, usual_degree
 from rocsym.numeric.interval import span
-from rocsym.numeric.quadrature import NOISE_BITS, NOT_REAL, too_narrow
+from rocsym.numeric.quadrature import FARTHEST_TAIL, NOISE_BITS, NOT_REAL, SINGULAR, too_narrow
 from rocsym.numeric.walk import tabulate
 
 FIRST_DEGREE = 8
 MOST_STEPS = 4000
-FARTHEST_TAIL = 2**36
 _NEGLIGIBLE_BITS = 16  # far panels are wide
 _MORE_PRECISION = (2, 4, 8, 16)
 
@@ -98,7 +97,7 @@ def _bounded(track: Track, low: arb, high: arb) -> Panel:
             return Panel(track, low, high, 0, [arb(0, mass)] * 2, [arb(0)] * 2, is_converging=False)
         ranges[0] = ranges[1]
     if not all(values.is_finite() for values in ranges):
-        raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
+        raise work.Unresolved(SINGULAR)
     errors = [(values.magnitude() * (high - low)).upper() for values in ranges]
     return Panel(track, low, high, 0, [arb(0)] * len(errors), errors, is_converging=False)
 
@@ -118,14 +117,17 @@ def _panel(track: Track, low: arb, high: arb) -> Panel:
     return _raised(Panel(track, low, high, FIRST_DEGREE, _sums(track, low, high, FIRST_DEGREE), []))
 
 
-def _crude(track: Track, low: arb, high: arb) -> list[arb]:
-    return [(each.survey(low, high)(each.wide) * span(high - low)).ball() for each in track.integrands]
+def _crude(track: Track, low: arb, high: arb) -> list[arb] | None:
+    """Each integral as its integrand's range times the width, if that is cheap and finite."""
+    if track.integrands[0].is_costly:
+        return None
+    balls = [(each.survey(low, high)(each.wide) * span(high - low)).ball() for each in track.integrands]
+    return balls if all(map(arb.is_finite, balls)) else None
 
 
 def _sliver(track: Track, low: arb, high: arb) -> Panel:
     """For a cell that holds a break. Only a higher precision narrows it."""
-    balls = [] if track.integrands[0].is_costly else _crude(track, low, high)
-    if not (balls and all(map(arb.is_finite, balls))):
+    if not (balls := _crude(track, low, high)):
         return _panel(track, low, high)
     return Panel(track, low, high, 0, balls, [arb(0)] * len(balls))
 
@@ -136,10 +138,7 @@ def _panels(track: Track, low: arb, high: arb, is_smooth: bool = False) -> list[
     cells = breaks.between(low, high, () if is_smooth else breaks.bounded, breaks.sampled)
     is_smooth = cells is not None
     if cells is None:
-        balls = [] if track.integrands[0].is_costly else _crude(track, low, high)
-        if balls and all(
-            map(arb.is_finite, balls)
-        ):  # It is halved until its breaks are few, or it is negligible.
+        if balls := _crude(track, low, high):  # it is halved until its breaks are few, or it is negligible
             middles, radii = [ball.mid() for ball in balls], [ball.rad() for ball in balls]
             return [Panel(track, low, high, 0, middles, radii, is_converging=False, is_smooth=False)]
         cells = breaks.between(low, high, (), [*breaks.bounded, *breaks.sampled])

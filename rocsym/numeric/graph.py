@@ -106,6 +106,7 @@ class Node:
     __radd__, __rmul__ = __add__, __mul__
 
 
+Visit = Callable[[Node], Node]
 _nodes: dict[Hashable, Node] = {}
 
 
@@ -228,16 +229,26 @@ def rebuild(node: Node, args: Iterable[Node]) -> Node:
     return node.op(*args) if node.data is None else make(node.op, tuple(args), node.data)
 
 
-def substitute(node: Node, replacements: Mapping[Node, Node]) -> Node:
-    """The node with some of its variables, or parts that hold a variable, replaced."""
-    done = dict(replacements)
+def rewritten(
+    node: Node, rule: Callable[[Node, Visit], Node], done: Mapping[Node, Node] | None = None
+) -> Node:
+    """The node with the rule applied once to each call that holds a variable, and is not `done` already.
+
+    The rule gets the call, and the function that rewrites its arguments.
+    """
+    found = dict(done or {})
 
     def visit(part: Node) -> Node:
-        if part not in done:
-            done[part] = rebuild(part, map(visit, part.args)) if part.variables and part.args else part
-        return done[part]
+        if part not in found:
+            found[part] = rule(part, visit) if part.variables and part.args else part
+        return found[part]
 
     return visit(node)
+
+
+def substitute(node: Node, replacements: Mapping[Node, Node]) -> Node:
+    """The node with some of its variables, or parts that hold a variable, replaced."""
+    return rewritten(node, lambda part, visit: rebuild(part, map(visit, part.args)), replacements)
 
 
 def varying_parts(node: Node) -> Iterator[Node]:

@@ -1,4 +1,9 @@
-"""Cutting a range into pieces on each of which a function keeps its sign or crosses zero once."""
+"""Cutting a range into pieces on each of which a function keeps its sign or crosses zero once.
+
+This is root isolation by interval bisection (Moore, Kearfott and Cloud, Introduction to Interval Analysis, 2009).
+A piece is settled if the function's range on it leaves out zero, or if that of its slope does, and is cut otherwise.
+An infinite piece is settled by its envelope, and a multiple zero at a simple fraction by exact arithmetic.
+"""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -15,7 +20,7 @@ from rocsym.numeric.graph import ZERO, Node, as_node, expanded, substitute, vari
 from rocsym.numeric.integrals import is_regular
 from rocsym.numeric.roots import root
 from rocsym.numeric.tails import TailForm
-from rocsym.numeric.walk import Balls, constant, exact_ball
+from rocsym.numeric.walk import Balls, as_fraction, ball_sign, constant, exact_ball
 from rocsym.numeric.zeros import is_zero
 
 UNEVEN = Fraction(4409, 9973)  # cuts fall here, and not at the round numbers where zeros like to be
@@ -38,14 +43,9 @@ class Stuck(work.Unresolved):
 
 
 def _fraction(point: arb) -> Fraction:
-    mantissa, exponent = point.man_exp()
-    if abs(exponent) > LONGEST_FRACTION_BITS:
+    if abs(point.man_exp()[1]) > LONGEST_FRACTION_BITS:
         raise work.Unresolved("a change of sign lies too far out to be written down")
-    return int(mantissa) * Fraction(2) ** int(exponent)
-
-
-def _sign(ball: arb) -> int:
-    return (ball > 0) - (ball < 0)
+    return as_fraction(point)
 
 
 def _simple_fraction(near: arb) -> Fraction | None:
@@ -64,7 +64,11 @@ def _end_signs(function: Node, ranges: Ranges) -> tuple[int, int]:
     sign, slope = ranges.sign(function), ranges.slopes(function)
     if sign or slope is None or not (ranges(slope).is_finite() and ranges.is_continuous(function)):
         return sign, sign
-    return (_sign(ranges.at_low(function)), _sign(ranges.at_high(function))) if ranges.sign(slope) else (0, 0)
+    return (
+        (ball_sign(ranges.at_low(function)), ball_sign(ranges.at_high(function)))
+        if ranges.sign(slope)
+        else (0, 0)
+    )
 
 
 def _tail_sign(function: Node, form: TailForm, start: arb) -> int:
@@ -205,4 +209,4 @@ class Isolation:
         return ends[0], ends[1]
 
     def _sign_at(self, point: Fraction) -> int:
-        return _sign(Balls({self.x: exact_ball(point)})(self.function))
+        return ball_sign(Balls({self.x: exact_ball(point)})(self.function))

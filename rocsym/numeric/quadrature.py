@@ -1,4 +1,9 @@
-"""Adaptive quadrature with a proof: the piece that may hold the most is always the next to be worked on."""
+"""Adaptive quadrature with a proof: the piece that may hold the most is always the next to be worked on.
+
+Each piece starts with a crude ball, the integrand's range times its width. It is then integrated by a Gauss rule
+with a proved error, or halved where that fails, as in Johansson, Numerical integration in arbitrary-precision ball
+arithmetic (2018). A piece that reaches infinity is bounded by the integrand's envelope.
+"""
 
 import heapq
 from collections.abc import Sequence
@@ -16,8 +21,9 @@ NOISE_BITS = 28  # of the working precision, left for rounding errors
 MOST_PIECES = 1500
 _SLACK_BITS = 24
 _SLOW_TAIL = 2**10
-FARTHEST_UNBOUNDED_TAIL = 2**36
+FARTHEST_TAIL = 2**36
 NOT_REAL = "the integrand is not real on a part of the range"
+SINGULAR = "the integrand is singular, undefined or not real inside the range"
 Stretch = tuple[Integrand, arb, arb]
 
 
@@ -99,12 +105,12 @@ class Quadrature:
     def _improve(self, piece: Piece) -> None:
         low, high, survey = piece.low, piece.high, piece.survey
         if survey is None:
-            if low > FARTHEST_UNBOUNDED_TAIL and not piece.crude.is_finite():
+            if low > FARTHEST_TAIL and not piece.crude.is_finite():
                 raise Unproved("a tail of the integral could not be bounded, and it may diverge")
             cut = (3 * low).max(1)
         elif too_narrow(low, high):
             if not piece.crude.is_finite():
-                raise work.Unresolved("the integrand is singular, undefined or not real inside the range")
+                raise work.Unresolved(SINGULAR)
             self.total += piece.crude
             return
         elif self._integrate(piece.integrand, survey):

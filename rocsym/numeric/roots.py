@@ -1,4 +1,9 @@
-"""The zero of a rising function: found by secants inside a bracket, then proved by two signs."""
+"""The zero of a rising function: found by secants inside a bracket, then proved by two signs.
+
+A secant step is taken while the steps shrink fast, and a bisection otherwise, as in Brent, Algorithms for
+Minimization without Derivatives (1973), chapter 4. The search proves nothing. The answer is a ball at whose two ends
+the function's signs are certain and opposite.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +13,7 @@ from flint import arb, ctx
 from rocsym.numeric import work
 from rocsym.numeric.elementary import NAN, is_positive
 from rocsym.numeric.graph import ZERO, Node, Operation, make, substitute
-from rocsym.numeric.walk import Balls, bits_of, is_infinite
+from rocsym.numeric.walk import Balls, ball_sign, bits_of, is_infinite
 
 ROOT = Operation("root", is_costly=True)
 MOST_DOUBLINGS = 40
@@ -165,4 +170,4 @@ class Search:
 
 
 def _sign(sample: Sample) -> int:
-    return (sample[1] > 0) - (sample[1] < 0)
+    return ball_sign(sample[1])

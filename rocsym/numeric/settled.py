@@ -13,9 +13,11 @@ from rocsym.numeric.graph import (
     SUM,
     ZERO,
     Node,
+    Visit,
     as_node,
     expanded,
     rebuild,
+    rewritten,
     substitute,
     terms,
     variable,
@@ -71,12 +73,10 @@ def _replaced(node: Node, replacements: Mapping[Settled, Node]) -> Node:
     done = {each.part: new for each, new in replacements.items() if each.within is None}
     in_sums = {(each.within, each.part): new for each, new in replacements.items()}
 
-    def visit(part: Node) -> Node:
-        if part not in done and part.variables and part.args:
-            done[part] = rebuild(part, (in_sums.get((part, arg)) or visit(arg) for arg in part.args))
-        return done.get(part, part)
+    def rule(part: Node, visit: Visit) -> Node:
+        return rebuild(part, (in_sums.get((part, arg)) or visit(arg) for arg in part.args))
 
-    return visit(node)
+    return rewritten(node, rule, done)
 
 
 class Approximation:

@@ -1,6 +1,7 @@
 """The one walker over graphs, and its back ends for real balls."""
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from functools import reduce
 from itertools import repeat
 from operator import add, mul, truediv
@@ -22,6 +23,17 @@ def exact_ball(number: Exact) -> arb:
 def is_infinite(ball: arb) -> bool:
     """Whether this is exactly +∞ or -∞."""
     return not ball.is_finite() and (ball > 0 or ball < 0)
+
+
+def ball_sign(ball: arb) -> int:
+    """1 or -1 if every number in it has that sign, else 0."""
+    return (ball > 0) - (ball < 0)
+
+
+def as_fraction(point: arb) -> Fraction:
+    """Of an exact ball, whose exponent the caller knows to be moderate."""
+    mantissa, exponent = map(int, point.man_exp())
+    return mantissa * Fraction(2) ** exponent
 
 
 def bits_of(ball: arb) -> float:
@@ -137,7 +149,7 @@ class Balls(Walk[arb]):
         # Arb forgets the sign of ∞ times a ball.
         pairs = [(self(arg), exponent) for arg, exponent in zip(node.args, node.data, strict=True)]
         exponents = [exponent for ball, exponent in pairs if is_infinite(ball)]
-        if exponents and min(exponents) > 0 and all(ball > 0 or ball < 0 for ball, _ in pairs):
+        if exponents and min(exponents) > 0 and all(ball_sign(ball) for ball, _ in pairs):
             negative = sum(exponent for ball, exponent in pairs if ball < 0) % 2
             return arb.neg_inf() if negative else arb.pos_inf()
         return value
