@@ -17,7 +17,7 @@ from rocsym.paths.base import Order
 from rocsym.paths.crossings.curves import Rival, order, order_below_optimum
 from rocsym.paths.crossings.ordering import Ordering, order_polygons
 from rocsym.paths.crossings.polygons import corners_of, polygon_of
-from rocsym.paths.crossings.search import Side
+from rocsym.paths.crossings.search import Trace
 from rocsym.paths.crossings.shapes import Shape, shape_of, with_flat_ends
 from rocsym.paths.crossings.ties import assumed_ties
 from rocsym.symbolic.convolved import Rising
@@ -37,7 +37,7 @@ def _by_neyman_pearson(best: Curve, other: Curve) -> Ordering | None:
         return None
     if best.free_symbols or any(each.expr.has(sp.Sum, Lookup) for each in (best, other)):
         return Ordering([Run(sp.S.Zero, sp.S.One, 1)], True)
-    return order_below_optimum(_rival(best).side, _rival(other).side)
+    return order_below_optimum(_rival(best).trace, _rival(other).trace)
 
 
 def _is_never_below(upper: Curve, lower: Curve) -> bool:
@@ -89,14 +89,14 @@ def _rival(curve: Curve, by_sides: bool = False) -> Rival:
     formula = safe.replace(curve.expr, {curve.variable: X})
     height = cache(lambda q: safe.hold_awkward(curve(safe.release(q)).expr))
     if curve.free_symbols:
-        return Rival(Side(formula, Shape(), formula), height)
+        return Rival(Trace(formula, Shape(), formula), height)
     path = curve.path()
     polygon = polygon_of(path) if by_sides else None
     if formula.has(sp.Sum, Lookup, sp.floor, sp.ceiling):
         formula, corners = with_flat_ends(path, Lookup(Rising("ROC, point by point", _height, curve), X)), []
     else:
         corners = [] if polygon else corners_of(path)
-    return Rival(Side(formula, shape_of(path), formula, corners), height, polygon)
+    return Rival(Trace(formula, shape_of(path), formula, corners), height, polygon)
 
 
 def _height(curve: Curve, q: sp.Expr) -> sp.Expr:

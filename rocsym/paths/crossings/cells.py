@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from flint import arb
 
-from rocsym.paths.crossings.shapes import CONCAVE, CONVEX, STRAIGHT
+from rocsym.paths.crossings.shapes import Bend
 
 Line = tuple[arb, arb]
 """The heights at both ends of a cell."""
@@ -17,7 +17,7 @@ class Arc:
 
     chord: Line
     width: arb
-    bend: int | None
+    bend: Bend | None
     before: arb | None
     after: arb | None
     """The slopes of the neighbouring chords, where the function bends the same way on them."""
@@ -25,7 +25,7 @@ class Arc:
     def bounds(self, upper: bool) -> list[Line]:
         left, right = self.chord
         lines = [(right, right) if upper else (left, left)]
-        if self.bend in (STRAIGHT, CONVEX if upper else CONCAVE):
+        if self.bend in (Bend.STRAIGHT, Bend.CONVEX if upper else Bend.CONCAVE):
             return [*lines, self.chord]
         if self.before is not None:
             lines.append((left, left + self.before * self.width))
@@ -36,9 +36,9 @@ class Arc:
     @property
     def slopes(self) -> tuple[arb, arb]:
         """The least and the greatest."""
-        if self.bend == STRAIGHT:
+        if self.bend == Bend.STRAIGHT:
             return ((self.chord[1] - self.chord[0]) / self.width,) * 2
-        least, most = (self.before, self.after) if self.bend == CONVEX else (self.after, self.before)
+        least, most = (self.before, self.after) if self.bend == Bend.CONVEX else (self.after, self.before)
         return arb(0) if least is None else least, arb.pos_inf() if most is None else most
 
 
@@ -46,7 +46,7 @@ class Arc:
 class Outline:
     """`regions` are two ends and a bend each. `first_slope` is the slope at 0, if it is known and finite."""
 
-    regions: Sequence[tuple[arb, arb, int]]
+    regions: Sequence[tuple[arb, arb, Bend]]
     first_slope: arb | None
 
     def arc(self, points: Sequence[tuple[arb, arb]], index: int) -> Arc:

@@ -15,7 +15,7 @@ from rocsym.algebra.substitution import Values, holds, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import Run, sign_runs
-from rocsym.paths.crossings.search import Side
+from rocsym.paths.crossings.search import Trace
 from rocsym.paths.crossings.ties import exceeds
 from rocsym.special import Probability, SpecialFunction
 from rocsym.symbolic.conditions import NONZERO, POSITIVE, ZERO
@@ -26,7 +26,7 @@ _HIGHEST_DEGREE = 60
 
 
 def smooth_stretches(
-    first: Side, second: Side, start: sp.Expr, stop: sp.Expr
+    first: Trace, second: Trace, start: sp.Expr, stop: sp.Expr
 ) -> list[tuple[sp.Expr, sp.Expr, sp.Expr, sp.Expr]]:
     """The interval, cut where either curve's formula changes, with both plain formulas."""
     cuts = [*_cuts(first), *_cuts(second)]
@@ -52,7 +52,7 @@ def smooth_stretches(
     return stretches
 
 
-def _cuts(curve: Side) -> Iterator[sp.Expr]:
+def _cuts(curve: Trace) -> Iterator[sp.Expr]:
     conditions = [condition for _, condition in curve.formula.args] if curve.formula.is_Piecewise else []
     switches = (
         each.lhs - each.rhs for each in sp.Tuple(*conditions).atoms(Relational) if X in each.free_symbols

@@ -17,8 +17,8 @@ from rocsym.calculus.monotone import Run
 from rocsym.errors import PrecisionError
 from rocsym.paths.crossings.crossings import smooth_stretches
 from rocsym.paths.crossings.ordering import UNEVEN, Ordering, in_a_row, order_formulas
-from rocsym.paths.crossings.polygons import Polygon, Segment
-from rocsym.paths.crossings.search import Side, search
+from rocsym.paths.crossings.polygons import Segment, Sides
+from rocsym.paths.crossings.search import Trace, search
 from rocsym.paths.crossings.shapes import straight
 from rocsym.paths.crossings.ties import exceeds
 from rocsym.special import SpecialFunction
@@ -32,9 +32,9 @@ _WITH_CASES = (sp.Piecewise, Lookup, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Ab
 class Rival:
     """A curve in each way that is known: as a formula, by its `height` at a number, and perhaps as a polygon."""
 
-    side: Side
+    trace: Trace
     height: Callable[[sp.Expr], sp.Expr]
-    polygon: Polygon | None = None
+    polygon: Sides | None = None
 
     def heights(self, low: sp.Expr, high: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
         """A lower and an upper bound between two rates."""
@@ -46,8 +46,8 @@ class Rival:
 
 def _of_segment(segment: Segment) -> Rival:
     line = segment.line
-    side = Side(line, straight(segment.left, segment.right, segment.bottom, segment.top), line)
-    return Rival(side, lambda q: safe.replace(line, {X: q}))
+    trace = Trace(line, straight(segment.left, segment.right, segment.bottom, segment.top), line)
+    return Rival(trace, lambda q: safe.replace(line, {X: q}))
 
 
 def order(first: Rival, second: Rival, low: sp.Expr = sp.S.Zero, high: sp.Expr = sp.S.One) -> Ordering:
@@ -57,7 +57,7 @@ def order(first: Rival, second: Rival, low: sp.Expr = sp.S.Zero, high: sp.Expr =
     if second.polygon is not None:
         found = order(second, first, low, high)
         return found._replace(runs=[run._replace(sign=-run.sign) for run in found.runs])
-    return order_formulas(first.side, second.side, low, high)
+    return order_formulas(first.trace, second.trace, low, high)
 
 
 def _by_sides(first: Rival, second: Rival, sides: range, low: sp.Expr, high: sp.Expr) -> Iterator[Ordering]:
@@ -75,7 +75,7 @@ def _by_sides(first: Rival, second: Rival, sides: range, low: sp.Expr, high: sp.
         for half in (sides[: len(sides) // 2], sides[len(sides) // 2 :]):
             yield from _by_sides(first, second, half, low, high)
     elif sides.start in first.polygon.endless:
-        yield order(Rival(first.side, first.height), second, left, right)
+        yield order(Rival(first.trace, first.height), second, left, right)
     elif span.bottom == span.top and _rises_strictly(second):
         yield Ordering(_across_a_step(span.top, second, left, right), True)
     else:
@@ -85,11 +85,11 @@ def _by_sides(first: Rival, second: Rival, sides: range, low: sp.Expr, high: sp.
 
 def _without_algebra(side: Rival, curve: Rival, left: sp.Expr, right: sp.Expr) -> Ordering | None:
     """A polygon may have thousands of sides near a curve of special functions, which algebra would not solve."""
-    is_special = any(each.has(X) for each in curve.side.formula.atoms(SpecialFunction))
+    is_special = any(each.has(X) for each in curve.trace.formula.atoms(SpecialFunction))
     if not (is_special and _rises_strictly(curve)) or left == 0 or right == 1:
         return None
     with suppress(PrecisionError):
-        roots, signs, proved, _ = search(side.side, curve.side, right, left)
+        roots, signs, proved, _ = search(side.trace, curve.trace, right, left)
         ends = pairwise([left, *roots[::-1], right])
         return (
             Ordering([Run(*each, sign) for each, sign in zip(ends, signs[::-1], strict=True)], True)
@@ -101,7 +101,7 @@ def _without_algebra(side: Rival, curve: Rival, left: sp.Expr, right: sp.Expr) -
 
 def _rises_strictly(curve: Rival) -> bool:
     """One analytic formula does, unless it is constant."""
-    formula = curve.side.formula
+    formula = curve.trace.formula
     return curve.polygon is None and formula.has(X) and not formula.has(*_WITH_CASES)
 
 
@@ -110,11 +110,11 @@ def _across_a_step(step: sp.Expr, curve: Rival, left: sp.Expr, right: sp.Expr) -
         return [Run(left, right, -1)]
     if not exceeds(curve.height(right), step):
         return [Run(left, right, 1)]
-    crossing = invert(curve.side.formula, X, step, left, right, 1)
+    crossing = invert(curve.trace.formula, X, step, left, right, 1)
     return [Run(left, crossing, 1), Run(crossing, right, -1)]
 
 
-def order_below_optimum(best: Side, other: Side) -> Ordering:
+def order_below_optimum(best: Trace, other: Trace) -> Ordering:
     """No test of a marker beats its likelihood ratio. On each smooth stretch it is as good throughout, or worse."""
     found = []
     for low, high, upper, lower in smooth_stretches(best, other, sp.S.Zero, sp.S.One):

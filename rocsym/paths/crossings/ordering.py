@@ -17,7 +17,8 @@ from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import Run
 from rocsym.errors import ConditionError
 from rocsym.paths.crossings.crossings import proved_runs, smooth_stretches
-from rocsym.paths.crossings.search import Side, search
+from rocsym.paths.crossings.polygons import segment_over
+from rocsym.paths.crossings.search import Trace, search
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.discrete import Lookup
 
@@ -49,13 +50,13 @@ def _joined(runs: list[Run]) -> list[Run]:
 
 
 def order_formulas(
-    first: Side, second: Side, start: sp.Expr = sp.S.Zero, stop: sp.Expr = sp.S.One
+    first: Trace, second: Trace, start: sp.Expr = sp.S.Zero, stop: sp.Expr = sp.S.One
 ) -> Ordering:
     found: list[Ordering] = []
     for low, high, one, other in smooth_stretches(first, second, start, stop):
         runs = proved_runs(one, other, low, high)
-        sides = first._replace(formula=one), second._replace(formula=other)
-        found += _searched(*sides, low, high) if runs is None else [Ordering(runs, True)]
+        traces = first._replace(formula=one), second._replace(formula=other)
+        found += _searched(*traces, low, high) if runs is None else [Ordering(runs, True)]
     return in_a_row(found, start, stop)
 
 
@@ -71,7 +72,7 @@ def in_a_row(found: Sequence[Ordering], start: sp.Expr, stop: sp.Expr) -> Orderi
     return Ordering(_joined(whole), all(each.proved for each in found), (seen[0][0], seen[-1][1]))
 
 
-def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterator[Ordering]:
+def _searched(first: Trace, second: Trace, low: sp.Expr, high: sp.Expr) -> Iterator[Ordering]:
     if sp.Tuple(first.formula, second.formula, low, high).free_symbols - {X}:
         raise ConditionError("the crossings of these curves have no formula; give numbers for the parameters")
 
@@ -93,15 +94,15 @@ def _searched(first: Side, second: Side, low: sp.Expr, high: sp.Expr) -> Iterato
         yield Ordering(runs, proved, (bottom, lowest))
 
 
-def _of_misses(curve: Side) -> Side:
+def _of_misses(curve: Trace) -> Trace:
     """The miss rate as a function of the distance to 1."""
     formula, whole = (1 - safe.replace(each, {X: 1 - X}) for each in (curve.formula, curve.whole))
-    return Side(safe.hold_awkward(tidy(formula)), curve.shape.mirrored(), whole)
+    return Trace(safe.hold_awkward(tidy(formula)), curve.shape.mirrored(), whole)
 
 
-def _on_sides(first: Side, second: Side, crossing: sp.Expr) -> sp.Expr | None:
+def _on_sides(first: Trace, second: Trace, crossing: sp.Expr) -> sp.Expr | None:
     """The same point, in terms of the side of each polygon that holds it, and exactly if algebra can."""
-    if not crossing.has(Lookup) or not (first.shape.steps or second.shape.steps):
+    if not crossing.has(Lookup) or not (first.shape.polygon or second.shape.polygon):
         return None
     distance = numeric.approximate(crossing), numeric.approximate(1 - crossing)
     near, least = distance[0] if distance[0] < 0.5 else 1 - distance[1], min(distance)
@@ -109,10 +110,10 @@ def _on_sides(first: Side, second: Side, crossing: sp.Expr) -> sp.Expr | None:
     formulas, low, high = [], (near // step - 1) * step, (near // step + 2) * step
     for formula, shape, *_ in (first, second):
         if formula.has(Lookup):
-            side = shape.side_at(near)
-            if side is None or not (known(low - side[0], POSITIVE) and known(side[1] - high, POSITIVE)):
+            side = shape.polygon and segment_over(shape.polygon, near)
+            if not (side and known(low - side.left, POSITIVE) and known(side.right - high, POSITIVE)):
                 return None
-            formula = safe.hold_awkward(side[2])
+            formula = safe.hold_awkward(side.line)
         formulas.append(formula)
     difference = formulas[0] - formulas[1]
     before, after = (numeric.numeric_sign(safe.replace(difference, {X: end})) or 0 for end in (low, high))

@@ -35,8 +35,8 @@ class Segment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Polygon:
-    """Its `count` sides may be upright. Those in `endless` stand for the far tail of a count law."""
+class Sides:
+    """The `count` sides of a polygon, which may be upright. Those in `endless` stand for a count law's far tail."""
 
     count: int
     corner: Callable[[int], Corner]
@@ -54,10 +54,10 @@ class Polygon:
         )
 
 
-def polygon_of(path: Path) -> Polygon | None:
+def polygon_of(path: Path) -> Sides | None:
     """A curve is one if either law has atoms alone. The parameters must be numbers."""
     if (vertices := path.vertices()) is not None:
-        return Polygon(len(vertices) - 1, vertices.__getitem__)
+        return Sides(len(vertices) - 1, vertices.__getitem__)
     if not isinstance(path, AtomPath) or (path.controls.densities and path.cases.densities):
         return None
     laws, upper = (path.controls, path.cases), path.upper
@@ -77,9 +77,16 @@ def polygon_of(path: Path) -> Polygon | None:
 
     gaps = [-sp.oo, *(value for value, _ in atoms), sp.oo] if law.runs else []
     endless = (gap for gap in range(len(gaps) - 1) if _has_wholes(law, *gaps[gap : gap + 2]))
-    return Polygon(
+    return Sides(
         2 * len(places) + 1, corner, frozenset(2 * (len(places) - gap if upper else gap) for gap in endless)
     )
+
+
+def segment_over(path: AtomPath, q: sp.Expr) -> Segment:
+    """The side over one false positive rate, for two laws of atoms alone; also far out in a tail."""
+    laws, (threshold, _) = (path.controls, path.cases), path.controls.locate(q, path.upper)
+    left, bottom = (law.beyond(threshold, path.upper) for law in laws)
+    return Segment(left, bottom, left + path.controls.mass(threshold), bottom + path.cases.mass(threshold))
 
 
 def _listed(law: Parts) -> Sequence[tuple[sp.Expr, sp.Expr]]:

@@ -42,7 +42,7 @@ _SAMPLE_WORK = 60_000
 _TOO_CLOSE = "the curves cannot be told apart on a stretch, and algebra does not show them equal"
 
 
-class Side(NamedTuple):
+class Trace(NamedTuple):
     """A curve as a formula in `X` on the stretch at hand, and as one that holds everywhere."""
 
     formula: sp.Expr
@@ -79,7 +79,7 @@ class _Point(NamedTuple):
         return all(each.is_zero() or each.rel_accuracy_bits() > 20 for each in self.heights)
 
 
-def search(first: Side, second: Side, start: sp.Expr, stop: sp.Expr) -> Found:
+def search(first: Trace, second: Trace, start: sp.Expr, stop: sp.Expr) -> Found:
     """From `start` down to `stop` ≥ 0."""
     with work.working(may_estimate=True, bits=_BITS):
         return _Search((first, second), reaches_zero=stop == 0).run(start, stop)
@@ -98,17 +98,17 @@ def _ball(number: sp.Expr | None) -> arb:
 
 
 class _Search:
-    def __init__(self, sides: Sequence[Side], reaches_zero: bool) -> None:
-        self.sides, self.variable = sides, variable()
+    def __init__(self, traces: Sequence[Trace], reaches_zero: bool) -> None:
+        self.traces, self.variable = traces, variable()
         translate = Translation({X: self.variable})
         self.nodes, self.wholes = (
-            [translate(getattr(side, name)) for side in sides] for name in ("formula", "whole")
+            [translate(getattr(trace, name)) for trace in traces] for name in ("formula", "whole")
         )
-        is_dear = any(side.formula.has(Root, Lookup, sp.Integral) for side in sides)
-        self.precisions = _SAMPLE_BITS[:2] if is_dear else _SAMPLE_BITS
+        is_costly = any(trace.formula.has(Root, Lookup, sp.Integral) for trace in traces)
+        self.precisions = _SAMPLE_BITS[:2] if is_costly else _SAMPLE_BITS
         self.points: list[_Point] = []
         self.outlines = [
-            self._outline(side.shape, side.shape.start.level if reaches_zero else None) for side in sides
+            self._outline(trace.shape, trace.shape.start.level if reaches_zero else None) for trace in traces
         ]
         self.tried: list[arb] = []
         self.clear_below = arb(0)
@@ -161,8 +161,8 @@ class _Search:
             return True
         near = self.points[max(index - 1, 0) : index + 3]
         arcs = [
-            outline.arc([(point.x, point.heights[side]) for point in near], min(index, 1))
-            for side, outline in enumerate(self.outlines)
+            outline.arc([(point.x, point.heights[which]) for point in near], min(index, 1))
+            for which, outline in enumerate(self.outlines)
         ]
         if left.sign == -right.sign:
             return not left.x.is_zero() and meet_once(*arcs)
@@ -170,9 +170,9 @@ class _Search:
 
     def _descend(self, top: arb, stop: sp.Expr) -> None:
         """Until the rest is settled, or out of reach."""
-        bottom, is_looked_up = _ball(stop), any(side.formula.has(Lookup) for side in self.sides)
+        bottom, is_looked_up = _ball(stop), any(trace.formula.has(Lookup) for trace in self.traces)
         if stop == 0:
-            heights = [_ball(side.shape.start.height) for side in self.sides]
+            heights = [_ball(trace.shape.start.height) for trace in self.traces]
             self.points.insert(
                 0, _Point(bottom, [each if each.is_finite() else arb(0.5, 0.5) for each in heights], stop)
             )
@@ -198,7 +198,7 @@ class _Search:
             (float(-point.x.log()), [float(abs((height / point.x).log())) for height in point.heights])
             for point in (deep[:3][-1], deep[0])
         )
-        reaches = apart_within([side.shape.start for side in self.sides], near, far)
+        reaches = apart_within([trace.shape.start for trace in self.traces], near, far)
         if reaches is not None and all(_ball(each) > 0 for each in reaches):
             self.clear_below = max(self.clear_below, min(_ball(each).lower() for each in reaches))
 
@@ -250,7 +250,7 @@ class _Search:
                 raise PrecisionError(_TOO_CLOSE)
             return Found([], [], False, start)
         changes = [(upper, lower) for upper, lower in pairwise(decided) if upper.sign != lower.sign]
-        difference = self.sides[0].formula - self.sides[1].formula
+        difference = self.traces[0].formula - self.traces[1].formula
         is_whole = reaches_the_ends and all(map(self._is_settled, range(len(self.points) - 1)))
         return Found(
             [Root(upper.sign * difference, X, lower.exact, upper.exact) for upper, lower in changes],

@@ -1,6 +1,7 @@
 """What the likelihood ratio, which is the slope of a ROC curve, tells of the curve between its known points."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import NamedTuple
 
 import sympy as sp
@@ -16,13 +17,17 @@ from rocsym.paths.polygons.threshold import AtomPath
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
-CONCAVE, STRAIGHT, CONVEX = -1, 0, 1
+
+class Bend(IntEnum):
+    """The sign of a curve's second derivative."""
+
+    CONCAVE, STRAIGHT, CONVEX = -1, 0, 1
 
 
 class Region(NamedTuple):
     low: sp.Expr
     high: sp.Expr
-    bend: int
+    bend: Bend
 
 
 class Branch(NamedTuple):
@@ -51,34 +56,22 @@ class Shape:
     regions: tuple[Region, ...] = ()
     start: End = End()
     finish: End = End()
-    steps: AtomPath | None = None
+    polygon: AtomPath | None = None
     """The test, if its curve is a polygon."""
 
     def mirrored(self) -> "Shape":
         """That of the miss rate."""
-        regions = tuple(Region(1 - high, 1 - low, -bend) for low, high, bend in self.regions)
+        regions = tuple(Region(1 - high, 1 - low, Bend(-bend)) for low, high, bend in self.regions)
         return Shape(regions, self.finish, self.start)
 
-    def side_at(self, q: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
-        """The ends of a polygon's side over q, and its formula in `X`."""
-        if self.steps is None:
-            return None
-        laws, upper = (self.steps.controls, self.steps.cases), self.steps.upper
-        threshold, _ = laws[CONTROLS].locate(q, upper)
-        (left, bottom), (across, up) = (
-            [law.beyond(threshold, upper) for law in laws],
-            [law.mass(threshold) for law in laws],
-        )
-        return left, left + across, bottom + up / across * (X - left)
 
-
-_CONCAVE = (Region(sp.S.Zero, sp.S.One, CONCAVE),)
+_CONCAVE = (Region(sp.S.Zero, sp.S.One, Bend.CONCAVE),)
 
 
 def straight(left: sp.Expr, right: sp.Expr, bottom: sp.Expr, top: sp.Expr) -> Shape:
     """That of a side of a polygon. Its ends count only where they are those of the curve."""
     level = safe.log((top - bottom) / (right - left)) if top != bottom else -sp.oo
-    return Shape((Region(sp.S.Zero, sp.S.One, STRAIGHT),), End(bottom, level), End(1 - top, level))
+    return Shape((Region(sp.S.Zero, sp.S.One, Bend.STRAIGHT),), End(bottom, level), End(1 - top, level))
 
 
 def shape_of(path: Path) -> Shape:
@@ -137,7 +130,7 @@ def _of_threshold(path: ThresholdPath) -> Shape:
                 stretch.pieces[CONTROLS].tail_at(end, path.upper)
                 for end in (stretch.low, stretch.high)[::way]
             )
-            regions.append(Region(*ends, way * stretch.trend))  # type: ignore[call-arg]
+            regions.append(Region(*ends, Bend(way * stretch.trend)))  # type: ignore[call-arg]
     held = [stretch for stretch in stretches if stretch.pieces[CONTROLS].density != 0]
 
     def end(stretch: Stretch, at_high: bool) -> End:
