@@ -10,10 +10,9 @@ if TYPE_CHECKING:
 def families() -> None:
     """List the families and their parameters."""
     from rocsym.cli.laws import BUILT
-    from rocsym.distributions.families import FAMILIES
-    from rocsym.distributions.families.discrete import DISCRETE_FAMILIES
+    from rocsym.distributions.families import ALL_FAMILIES
 
-    for family in (*FAMILIES, *DISCRETE_FAMILIES):
+    for family in ALL_FAMILIES:
         summary = inspect.cleandoc(family.__doc__ or "").split("\n\n")[0].replace("`", "")
         print(f"{family.__name__}({', '.join(map(_usage, family.parameters))})")
         print("   ", *summary.split())

@@ -12,8 +12,7 @@ from rocsym.cli.formulas import FUNCTIONS, FormulaReader, function_named
 from rocsym.cli.syntax import shown, suggestion
 from rocsym.curve import Curve
 from rocsym.distributions.base import Law
-from rocsym.distributions.families import FAMILIES
-from rocsym.distributions.families.discrete import DISCRETE_FAMILIES
+from rocsym.distributions.families import ALL_FAMILIES
 from rocsym.errors import ParameterError
 
 BUILT = {
@@ -42,7 +41,7 @@ def _items(node: ast.expr) -> list[ast.expr]:
     return node.elts if isinstance(node, ast.Tuple) else [node]
 
 
-_FAMILIES = {family.__name__: family for family in (*FAMILIES, *DISCRETE_FAMILIES)}
+_FAMILIES = {family.__name__: family for family in ALL_FAMILIES}
 _NAMES = {_key(name): name for name in (*_FAMILIES, *BUILT)}
 
 

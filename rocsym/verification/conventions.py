@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import StrEnum
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -70,13 +71,19 @@ def of_value(clause: str, change: Callable[[float], float]) -> Convention:
     return Convention(clause, lambda case: None if case.exact is None else change(case.exact))
 
 
+class Scale(StrEnum):
+    """How an area is rescaled, by the word that stands in the name of that step."""
+
+    RAW, MCCLISH, GINI = "raw", "McClish", "Gini"
+
+
 class Area(NamedTuple):
     """A result that is an area under a curve, or a linear function of one."""
 
     curve: Curve
     start: sp.Expr
     stop: sp.Expr
-    scale: str  # "raw", "McClish" or "Gini"
+    scale: Scale
 
     @property
     def is_partial(self) -> bool:
@@ -86,9 +93,11 @@ class Area(NamedTuple):
 def area_in(result: Result) -> Area | None:
     match arguments_of(result):
         case (Curve() as curve, sp.Expr() as start, sp.Expr() as stop):
-            return Area(curve, start, stop, "raw")
-        case (str(rule), _, Result() as inner, *_) if (area := area_in(inner)) and area.scale == "raw":
-            return next((area._replace(scale=scale) for scale in ("McClish", "Gini") if scale in rule), None)
+            return Area(curve, start, stop, Scale.RAW)
+        case (str(rule), _, Result() as inner, *_) if (area := area_in(inner)) and area.scale is Scale.RAW:
+            return next(
+                (area._replace(scale=scale) for scale in (Scale.MCCLISH, Scale.GINI) if scale in rule), None
+            )
     return None
 
 
@@ -109,7 +118,7 @@ def of_measure(result: Result, number: Callable[[sp.Expr, Case], float]) -> Iter
         yield of_value("returns 1 minus the value, as the other tail would be", lambda value: 1 - value)
     elif area.is_partial:
         yield from _of_partial_area(area, number)
-    elif area.scale == "Gini":
+    elif area.scale is Scale.GINI:
         yield of_value("returns the AUC, (1 + Gini)/2, for the Gini", lambda gini: (1 + gini) / 2)
         yield of_value("has the wrong sign, as if the classes or the order were reversed", float.__neg__)
         yield of_value("returns half the Gini, the area to the diagonal", lambda gini: gini / 2)
@@ -129,10 +138,12 @@ def _of_partial_area(area: Area, number: Callable[[sp.Expr, Case], float]) -> It
             return None
         start, stop = number(area.start, case), number(area.stop, case)
         chance = (stop**2 - start**2) / 2
-        raw = case.exact if area.scale == "raw" else chance + (2 * case.exact - 1) * (stop - start - chance)
+        raw = (
+            case.exact if area.scale is Scale.RAW else chance + (2 * case.exact - 1) * (stop - start - chance)
+        )
         return scale(raw, start, stop)
 
-    if area.scale == "raw":
+    if area.scale is Scale.RAW:
         yield Convention(
             "returns McClish's standardised partial area for the raw one", partial(rescaled, mcclish)
         )

@@ -9,7 +9,7 @@ from statistics import median
 
 from rocsym.result import Result
 from rocsym.verification.cases import SINGLE, Case, Inputs
-from rocsym.verification.conventions import Area, Convention, area_in, mcclish, of_measure
+from rocsym.verification.conventions import Area, Convention, Scale, area_in, mcclish, of_measure
 
 Exact = Callable[[Inputs], float | None]
 
@@ -90,7 +90,7 @@ def _whole_strips(area: Area, case: Case) -> float:
     start, stop = float(area.start), float(area.stop)
     inside = [corner for corner in corners if start <= float(corner[0]) <= stop]
     raw = float(sum((x1 - x0) * (y0 + y1) / 2 for (x0, y0), (x1, y1) in pairwise(inside)))
-    return raw if area.scale == "raw" else mcclish(raw, start, stop)
+    return raw if area.scale is Scale.RAW else mcclish(raw, start, stop)
 
 
 def of_incomes(example: Result, exact: Exact) -> Iterator[Convention]:
