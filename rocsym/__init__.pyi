@@ -77,6 +77,7 @@ from rocsym.measures.decision import youden as youden
 from rocsym.measures.divergence import dinegentropy as dinegentropy
 from rocsym.measures.divergence import kl_divergence as kl_divergence
 from rocsym.measures.divergence import kl_terms as kl_terms
+from rocsym.measures.integral import curve_integral as curve_integral
 from rocsym.measures.ratio import likelihood_ratio as likelihood_ratio
 from rocsym.measures.scores import roc_from_scores as roc_from_scores
 from rocsym.measures.summary import Summary as Summary

@@ -193,6 +193,14 @@ def require_curve(curve: object, caller: str) -> Curve:
     return curve
 
 
+def require_roc(curve: object, caller: str) -> Curve:
+    if (found := require_curve(curve, caller)).kind != "roc":
+        raise ParameterError(
+            f"{caller} needs a ROC curve; for {found.label} use gini, which is twice its area to the diagonal"
+        )
+    return found
+
+
 def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, closed: bool = True) -> Result:
     if conditions is None:
         return curve(point)

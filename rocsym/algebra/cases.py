@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Generic, NoReturn, ParamSpec, TypeVar
+from typing import Generic, NoReturn, ParamSpec, TypeVar, cast
 
 import sympy as sp
 
@@ -97,6 +97,14 @@ def explore(
     if not cases:
         raise ConditionError("the conditions on the parameters contradict each other")
     return cases
+
+
+def only_case(derive: Callable[[], Value]) -> Value:
+    """The value of a derivation that has numbers for all its parameters."""
+    case, *others = explore(derive, ())
+    if case.error is not None or others:
+        raise case.error or DerivationError("a sign could not be decided")
+    return cast(Value, case.value)
 
 
 _coarse: ContextVar[bool] = ContextVar("rocsym_coarse", default=False)

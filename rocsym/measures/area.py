@@ -8,11 +8,11 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import may_meet
-from rocsym.curve import Curve, require_curve
+from rocsym.curve import Curve, require_curve, require_roc
 from rocsym.distributions.base import read_probability
 from rocsym.errors import ParameterError
 from rocsym.pairs import guide_of_rates
-from rocsym.paths.base import WAYS
+from rocsym.paths.base import CLOSED_METHODS, Method
 from rocsym.result import Recipe, Result, derive
 from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
@@ -32,10 +32,7 @@ def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool 
     >>> auc(rs.roc_from_cdf(rs.Beta(1, 3))).expr
     3/4
     """
-    if require_curve(curve, "auc").kind != "roc":
-        raise ParameterError(
-            f"auc needs a ROC curve; for {curve.label} use gini, which is twice its area to the diagonal"
-        )
+    require_roc(curve, "auc")
     if fpr is not None and tpr is not None:
         raise ParameterError("give a range of fpr or of tpr, not both")
     start, stop, conditions = _read_range(tpr, "tpr") if tpr is not None else _read_range(fpr, "fpr")
@@ -71,15 +68,15 @@ def _area(
     if extra is None:
         extra = _read_range((start, stop), "the range")[2]
 
-    def way(name: str | None) -> sp.Expr:
-        return curve.path().area(safe.hold_awkward(start), safe.hold_awkward(stop), name)
+    def value(method: Method) -> sp.Expr:
+        return curve.path().area(safe.hold_awkward(start), safe.hold_awkward(stop), method)
 
     q = curve.variable
     return derive(
-        partial(way, None),
+        partial(value, Method.DEFINITION),
         merged(curve.conditions, extra),
         Recipe(_area, (curve, start, stop)),
-        closed_ways=[partial(way, name) for name in WAYS if closed],
+        closed_ways=[partial(value, method) for method in CLOSED_METHODS if closed],
         definition=Step("definition", integral(sp.Function("ROC")(q), q, start, stop)),
         interior=merged([Condition(start, POSITIVE), Condition(1 - stop, POSITIVE)]),
         label="AUC",

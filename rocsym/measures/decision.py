@@ -17,13 +17,15 @@ from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain
 from rocsym.errors import DerivationError, ParameterError
 from rocsym.measures.area import auc
 from rocsym.measures.curves import lr_roc
+from rocsym.measures.integral import along_curve
 from rocsym.pairs import atoms as discrete
-from rocsym.pairs import guide_of_rates, require_pair
-from rocsym.paths.base import WAYS, Path
+from rocsym.pairs import require_pair
+from rocsym.paths.base import Method, Path
+from rocsym.paths.integrand import FPR, SHIFT, TPR, Integrand
+from rocsym.ratios.groups import CASES
 from rocsym.result import Recipe, Result, derive
 from rocsym.symbolic import conditions as signs
 from rocsym.symbolic.conditions import merged
-from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
 
 _PREVALENCE = Domain("between 0 and 1, and neither of them", signs.POSITIVE, signs.POSITIVE)
@@ -43,24 +45,6 @@ def _measure(
         merged(curve.conditions, *(each.conditions for each in arguments)),
         Recipe(_measure, (body, curve, definition, *arguments)),
         definition=definition,
-    )
-
-
-def _mean(
-    method: str, of_cases: bool, curve: Curve, definition: Step, *arguments: Result, closed: bool = True
-) -> Result:
-    """A quantity that the path gives as a mean over the controls, or the cases."""
-
-    def way(name: str | None) -> sp.Expr:
-        return getattr(curve.path(), method)(*(safe.hold_awkward(each.expr) for each in arguments), name)
-
-    return derive(
-        partial(way, None),
-        merged(curve.conditions, *(each.conditions for each in arguments)),
-        Recipe(_mean, (method, of_cases, curve, definition, *arguments)),
-        closed_ways=[partial(way, name) for name in WAYS if closed],
-        definition=definition,
-        guide=Recipe(guide_of_rates, (curve.controls, curve.cases)[:: -1 if of_cases else 1]),
     )
 
 
@@ -101,7 +85,7 @@ def best_threshold(curve: Curve, prevalence: object = sp.S.Half, cost_ratio: obj
 
 
 def _equal_error(path: Path) -> sp.Expr:
-    return path.equal_error()
+    return path.meet_antidiagonal()
 
 
 def equal_error_rate(curve: Curve) -> Result:
@@ -121,12 +105,46 @@ def average_precision(curve: Curve, prevalence: object = None) -> Result:
     >>> average_precision(rs.roc(rs.Normal(0, 1), rs.Normal(0, 1)), prevalence=0.2).expr
     1/5
     """
-    require_curve(curve, "average_precision")
-    if prevalence is None and (prevalence := discrete.sample_prevalence(curve.controls, curve.cases)) is None:
-        raise ParameterError("precision depends on the share of cases; give it as prevalence=...")
-    recall = sp.Symbol("r")
-    definition = Step("definition", integral(sp.Function("precision")(recall), recall, sp.S.Zero, sp.S.One))
-    return _mean("precision_area", True, curve, definition, _PREVALENCE.read(prevalence, "prevalence"))
+    own = discrete.sample_prevalence(require_curve(curve, "average_precision").controls, curve.cases)
+    given = read_prevalence(prevalence, own)
+    share = given.expr
+    precision = share * TPR / (share * TPR + (1 - share) * FPR)
+    # At a recall y, precision changes by at most 1/(prevalence·y) times the change in either rate.
+    drift = 8 * SHIFT * (1 + abs(sp.log(SHIFT))) / share
+    return along_curve(curve, Integrand(precision, CASES, drift, in_steps=own is not None), given.conditions)
+
+
+def read_prevalence(given: object, of_samples: sp.Expr | None) -> Result:
+    """The share of cases that was given, or else that of the curve's two samples."""
+    if given is None and of_samples is None:
+        raise ParameterError("this depends on the share of cases; give it as prevalence=...")
+    return _PREVALENCE.read(of_samples if given is None else given, "prevalence")
+
+
+def _ties(curve: Curve, power: int, closed: bool = True) -> Result:
+    def value(method: Method) -> sp.Expr:
+        return curve.path().sum_over_ties(power, method)
+
+    masses = (sp.Function(name)(sp.Symbol("x")) for name in ("f_0", "f_1"))
+    return derive(
+        partial(value, Method.DEFINITION),
+        curve.conditions,
+        Recipe(_ties, (curve, power)),
+        closed_ways=[partial(value, Method.DIRECT)] * closed,
+        definition=Step("definition", sp.Function("sum over ties")(next(masses) * next(masses) ** power)),
+        label="T",
+    )
+
+
+def _less_spread(squared_height: sp.Expr, ties: sp.Expr) -> sp.Expr:
+    return squared_height - ties / 12
+
+
+def _squared_placement(curve: Curve) -> Result:
+    """The mean, over controls, of the squared share of cases that outrank one, with ties counting half."""
+    square, spread = replace(along_curve(curve, Integrand(TPR**2)), label="Q"), _ties(curve, 2)
+    rule = "within a tie every control has the middle placement"
+    return square if spread.expr == 0 else replace(square.then(rule, _less_spread, spread), label="Q")
 
 
 def _variance(
@@ -145,15 +163,8 @@ def auc_variance(curve: Curve, n_controls: object, n_cases: object) -> Result:
     """
     curve = replace(require_curve(curve, "auc_variance"), kind="roc")
     sizes = _COUNT.read(n_controls, "n_controls"), _COUNT.read(n_cases, "n_cases")
-    definition = Step("the mean squared placement", integral(_ROC**2, _Q, sp.S.Zero, sp.S.One))
-    placements = (
-        replace(_mean("squared_placement", False, each, definition), label="Q")
-        for each in (curve, curve.swapped())
-    )
-    ties = replace(
-        _mean("tie_chance", False, curve, Step("definition", sp.Function("Pr")(sp.Symbol("tie")))), label="T"
-    )
-    return auc(curve).then("the variance of a two-sample U-statistic", _variance, *placements, ties, *sizes)
+    parts = _squared_placement(curve), _squared_placement(curve.swapped()), _ties(curve, 1)
+    return auc(curve).then("the variance of a two-sample U-statistic", _variance, *parts, *sizes)
 
 
 def tradeoff_curve(p: Law, q: Law) -> Curve:

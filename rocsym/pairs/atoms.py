@@ -49,11 +49,10 @@ def without_shared_map(first: Law, second: Law) -> tuple[Law, Law, sp.Expr, int]
 
 
 def path(controls: Law, cases: Law, order: Order) -> Path:
-    in_steps = sample_prevalence(controls, cases) is not None
     if tallies := tallies_of(controls, cases):
         from rocsym.paths.polygons.tallies import TallyPolygon  # loads NumPy
 
-        return TallyPolygon(*tallies, order, in_steps)
+        return TallyPolygon(*tallies, order)
     if order == "ratio" and is_coarse() and (unordered := unordered_path([(controls, cases)])):
         return unordered
     controls, cases, function, trend = without_shared_map(controls, cases)
@@ -61,8 +60,8 @@ def path(controls: Law, cases: Law, order: Order) -> Path:
     if order == "ratio" and all(law.densities for law in pair):
         return mixed_path(*pair)
     if order == "ratio":
-        return long_polygon(*pair) or RankedPath.of(ranking(*pair), in_steps)
-    return AtomPath(*pair, (order == "higher") == (trend > 0), in_steps, function, trend)
+        return long_polygon(*pair) or RankedPath.of(ranking(*pair))
+    return AtomPath(*pair, (order == "higher") == (trend > 0), function, trend)
 
 
 def long_polygon(controls: Parts, cases: Parts) -> LongPolygon | None:

@@ -13,7 +13,7 @@ from rocsym.distributions.joint import Joint
 from rocsym.pairs import atoms as discrete
 from rocsym.pairs import densities as continuous
 from rocsym.pairs.reduction import reduction
-from rocsym.paths.base import OperatingPoint, Order, Path
+from rocsym.paths.base import Method, OperatingPoint, Order, Path
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.markers.components import Normals, Single, differing
@@ -38,11 +38,8 @@ class _ShiftPath(ThresholdPath):
     def best(self, slope: sp.Expr) -> OperatingPoint:
         return self._by_ratio().best(slope)
 
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        return self._by_ratio().squared_placement(way)
-
-    def tie_chance(self, way: str | None) -> sp.Expr:
-        return self._by_ratio().tie_chance(way)
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        return self._by_ratio().sum_over_ties(power, method)
 
 
 def path(controls: Joint, cases: Joint, order: Order) -> Path:

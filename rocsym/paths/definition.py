@@ -14,10 +14,10 @@ from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
-from rocsym.paths.base import OPPOSITE, OperatingPoint, Order, Path, precision
+from rocsym.paths.base import Method, OperatingPoint, Order, Path
 from rocsym.symbolic.implicit import Root, integral
 
-_Y, _LEVEL, _RATE = dummy("y", "a second marker"), dummy("t", "a level of the ratio"), dummy("u", "any rate")
+_Y, _LEVEL = dummy("y", "a second marker"), dummy("t", "a level of the ratio")
 _RULE = "the definition, over the whole line"
 
 
@@ -77,11 +77,9 @@ class DefinedPath(Path):
     def ends_in_a_jump(self) -> bool:
         return self.order != "ratio"
 
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
-        if way is not None:
-            decline()
-        if (start, stop) != (0, 1):
-            return integral(self.tpr(_RATE), _RATE, start, stop)
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
+        if method.is_closed or (start, stop) != (0, 1):
+            return super().area(start, stop, method)
         if self.order != "ratio":
             return note(_RULE, _over_the_line(everywhere(self.controls.density_at, X) * self._rates(X)[1]))
         pairings = (
@@ -99,16 +97,5 @@ class DefinedPath(Path):
         fpr, tpr = (safe.replace(rate, {_LEVEL: slope}) for rate in self._rates(_LEVEL))
         return OperatingPoint(fpr, tpr, slope)
 
-    def equal_error(self) -> sp.Expr:
-        return Root(self.tpr(_RATE) + _RATE - 1, _RATE, 0, 1)
-
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        if way is not None:
-            decline()
-        fpr = 1 - DefinedPath(self.cases, self.controls, OPPOSITE[self.order]).tpr(1 - _RATE)
-        return integral(precision(prevalence, fpr, _RATE), _RATE, sp.S.Zero, sp.S.One)
-
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        if way is not None or self.order == "ratio":
-            decline("the turning points have no formula")
-        return _over_the_line(everywhere(self.controls.density_at, X) * self._rates(X)[1] ** 2)
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        return decline("the turning points have no formula") if self.order == "ratio" else sp.S.Zero

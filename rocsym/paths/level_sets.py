@@ -1,9 +1,9 @@
 """The Neyman-Pearson curve of a likelihood ratio that is not monotone: its level sets, from the top down."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import sympy as sp
 
@@ -13,20 +13,16 @@ from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X, dummy
-from rocsym.calculus.expectation import as_integral, closed_or_integral
-from rocsym.calculus.integration import integrate
+from rocsym.algebra.variables import X
+from rocsym.calculus.summation.sums import added
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import in_order
-from rocsym.paths.base import OperatingPoint, Path, precision
+from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.binormal import binormal_area
+from rocsym.paths.integrand import Integrand, Side
 from rocsym.paths.threshold import ThresholdPath
-from rocsym.ratios.groups import CASES, CONTROLS
+from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend, ratio_stretches
-
-Statistic = Callable[[sp.Expr, sp.Expr], sp.Expr]
-
-_SHARE = dummy("u", "the share of a tie")
 
 
 @dataclass(frozen=True)
@@ -43,25 +39,18 @@ class Tie:
     def tpr(self, q: sp.Expr) -> sp.Expr:
         return self.before[CASES] + safe.exp(self.level) * (q - self.before[CONTROLS])
 
-    def area(self, stop: sp.Expr | None, way: str | None) -> sp.Expr:
+    def area(self, stop: sp.Expr | None, method: Method) -> sp.Expr:
         stop = self.after[CONTROLS] if stop is None else stop
         return (stop - self.before[CONTROLS]) * (self.before[CASES] + self.tpr(stop)) / 2
 
     def mass(self, law: int) -> sp.Expr:
         return self.after[law] - self.before[law]
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         return self.before[CONTROLS] + (1 - sp.Add(*self.before)) / (1 + safe.exp(self.level))
 
-    def mean(self, law: int, statistic: Statistic, way: str | None) -> sp.Expr:
-        """The integral of a function of both rates against a law's rate."""
-        if law == CASES and self.level == -sp.oo:
-            return sp.S.Zero
-        rates = (
-            safe.hold_awkward(tidy(self.before[each])) + _SHARE * safe.hold_awkward(tidy(self.mass(each)))
-            for each in (CONTROLS, CASES)
-        )
-        return self.mass(law) * closed_or_integral(statistic(*rates), _SHARE, sp.S.Zero, sp.S.One)
+    def integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
+        return integrand.along(Side(self.before[CONTROLS], self.before[CASES], self.mass(CONTROLS), self.mass(CASES)))
 
 
 @dataclass(frozen=True)
@@ -99,7 +88,7 @@ class Band:
     def tpr(self, q: sp.Expr) -> sp.Expr:
         return safe.replace(self.rate(self.active[0], CASES), {X: self._point(q, CONTROLS)})
 
-    def area(self, stop: sp.Expr | None, way: str | None) -> sp.Expr:
+    def area(self, stop: sp.Expr | None, method: Method) -> sp.Expr:
         total = sp.S.Zero
         for stretch in self.active:
             low, high = self._span(stretch)
@@ -107,22 +96,21 @@ class Band:
                 edge = safe.replace(stretch.partner(self.active[0]), {X: self._point(stop, CONTROLS)})
                 low, high = (edge, high) if stretch.trend > 0 else (low, edge)
             integrand = stretch.pieces[CONTROLS].density * reduced(self.rate(stretch, CASES))
-            total += (as_integral if way is None else integrate)(integrand, X, low, high)
+            total += method.integral(integrand, X, low, high)
         return total
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         first = self.active[0]
         fpr, tpr = self.rate(first, CONTROLS), self.rate(first, CASES)
         return safe.replace(fpr, {X: invert(fpr + tpr, X, sp.S.One, *self._span(first), -first.trend)})
 
-    def mean(self, law: int, statistic: Statistic, way: str | None) -> sp.Expr:
-        """The integral of a function of both rates against a law's rate."""
+    def integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
         total = sp.S.Zero
         for stretch in self.active:
-            weighed = stretch.pieces[law].density * statistic(
-                *(reduced(self.rate(stretch, each)) for each in (CONTROLS, CASES))
+            value = integrand(*(reduced(self.rate(stretch, group)) for group in Group))
+            total += method.integral(
+                stretch.pieces[integrand.against].density * value, X, *self._span(stretch)
             )
-            total += (as_integral if way is None else integrate)(weighed, X, *self._span(stretch))
         return total
 
 
@@ -207,27 +195,27 @@ class LevelSetPath(Path):
             return self.lift
         return note("the level sets of the likelihood ratio", part_holding(self.parts, q, CONTROLS).tpr(q))
 
-    def ends_in_a_jump(self) -> bool:
-        return False
-
-    def is_concave(self) -> bool:
-        return True
-
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if self.plain:
-            return self.plain.area(start, stop, way)
-        if way and (start, stop) == (0, 1) and (closed := binormal_area(self.stretches)) is not None:
+            return self.plain.area(start, stop, method)
+        if (
+            method.is_closed
+            and (start, stop) == (0, 1)
+            and (closed := binormal_area(self.stretches)) is not None
+        ):
             return closed
         return note(
-            "the level sets of the likelihood ratio", self._until(stop, way) - self._until(start, way)
+            "the level sets of the likelihood ratio", self._until(stop, method) - self._until(start, method)
         )
 
-    def _until(self, q: sp.Expr, way: str | None) -> sp.Expr:
+    def _until(self, q: sp.Expr, method: Method) -> sp.Expr:
         if known_equal(q, 0):
             return sp.S.Zero
         last = None if known_equal(q, 1) else part_holding(self.parts, q, CONTROLS)
         whole = self.parts if last is None else self.parts[: self.parts.index(last)]
-        return sp.Add(*(part.area(None, way) for part in whole), 0 if last is None else last.area(q, way))
+        return sp.Add(
+            *(part.area(None, method) for part in whole), 0 if last is None else last.area(q, method)
+        )
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         fpr, tpr = (
@@ -235,34 +223,26 @@ class LevelSetPath(Path):
         )
         return OperatingPoint(fpr, tpr, slope)
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         if self.plain:
-            return self.plain.equal_error()
+            return self.plain.meet_antidiagonal()
         for part in self.parts[:-1]:
             excess = tidy(sp.Add(*part.after) - 1)
             if known_equal(excess, 0):  # as for any shift of a symmetric law
                 return part.after[CONTROLS]
             if is_positive(excess):
-                return part.equal_error()
-        return self.parts[-1].equal_error()
+                return part.meet_antidiagonal()
+        return self.parts[-1].meet_antidiagonal()
 
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+    def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
         if self.plain:
-            return self.plain.precision_area(prevalence, way)
-        return self.lift + sp.Add(
-            *(part.mean(CASES, partial(precision, prevalence), way) for part in self.parts)
-        )
+            return self.plain.integrate(integrand, method)
+        bands = (part.integrate(integrand, method) for part in self._all_parts if isinstance(part, Band))
+        ties = [part.integrate(integrand, method) for part in self._all_parts if isinstance(part, Tie)]
+        return sp.Add(*bands, added(ties))
 
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        if self.plain:
-            along_lines = self.plain.squared_placement(way)
-        else:
-            along_lines = sp.Add(*(part.mean(CONTROLS, lambda _, tpr: tpr**2, way) for part in self.parts))
-        # Within a tie every control has the middle placement, so the spread along the line comes off.
-        return along_lines - sp.Add(*(tie.mass(CONTROLS) * tie.mass(CASES) ** 2 / 12 for tie in self._ties))
-
-    def tie_chance(self, way: str | None) -> sp.Expr:
-        return sp.Add(*(tie.mass(CONTROLS) * tie.mass(CASES) for tie in self._ties))
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        return added([tie.mass(CONTROLS) * tie.mass(CASES) ** power for tie in self._ties])
 
 
 def level_set_path(controls: Continuous, cases: Continuous) -> LevelSetPath:

@@ -1,30 +1,29 @@
 """The likelihood-ratio test of two laws that have both atoms and densities."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, is_coarse, note, unrecorded
-from rocsym.algebra.powers import split_log
-from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.invariance import without_shared_map
 from rocsym.calculus.summation.sums import added
 from rocsym.distributions.parts import Parts, compare
 from rocsym.distributions.pieces import Piece
-from rocsym.paths.base import Path, precision
+from rocsym.paths.base import Method, Path
 from rocsym.paths.definition import DefinedPath, mass_above_ratio
 from rocsym.paths.densities import density_path
-from rocsym.paths.level_sets import CASES, CONTROLS, LevelSetPath, Tie
-from rocsym.paths.polygons.segments import precision_along
+from rocsym.paths.level_sets import CASES, CONTROLS, LevelSetPath
 from rocsym.ratios.atoms.ranking import Point, ratio_groups
-from rocsym.ratios.stretches import Stretch, mass_beyond_level, ratio_stretches
-from rocsym.symbolic.implicit import integral
+from rocsym.ratios.stretches import (
+    Stretch,
+    log_of_ratio,
+    mass_beyond_level,
+    ratio_stretches,
+    straight_stretch,
+)
 
 _MOST_RATIOS = 100
-_RATE = dummy("u", "any rate")
 
 
 def stretches_of_parts(controls: Parts, cases: Parts) -> list[Stretch]:
@@ -50,7 +49,7 @@ def _spread(controls: Parts, cases: Parts) -> list[Stretch]:
     stretches = ratio_stretches(controls.densities[0][1], cases.densities[0][1])
     if weights == (1, 1):
         return stretches
-    offset = _log(weights[CASES] / weights[CONTROLS])
+    offset = log_of_ratio(weights[CASES] / weights[CONTROLS])
     return [
         replace(
             stretch,
@@ -69,19 +68,8 @@ def _weighted(piece: Piece, weight: sp.Expr) -> Piece:
     return Piece(piece.low, piece.high, density, 1 - weight + cdf, sf, 1 - weight + below, above)
 
 
-def _log(ratio: sp.Expr) -> sp.Expr:
-    if ratio in (0, sp.oo):
-        return -sp.oo if ratio == 0 else ratio
-    return safe.hold_awkward(split_log(safe.hold_awkward(tidy(ratio))))
-
-
 def _flat(point: Point) -> Stretch:
-    zero, one = sp.S.Zero, sp.S.One
-    pieces = tuple(
-        Piece(zero, one, mass, mass * X, 1 - mass * X, zero, 1 - mass)
-        for mass in map(safe.hold_awkward, (point.controls, point.cases))
-    )
-    return Stretch(zero, one, 0, _log(point.ratio), pieces)
+    return straight_stretch([(sp.S.Zero, point.controls), (sp.S.Zero, point.cases)])
 
 
 def mixed_path(controls: Parts, cases: Parts) -> Path:
@@ -107,12 +95,12 @@ class MixedPath(LevelSetPath):
     laws: tuple[Parts, Parts]
     smooth: int
 
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if (start, stop) != (0, 1):
-            return super().area(start, stop, way)
+            return super().area(start, stop, method)
         (weight, first), (other_weight, second) = (law.densities[0] for law in self.laws)
         with unrecorded():
-            area = weight * other_weight * density_path(first, second, "ratio").area(start, stop, way)
+            area = weight * other_weight * density_path(first, second, "ratio").area(start, stop, method)
         spread, passed, terms = self.stretches[: self.smooth], sp.S.Zero, []
         for atom in self.stretches[self.smooth :]:
             outranking = passed + atom.mass(CASES) / 2 + _outranking(spread, atom.level, CASES)
@@ -121,26 +109,6 @@ class MixedPath(LevelSetPath):
             passed += atom.mass(CASES)
         return note(
             "the densities against each other, and each atom against the other law", area + added(terms)
-        )
-
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        bands = (part for part in self.parts if not isinstance(part, Tie))
-        spread = sp.Add(*(band.mean(CASES, partial(precision, prevalence), way) for band in bands))
-        ties = [
-            precision_along(
-                prevalence, tie.before[CONTROLS], tie.before[CASES], tie.mass(CONTROLS), tie.mass(CASES)
-            )
-            for tie in self._ties
-            if tie.level != -sp.oo
-        ]
-        return self.lift + spread + added(ties)
-
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        bands = (part for part in self.parts if not isinstance(part, Tie))
-        ties = (part for part in self.parts if isinstance(part, Tie))
-        spread = sp.Add(*(band.mean(CONTROLS, lambda _, tpr: tpr**2, way) for band in bands))
-        return spread + added(
-            [tie.mass(CONTROLS) * (tie.before[CASES] + tie.mass(CASES) / 2) ** 2 for tie in ties]
         )
 
 
@@ -172,11 +140,5 @@ class DefinedMixedPath(DefinedPath):
     def _rates(self, threshold: sp.Symbol) -> list[sp.Expr]:
         return [mass_above(*self.laws, threshold, of_cases) for of_cases in (False, True)]
 
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
-        return decline() if way is not None else integral(self.tpr(_RATE), _RATE, start, stop)
-
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        if way is not None:
-            decline()
-        swapped = DefinedMixedPath(self.cases, self.controls, "ratio", self.laws[::-1])
-        return integral(precision(prevalence, 1 - swapped.tpr(1 - _RATE), _RATE), _RATE, sp.S.Zero, sp.S.One)
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
+        return Path.area(self, start, stop, method)

@@ -1,6 +1,6 @@
 """The ROC curve of a threshold on a continuous marker."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -30,8 +30,9 @@ from rocsym.calculus.integration.terms import multiplied_out, terms_of
 from rocsym.calculus.invariance import centre_of_symmetry
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, overlaps, piece_around, segments
-from rocsym.paths.base import WAYS, OperatingPoint, Path, precision
-from rocsym.ratios.stretches import never_turns_back, ratio_stretches, turns_back_between_ends
+from rocsym.paths.base import Method, OperatingPoint, Path
+from rocsym.paths.integrand import Integrand
+from rocsym.ratios.stretches import Stretch, never_turns_back, ratio_stretches, turns_back_between_ends
 from rocsym.special import Probability
 from rocsym.symbolic.conditions import NONNEGATIVE
 from rocsym.symbolic.implicit import integral
@@ -75,18 +76,18 @@ class ThresholdPath(Path):
             else is_below(controls[-1].high, cases[-1].high)
         )
 
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if self._laws_are_equal():
             return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
-        if way == WAYS[0] and (start, stop) == (0, 1) and self._share_a_centre():
+        if method is Method.DIRECT and (start, stop) == (0, 1) and self._share_a_centre():
             return note("both laws are symmetric about one point", sp.S.Half)
         limits = (self._threshold(start), self._threshold(stop))
         low, high = limits[:: -1 if self.upper else 1]
         direct = partial(self._mean_tail, self.controls, self.cases, low, high)
-        if way is None:
+        if not method.is_closed:
             return direct(as_integral)
         note("the threshold as the variable", direct(integral))
-        if (way == WAYS[0]) != self._prefers_parts():
+        if (method is Method.DIRECT) != self._prefers_parts():
             return direct(_integrate_plainly)
         first, last = (
             0 if known_equal(q, 0) else q * self.cases.tail_at(t, self.upper)
@@ -107,6 +108,9 @@ class ThresholdPath(Path):
                 *(law.substituted(facts().solved) for law in (self.controls, self.cases))
             )
         return never_turns_back(stretches, trend)
+
+    def arcs(self) -> tuple[list[Stretch], bool]:
+        return ratio_stretches(self.controls, self.cases)[:: -1 if self.upper else 1], self.upper
 
     def _point(self, threshold: sp.Expr, pieces: Sequence[Piece]) -> OperatingPoint:
         fpr, tpr = (piece.tail_at(threshold, self.upper) for piece in pieces)
@@ -152,7 +156,7 @@ class ThresholdPath(Path):
         side = 1 if best.threshold == stretches[::inward][0].low else -1
         return best._replace(threshold=Approach(X, best.threshold, side).limit(self.shared_map))
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         parts = segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails())
         side = 1 if self.upper else -1
         for part in parts:
@@ -166,34 +170,24 @@ class ThresholdPath(Path):
             balance = _balance(reduced(controls.tail(self.upper)), reduced(cases.tail(not self.upper)))
         return controls.tail_at(invert(balance, X, sp.S.Zero, low, high, -side), self.upper)
 
-    def _mean(
-        self, of_cases: bool, statistic: Callable[[sp.Expr, sp.Expr], sp.Expr], way: str | None
-    ) -> sp.Expr:
-        """The mean, under one law, of a function of both rates."""
-        total = sp.S.Zero
+    def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
+        total, group = sp.S.Zero, integrand.against
         for low, high, pieces in segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails()):
-            own, rates = pieces[of_cases], [piece.tail(self.upper) for piece in pieces]
-            rates = rates if way is None else [_plainest(rate) for rate in rates]
+            own, rates = pieces[group], [piece.tail(self.upper) for piece in pieces]
+            rates = [_plainest(rate) for rate in rates] if method.is_closed else rates
             if own.density == 0:
                 continue
-            if way == WAYS[1]:
+            if method is Method.BY_PARTS:
                 # With the weighing law's own rate as the variable, its density drops out.
                 ends = [own.tail_at(end, self.upper) for end in (low, high)][:: -1 if self.upper else 1]
                 point = invert(own.tail(self.upper), X, _RATE, low, high, -1 if self.upper else 1)
                 with between(_RATE, *ends):
-                    other = safe.hold_awkward(tidy(safe.replace(rates[not of_cases], {X: point})))
-                total += integrate(statistic(*(_RATE, other)[:: -1 if of_cases else 1]), _RATE, *ends)
+                    rates[group.other] = safe.hold_awkward(tidy(safe.replace(rates[group.other], {X: point})))
+                rates[group] = _RATE
+                total += integrate(integrand(*rates), _RATE, *ends)
             else:
-                total += (as_integral if way is None else integrate)(
-                    own.density * statistic(*rates), X, low, high
-                )
+                total += method.integral(own.density * integrand(*rates), X, low, high)
         return total
-
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        return self._mean(True, partial(precision, prevalence), way)
-
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        return self._mean(False, lambda _, tpr: tpr**2, way)
 
     def _laws_are_equal(self) -> bool:
         first, second = self.controls.pieces(), self.cases.pieces()

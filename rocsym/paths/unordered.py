@@ -8,16 +8,13 @@ import sympy as sp
 
 from rocsym.algebra.cases import decline, note
 from rocsym.algebra.rational import factored
-from rocsym.algebra.variables import dummy
 from rocsym.distributions.base import Law
 from rocsym.distributions.parts import Atomic
-from rocsym.paths.base import OperatingPoint, Path, precision
+from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.ratios.atoms.indicators import if_positive
-from rocsym.symbolic.implicit import integral
 
 MOST_OUTCOMES = 16
 _RULE = "a form that holds for every order of the ratios"
-_RATE = dummy("u", "any rate")
 
 Outcome = tuple[sp.Expr, sp.Expr]
 """The controls' and the cases' mass, either of which may be 0."""
@@ -66,15 +63,9 @@ class UnorderedPath(Path):
         # A concave polygon is the least of the lines through its sides.
         return note(_RULE, _least(*(1 + slope * q - self._overlap(slope) for slope in self._slopes)))
 
-    def ends_in_a_jump(self) -> bool:
-        return False
-
-    def is_concave(self) -> bool:
-        return True
-
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if (start, stop) != (0, 1):
-            return integral(self.tpr(_RATE), _RATE, start, stop)
+            return super().area(start, stop, method)
         pairings = (_most(a * d, c * b) for (a, b), (c, d) in combinations(self.outcomes, 2))
         return note(_RULE, sp.Add(*(a * b / 2 for a, b in self.outcomes), *pairings))
 
@@ -83,12 +74,8 @@ class UnorderedPath(Path):
         fpr = sp.Add(*(if_positive(controls, cases - slope * controls) for controls, cases in self.outcomes))
         return OperatingPoint(fpr, 1 - self._overlap(slope) + slope * fpr, slope)
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         return note(_RULE, _most(*(self._overlap(slope) / (1 + slope) for slope in self._slopes)))
 
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        fpr = 1 - UnorderedPath(tuple(each[::-1] for each in self.outcomes)).tpr(1 - _RATE)
-        return integral(precision(prevalence, fpr, _RATE), _RATE, sp.S.Zero, sp.S.One)
-
-    def squared_placement(self, way: str | None) -> sp.Expr:
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
         decline("the ties depend on the parameters")

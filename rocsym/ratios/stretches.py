@@ -137,6 +137,23 @@ def stretches_of(
     return [Stretch(run.low, run.high, run.sign, level, tuple(pieces), turns) for run in runs]
 
 
+def log_of_ratio(ratio: sp.Expr) -> sp.Expr:
+    if ratio in (0, sp.oo):
+        return -sp.oo if ratio == 0 else ratio
+    return safe.hold_awkward(split_log(safe.hold_awkward(tidy(ratio))))
+
+
+def straight_stretch(masses: Sequence[tuple[sp.Expr, sp.Expr]]) -> Stretch:
+    """An atom, spread evenly over (0, 1). For each law it takes the mass below the atom, and that of the atom."""
+    zero, one = sp.S.Zero, sp.S.One
+    pieces = tuple(
+        Piece(zero, one, mass, below + mass * X, 1 - below - mass * X, below, 1 - below - mass)
+        for below, mass in (map(safe.hold_awkward, each) for each in masses)
+    )
+    (_, controls), (_, cases) = masses
+    return Stretch(zero, one, 0, log_of_ratio(sp.oo if controls == 0 else cases / controls), pieces)
+
+
 def _denominators(density: sp.Expr) -> int:
     """How many terms of a mixture's density are divided by a sum. Brought over one, they grow past all use."""
     return sum(

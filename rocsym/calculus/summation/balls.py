@@ -1,6 +1,6 @@
 """Formulas of numbers as balls, many at a time, within an evaluation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 import sympy as sp
@@ -33,12 +33,21 @@ def ball(number: sp.Expr) -> arb:
     return constant(Translation()(number))
 
 
+def columns_of(formula: sp.Expr, symbols: Sequence[sp.Symbol]) -> Callable[..., Balls]:
+    """The formula as a function of equally long columns, one for each symbol."""
+    variables = {symbol: variable() for symbol in symbols}
+    node = Translation(variables)(sp.S(formula))
+
+    def in_each_row(*columns: Balls) -> Balls:
+        balls = Columns(dict(zip(variables.values(), map(Column, columns), strict=True)))(node).balls
+        return balls if len(balls) == len(columns[0]) else [balls[0]] * len(columns[0])
+
+    return in_each_row
+
+
 def column(formula: sp.Expr, given: Mapping[sp.Symbol, Balls]) -> Balls:
     """The formula in each row of equally long columns."""
-    variables = {symbol: variable() for symbol in given}
-    walk = Columns({variables[symbol]: Column(balls) for symbol, balls in given.items()})
-    balls, count = walk(Translation(variables)(sp.S(formula))).balls, len(next(iter(given.values())))
-    return balls if len(balls) == count else [balls[0]] * count
+    return columns_of(formula, list(given))(*given.values())
 
 
 def at_wholes(formula: sp.Expr, wholes: Sequence[int]) -> Balls:

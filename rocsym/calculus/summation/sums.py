@@ -109,11 +109,12 @@ class TwoLaws:
         closed: bool,
         beyond: sp.Expr | None = None,
         alone: Sequence[sp.Expr] = (),
-        remainder: Remainder = lambda run, mass: mass,
+        remainder: Callable[[sp.Expr, sp.Expr], sp.Expr] = lambda mass, factor: mass,
     ) -> sp.Expr:
         """The sum of mass times a statistic, over the atoms of the first law (0) or the second (1).
 
-        Unless the statistic lies in [0, 1], it needs a `remainder`, as for `sum_over`.
+        Unless the statistic lies in [0, 1], it needs a `remainder`: a bound on the terms that have some
+        mass, given the latest value of the statistic.
         """
         if self.is_in_rows(of) and (total := self._mean_of_rows(of, statistic, beyond)) is not None:
             return total
@@ -123,7 +124,7 @@ class TwoLaws:
             if isinstance(place, Span):
                 factor, running = statistic(*self.rates_on(place)), self._running(place)
                 terms += [
-                    sum_over(run, factor, place, closed, remainder, running)
+                    sum_over(run, factor, place, closed, partial(_given, remainder, factor), running)
                     for run in place.runs_of(self.laws[of])
                 ]
             elif (mass := self.laws[of].mass(place)) != 0:
@@ -150,6 +151,10 @@ class TwoLaws:
             if isinstance(tail := run.counts.tail(K - run.shift, self.upper), Probability):
                 found += [tail, run.counts.mass(K - run.shift) * (-1 if self.upper else 1)]
         return found
+
+
+def _given(remainder: Callable[..., sp.Expr], factor: sp.Expr, run: object, mass: sp.Expr) -> sp.Expr:
+    return remainder(mass, factor)
 
 
 def _cost(law: Parts, other: Parts) -> float:
@@ -210,8 +215,10 @@ def _exponential_terms(expr: sp.Expr) -> list[tuple[sp.Expr, sp.Expr, int]]:
     if expr.is_Add:
         return [term for arg in expr.args for term in _exponential_terms(arg)]
     base, exponent = expr.as_base_exp()
-    if expr.is_Mul or exponent == 2:
-        first, second = map(_exponential_terms, expr.as_two_terms() if expr.is_Mul else (base, base))
+    if expr.is_Mul or (exponent.is_Integer and 1 < exponent < 7):
+        first, second = map(
+            _exponential_terms, expr.as_two_terms() if expr.is_Mul else (base, base ** (exponent - 1))
+        )
         return [(a * b, r * s, i + j) for a, r, i in first for b, s, j in second]
     if base.has(K) or not exponent.is_polynomial(K) or (slope := exponent.diff(K)).has(K):
         decline()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, groupby
 from math import factorial
+from typing import Any
 
 from flint import arb, arb_poly
 
@@ -147,7 +148,7 @@ class Arcs:
         place, u = self._first(lambda arc: -arc.alarms, -q)
         return self._doubted(1 - self.arcs[place].misses(u), q.rsqrt())  # the slope there is below 1/q
 
-    def equal_error(self) -> arb:
+    def meet_antidiagonal(self) -> arb:
         place, u = self._first(lambda arc: arc.misses - arc.alarms, arb(0))
         arc = self.arcs[place]
         return self._doubted(arc.alarms(u).min(arc.misses(u)), 1 + (-abs(arc.low) / 2).exp())
@@ -165,23 +166,30 @@ class Arcs:
             q - self._over_alarms(lambda misses: misses, *self._first(lambda arc: -arc.alarms, -q))
         )
 
-    def squared_placement(self) -> arb:
-        return self._doubted(1 - self._over_alarms(lambda misses: misses * (2 - misses), 0, arb(0)))
+    def shortfall(self, function: Callable[..., Any], of_cases: bool, scale: arb, is_polynomial: bool) -> arb:
+        """As for a `Spectrum`. The function takes two lists of balls or, if it `is_polynomial`, two polynomials."""
 
-    def precision_area(self, prevalence: arb) -> arb:
-        odds = (1 - prevalence) / prevalence
+        def slope(arc: Arc) -> arb_poly:
+            return (arc.misses if of_cases else -arc.alarms).derivative()
 
-        def shortfall(arc: Arc, points: list[arb]) -> Iterator[arb]:
-            # Above a level the controls have at most exp(-level) of the cases' mass, whatever the noise says.
-            most, zero = (-arc.low).exp().mid(), arb(0)
-            columns = (
-                each.evaluate(points, "iter") for each in (arc.alarms, arc.misses, arc.misses.derivative())
+        def weighted(arc: Arc, points: list[arb]) -> Iterator[arb]:
+            alarms, misses, density = (
+                each.evaluate(points, "iter") for each in (arc.alarms, arc.misses, slope(arc))
             )
-            for alarms, misses, density in zip(*columns, strict=True):
-                false = odds * (min(max((alarms / (1 - misses)).mid(), zero), most) if misses < 1 else most)
-                yield density * false / (1 + false)
+            # Above a level the controls have at most exp(-level) of the cases' mass, whatever the noise says.
+            most, least = (-arc.low).exp().mid(), self.doubt.mid() ** 2
+            tprs = [min(max((1 - miss).mid(), least), 1 - least) for miss in misses]
+            fprs = [
+                max(min(fpr.mid(), (most * tpr).mid(), 1 - least), least)
+                for fpr, tpr in zip(alarms, tprs, strict=True)
+            ]
+            return map(arb.__mul__, density, function(fprs, tprs))
 
-        return self._doubted(1 - sum(self._integral(shortfall, arc) for arc in self.arcs), 1 + odds)
+        if is_polynomial:
+            self.grid.spend(8 * len(self.arcs))
+            parts = ((function(arc.alarms, 1 - arc.misses) * slope(arc)).integral()(1) for arc in self.arcs)
+            return self._doubted(sum(parts), scale)
+        return self._doubted(sum(self._integral(weighted, arc) for arc in self.arcs), scale)
 
     def _integral(self, function: Callable[[Arc, list[arb]], Iterator[arb]], arc: Arc) -> arb:
         nodes = self.grid.basis.gauss[0]

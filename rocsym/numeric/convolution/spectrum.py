@@ -118,7 +118,7 @@ class Spectrum:
     def tpr(self, q: float) -> Estimate:
         return self._tangent(self._crossing(lambda level: self._alarms(level) - q), q)
 
-    def equal_error(self) -> Estimate:
+    def meet_antidiagonal(self) -> Estimate:
         level = self._crossing(lambda level: self._alarms(level) - self._misses(level))
         return exp(level / 2) * self._at(self.smoothed, level) / (1 + exp(level)), NOISE
 
@@ -167,15 +167,15 @@ class Spectrum:
         rest = float((squares[0] * (self.high - level) + np.sum(waves)).real)
         return q * height - (exp(level) * q * q + rest) / 2, q * doubt + NOISE
 
-    def squared_placement(self) -> Estimate:
-        return 1 - self._mean(lambda level, _, misses: np.exp(-level / 2) * misses * (2 - misses)), 2 * NOISE
+    def shortfall(
+        self, function: Callable[[Floats, Floats], Floats], of_cases: bool, scale: float
+    ) -> Estimate:
+        """The integral, against one group's rate, of a function of both rates that is 0 for a perfect test."""
 
-    def precision_area(self, prevalence: float) -> Estimate:
-        def shortfall(level: Floats, alarms: Floats, misses: Floats) -> Floats:
+        def weighted(level: Floats, alarms: Floats, misses: Floats) -> Floats:
             # Above a level the controls have at most exp(-level) of the cases' mass, whatever the noise says.
-            most = np.exp(-level)
-            ratio = np.divide(alarms, 1 - misses, out=most.copy(), where=misses < 1)
-            odds = (1 - prevalence) / prevalence * np.clip(ratio, 0, most)
-            return np.exp(level / 2) * odds / (1 + odds)
+            tpr = np.clip(1 - misses, NOISE, 1)
+            fpr = np.clip(alarms, 0, np.minimum(np.exp(-level) * tpr, 1))
+            return np.exp(level / 2 if of_cases else -level / 2) * function(fpr, tpr)
 
-        return 1 - self._mean(shortfall), NOISE / prevalence
+        return self._mean(weighted), 2 * NOISE * scale

@@ -1,9 +1,10 @@
-"""Where the formula for a sum of log ratios is missing, or too dear to evaluate, a numerical convolution."""
+"""Where the formula for a sum of log ratios is missing, or too costly to evaluate, a numerical convolution."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import sympy as sp
 from flint import arb
@@ -11,10 +12,11 @@ from flint import arb
 from rocsym.algebra import safe
 from rocsym.algebra.cases import between, is_at_most, is_below, known_equal, note, unrecorded
 from rocsym.errors import DerivationError
-from rocsym.paths.base import OperatingPoint
+from rocsym.paths.base import Method, OperatingPoint, Path
+from rocsym.paths.integrand import FPR, TPR, Integrand
 from rocsym.paths.log_ratio.enumeration import Listed, enumerated, tied
 from rocsym.paths.log_ratio.estimates import estimated
-from rocsym.paths.log_ratio.formula import LEVEL, Band, LogRatioPath
+from rocsym.paths.log_ratio.formula import LEVEL, Band, LogRatioPath, perfect_value
 from rocsym.paths.log_ratio.sources import Source, source_of
 from rocsym.ratios.markers.counts import Counts
 from rocsym.ratios.markers.summands import CASES, CONTROLS, Marker, Masses, Quadratic, Summand
@@ -32,11 +34,11 @@ _DESCRIPTIONS = {
     "level_of_misses": "log ratio with an FNR of {}",
     "density": "controls' density of the log ratio at {}",
     "gain": "greatest TPR - exp({}) FPR",
-    "equal_error": "equal error rate",
-    "precision_area": "average precision at prevalence {}",
-    "squared_placement": "mean squared placement",
+    "meet_antidiagonal": "meeting with the antidiagonal",
+    "shortfall": "shortfall from a perfect test",
 }
 _MOST_LISTED_COUNTS = 4
+_RULE = "a numerical convolution of the log ratios"
 _PAST_THE_LIMIT = (
     "this is past the limit for these markers, whose ratio's law is only a numerical convolution; "
     "with numbers for all parameters, the curve's values, its rates and the area under it are available"
@@ -44,7 +46,7 @@ _PAST_THE_LIMIT = (
 _RATES = "FPR above a ratio", "FNR up to a ratio"
 
 
-def _number(method: Callable[..., arb], source: tuple, name: str, *arguments: sp.Expr) -> sp.Expr:
+def _number(method: Callable[..., arb], source: tuple, name: str, *arguments: Any) -> sp.Expr:
     if name == "tpr" and arguments[0] == 1:
         return sp.S.One
     return Convolved(
@@ -74,13 +76,13 @@ def _is_nested(formula: sp.Expr) -> bool:
     return bool(_moving_parts(formula, Root, sp.Integral))
 
 
-def _is_past_exponentials(formula: sp.Expr) -> bool:
+def _has_special_functions(formula: sp.Expr) -> bool:
     """Quotients and cubes of special functions that cancel in the tails take minutes to integrate."""
     parts = _moving_parts(formula, Root, sp.Integral, sp.Function)
     return not all(isinstance(part, sp.exp) for part in parts)
 
 
-def _turns_or_hides(marker: Marker) -> bool:
+def _ratio_has_no_inverse(marker: Marker) -> bool:
     """Whether its ratio turns, or has no explicit inverse."""
     for stretch in marker.stretches:
         with unrecorded(), between(LEVEL, stretch.floor, stretch.ceiling):
@@ -97,9 +99,17 @@ class ConvolvedPath(LogRatioPath):
 
     @cached_property
     def total(self) -> Summand:
-        if self.counts or self._is_tangled or sum(map(_turns_or_hides, self._markers)) > 1:
+        if self._has_no_formula:
             raise DerivationError(_PAST_THE_LIMIT)
         return self.add_up()
+
+    @property
+    def _has_no_formula(self) -> bool:
+        return (
+            bool(self.counts)
+            or self._has_no_closed_convolution
+            or sum(map(_ratio_has_no_inverse, self._markers)) > 1
+        )
 
     @property
     def masses(self) -> Masses:
@@ -117,14 +127,13 @@ class ConvolvedPath(LogRatioPath):
         return [each for each in self.components if isinstance(each, Marker)]
 
     @cached_property
-    def _is_tangled(self) -> bool:
-        """Whether no convolution closes."""
+    def _has_no_closed_convolution(self) -> bool:
         spread = [each for each in self.components if not isinstance(each, Marker) or each.stretches]
-        return len(spread) > 1 and self._is_awkward
+        return len(spread) > 1 and self._a_ratio_has_no_inverse
 
     @cached_property
-    def _is_awkward(self) -> bool:
-        return self._source is not None and any(map(_turns_or_hides, self._markers))
+    def _a_ratio_has_no_inverse(self) -> bool:
+        return self._source is not None and any(map(_ratio_has_no_inverse, self._markers))
 
     @property
     def _is_discrete(self) -> bool:
@@ -143,7 +152,7 @@ class ConvolvedPath(LogRatioPath):
 
     def _number(self, name: str, *arguments: sp.Expr) -> sp.Expr:
         number = _number(*self._method, name, *map(safe.release, arguments))
-        return note("a numerical convolution of the log ratios", number)
+        return note(_RULE, number)
 
     def _solve(self, band: Band, falling: Callable[[sp.Expr], sp.Expr], value: sp.Expr) -> sp.Expr:
         """A search over integrals is quick only beside a plain normal shift, which makes them smooth."""
@@ -152,20 +161,20 @@ class ConvolvedPath(LogRatioPath):
             for each in self.components
         )
         with between(LEVEL, *band):
-            is_dear = not is_smooth and falling(LEVEL).has(sp.Integral, BetaI)
-        if is_dear and self._source is not None:
+            is_costly = not is_smooth and falling(LEVEL).has(sp.Integral, BetaI)
+        if is_costly and self._source is not None:
             raise DerivationError(_PAST_THE_LIMIT)
         return super()._solve(band, falling, value)
 
     def _formula(
-        self, derive: Callable[[], sp.Expr], is_dear: Callable[[sp.Expr], bool] = _is_nested
+        self, derive: Callable[[], sp.Expr], is_costly: Callable[[sp.Expr], bool] = _is_nested
     ) -> sp.Expr | None:
-        """None if a number should stand in for it, because it is past a limit or too dear to evaluate."""
+        """None if a number should stand in for it, because it is past a limit or too costly to evaluate."""
         if self._source is None:
             return derive()
         with suppress(DerivationError):
             formula = derive()
-            return None if is_dear(formula) else formula
+            return None if is_costly(formula) else formula
         return None
 
     def _either(
@@ -173,11 +182,11 @@ class ConvolvedPath(LogRatioPath):
         derive: Callable[[], sp.Expr],
         name: str,
         *arguments: sp.Expr,
-        is_dear: Callable[[sp.Expr], bool] = _is_nested,
+        is_costly: Callable[[sp.Expr], bool] = _is_nested,
     ) -> sp.Expr:
         if any(each.free_symbols for each in arguments):
             return derive()
-        formula = self._formula(derive, is_dear)
+        formula = self._formula(derive, is_costly)
         return self._number(name, *arguments) if formula is None else formula
 
     @property
@@ -251,42 +260,38 @@ class ConvolvedPath(LogRatioPath):
             Convolved("ROC, by convolution", _curve, *self._method, 1 - self.masses[CASES]), safe.release(q)
         )
 
-    def _over_levels(self, body: Callable[[sp.Expr], sp.Expr], bands: list[Band], way: str | None) -> sp.Expr:
-        if self._is_awkward:
+    def _over_levels(self, body: Callable[[sp.Expr], sp.Expr], bands: list[Band], method: Method) -> sp.Expr:
+        if self._a_ratio_has_no_inverse:
             raise DerivationError(_PAST_THE_LIMIT)
-        return super()._over_levels(body, bands, way)
+        return super()._over_levels(body, bands, method)
 
-    def _whole_area(self, way: str | None) -> sp.Expr:
+    def _whole_area(self, method: Method) -> sp.Expr:
         is_calm = not self.counts and all(each.is_calm for each in self.components)
-        if is_calm or not (self.counts or self._is_tangled):
-            return super()._whole_area(way)
-        return self._of_misses(lambda miss: miss**2 / 2, way)
+        if is_calm or not (self.counts or self._has_no_closed_convolution):
+            return super()._whole_area(method)
+        return 1 - self._over_misses(lambda miss: miss**2 / 2, method)
 
-    def _until(self, q: sp.Expr, way: str | None) -> sp.Expr:
+    def _until(self, q: sp.Expr, method: Method) -> sp.Expr:
         if known_equal(q, 0):
             return sp.S.Zero
-        return self._either(partial(super()._until, q, way), "area_until", q)
+        return self._either(partial(super()._until, q, method), "area_until", q)
 
-    def equal_error(self) -> sp.Expr:
-        return self._either(super().equal_error, "equal_error")
+    def meet_antidiagonal(self) -> sp.Expr:
+        return self._either(super().meet_antidiagonal, "meet_antidiagonal")
 
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        derive = partial(super().precision_area, prevalence, way)
-        return self._either(derive, "precision_area", prevalence, is_dear=_is_past_exponentials)
-
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        formula = self._formula(partial(super().squared_placement, way), _is_past_exponentials)
-        if formula is not None:
+    def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
+        derive = partial(super()._integrate, integrand, method)
+        if integrand.free_symbols:
+            return Path._integrate(self, integrand, method) if self._has_no_formula else derive()
+        if (formula := self._formula(derive, _has_special_functions)) is not None:
             return formula
-        return self._number("squared_placement") - self._tied("spread within ties", 2) / 12
+        short = Integrand(integrand.shortfall(FPR, 1 - TPR), integrand.against, integrand.drift)
+        return perfect_value(integrand) - note(_RULE, _number(*self._method, "shortfall", short))
 
-    def tie_chance(self, way: str | None) -> sp.Expr:
-        formula = self._formula(partial(super().tie_chance, way)) if self.has_ties else sp.S.Zero
-        return self._tied("chance of a tie", 1) if formula is None else formula
-
-    def _tied(self, description: str, power: int) -> sp.Expr:
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        formula = self._formula(partial(super().sum_over_ties, power, method)) if self.has_ties else sp.S.Zero
         return (
-            Convolved(f"{description}, by convolution", tied, self._listed, power)
-            if self.has_ties
-            else sp.S.Zero
+            Convolved("sum over the ties, by convolution", tied, self._listed, power)
+            if formula is None
+            else formula
         )

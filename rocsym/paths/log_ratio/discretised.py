@@ -13,9 +13,11 @@ from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.convolution.legendre import basis
 from rocsym.numeric.convolution.spectrum import NOISE, Floats, Spectrum, Waves, half_period, waves_of
+from rocsym.paths.integrand import FPR, RATES, TPR, Integrand, in_ring
 from rocsym.paths.log_ratio.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.paths.log_ratio.panels import Panel, panels_of
 from rocsym.paths.log_ratio.sources import Formulas, Source
+from rocsym.ratios.groups import CASES
 
 _BITS = 192
 _NEGLIGIBLE = 1e-17
@@ -116,8 +118,22 @@ def _spectra(source: Source, count: int) -> tuple[list[Spectrum], float]:
     return [Spectrum(waves[: count // share], low, high) for share in (1, 2, 4)], revival
 
 
+def _float(number: sp.Expr) -> float:
+    return float(ball(number))
+
+
+def _of_integrand(short: Integrand) -> tuple:
+    def function(fpr: Floats, tpr: Floats) -> Floats:
+        return in_ring(short.formula, {FPR: fpr, TPR: tpr}, _float)
+
+    if short.drift is None or not short.formula.is_rational_function(*RATES):
+        raise PrecisionError("this integrand is not taken in floats")
+    return function, short.against is CASES, _float(short.sensitivity)
+
+
 @lru_cache(maxsize=256)
-def _measured(source: Source, count: int, name: str, arguments: tuple[float, ...]) -> tuple[float, float]:
+def _measured(source: Source, count: int, name: str, given: tuple) -> tuple[float, float]:
+    arguments = _of_integrand(*given) if name == "shortfall" else [_float(each) for each in given]
     spectra, revival = _spectra(source, count)
     (value, doubt), (coarser, _), (coarsest, _) = (getattr(each, name)(*arguments) for each in spectra)
     if name not in ("false_alarms", "misses"):  # the other measures damp high frequencies once more
@@ -127,10 +143,9 @@ def _measured(source: Source, count: int, name: str, arguments: tuple[float, ...
 
 def in_floats(source: Source, bits: int, name: str, *arguments: sp.Expr) -> arb:
     """A measure of `Spectrum`, with as many coefficients as so many bits call for."""
-    numbers = tuple(float(ball(each)) for each in arguments)
     distinct = len({*source.markers, *source.counts})
     for count in _COUNTS:
-        value, error = _measured(source, count, name, numbers)
+        value, error = _measured(source, count, name, arguments)
         if not np.isfinite(value + error):
             raise PrecisionError("the law of the ratio of these markers is out of the range of a float")
         if error < abs(value) * 2.0**-bits or 4 * count * distinct > _MOST_COEFFICIENTS:

@@ -27,9 +27,8 @@ _SLACK_BITS = 30
 _OF_THE_POLYGON: dict[str, Callable[..., arb]] = {
     "tpr": Polygon.height,
     "area_until": Polygon.area,
-    "equal_error": Polygon.equal_error,
-    "precision_area": Polygon.precision_area,
-    "squared_placement": Polygon.squared_area,
+    "meet_antidiagonal": Polygon.meet_antidiagonal,
+    "shortfall": Polygon.integrate,
 }
 
 Cell = tuple[arb, arb]

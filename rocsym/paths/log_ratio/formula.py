@@ -7,7 +7,7 @@ alone, which are bounded where densities are not, and atoms need no term of thei
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 
 import sympy as sp
@@ -26,12 +26,14 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
+from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out
 from rocsym.errors import DerivationError
-from rocsym.paths.base import OperatingPoint, Path, precision
+from rocsym.paths.base import Method, OperatingPoint, Path
+from rocsym.paths.integrand import FPR, TPR, Integrand
 from rocsym.paths.level_sets import Tie
 from rocsym.ratios.markers.convolution import is_plain
 from rocsym.ratios.markers.summands import (
@@ -187,19 +189,13 @@ class LogRatioPath(Path):
             return 1 - self.masses[CASES]
         return note("the law of the sum of the log likelihood ratios", self._tpr(q, *self.point(CONTROLS, q)))
 
-    def ends_in_a_jump(self) -> bool:
-        return False
-
-    def is_concave(self) -> bool:
-        return True
-
-    def _over_levels(self, body: Callable[[sp.Expr], sp.Expr], bands: list[Band], way: str | None) -> sp.Expr:
+    def _over_levels(self, body: Callable[[sp.Expr], sp.Expr], bands: list[Band], method: Method) -> sp.Expr:
         """The integral of something in `LEVEL` that is given by where its band starts."""
         total = sp.S.Zero
         for low, high in bands:
             with between(LEVEL, low, high):
                 integrand = _affordable(body(low))
-            closed = attempt(_in_closed_form, integrand, low, high) if way else None
+            closed = attempt(_in_closed_form, integrand, low, high) if method.is_closed else None
             if closed is not None:
                 total += closed
             elif integrand != 0:
@@ -208,12 +204,12 @@ class LogRatioPath(Path):
                 total += sp.Add(*(integral(integrand, LEVEL, a, b) for a, b in pairwise(cuts)))
         return total
 
-    def _of_misses(self, weight: Callable[[sp.Expr], sp.Expr], way: str | None) -> sp.Expr:
-        """1 - ∫ exp(-x) weight(1 - T) dx."""
-        return 1 - self._over_levels(
+    def _over_misses(self, weight: Callable[[sp.Expr], sp.Expr], method: Method) -> sp.Expr:
+        """∫ exp(-x) weight(1 - T) dx."""
+        return self._over_levels(
             lambda start: sp.exp(-LEVEL) * weight(_tidied(self.rate(CASES, LEVEL, start, upper=False))),
             self.total.bands,
-            way,
+            method,
         )
 
     def _has_closed_tails(self, affinity: sp.Expr) -> bool:
@@ -224,7 +220,7 @@ class LogRatioPath(Path):
             return is_plain(self.rate(CASES, LEVEL, -sp.oo, upper=False))
         return False
 
-    def _whole_area(self, way: str | None) -> sp.Expr:
+    def _whole_area(self, method: Method) -> sp.Expr:
         # The transform must not oscillate, or else die away fast, as that of a law without breaks does.
         is_damped = all(each.is_calm for each in self.components) or any(
             not each.breaks for each in self.components
@@ -235,15 +231,16 @@ class LogRatioPath(Path):
             area = 1 - 2 * integral(body, _FREQUENCY, sp.S.Zero, sp.oo) / sp.pi
             return note("Fourier inversion of the difference of a case's and a control's log ratio", area)
         return note(
-            "by parts, over the levels of the log ratio", self._of_misses(lambda miss: miss**2 / 2, way)
+            "by parts, over the levels of the log ratio",
+            1 - self._over_misses(lambda miss: miss**2 / 2, method),
         )
 
-    def _until(self, q: sp.Expr, way: str | None) -> sp.Expr:
+    def _until(self, q: sp.Expr, method: Method) -> sp.Expr:
         if known_equal(q, 0):
             return sp.S.Zero
         level, part = (-sp.oo, None) if known_equal(q, 1) else self.point(CONTROLS, q)
         if part is None or level == -sp.oo:
-            return self._whole_area(way) - (1 - q)
+            return self._whole_area(method) - (1 - q)
 
         def body(start: sp.Expr) -> sp.Expr:
             return sp.exp(LEVEL) * _tidied(self.rate(CONTROLS, LEVEL, start)) ** 2
@@ -251,7 +248,7 @@ class LogRatioPath(Path):
         def is_passed(bottom: sp.Expr) -> bool:
             return is_at_most(level, bottom) if isinstance(part, Tie) else is_at_most(part[1], bottom)
 
-        rest = self._over_levels(body, [band for band in self.total.bands if is_passed(band[0])], way)
+        rest = self._over_levels(body, [band for band in self.total.bands if is_passed(band[0])], method)
         if not isinstance(part, Tie):
             with between(LEVEL, *part):
                 integrand = _affordable(body(part[0]))
@@ -264,17 +261,17 @@ class LogRatioPath(Path):
         area = q * self._tpr(q, level, part) - (safe.exp(level) * q**2 + rest) / 2
         return note("by parts, over the levels of the log ratio", area)
 
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
-        return self._until(stop, way) - self._until(start, way)
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
+        return self._until(stop, method) - self._until(start, method)
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         level = neat(split_log(slope))
         return OperatingPoint(self.rate(CONTROLS, level, level), self.rate(CASES, level, level), slope)
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         part = self._locate(lambda rates: sp.Add(*rates) - 1)
         if isinstance(part, Tie):
-            return part.equal_error()
+            return part.meet_antidiagonal()
 
         def fpr(level: sp.Expr) -> sp.Expr:
             return self.rate(CONTROLS, level, part[0])
@@ -283,24 +280,33 @@ class LogRatioPath(Path):
         with between(LEVEL, *part):
             return safe.replace(fpr(LEVEL), {LEVEL: level})
 
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
+    def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
+        """As the integral of a perfect test less a shortfall, to which the infinite levels add nothing."""
+        perfect = perfect_value(integrand)
+        if integrand.is_polynomial and integrand.against is CONTROLS and not integrand.formula.has(FPR):
+            weight = sp.Poly(integrand.shortfall(FPR, TPR), TPR).integrate().as_expr()
+            return perfect - self._over_misses(
+                lambda miss: safe.replace(factored(weight), {TPR: miss}), method
+            )
+
         def shortfall(start: sp.Expr) -> sp.Expr:
-            density = self.total.at(DENSITY, CASES, LEVEL, start)
-            fpr, tpr = (self.rate(law, LEVEL, start) for law in LAWS)
-            return density * precision(1 - prevalence, tpr, fpr) if density != 0 else density
+            density = self.total.at(DENSITY, integrand.against, LEVEL, start)
+            errors = self.rate(CONTROLS, LEVEL, start), self.rate(CASES, LEVEL, start, upper=False)
+            return density * integrand.shortfall(*errors) if density != 0 else density
 
-        in_ties = (
-            tie.mass(CASES) - tie.mean(CASES, partial(precision, prevalence), way) for tie in self._ties
+        short = Integrand(integrand.shortfall(FPR, 1 - TPR), integrand.against, integrand.declared_drift)
+        in_ties = sp.Add(*(tie.integrate(short, method) for tie in self._ties))
+        closed = method if integrand.is_polynomial else Method.DEFINITION
+        return perfect - self._over_levels(shortfall, self.total.bands, closed) - in_ties
+
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        return sp.Add(*(mass * atom_mass(level, mass, CASES) ** power for level, mass in self.total.atoms))
+
+
+def perfect_value(integrand: Integrand) -> sp.Expr:
+    """The integral along the curve of a perfect test, which must be finite."""
+    if (perfect := integrand.on_the_edge(is_perfect=True)).has(sp.oo, -sp.oo):
+        raise DerivationError(
+            "for several markers, the integrand must be finite on the curve of a perfect test"
         )
-        return 1 - self._over_levels(shortfall, self.total.bands, None) - sp.Add(*in_ties)
-
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        along_lines = self._of_misses(lambda miss: miss**2 * (1 - miss / 3), way)
-        # Within a tie every control has the middle placement, so the spread along the line comes off.
-        return (
-            along_lines
-            - sp.Add(*(mass * atom_mass(at, mass, CASES) ** 2 for at, mass in self.total.atoms)) / 12
-        )
-
-    def tie_chance(self, way: str | None) -> sp.Expr:
-        return sp.Add(*(mass * atom_mass(level, mass, CASES) for level, mass in self.total.atoms))
+    return perfect

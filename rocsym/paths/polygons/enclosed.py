@@ -5,18 +5,20 @@ The order of nearly equal ratios, and the atoms that are left out, count as such
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key, lru_cache, partial
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx
 
-from rocsym.calculus.summation.balls import ball
+from rocsym.algebra.cases import only_case
+from rocsym.calculus.summation.balls import Balls, ball, column
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
-from rocsym.paths.polygons.segments import precision_of_segments
+from rocsym.paths.integrand import ANY_SIDE, SHIFT, Integrand, Side, unproved
 from rocsym.ratios.atoms.levels import Level, proved_order
 
 _COST_OF_A_PROOF = 500
@@ -29,6 +31,20 @@ class Segment(NamedTuple):
     cases: arb
     level: Callable[[], Level] | None = None
     is_rest: bool = False
+
+
+def along_sides(integrand: Integrand, fprs: Balls, tprs: Balls, across: Balls, up: Balls) -> arb:
+    """The integral along many sides, within an evaluation."""
+    # Sides that start on an axis, or run along one, get formulas of their own, since the general one may be 0/0 there.
+    kinds = defaultdict(list)
+    for side in zip(fprs, tprs, across, up, strict=True):
+        kinds[side[0].is_zero(), side[1].is_zero(), side[2].is_zero(), side[3].is_zero()].append(side)
+    total = arb(0)
+    for zeros, sides in kinds.items():
+        side = Side(*(sp.S.Zero if is_zero else each for each, is_zero in zip(ANY_SIDE, zeros, strict=True)))
+        term = only_case(partial(integrand.along, side, closed=False))
+        total += sum(column(term, dict(zip(ANY_SIDE, zip(*sides, strict=True), strict=True))))
+    return total
 
 
 class Polygon:
@@ -76,31 +92,25 @@ class Polygon:
         twice = sum(across * (low + high) for across, (low, high) in strips)
         return self._around((twice + (q - self.fprs[place]) * (self.tprs[place] + height)) / 2, 6)
 
-    def equal_error(self) -> arb:
+    def meet_antidiagonal(self) -> arb:
         sums = [(fpr + tpr).mid() for fpr, tpr in zip(self.fprs, self.tprs, strict=True)]
         place = bisect_right(sums, arb(1)) - 1
         share = (1 - sums[place]) / (self.across[place] + self.up[place])
         return self._around(self.fprs[place] + share * self.across[place], 4)
 
-    def precision_area(self, prevalence: sp.Expr) -> arb:
-        """At a recall y, precision changes by at most 1/(prevalence·y) times the change in either rate."""
-        total = precision_of_segments(prevalence, self.fprs[:-1], self.tprs[:-1], self.across, self.up)
-        bound = self.error.max(arb(2) ** -ctx.prec)
-        return total + arb(0, (8 * bound * (1 + abs(bound.log())) / ball(prevalence)).upper())
+    def integrate(self, integrand: Integrand) -> arb:
+        total = along_sides(integrand, self.fprs[:-1], self.tprs[:-1], self.across, self.up)
+        shift = self.error.max(arb(2) ** -ctx.prec)
+        if integrand.drift is not None:
+            return total + arb(0, column(integrand.drift, {SHIFT: [shift]})[0].upper())
+        # What the sides next to an edge of the square add shows what those that are left out may.
+        sides = zip(self.fprs, self.tprs, self.across, self.up, strict=False)
+        slight = [side for side in sides if side[2 + integrand.against] < shift.sqrt()]
+        outer = along_sides(integrand, *zip(*slight, strict=True)) if slight else 0
+        return total + arb(0, unproved(abs(outer) + shift.sqrt()).upper())
 
-    def squared_area(self) -> arb:
-        """The integral of the squared curve."""
-        strips = zip(self.across, pairwise(self.tprs), strict=True)
-        return self._around(
-            sum(across * (low * low + low * high + high * high) for across, (low, high) in strips) / 3, 12
-        )
-
-    def squared_placement(self) -> arb:
-        # Within a tie every control has the middle placement, so the spread along the line comes off.
-        return self.squared_area() - sum(across * up * up for across, up in self._ties()) / 12
-
-    def tie_chance(self) -> arb:
-        return self._around(sum((across * up for across, up in self._ties()), arb(0)), 4)
+    def sum_over_ties(self, power: int) -> arb:
+        return self._around(sum((across * up**power for across, up in self._ties()), arb(0)), 4 * power)
 
     def _ties(self) -> Iterator[tuple[arb, arb]]:
         """Both masses at each value of the ratio. Values whose balls overlap are compared exactly."""

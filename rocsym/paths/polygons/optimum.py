@@ -13,9 +13,8 @@ from rocsym.calculus.summation.rates import cuts_of
 from rocsym.calculus.summation.rows import ENDLESS, rows_of_runs, rows_of_tally
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, floor
 from rocsym.distributions.parts import Parts, by_value, compare, gathered
-from rocsym.paths.base import OperatingPoint
+from rocsym.paths.base import OperatingPoint, Unattained
 from rocsym.paths.polygons.search import contenders
-from rocsym.paths.polygons.segments import Unattained
 from rocsym.ratios.atoms.levels import Level, order
 from rocsym.ratios.atoms.ranking import Point, points_before, tail_of
 from rocsym.ratios.atoms.turns import blocks_of

@@ -1,7 +1,7 @@
 """The likelihood-ratio test of two laws whose atoms are too many to put in order one by one."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -18,7 +18,8 @@ from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.sample import looked_up
 from rocsym.errors import PrecisionError
 from rocsym.numeric import series
-from rocsym.paths.base import OperatingPoint, Path
+from rocsym.paths.base import Method, OperatingPoint, Path
+from rocsym.paths.integrand import Integrand
 from rocsym.paths.polygons.enclosed import Polygon, Segment
 from rocsym.ratios.atoms.indicators import by_indicators, if_positive
 from rocsym.ratios.atoms.levels import Block, Level, by_level, level_holding, mass_of, masses_above
@@ -42,14 +43,9 @@ class LongPolygon(Path):
     def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
         """The masses of the controls and the cases where the ratio exceeds a number, or also equals it."""
 
-    def _number(self, name: str, method: str, *arguments: sp.Expr) -> sp.Expr:
-        """What a method of the polygon gives, for one argument at most."""
-        numbers = tuple(map(safe.release, arguments))
-        if numbers and numbers[0].free_symbols:
-            return looked_up(
-                f"{name} of the ranked values", LongPolygon._number, (self, name, method), *numbers
-            )
-        value = self._stand_in(f"{name} of the ranked values", _measured, self._source(), method, *numbers)
+    def _number(self, name: str, measure: Callable[..., arb], *arguments: object) -> sp.Expr:
+        """What a method of the enclosed polygon gives."""
+        value = self._stand_in(f"{name} of the ranked values", _measured, self._source(), measure, *arguments)
         return note("straight lines join the values in the order of their ratio", value)
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
@@ -59,39 +55,37 @@ class LongPolygon(Path):
         return self.above(sp.oo, closed=True)[1] if known_equal(q, 0) else self._inner_height(q)
 
     def _inner_height(self, q: sp.Expr) -> sp.Expr:
-        return self._number("height", "height", q)
+        return self._number("height", Polygon.height, q)
 
-    def ends_in_a_jump(self) -> bool:
-        return False
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
+        return self._area_up_to(safe.release(stop)) - self._area_up_to(safe.release(start))
 
-    def is_concave(self) -> bool:
-        return True
-
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
-        return self._number("area", "area", stop) - (0 if start == 0 else self._number("area", "area", start))
+    def _area_up_to(self, q: sp.Expr) -> sp.Expr:
+        if q.free_symbols:
+            return looked_up("area of the ranked values", LongPolygon._area_up_to, (self,), q)
+        return q if q == 0 else self._number("area", Polygon.area, q)
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         return OperatingPoint(*self.above(safe.release(slope)), slope)
 
-    def equal_error(self) -> sp.Expr:
-        return self._number("equal error rate", "equal_error")
+    def meet_antidiagonal(self) -> sp.Expr:
+        return self._number("meeting with the antidiagonal", Polygon.meet_antidiagonal)
 
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        return self._number("average precision", "precision_area", prevalence)
+    def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
+        if integrand.free_symbols:
+            return super()._integrate(integrand, method)
+        return self._number("integral", Polygon.integrate, integrand)
 
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        return self._number("squared placement", "squared_placement")
-
-    def tie_chance(self, way: str | None) -> sp.Expr:
-        return self._number("chance of a tie", "tie_chance")
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        return self._number("sum over the ties", Polygon.sum_over_ties, power)
 
 
 def _height(path: LongPolygon, q: sp.Expr) -> sp.Expr:
     return sp.S.One if q == 1 else path.tpr(q)
 
 
-def _measured(source: "_Counts | _Values", method: str, *arguments: sp.Expr) -> arb:
-    return getattr(_polygon(source, ctx.prec), method)(*arguments)
+def _measured(source: "_Counts | _Values", measure: Callable[..., arb], *arguments: object) -> arb:
+    return measure(_polygon(source, ctx.prec), *arguments)
 
 
 @lru_cache(maxsize=1)
@@ -169,7 +163,7 @@ class TurningPolygon(LongPolygon):
         fpr, tpr = masses_above(self.blocks, level)
         return note(_RULE, tpr + level.ratio * (q - fpr))
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         level = level_holding(self.blocks, sp.S.One, [0, 1])
         fpr, tpr = masses_above(self.blocks, level)
         return note(_RULE, fpr if level.ratio == sp.oo else fpr + (1 - fpr - tpr) / (1 + level.ratio))

@@ -13,28 +13,29 @@ from flint import arb
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below, is_positive, note
-from rocsym.calculus.summation.balls import MOST_CHARGED, ball, charge
+from rocsym.calculus.summation.balls import MOST_CHARGED, charge
 from rocsym.calculus.summation.sums import added
-from rocsym.distributions.parts import MOST_ATOMS, require_listable
+from rocsym.distributions.parts import MOST_ATOMS
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.distributions.sample_tally import Tally, aligned, running, twice_the_wins
 from rocsym.distributions.scores import Array, as_expr
-from rocsym.paths.base import OperatingPoint, Order, Path, precision
-from rocsym.paths.polygons.segments import Unattained, precision_along, precision_of_segments
+from rocsym.paths.base import Method, OperatingPoint, Order, Path, Unattained
+from rocsym.paths.integrand import ANY_SIDE, Integrand, Side, in_ring
+from rocsym.paths.polygons.enclosed import along_sides
 from rocsym.ratios.atoms.tallies import ratio_tallies
 from rocsym.symbolic.discrete import LongSum
 
 _MOST_DIGITS_WRITTEN = 3000
+_MOST_INTEGRATED_ONE_BY_ONE = 40
 
 
 @dataclass(frozen=True)
 class TallyPolygon(Path):
-    """A polygon. Between two samples, precision is summed in steps, as is the custom."""
+    """The polygon of two laws whose values and masses are fractions, with every sum in whole numbers."""
 
     controls: Tally
     cases: Tally
     order: Order
-    in_steps: bool
 
     @cached_property
     def _table(self) -> tuple[Array, Array, Array]:
@@ -103,13 +104,20 @@ class TallyPolygon(Path):
             sp.Rational(twice, 2 * self.controls.total * self.cases.total) + (q - left) * (low + height) / 2
         )
 
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         area = self._area_up_to(safe.release(stop)) - self._area_up_to(safe.release(start))
         return note("trapezoids, so that ties count half", area)
 
     def is_concave(self) -> bool:
         return bool((self._bends >= 0).all())
 
+    def arcs(self) -> None:
+        return None
+
+    def has_rational_corners(self) -> bool:
+        return True
+
+    @cached_property
     def _hull(self) -> list[int]:
         """The corners of the least concave curve above this one."""
         kept = self._corners
@@ -132,7 +140,7 @@ class TallyPolygon(Path):
         return [index for index, _, _ in hull]
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        hull, slope = self._hull(), safe.release(slope)
+        hull, slope = self._hull, safe.release(slope)
 
         def stops_gaining(place: int) -> bool:
             (left, low), (right, high) = self._point(hull[place]), self._point(hull[place + 1])
@@ -147,55 +155,75 @@ class TallyPolygon(Path):
         end = sp.oo if self.order == "lower" else -sp.oo
         return (Unattained if as_expr(values[-1]) == end else OperatingPoint)(*rates, end)
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         index = bisect_left(range(len(self._points[0])), True, key=lambda at: bool(sum(self._point(at)) >= 1))
         (left, low), (right, high) = self._point(index - 1), self._point(index)
         return left + (right - left) * (1 - left - low) / (right - left + high - low)
 
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        prevalence, rises = safe.release(prevalence), np.flatnonzero(self._table[2])
-        if self.in_steps and prevalence.is_Rational:
-            return note("precision at each threshold, times the gain in recall", self._step_sum(prevalence))
-        if len(rises) > MOST_ATOMS and not prevalence.free_symbols:
-            return LongSum(f"sum of {len(rises):,} terms", _precision_in_balls, self, prevalence)
-        require_listable(len(rises))
-        terms = []
-        for index in rises:
-            (left, low), (right, high) = self._point(index), self._point(index + 1)
-            terms.append(
-                (high - low) * precision(prevalence, right, high)
-                if self.in_steps
-                else precision_along(prevalence, left, low, right - left, high - low)
-            )
-        return added(terms)
+    def _sides(self, integrand: Integrand) -> list[Array]:
+        """As counts, the sides on which the integrand's own rate rises."""
+        ends = np.arange(len(self._points[0])) if integrand.in_steps else self._corners
+        starts = [counts[ends[:-1]] for counts in self._points]
+        gains = [np.diff(counts[ends]) for counts in self._points]
+        rows = np.flatnonzero(gains[integrand.against])
+        return [counts[rows] for counts in (*starts, *gains)]
 
-    def _precisions(self, prevalence: sp.Rational) -> tuple[Array, Array]:
-        """The numerators and denominators of the step sum, times the cases' total."""
-        odds = Fraction(prevalence.p * self.controls.total, (prevalence.q - prevalence.p) * self.cases.total)
-        rises = np.flatnonzero(self._table[2])
-        alarms, hits = (counts[rises + 1].astype(object) for counts in self._points)
-        hits *= odds.numerator
-        return self._table[2][rises].astype(object) * hits, hits + alarms * odds.denominator
+    @property
+    def _totals(self) -> tuple[int, ...]:
+        return (self.controls.total, self.cases.total) * 2
 
-    def _step_sum(self, prevalence: sp.Rational) -> sp.Expr:
-        if prevalence == 1:
-            return prevalence
-        tops, bottoms = self._precisions(prevalence)
-        total = Fraction(0)
-        for top, bottom in zip(tops, bottoms, strict=True):
-            total += Fraction(top, bottom)
+    def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
+        sides = self._sides(integrand)
+        term = integrand.along(ANY_SIDE, closed=False)
+        if integrand.is_polynomial:
+            return note("the sum over the sides of the polygon", self._polynomial_sum(term, sides))
+        is_rational = (
+            term.is_rational_function() and not integrand.free_symbols and not term.atoms(sp.Function)
+        )
+        if is_rational and (total := self._rational_sum(term, sides)) is not None:
+            return note("the sum over the sides of the polygon", total)
+        count = len(sides[0])
+        if count <= (
+            MOST_ATOMS if not term.has(sp.Integral) and not is_rational else _MOST_INTEGRATED_ONE_BY_ONE
+        ):
+            rows = zip(*(counts.tolist() for counts in sides), strict=True)
+            exact = (Side(*map(sp.Rational, row, self._totals)) for row in rows)
+            return added([integrand.along(side, method.is_closed) for side in exact])
+        if integrand.free_symbols:
+            return super()._integrate(integrand, method)
+        return LongSum(f"sum of {count:,} terms", _in_balls, self, integrand)
+
+    def _polynomial_sum(self, term: sp.Expr, sides: list[Array]) -> sp.Expr:
+        total = sp.S.Zero
+        for powers, weight in sp.Poly(term, *ANY_SIDE).terms():
+            # Each term has a gain as a factor, and the gains add up to the total, so no sum exceeds this.
+            whole = math.prod(map(pow, self._totals, powers))
+            columns = (counts.astype(np.int64 if whole < 2**63 else object) for counts in sides)
+            product = math.prod(counts**power for counts, power in zip(columns, powers, strict=True) if power)
+            total += weight * sp.Rational(int(np.sum(product)), whole)
+        return total
+
+    def _rational_sum(self, term: sp.Expr, sides: list[Array]) -> sp.Expr | None:
+        """None if its denominator grows too long to write out."""
+        in_counts = term.xreplace(
+            {each: each / total for each, total in zip(ANY_SIDE, self._totals, strict=True)}
+        )
+        parts, total = sp.together(in_counts).as_numer_denom(), Fraction(0)
+        if not all(atom.is_Rational or atom.is_Symbol for atom in in_counts.atoms()):
+            return None
+        for start in range(0, len(sides[0]), MOST_ATOMS):
+            block = [counts[start : start + MOST_ATOMS].astype(object) for counts in sides]
+            tops, bottoms = (in_ring(part, dict(zip(ANY_SIDE, block, strict=True)), int) for part in parts)
+            total += sum(map(Fraction, tops, bottoms))
             if total.denominator.bit_length() * math.log10(2) > _MOST_DIGITS_WRITTEN:
-                return LongSum(f"sum of {len(tops):,} fractions", _mean_precision, self, prevalence)
-        return sp.S(total / self.cases.total)
+                return None
+        return sp.S(total)
 
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        rows, hits = np.flatnonzero(self._table[1]), self._points[1]
-        twice = (hits[rows] + hits[rows + 1]).astype(object)
-        total = np.dot(self._table[1][rows].astype(object), twice * twice)
-        return sp.Rational(total, 4 * self.controls.total * self.cases.total**2)
-
-    def tie_chance(self, way: str | None) -> sp.Expr:
-        return sp.Rational(int(np.dot(*self._table[1:])), self.controls.total * self.cases.total)
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        across, up = self._table[1:]
+        ties = np.flatnonzero((across != 0) & (up != 0))
+        total = np.dot(across[ties].astype(object), up[ties].astype(object) ** power)
+        return sp.Rational(total, self.controls.total * self.cases.total**power)
 
     def vertices(self) -> list[tuple[sp.Rational, sp.Rational]]:
         return [self._point(index) for index in self._corners]
@@ -205,19 +233,9 @@ def _height(path: TallyPolygon, q: sp.Expr) -> sp.Expr:
     return sp.S.One if q == 1 else path._segment(q)[-1]
 
 
-def _mean_precision(path: TallyPolygon, prevalence: sp.Rational) -> arb:
-    rows = zip(*path._precisions(prevalence), strict=True)
-    return sum(arb(top) / bottom for top, bottom in rows) / path.cases.total
-
-
-def _precision_in_balls(path: TallyPolygon, prevalence: sp.Expr) -> arb:
-    rises, totals = np.flatnonzero(path._table[2]), (path.controls.total, path.cases.total)
-    charge(min(len(rises), MOST_CHARGED))
-    fprs, tprs, across, up = (
-        [arb(count) / total for count in counts[rises].tolist()]
-        for counts, total in zip((*path._points, *path._table[1:]), totals * 2, strict=True)
-    )
-    if not path.in_steps:
-        return precision_of_segments(prevalence, fprs, tprs, across, up)
-    share, rows = ball(prevalence), zip(fprs, tprs, across, up, strict=True)
-    return sum(rise * precision(share, fpr + run, tpr + rise) for fpr, tpr, run, rise in rows)
+def _in_balls(path: TallyPolygon, integrand: Integrand) -> arb:
+    sides = path._sides(integrand)
+    charge(min(len(sides[0]), MOST_CHARGED))
+    units = (1 / arb(total) for total in path._totals)
+    balls = ([unit * count for count in counts.tolist()] for counts, unit in zip(sides, units, strict=True))
+    return along_sides(integrand, *balls)

@@ -1,6 +1,7 @@
 """The ROC curve of two laws of which at least one has atoms."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,18 +24,20 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.summation.rates import Rates
-from rocsym.calculus.summation.sums import Span, Statistic, TwoLaws
+from rocsym.calculus.summation.sums import Span, TwoLaws
 from rocsym.distributions.lattice import PoissonMasses
-from rocsym.distributions.parts import K, Parts, compare
-from rocsym.distributions.pieces import segments
+from rocsym.distributions.parts import K, Parts, by_value, compare
+from rocsym.distributions.pieces import Piece, segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
-from rocsym.paths.base import WAYS, OperatingPoint, Path, precision
+from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.densities import density_path
+from rocsym.paths.integrand import Integrand, Side
 from rocsym.paths.polygons import optimum
-from rocsym.paths.polygons.segments import precision_along, precision_at_one_rate
 from rocsym.ratios.atoms.indicators import by_indicators
 from rocsym.ratios.atoms.levels import Block
 from rocsym.ratios.atoms.ranking import Ranking
+from rocsym.ratios.groups import CASES, CONTROLS
+from rocsym.ratios.stretches import Stretch, log_ratio, straight_stretch, stretches_of
 from rocsym.special import MarcumP, MarcumQ
 from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.implicit import integral
@@ -49,8 +52,6 @@ class AtomPath(Path):
     controls: Parts
     cases: Parts
     upper: bool
-    in_steps: bool = False
-    """Whether precision is summed in steps, as it is between two samples."""
     shared_map: sp.Expr = X
     """The shared map that was cancelled, by which a threshold goes back to the user's scale."""
     trend: int = 1
@@ -60,10 +61,10 @@ class AtomPath(Path):
     def _pair(self) -> TwoLaws:
         return TwoLaws((self.controls, self.cases), self.upper)
 
-    def _is_closed(self, way: str | None) -> bool:
-        if way == WAYS[1] and not (self.controls.densities or self.cases.densities):
+    def _is_closed(self, method: Method) -> bool:
+        if method is Method.BY_PARTS and not (self.controls.densities or self.cases.densities):
             decline()
-        return way is not None
+        return method.is_closed
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         q = safe.release(q)
@@ -110,10 +111,10 @@ class AtomPath(Path):
         order = compare(other, own) * (-1 if self.upper else 1)
         return order > 0 or (order == 0 and self.controls.mass(own) == 0 and self.cases.mass(own) != 0)
 
-    def area(self, start: sp.Expr, stop: sp.Expr, way: str | None) -> sp.Expr:
+    def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if self.controls == self.cases:
             return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
-        if way is not None and (start, stop) == (0, 1) and (rates := self._poisson_rates()):
+        if method.is_closed and (start, stop) == (0, 1) and (rates := self._poisson_rates()):
             lesser, greater = (safe.power(2 * rate, sp.S.Half) for rate in rates[:: 1 if self.upper else -1])
             both = MarcumQ(1, greater, lesser) + MarcumP(1, lesser, greater)
             return (
@@ -121,7 +122,7 @@ class AtomPath(Path):
                 if is_zero(rates[0] - rates[1])
                 else note("the Skellam law of a difference", both / 2)
             )
-        area = self._area_up_to(safe.release(stop), way) - self._area_up_to(safe.release(start), way)
+        area = self._area_up_to(safe.release(stop), method) - self._area_up_to(safe.release(start), method)
         return note("ties count half", area)
 
     def _poisson_rates(self) -> list[sp.Expr]:
@@ -135,11 +136,11 @@ class AtomPath(Path):
         rates = [each.rate for each in counts if isinstance(each, PoissonMasses)]
         return rates if len(rates) == 2 else []
 
-    def _area_up_to(self, q: sp.Expr, way: str | None) -> sp.Expr:
+    def _area_up_to(self, q: sp.Expr, method: Method) -> sp.Expr:
         if known_equal(q, 0):
             return sp.S.Zero
         threshold, is_atom = (None, False) if known_equal(q, 1) else self.controls.locate(q, self.upper)
-        mean = partial(self._pair.mean, closed=self._is_closed(way), beyond=threshold)
+        mean = partial(self._pair.mean, closed=self._is_closed(method), beyond=threshold)
         if self.controls.runs and self._pair.is_better_summed(1):
             # In horizontal strips, one for each atom of the cases.
             area = mean(1, lambda controls, _: q - controls.middle)
@@ -164,7 +165,9 @@ class AtomPath(Path):
                 smooth = density_path(law, other_law, "higher" if self.upper else "lower")
                 with unrecorded():
                     area += (
-                        weight * other_weight * smooth.area(sp.S.Zero, safe.hold_awkward(reach / weight), way)
+                        weight
+                        * other_weight
+                        * smooth.area(sp.S.Zero, safe.hold_awkward(reach / weight), method)
                     )
         return area
 
@@ -178,17 +181,17 @@ class AtomPath(Path):
             threshold=self.trend * at if at.is_infinite else safe.replace(self.shared_map, {X: at})
         )
 
-    def equal_error(self) -> sp.Expr:
+    def meet_antidiagonal(self) -> sp.Expr:
         if self.controls.tally or self.cases.tally:
-            return self._equal_error_of_tally(int(not self.controls.tally))
+            return self._meet_on_tally(int(not self.controls.tally))
         # There the two rates add up to 1, so it is the median of the even mixture.
         both = Parts.mixed((sp.S.Half, law) for law in (self.controls, self.cases))
         threshold, is_atom = both.locate(sp.S.Half, self.upper, inward=False)
         if not is_atom:
             return self.controls.beyond(threshold, self.upper)
-        return _equal_error_on(*self._pair.rates_at(threshold))
+        return _meet_on_side(*self._pair.rates_at(threshold))
 
-    def _equal_error_of_tally(self, of: int) -> sp.Expr:
+    def _meet_on_tally(self, of: int) -> sp.Expr:
         atoms = self._pair.laws[of].atoms
         places = range(len(atoms))[:: -1 if self.upper else 1]
 
@@ -201,98 +204,125 @@ class AtomPath(Path):
             atoms[places[bisect_left(places, True, hi=len(places) - 1, key=is_reached)]][0]
         )
         if is_below(own.beyond + other.beyond, sp.S.One):
-            return _equal_error_on(own, other)
+            return _meet_on_side(own, other)
         # It lies before this value, where the tally's rate stands still.
         return 1 - other.beyond if of else own.beyond
 
-    def _over_density(self, of: int, statistic: Statistic, way: str | None) -> sp.Expr:
-        """The integral of one law's density times a statistic."""
-        laws, total = self._pair.laws, sp.S.Zero
-        if not laws[of].densities:
-            return total
-        first, second = optimum.without_runs(*laws)
-        laws, densities = (first, second), [*first.densities, *second.densities]
+    def cells(self) -> Iterator[tuple[sp.Expr, sp.Expr, list[Piece]]]:
+        """From left to right, where there is a density and no atom: the ends, and each law as one piece there."""
+        laws = optimum.without_runs(self.controls, self.cases)
         cuts = [value for value, _ in Parts.mixed((sp.S.One, law) for law in laws).atoms]
-        for low, high, pieces in segments(*(law.pieces_with_tails() for _, law in densities)):
-            own = pieces[-1 if of else 0]
+        for low, high, pieces in segments(
+            *(each.pieces_with_tails() for law in laws for _, each in law.densities)
+        ):
             inside = [cut for cut in cuts if compare(low, cut) < 0 and compare(cut, high) < 0]
-            for left, right in zip([low, *inside], [*inside, high], strict=True) if own.density != 0 else ():
-                rates = [
-                    Rates(
-                        sp.S.Zero,
-                        law.stepped_beyond(safe.release(left), self.upper, closed=not self.upper),
-                        sp.Add(*(weight * piece.tail(self.upper) for weight, _ in law.densities)),
-                    )
-                    for law, piece in zip(laws, (pieces[0], pieces[-1]), strict=True)
-                ]
-                factor, ends = statistic(*rates), map(safe.hold_awkward, (left, right))
-                if not factor.has(X):
-                    total += factor * own.mass(*ends)
-                elif way is None:
-                    total += integral(safe.replace(own.density * factor, {X: _MARKER}), _MARKER, *ends)
-                else:
-                    total += integrate(own.density * factor, X, *ends)
-        return laws[of].densities[0][0] * total
+            for left, right in zip([low, *inside], [*inside, high], strict=True):
+                ends = safe.hold_awkward(left), safe.hold_awkward(right)
+                yield (
+                    *ends,
+                    [
+                        _within(law, piece, *ends)
+                        for law, piece in zip(laws, (pieces[0], pieces[-1]), strict=True)
+                    ],
+                )
 
-    def precision_area(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        def at_atom(own: Rates, other: Rates) -> sp.Expr:
-            if self.in_steps:
-                return precision(prevalence, own.beyond + own.mass, other.beyond + other.mass)
-            return precision_along(prevalence, own.beyond, other.beyond, own.mass, other.mass) / other.mass
+    def arcs(self) -> tuple[list[Stretch], bool] | None:
+        if not (self.controls.densities and self.cases.densities):
+            return None
+        found = [
+            ((each.low, 1), each)
+            for left, right, pieces in self.cells()
+            for each in stretches_of(log_ratio(pieces[0], pieces[1], left, right), left, right, pieces)
+        ]
+        laws = optimum.without_runs(self.controls, self.cases)
+        for value, _ in Parts.mixed((sp.S.One, law) for law in laws).atoms:
+            masses = [(law.beyond(value, upper=False), law.mass(value)) for law in laws]
+            found.append(((value, 0), straight_stretch(masses)))
+        found.sort(key=lambda each: (by_value(safe.release(each[0][0])), each[0][1]), reverse=self.upper)
+        return [stretch for _, stretch in found], self.upper
 
-        if self.controls == self.cases:
-            return prevalence
-        if not self.in_steps and self._pair.is_better_summed(0):
-            return self._precision_over_controls(prevalence, way)
-        # The formula of a span divides by the share of positives, which is 0 where a run starts.
-        starts = [run.low for run in self.cases.runs if not self.upper]
-        atoms = self._pair.mean(1, at_atom, self._is_closed(way), alone=starts)
-        return atoms + self._over_density(1, lambda a, b: precision(prevalence, a.beyond, b.beyond), way)
+    def _over_density(self, integrand: Integrand, method: Method) -> sp.Expr:
+        total = sp.S.Zero
+        for left, right, pieces in self.cells() if self._pair.laws[integrand.against].densities else ():
+            own = pieces[integrand.against]
+            factor = own.density and integrand(*(piece.tail(self.upper) for piece in pieces))
+            if not factor.has(X):
+                total += factor * own.mass(left, right)
+            elif method.is_closed:
+                total += integrate(own.density * factor, X, left, right)
+            else:
+                total += integral(safe.replace(own.density * factor, {X: _MARKER}), _MARKER, left, right)
+        return total
 
-    def _precision_over_controls(self, prevalence: sp.Expr, way: str | None) -> sp.Expr:
-        """By parts: the area that is left if all the controls come first, plus what each gives back by coming late."""
-        odds = (1 - prevalence) / prevalence
-
-        def regained(own: Rates, other: Rates) -> sp.Expr:
-            fpr, tpr = own.beyond, other.beyond
-            before = precision_at_one_rate(odds, fpr, tpr)
-            after = precision_at_one_rate(odds, fpr + own.mass, tpr + other.mass)
-            along = other.mass and precision_along(prevalence, fpr, tpr, own.mass, other.mass)
-            return (before + along - after) / own.mass
-
-        # The formulas are 0·∞ where no control is positive yet.
-        starts = [run.low for run in self.controls.runs if not self.upper]
-        # Controls of mass m give back at most odds·m·ln(1 + 1/(odds·m)), which is below √(odds·m).
-        total = self._pair.mean(
-            0, regained, self._is_closed(way), alone=starts, remainder=lambda _, mass: sp.sqrt(odds * mass)
-        )
-        return precision_at_one_rate(odds, sp.S.One, sp.S.One) + total
-
-    def squared_placement(self, way: str | None) -> sp.Expr:
-        closed = self._is_closed(way)
+    def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
+        if self.controls == self.cases and not integrand.in_steps:
+            return note("the laws are equal, so the curve is the diagonal", integrand.along(Side(0, 0, 1, 1)))
         if not self.controls.free_symbols | self.cases.free_symbols and self.tpr(sp.S.Zero) == 1:
-            return note("every case outranks every control", sp.S.One)
-        has_no_atoms = not self.controls.atoms and not self.controls.runs
-        if not self.cases.densities and (has_no_atoms or self._pair.is_better_summed(1)):
-            # By parts: each atom of the cases raises the square for all the controls that it outranks.
-            return 2 * self._pair.mean(
-                1, lambda a, b: b.middle * (1 - a.middle) - a.mass * b.mass / 8, closed
+            return note("every case outranks every control", integrand.on_the_edge(is_perfect=True))
+        own, other = (self._pair.laws[group] for group in (integrand.against, integrand.against.other))
+        is_shorter = not (own.atoms or own.runs) or self._pair.is_better_summed(integrand.against.other)
+        if is_shorter and not other.densities and not integrand.in_steps and integrand.is_smooth:
+            return integrand.on_the_edge(is_perfect=False) + self._over_atoms(
+                integrand, method, by_parts=True
             )
-        atoms = self._pair.mean(0, lambda _, cases: cases.middle**2, closed)
-        return atoms + self._over_density(0, lambda _, cases: cases.beyond**2, way)
+        return self._over_atoms(integrand, method, by_parts=False) + self._over_density(integrand, method)
 
-    def tie_chance(self, way: str | None) -> sp.Expr:
-        if way is not None and (rates := self._poisson_rates()):
+    def _over_atoms(self, integrand: Integrand, method: Method, by_parts: bool) -> sp.Expr:
+        """A sum over the atoms of the integrand's own group or, by parts, over those of the other."""
+        group = integrand.against.other if by_parts else integrand.against
+
+        def factor(controls: Rates, cases: Rates) -> sp.Expr:
+            side = Side(controls.beyond, cases.beyond, controls.mass, cases.mass)
+            if by_parts:
+                return integrand.gained_by_parts(side)
+            # A formula for endless sides would divide by masses that vanish.
+            return integrand.mean_on(side, closed=method.is_closed and not sp.Tuple(*side).has(K, X))
+
+        return self._pair.mean(
+            group,
+            factor,
+            self._is_closed(method),
+            # The formula of a span may be 0/0 where a lattice starts.
+            alone=[
+                run.low
+                for run in self._pair.laws[group].runs
+                if not self.upper and not integrand.is_polynomial
+            ],
+            remainder=partial(integrand.rest, by_parts=by_parts),
+        )
+
+    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
+        if power == 1 and method.is_closed and (rates := self._poisson_rates()):
             return sp.exp(-sum(rates)) * sp.besseli(0, 2 * safe.power(sp.Mul(*rates), sp.S.Half))
-        of = int(self._pair.is_better_summed(1))
-        return self._pair.mean(of, lambda *rates: rates[1 - of].mass, self._is_closed(way))
+        if self._pair.is_better_summed(CASES):
+            return self._pair.mean(
+                CASES, lambda a, b: a.mass * b.mass ** (power - 1), self._is_closed(method)
+            )
+        return self._pair.mean(CONTROLS, lambda _, cases: cases.mass**power, self._is_closed(method))
+
+
+def _within(law: Parts, piece: Piece, left: sp.Expr, right: sp.Expr) -> Piece:
+    """The whole law between two neighbouring cuts, where its density, if it has one, is that piece."""
+    weight = law.densities[0][0] if law.densities else sp.S.Zero
+    below, above = (
+        law.stepped_beyond(safe.release(left), upper, closed=not upper) for upper in (False, True)
+    )
+    return Piece(
+        left,
+        right,
+        density=weight * piece.density,
+        cdf=below + weight * piece.cdf,
+        sf=above + weight * piece.sf,
+        below=below + weight * piece.tail_at(left, upper=False),
+        above=above + weight * piece.tail_at(right, upper=True),
+    )
 
 
 def _on_segment(q: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
     return cases.beyond + (cases.mass and cases.mass * (q - controls.beyond) / controls.mass)
 
 
-def _equal_error_on(controls: Rates, cases: Rates) -> sp.Expr:
+def _meet_on_side(controls: Rates, cases: Rates) -> sp.Expr:
     return controls.beyond + controls.mass * (1 - controls.beyond - cases.beyond) / (
         controls.mass + cases.mass
     )
@@ -311,8 +341,8 @@ class RankedPath(AtomPath):
     """The likelihood-ratio test: a threshold on labels that are in the order of the ratio."""
 
     @classmethod
-    def of(cls, ranking: Ranking, in_steps: bool) -> "RankedPath":
-        return cls(*ranking.laws, ranking.trend > 0, in_steps)
+    def of(cls, ranking: Ranking) -> "RankedPath":
+        return cls(*ranking.laws, ranking.trend > 0)
 
     def is_concave(self) -> bool:
         return True
