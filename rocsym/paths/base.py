@@ -1,7 +1,7 @@
 """What every ROC curve offers as a path through the unit square, whatever laws it comes from. It knows no measure."""
 
 from abc import ABC, abstractmethod
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 import sympy as sp

@@ -26,7 +26,7 @@ _COST_OF_A_TAIL = 200
 
 def charge(values: int) -> None:
     """Count work that grows with the precision, so that a sum which is exactly 0 is soon given up."""
-    work.current().spend(int(values * max(ctx.prec / _USUAL_BITS, 1) ** 1.5))
+    work.current().spend(int(values * max(ctx.prec / _USUAL_BITS, 1) ** 1.3))
 
 
 def ball(number: sp.Expr) -> arb:
