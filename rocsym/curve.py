@@ -18,6 +18,7 @@ from rocsym.distributions.base import Distribution, Law, read_probability, stric
 from rocsym.errors import ParameterError
 from rocsym.pairs import path_of
 from rocsym.paths.base import OPPOSITE, Order, Path
+from rocsym.ratios.groups import Group
 from rocsym.result import Recipe, Result, derive, read_values
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.typeset import typeset
@@ -128,7 +129,7 @@ class Curve(FormulaLike):
         """The chance that a case, or a control, tests positive at this threshold."""
         law = self.cases if of_cases else self.controls
         if self.order == "ratio":
-            law = ratio_law(self.controls, self.cases, of_cases)
+            law = ratio_law(self.controls, self.cases, Group(of_cases))
         assert isinstance(law, Distribution)
         rate = law.sf(threshold) if self.order != "lower" else law.strictly_below(threshold)
         return replace(rate, conditions=merged(self.conditions, rate.conditions))
@@ -147,8 +148,8 @@ class Curve(FormulaLike):
 
     def substituted(self, values: Values) -> "Curve":
         controls, cases, own = (
-            self.controls.at(values),
-            self.cases.at(values),
+            self.controls.substituted(values),
+            self.cases.substituted(values),
             restricted(values, self.free_symbols),
         )
         return replace(

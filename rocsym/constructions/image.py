@@ -1,8 +1,11 @@
-"""The law of a function of a marker."""
+"""The law of a function of a marker that has a density.
+
+The support is cut into stretches on which the function is monotone. The density of its value is the sum over them
+of f(x)·|dx/dy| at the inverse x(y) (Casella and Berger, Statistical Inference, section 2.1).
+"""
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import sympy as sp
@@ -10,18 +13,14 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import between, is_at_most, is_below, known_equal
 from rocsym.algebra.inversion import invert
-from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.monotone import Run, slope_of, trend_runs
-from rocsym.constructions.formulas import between_zeros, continuous_parts, shown
+from rocsym.calculus.monotone import slope_of
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, in_order
 from rocsym.errors import ConditionError
 from rocsym.paths.level_sets import descend, part_holding
-from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend, stretches_of
-from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import Conditions
+from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
 from rocsym.symbolic.implicit import Root
 
 
@@ -78,7 +77,7 @@ class Image(Continuous):
 
     @property
     def support(self) -> sp.Set:
-        return super(Continuous, self).support
+        return self.hull
 
     def pieces(self) -> list[Piece]:
         stretches = self.stretches()
@@ -114,38 +113,3 @@ class Image(Continuous):
 
 def _at(expr: sp.Expr, point: sp.Expr) -> sp.Expr:
     return safe.replace(expr, {X: point})
-
-
-@dataclass(frozen=True, repr=False)
-class Transformed(Image):
-    """The law of `function`, an expression in `X`, under the law `original`."""
-
-    original: Continuous
-    function: sp.Expr
-    conditions: Conditions
-
-    @property
-    def source(self) -> Continuous:
-        return self.original
-
-    def as_image(self) -> tuple[Continuous, sp.Expr]:
-        return self.original, self.function
-
-    def stretches(self) -> list[Stretch]:
-        stretches = []
-        for piece in self.original.pieces_with_tails():
-            for low, high, formula in continuous_parts(self.function, piece.low, piece.high):
-                runs = [
-                    Run(left, right, run.sign)
-                    for run in trend_runs(formula, X, low, high)
-                    for left, right in between_zeros(slope_of(formula, X), run.low, run.high)
-                ]
-                stretches += stretches_of(formula, low, high, [piece], runs)
-        return stretches
-
-    def substituted(self, values: Values) -> "Transformed":
-        conditions = substitute_conditions(self.conditions, values)
-        return Transformed(self.original.substituted(values), substituted(self.function, values), conditions)
-
-    def __repr__(self) -> str:
-        return f"transform({self.original}, {shown(self.function, self.free_symbols)[0]})"

@@ -1,19 +1,25 @@
-"""The length-biased version of a law."""
+"""The length-biased version of a law, in which each value counts in proportion to its size.
 
-from dataclasses import dataclass
+Each part of the law is biased by itself, and weighs in with its own contribution to the mean.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_below, remembered, unrecorded
+from rocsym.algebra.cases import is_below, is_zero, remembered, unrecorded
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.expectation import diverges
-from rocsym.constructions import discrete
 from rocsym.constructions.integrated import Integrated, mass_of
 from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.lattice import Lattice, NegativeBinomialMasses
+from rocsym.distributions.parts import Parts, parts_of
 from rocsym.distributions.pieces import Piece
+from rocsym.distributions.sample import Categorical, Listed
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.pairs import require_law
 from rocsym.result.assembly import conditions_for
@@ -21,27 +27,60 @@ from rocsym.symbolic.conditions import Conditions
 
 
 @dataclass(frozen=True, repr=False)
-class LengthBiased(Integrated):
-    original: Continuous
+class LengthBiased(Distribution):
+    original: Distribution
     conditions: Conditions
 
-    @remembered
-    def pieces(self) -> list[Piece]:
-        pieces = self.original.pieces()
-        with unrecorded():
-            mean = sp.Add(*(mass_of(X * piece.density, piece.low, piece.high) for piece in pieces))
-        mean = safe.hold_awkward(tidy(mean))
-        return [Piece(piece.low, piece.high, X * piece.density / mean) for piece in pieces]
+    @property
+    def has_density(self) -> bool:
+        return self.original.has_density
 
-    def substituted(self, values: Values) -> Law:  # type: ignore[override]
+    def parts(self) -> Parts:
+        parts = parts_of(self.original)
+        sized = [(value * mass, Parts.certain(value)) for value, mass in parts.atoms]
+        sized += [(run.weight * size, each) for run in parts.runs for size, each in _biased_lattice(run)]
+        for weight, law in parts.densities:
+            sized.append((weight * _mean(law), BiasedDensity(law, self.conditions).parts()))
+        sized = [(size, each) for size, each in sized if not is_zero(size)]
+        mean = sp.Add(*(size for size, _ in sized))
+        return Parts.mixed((size / mean, each) for size, each in sized)
+
+    def rebuilt(self, values: Values) -> Distribution:
         return length_biased(self.original.substituted(values))
 
     def __repr__(self) -> str:
         return f"length_biased({self.original})"
 
 
-def length_biased(law: Law) -> Law:
-    """The law with density x f(x)/E[X]. It needs a law without negative values, and a finite mean.
+class BiasedDensity(Integrated, LengthBiased):
+    original: Continuous
+
+    @remembered
+    def pieces(self) -> list[Piece]:
+        mean = safe.hold_awkward(_mean(self.original))
+        return [Piece(piece.low, piece.high, X * piece.density / mean) for piece in self.original.pieces()]
+
+
+def _mean(law: Continuous) -> sp.Expr:
+    pieces = law.pieces()
+    with unrecorded():
+        return tidy(sp.Add(*(mass_of(X * piece.density, piece.low, piece.high) for piece in pieces)))
+
+
+def _biased_lattice(run: Lattice) -> Iterator[tuple[sp.Expr, Parts]]:
+    """k f(k) as a sum of multiples of laws. For the count j = k - shift, it is shift·f plus j f."""
+    counts, shift = run.counts, run.shift
+    if isinstance(counts, NegativeBinomialMasses) and counts.n == shift:
+        # Counting trials, not failures, it stays a single lattice.
+        yield counts.n / counts.p, Parts(runs=(Lattice(counts.biased(), shift=shift),))
+        return
+    yield shift, Parts(runs=(replace(run, weight=sp.S.One),))
+    moved_on = Parts(runs=(Lattice(counts.biased(), shift=shift + 1),))
+    yield counts.mean, Parts.certain(shift + 1) if is_zero(counts.top - 1) else moved_on
+
+
+def length_biased(law: Law) -> Distribution:
+    """The law with density or mass x f(x)/E[X]. It needs a law without negative values, and a finite mean.
 
     >>> import rocsym as rs
     >>> length_biased(rs.Exponential(1)).cdf(1).expr
@@ -49,18 +88,20 @@ def length_biased(law: Law) -> Law:
     """
     if not isinstance(law := require_law(law, "the law"), Distribution):
         raise ParameterError(f"length bias needs the law of one marker, not {law}")
-    if not isinstance(law, Continuous):
-        return discrete.length_biased(law)
-    return LengthBiased(law, conditions_for(lambda: _check(law), law.conditions))
+    conditions = conditions_for(lambda: _require_sizes(law), law.conditions)
+    if isinstance(law, Listed) and law.tally:
+        return Categorical.of_tally(law.tally.size_biased().normalised())
+    return (LengthBiased if law.has_atoms else BiasedDensity)(law, conditions)
 
 
-def _check(law: Continuous) -> None:
-    pieces = law.pieces()
-    if is_below(pieces[0].low, sp.S.Zero):
-        raise ConditionError(
-            f"length bias and Lorenz curves need a law without negative values, but {law} has some"
-        )
-    if diverges(pieces[-1].density, X, pieces[-1].low, pieces[-1].high):
-        raise ConditionError(
-            f"length bias and Lorenz curves need a finite mean, but that of {law} is infinite"
-        )
+def _require_sizes(law: Distribution) -> None:
+    parts, needs = parts_of(law), "length bias and Lorenz curves need"
+    values = [value for value, _ in (*parts.atoms[:1], *parts.atoms[-1:])]
+    pieces = [each.pieces() for _, each in parts.densities]
+    lows = *values[:1], *(run.low for run in parts.runs), *(first.low for first, *_ in pieces)
+    if any(is_below(low, sp.S.Zero) for low in lows):
+        raise ConditionError(f"{needs} a law without negative values, but {law} has some")
+    if any(diverges(last.density, X, last.low, last.high) for *_, last in pieces):
+        raise ConditionError(f"{needs} a finite mean, but that of {law} is infinite")
+    if sp.oo in values or (not parts.runs and not pieces and is_zero(values[-1])):
+        raise ConditionError(f"{needs} a finite, positive mean, but {law} has none")

@@ -1,7 +1,7 @@
 """Mixtures of laws."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import sympy as sp
@@ -10,9 +10,9 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_zero, remembered
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
-from rocsym.algebra.substitution import Values, may_meet, substitute_conditions
-from rocsym.constructions import discrete
+from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.base import Continuous, Distribution
+from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece, segments
 from rocsym.errors import ParameterError
 from rocsym.pairs import require_law
@@ -26,9 +26,33 @@ _FAR_MASSES = [safe.hold_awkward(sp.Rational(1, 10**digits)) for digits in (1200
 
 
 @dataclass(frozen=True, repr=False)
-class ContinuousMixture(Continuous):
-    components: tuple[tuple[sp.Expr, Continuous], ...]
+class Mixed(Distribution):
+    """Laws with their shares, which add up to 1."""
+
+    components: tuple[tuple[sp.Expr, Distribution], ...]
     conditions: Conditions
+
+    @property
+    def has_density(self) -> bool:
+        return any(law.has_density for _, law in self.components)
+
+    def parts(self) -> Parts:
+        parts = Parts.mixed((share, law.parts()) for share, law in self.components if not is_zero(share))
+        if len(parts.densities) < 2:
+            return parts
+        total = sp.Add(*(weight for weight, _ in parts.densities))
+        shares = tuple((sp.factor(weight / total), law) for weight, law in parts.densities)
+        return replace(parts, densities=((total, MixedDensity(shares, self.conditions)),))
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return Mixture((Result(share, ()), law) for share, law in substituted(self.components, values))
+
+    def __repr__(self) -> str:
+        return f"Mixture([{', '.join(f'({to_text(share)}, {law})' for share, law in self.components)}])"
+
+
+class MixedDensity(Continuous, Mixed):
+    components: tuple[tuple[sp.Expr, Continuous], ...]
 
     def _present(self) -> list[tuple[sp.Expr, Continuous]]:
         return [(safe.hold_awkward(weight), law) for weight, law in self.components if not is_zero(weight)]
@@ -61,20 +85,6 @@ class ContinuousMixture(Continuous):
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         # The quantiles of the whole would pass over a light component, and over the flanks of a far one.
         return [point for _, law in self._present() for point in law.landmarks([*_FAR_MASSES, *masses])]
-
-    def substituted(self, values: Values) -> Distribution:  # type: ignore[override]
-        return mixture_at(self.components, self.conditions, values)
-
-    def __repr__(self) -> str:
-        return f"Mixture([{', '.join(f'({to_text(weight)}, {law})' for weight, law in self.components)}])"
-
-
-def mixture_at(
-    components: tuple[tuple[sp.Expr, Distribution], ...], conditions: Conditions, values: Values
-) -> Distribution:
-    """The mixture at other values. Its shares alone no longer show all that was asked of the weights."""
-    left = substitute_conditions(conditions, values)
-    return Mixture((Result(share, left), law) for share, law in substituted(components, values))
 
 
 def _weighted(weights: list[sp.Expr], values: list[sp.Expr]) -> sp.Expr:
@@ -112,9 +122,5 @@ def Mixture(components: Iterable[tuple[object, Distribution]]) -> Distribution:
     total = factored(sp.Add(*weights))
     conditions = merged(conditions, [Condition(total, POSITIVE)])
     shares = [factored(weight / total) for weight in weights]
-    continuous = [law for law in laws if isinstance(law, Continuous)]
-    if len(continuous) < len(laws):
-        return discrete.mixture(
-            [(Result(share, conditions), law) for share, law in zip(shares, laws, strict=True)]
-        )
-    return ContinuousMixture(tuple(zip(shares, continuous, strict=True)), conditions)
+    kind = Mixed if any(law.has_atoms for law in laws) else MixedDensity
+    return kind(tuple(zip(shares, laws, strict=True)), conditions)

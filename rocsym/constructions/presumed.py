@@ -14,7 +14,6 @@ from rocsym.algebra.cases import ask, between, is_at_most, is_below, known
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import sign_runs
 from rocsym.distributions.base import Distribution
-from rocsym.distributions.parts import parts_of
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.symbolic.conditions import REAL, AnyOf, Condition, Conditions, assumed_signs
 from rocsym.symbolic.text import to_text
@@ -82,7 +81,7 @@ class Presumed:
         """Wherever the law has mass."""
         if not (self.symbols or self.conditions):
             return
-        parts = parts_of(law)
+        parts = law.parts()
         for value, _ in parts.atoms:
             self.require_at(value)
         for run in parts.runs:
@@ -95,6 +94,10 @@ class Presumed:
                 fits = fits and (0 in allowed or not run.holds(sp.S.Zero))
                 _require(fits and _is_of_kind(run.low + _ANY_WHOLE, symbol), symbol, where)
             self._require_conditions(partial(_holds_between, run.low, run.high), run.low + _ANY_WHOLE, where)
+        for lattice in parts.mapped:
+            self.require_at(first := lattice.value(lattice.run.low))
+            self.require_at(lattice.limit if lattice.reaches_limit else first)
+            self.require_between(*(first, lattice.limit)[:: lattice.trend])
         for piece in (piece for _, smooth in parts.densities for piece in smooth.pieces()):
             self.require_between(piece.low, piece.high)
 

@@ -1,47 +1,74 @@
-"""The law of the likelihood ratio, under the controls or under the cases."""
+"""The law of the likelihood ratio f₁/f₀ at a control (H_X), or at a case (H_Y)."""
 
 from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_coarse, is_zero
+from rocsym.algebra.cases import between, is_at_most, is_below, is_coarse, is_positive, is_zero, known_equal
 from rocsym.algebra.substitution import Values
-from rocsym.constructions import discrete, joint
+from rocsym.algebra.variables import X
 from rocsym.constructions.image import Image
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.parts import Atomic, parts_of
-from rocsym.pairs import kind_of
+from rocsym.distributions.joint import Joint
+from rocsym.distributions.parts import MappedLattice, Parts, gathered, parts_of
+from rocsym.distributions.pieces import Piece
+from rocsym.distributions.sample import Categorical, looked_up
+from rocsym.errors import ConditionError
+from rocsym.pairs.atoms import long_polygon, without_shared_map
+from rocsym.pairs.reduction import reduction
 from rocsym.paths import mixed
+from rocsym.paths.log_ratio.formula import LogRatioPath
+from rocsym.paths.polygons.ranked import TurningPolygon
+from rocsym.ratios.atoms.ranking import ranking
+from rocsym.ratios.groups import Group
+from rocsym.ratios.markers.summands import DENSITY, neat
 from rocsym.ratios.stretches import Stretch
 from rocsym.symbolic.conditions import Conditions, merged
 
 
-@dataclass(frozen=True, repr=False)
-class RatioLaw(Image):
-    """The law of f₁/f₀ at a control (H_X), or at a case (H_Y), where both laws have a density."""
+def ratio_law(controls: Law, cases: Law, group: Group) -> Distribution:
+    """The law of the ratio in this group."""
+    if controls.tally and cases.tally:
+        from rocsym.ratios.atoms.tallies import ratio_tallies  # loads NumPy
 
+        return Categorical.of_tally(ratio_tallies(controls.tally, cases.tally)[group].normalised())
+    arguments = controls, cases, group, merged(controls.conditions, cases.conditions)
+    if not (isinstance(controls, Distribution) and isinstance(cases, Distribution)):
+        return RatioOfMarkers(*arguments)
+    return (RatioOfDensities if controls.has_density and cases.has_density else RatioOfAtoms)(*arguments)
+
+
+@dataclass(frozen=True, repr=False)
+class RatioLaw(Distribution):
     controls: Law
     cases: Law
-    of_cases: bool
+    group: Group
+    conditions: Conditions
 
-    @property
-    def conditions(self) -> Conditions:  # type: ignore[override]
-        return merged(self.controls.conditions, self.cases.conditions)
+    def rebuilt(self, values: Values) -> Distribution:
+        return ratio_law(self.controls.substituted(values), self.cases.substituted(values), self.group)
+
+    def __repr__(self) -> str:
+        return f"likelihood_ratio({self.controls}, {self.cases}).{self.group.name.lower()}"
+
+
+class RatioOfDensities(Image, RatioLaw):
+    """Both laws have a density, perhaps beside atoms. The stretches are those of the log ratio."""
 
     @property
     def source(self) -> Continuous:
-        return parts_of(self.cases if self.of_cases else self.controls).densities[0][1]
+        return parts_of((self.controls, self.cases)[self.group]).densities[0][1]
 
     def stretches(self) -> list[Stretch]:
         both = mixed.stretches_of_parts(parts_of(self.controls), parts_of(self.cases))
-        own = (replace(each, pieces=(each.pieces[self.of_cases],)) for each in both)
+        own = (replace(each, pieces=(each.pieces[self.group],)) for each in both)
         return [stretch for stretch in own if stretch.pieces[0].density != 0]
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if not is_coarse():
             return super().tail_at(point, upper)
-        above = mixed.mass_above(parts_of(self.controls), parts_of(self.cases), point, self.of_cases)
+        above = mixed.mass_above(parts_of(self.controls), parts_of(self.cases), point, bool(self.group))
         return above if upper else 1 - above
 
     def to_level(self, value: sp.Expr) -> sp.Expr:
@@ -50,17 +77,119 @@ class RatioLaw(Image):
     def from_level(self, level: sp.Expr) -> sp.Expr:
         return safe.exp(level)
 
-    def substituted(self, values: Values) -> Distribution:  # type: ignore[override]
-        return ratio_law(self.controls.substituted(values), self.cases.substituted(values), self.of_cases)
 
-    def __repr__(self) -> str:
-        return f"likelihood_ratio({self.controls}, {self.cases}).{'cases' if self.of_cases else 'controls'}"
+class RatioOfAtoms(RatioLaw):
+    """At most one law has a density, so the ratio has atoms alone. If they are many, the ROC polygon is asked."""
+
+    def _pair(self) -> tuple[Parts, Parts]:
+        controls, cases, _, _ = without_shared_map(self.controls, self.cases)
+        return parts_of(controls), parts_of(cases)
+
+    def parts(self) -> Parts:
+        ranked = ranking(*self._pair())
+        ranks = ranked.laws[self.group].listed_if_short()
+        # Where one law ends before the other, the ratio is 0 or ∞ from there on, and so reaches its limit.
+        ends_differ = len({run.high for law in ranked.laws for run in law.runs}) > 1
+        value = ranked.ratio_at
+        mapped = tuple(
+            MappedLattice(run, value, ranked.trend, value(sp.oo), ends_differ) for run in ranks.runs
+        )
+        return Parts(gathered((value(rank), mass) for rank, mass in ranks.atoms), mapped=mapped)
+
+    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
+        if not (path := long_polygon(*self._pair())):
+            return super().beyond(point, upper, closed)
+        if point.free_symbols:
+            return looked_up("tail of the ratio", _tail, (self, upper, closed), point)
+        above = sp.S.One if is_below(point, sp.S.Zero) else path.above(point, closed == upper)[self.group]
+        return above if upper else 1 - above
+
+    def mass_at(self, point: sp.Expr) -> sp.Expr:
+        if not long_polygon(*self._pair()):
+            return super().mass_at(point)
+        point = safe.release(point)
+        return self.beyond(point, True, closed=True) - self.beyond(point, True, closed=False)
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        if isinstance(path := long_polygon(*self._pair()), TurningPolygon):
+            return path.quantile(safe.release(p), bool(self.group))
+        return super().quantile_at(p)
 
 
-def ratio_law(controls: Law, cases: Law, of_cases: bool) -> Distribution:
-    if all(
-        isinstance(law.smooth_part if isinstance(law, Atomic) else law, Continuous)
-        for law in (controls, cases)
-    ):
-        return RatioLaw(controls, cases, of_cases)
-    return (joint if kind_of(controls, cases) == "joint" else discrete).ratio_law(controls, cases, of_cases)
+def _tail(law: Distribution, upper: bool, closed: bool, point: sp.Expr) -> sp.Expr:
+    return law.beyond(point, upper, closed)
+
+
+class RatioOfMarkers(Continuous, RatioLaw):
+    """In each case, several markers reduce to one with the same ratio, or to the law of the log ratio."""
+
+    controls: Joint
+    cases: Joint
+
+    def _reduced(self) -> Distribution:
+        reduced = reduction(self.controls, self.cases)
+        if isinstance(reduced, LogRatioPath):
+            return _OfLogRatio(self.controls, self.cases, self.group, self.conditions, reduced)
+        return ratio_law(*reduced, self.group)
+
+    def density_at(self, point: sp.Expr) -> sp.Expr:
+        return self._reduced().density_at(point)
+
+    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        return self._reduced().tail_at(point, upper)
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        return self._reduced().quantile_at(p)
+
+    @property
+    def support(self) -> sp.Set:
+        return self.hull
+
+    def pieces(self) -> list[Piece]:
+        if not isinstance(law := self._reduced(), Continuous):
+            raise ConditionError(f"{self} takes one value with positive probability, so it has no density")
+        return law.pieces()
+
+
+@dataclass(frozen=True, repr=False)
+class _OfLogRatio(Continuous, RatioLaw):
+    """The law of the exponential of a sum of log ratios, within one case of a derivation."""
+
+    path: LogRatioPath
+
+    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        if point == sp.oo or not is_at_most(sp.S.Zero, point):
+            return sp.S(int((point == sp.oo) != upper))
+        if is_positive(point):
+            return self.path.tail(self.group, point, upper)
+        return self.path.rate(self.group, -sp.oo, -sp.oo, upper)
+
+    def density_at(self, point: sp.Expr) -> sp.Expr:
+        number = self.path.density(self.group, point)
+        return super().density_at(point) if number is None else number
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        outside = 1 - self.path.masses[self.group]
+        below, above = (sp.S.Zero, outside) if self.group is Group.CASES else (outside, sp.S.Zero)
+        if above != 0 and not is_at_most(p, 1 - above):
+            return sp.oo
+        if below != 0 and is_at_most(p, below):
+            return sp.S.Zero
+        if known_equal(p, 0) or known_equal(p, 1 - above):
+            return safe.exp(self.path.ends[not known_equal(p, 0)])
+        return safe.exp(self.path.level_below(self.group, p))
+
+    def pieces(self) -> list[Piece]:
+        path, group = self.path, self.group
+        if path.masses[group] != 1 or path.has_ties:
+            raise ConditionError("this ratio takes one value with positive probability, so it has no density")
+        (lowest, highest), pieces = path.total.ends, []
+        for bottom, top in path.total.bands:
+            low, high = (neat(safe.exp(end)) for end in (bottom, top))
+            with between(X, low, high):
+                density = path.total.at(DENSITY, group, sp.log(X), bottom) / X
+                cdf, sf = (path.rate(group, sp.log(X), bottom, upper) for upper in (False, True))
+            outside = path.rate(group, bottom, bottom, False), path.rate(group, top, top)
+            if density != 0 and is_below(bottom, highest) and is_below(lowest, top):
+                pieces.append(Piece(low, high, density, cdf, sf, *outside))
+        return pieces

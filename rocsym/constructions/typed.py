@@ -10,7 +10,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import attempt, between, gap, known, remembered, unrecorded
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.substitution import Values, may_meet, substitute_conditions
+from rocsym.algebra.substitution import Values, may_meet
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.expectation import diverges
@@ -47,22 +47,17 @@ class _Typed(Continuous):
     high: sp.Expr
     conditions: Conditions
 
-    def parts(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
+    def intervals(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
+        """Those on which the function is smooth, each with its formula."""
         return smooth_parts(self.formula, safe.hold_awkward(self.low), safe.hold_awkward(self.high))
 
     def check(self, doubts: Doubts) -> None:
         """Raise `ConditionError` if this is no law in the current case."""
         raise NotImplementedError
 
-    def substituted(self, values: Values) -> "_Typed":
+    def rebuilt(self, values: Values) -> "_Typed":
         formula, low, high = substituted((self.formula, self.low, self.high), values)
-        return replace(
-            self,
-            formula=formula,
-            low=low,
-            high=high,
-            conditions=substitute_conditions(self.conditions, values),
-        )
+        return replace(self, formula=formula, low=low, high=high, conditions=())
 
     def _shown(self, builder: str, *options: str) -> str:
         support = f"support=({to_text(self.low)}, {to_text(self.high)})"
@@ -76,7 +71,7 @@ class TypedDensity(_Typed, Integrated):
     def _kernels(self) -> list[Piece]:
         return [
             Piece(left, right, _as_product(formula, left, right))
-            for low, high, formula in self.parts()
+            for low, high, formula in self.intervals()
             if formula != 0
             for left, right in between_zeros(formula, low, high)
         ]
@@ -91,7 +86,7 @@ class TypedDensity(_Typed, Integrated):
         return [replace(piece, density=piece.density / mass) for piece in self._kernels()]
 
     def check(self, doubts: Doubts) -> None:
-        parts = [part for part in self.parts() if part[2] != 0]
+        parts = [part for part in self.intervals() if part[2] != 0]
         for low, high, formula in parts:
             require_real(formula, low, high, "the density", doubts)
             require_not_negative(formula, low, high, "the density is negative", doubts, self._mass_if_known)
@@ -115,12 +110,12 @@ class TypedDensity(_Typed, Integrated):
 
 @dataclass(frozen=True, repr=False)
 class TypedDistribution(_Typed):
-    def parts(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
+    def intervals(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
         return continuous_parts(self.formula, safe.hold_awkward(self.low), safe.hold_awkward(self.high))
 
     @remembered
     def pieces(self) -> list[Piece]:
-        pieces, parts = [], self.parts()
+        pieces, parts = [], self.intervals()
         parts = [(*each, cdf) for low, high, cdf in parts for each in between_zeros(cdf.diff(X), low, high)]
         for index, (low, high, cdf) in enumerate(parts):
             if (density := _as_product(cdf.diff(X), low, high)) != 0:
@@ -130,7 +125,7 @@ class TypedDistribution(_Typed):
         return pieces
 
     def check(self, doubts: Doubts) -> None:
-        reached, parts = sp.S.Zero, self.parts()
+        reached, parts = sp.S.Zero, self.intervals()
         for low, high, cdf in parts:
             require_real(cdf, low, high, "the distribution function", doubts)
             start, stop = _limits(cdf, low, high)

@@ -1,19 +1,21 @@
-"""What every law offers, and what a continuous law must state."""
+"""What every law offers, and what a law of one marker or a density must state."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
 from rocsym.algebra.cases import (
+    Declined,
     ask,
     attempt,
     between,
+    decline,
     explore,
     facts,
     gap,
@@ -26,12 +28,17 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.substitution import Values, may_meet, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import X
+from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.pieces import Piece, piece_around
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.assembly import by_cases
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, merged
+from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.text import to_text
+
+if TYPE_CHECKING:
+    from rocsym.distributions.sample_tally import Tally
 
 
 def read_probability(value: object, name: str) -> tuple[sp.Expr, Conditions]:
@@ -52,6 +59,8 @@ class Law(ABC):
     """Anything that can be the controls or the cases of a test."""
 
     conditions: Conditions
+    _key: tuple
+    """What tells it from other laws of its class."""
 
     @property
     def markers(self) -> int:
@@ -66,30 +75,66 @@ class Law(ABC):
         """The law at other values of its symbols."""
         values = read_values(self.free_symbols, mapping, by_name)
         substitute_conditions(self.conditions, values)
-        return self.at(values)
+        return self.substituted(values)
 
-    def at(self, values: Values) -> Self:
-        """Like `substituted`, and with every condition that is left, also those that the parameters came with."""
-        own = restricted(values, self.free_symbols)
-        law = self.substituted(values)
-        if own.keys() == self.free_symbols and not any(own.conditions.values()):
-            return law
+    def substituted(self, values: Values) -> Self:
+        """Like `subs`, for exact values. It keeps every condition that is left, also those of the parameters."""
+        law, own = self.rebuilt(values), restricted(values, self.free_symbols)
         conditions = merged(law.conditions, substitute_conditions(self.conditions, own))
         if conditions != law.conditions:
             law = copy(law)
             vars(law)["conditions"] = conditions
-        return law
+        return law  # type: ignore[return-value]
 
     @abstractmethod
-    def substituted(self, values: Values) -> Self:
-        """Like `subs`, for exact values that are known to meet the conditions."""
+    def rebuilt(self, values: Values) -> "Law":
+        """The law made again from its arguments at these values. `substituted` sees to the conditions."""
+
+    def parts(self) -> Parts:
+        """The normal form of a law of one marker, in the current case."""
+        raise ParameterError(f"{self} cannot be paired or mixed with another law")
+
+    @property
+    def tally(self) -> "Tally | None":
+        """The law as arrays, if it has finitely many values and these and their masses are fractions."""
+        return None
+
+    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
+        """So many rational values at most, with formulas for their masses that hold where they are 0 too."""
+        return None
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a law cannot be changed; make a new {type(self).__name__}, or use subs")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other._key == self._key
+
+    def __hash__(self) -> int:
+        return hash((type(self), self._key))
 
 
 class Distribution(Law):
-    """The law of one real marker. The methods that end in `_at` work within a case of a derivation."""
+    """The law of one real marker. It states its `parts`, and all else follows from them.
+
+    The methods that end in `_at` work within a case of a derivation.
+    """
+
+    @property
+    def has_atoms(self) -> bool:
+        """Whether it may have an atom at some values of its symbols. A law that has none is a `Continuous`."""
+        return True
+
+    @property
+    def has_density(self) -> bool:
+        """Whether it may have a density at some values of its symbols."""
+        return False
+
+    def as_monotone_image(self) -> tuple["Distribution", sp.Expr, int]:
+        """A law of counts, a function of `X` that turns it into this one, and whether that rises (1) or falls."""
+        return self, X, 1
 
     def pdf(self, x: object) -> Result:
-        """The density at x; 0 outside the support."""
+        """The mass at x if that is an atom, and else the density; 0 outside the support."""
         return self._function("density_at", *read_argument(x, "x", infinite=True))
 
     def cdf(self, x: object) -> Result:
@@ -102,7 +147,7 @@ class Distribution(Law):
 
     def strictly_below(self, x: object) -> Result:
         """P(X < x)."""
-        return self.cdf(x)
+        return self._function("below_at", *read_argument(x, "x", infinite=True))
 
     def quantile(self, p: object) -> Result:
         """The least x with P(X ≤ x) ≥ p; at 0, the lower end of the support."""
@@ -110,15 +155,19 @@ class Distribution(Law):
 
     @property
     def support(self) -> sp.Set:
-        """The closed set on which the law lives."""
+        """The closed set on which the law lives; with symbols, the union over their values."""
+        cases = explore(lambda: self.parts().support(), self.conditions)
+        return sp.Union(*(each for case in cases for each in case.value or ()))
+
+    @property
+    def hull(self) -> sp.Interval:
+        """The least interval that holds the support."""
         low, high = (
             by_cases(partial(self.quantile_at, p), self.conditions).expr for p in (sp.S.Zero, sp.S.One)
         )
         return sp.Interval(low, high)
 
-    def _function(
-        self, method: str, point: sp.Expr, conditions: Conditions = (), closed: bool = True
-    ) -> Result:
+    def _function(self, method: str, point: sp.Expr, conditions: Conditions) -> Result:
         interior = strictly_inside(point) if method == "quantile_at" else ()
         return derive(
             lambda: note(f"the law {self}", getattr(self, method)(safe.hold_awkward(pieces_of(point, {})))),
@@ -134,24 +183,66 @@ class Distribution(Law):
     def sf_at(self, point: sp.Expr) -> sp.Expr:
         return self.tail_at(point, upper=True)
 
-    @abstractmethod
-    def density_at(self, point: sp.Expr) -> sp.Expr: ...
+    def below_at(self, point: sp.Expr) -> sp.Expr:
+        return self.beyond(safe.release(point), upper=False, closed=False)
 
-    @abstractmethod
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         """P(X > point) if `upper`, else P(X ≤ point)."""
+        if point == sp.oo:
+            return sp.S(int(not upper))
+        return self.beyond(safe.release(point), upper, closed=not upper)
 
-    @abstractmethod
-    def quantile_at(self, p: sp.Expr) -> sp.Expr: ...
+    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
+        """The mass above the point or below it; with that at the point if `closed`."""
+        return self.parts().beyond(point, upper, closed)
+
+    def mass_at(self, point: sp.Expr) -> sp.Expr:
+        """P(X = point)."""
+        return self.parts().mass(safe.release(point))
+
+    def density_at(self, point: sp.Expr) -> sp.Expr:
+        mass = self.mass_at(point)
+        if not self.has_density:
+            return mass
+        if mass.has(Sum):
+            decline("it depends on whether the point is one of infinitely many atoms")
+        return mass or sp.Add(*(weight * law.density_at(point) for weight, law in self.parts().densities))
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        parts, p = self.parts(), safe.release(p)
+        if known_equal(p, 0) or known_equal(p, 1):
+            return parts.locate(sp.S.Zero, upper=known_equal(p, 1))[0]
+        try:
+            return parts.locate(p, upper=False, inward=False)[0]
+        except Declined:
+            is_whole = all(value.is_Integer for value, _ in parts.atoms)
+            if parts.densities or parts.mapped or not parts.runs or not is_whole:
+                raise
+        # A whole number is the lowest one plus the count of those that fall short.
+        low, high = (parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))
+        cdf = self.cdf(K).expr if parts.atoms or parts.runs[1:] else parts.runs[0].tail(K, upper=False)
+        short = sp.Piecewise((1, sp.Lt(cdf, p, evaluate=False)), (0, True), evaluate=False)
+        return low + Sum(short, (K, low, high - 1))
 
 
 def _function_again(law: Distribution, method: str, point: sp.Expr, closed: bool) -> Result:
     public = {"density_at": law.pdf, "cdf_at": law.cdf, "sf_at": law.sf, "quantile_at": law.quantile}
-    return public[method](point)
+    return public.get(method, law.strictly_below)(point)
 
 
 class Continuous(Distribution):
-    """A law with a density. It states its pieces, and all else follows from them."""
+    """A law that is a density alone. It states its pieces, and is its own only part."""
+
+    @property
+    def has_atoms(self) -> bool:
+        return False
+
+    @property
+    def has_density(self) -> bool:
+        return True
+
+    def parts(self) -> Parts:
+        return Parts(densities=((sp.S.One, self),))
 
     @abstractmethod
     def pieces(self) -> list[Piece]:

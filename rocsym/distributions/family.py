@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import sympy as sp
 
@@ -107,7 +107,7 @@ class Parametric(Law):
                 shown = ", ".join(f"{name} = {to_text(value)}" for name, value in values.items())
                 raise ParameterError(f"{type(self).__name__} needs {condition.reason}, but {shown}")
             conditions = merged(conditions, [condition])
-        vars(self).update(values, values=values, conditions=conditions)
+        vars(self).update(values, values=values, conditions=conditions, _key=tuple(values.values()))
 
     def _bind(self, args: tuple[object, ...], kwargs: dict[str, object]) -> dict[str, Any]:
         family, signature = type(self).__name__, inspect.signature(type(self))
@@ -140,17 +140,8 @@ class Parametric(Law):
     def held_values(self) -> dict[str, sp.Expr]:
         return {name: safe.hold_awkward(pieces_of(value, {})) for name, value in self.values.items()}
 
-    def substituted(self, values: Values) -> Self:
+    def rebuilt(self, values: Values) -> Law:
         return type(self)(**{name: substituted(value, values) for name, value in self.values.items()})
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"a law cannot be changed; make a new {type(self).__name__}, or use subs")
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and isinstance(other, Parametric) and other.values == self.values
-
-    def __hash__(self) -> int:
-        return hash((type(self), *self.values.values()))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={to_text(value)}' for name, value in self.values.items())})"

@@ -7,7 +7,7 @@ from collections.abc import Set as Unordered
 from decimal import Decimal
 from itertools import islice
 from math import prod
-from typing import Any, Self
+from typing import Any
 
 import sympy as sp
 
@@ -128,8 +128,6 @@ def _product(*factors: sp.Expr) -> sp.Expr:
 class Joint(Law):
     """The law of several markers."""
 
-    _arguments: tuple
-
     @property
     @abstractmethod
     def blocks(self) -> tuple["Distribution | MultivariateNormal", ...]:
@@ -143,20 +141,11 @@ class Joint(Law):
     def pdf(self, x: object) -> Result:
         """The density at a vector; for a discrete marker, its mass is the factor."""
 
-    def substituted(self, values: Values) -> Self:
-        return type(self)(*substituted(self._arguments, values))
+    def rebuilt(self, values: Values) -> Law:
+        return type(self)(*substituted(self._key, values))
 
     def __reduce__(self) -> tuple:
-        return type(self), self._arguments
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"a law cannot be changed; make a new {type(self).__name__}, or use subs")
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and isinstance(other, Joint) and other._arguments == self._arguments
-
-    def __hash__(self) -> int:
-        return hash((type(self), self._arguments))
+        return type(self), self._key
 
 
 class MultivariateNormal(Joint):
@@ -181,7 +170,7 @@ class MultivariateNormal(Joint):
             return Normal(Result(vector[0], inherited), Result(sp.sqrt(matrix[0][0]), conditions))
         law = super().__new__(cls)
         vars(law).update(mean=vector, cov=matrix, conditions=merged(inherited, conditions))
-        vars(law).update(_arguments=(vector, matrix))
+        vars(law).update(_key=(vector, matrix))
         return law
 
     @property
@@ -243,18 +232,18 @@ class Independent(Joint):
             block for each in laws for block in (each.blocks if isinstance(each, Joint) else [each])
         )
         law = super().__new__(cls)
-        vars(law).update(_arguments=blocks, conditions=merged(*(block.conditions for block in blocks)))
+        vars(law).update(_key=blocks, conditions=merged(*(block.conditions for block in blocks)))
         return law
 
     @property
     def blocks(self) -> tuple[Distribution | MultivariateNormal, ...]:
-        return self._arguments
+        return self._key
 
     def pdf(self, x: object) -> Result:
         point, conditions = read_vector(x, "x", self.markers)
         entries = (Result(entry, conditions) for entry in point)
         factors = [
-            block.pdf(list(islice(entries, block.markers)) if isinstance(block, Joint) else next(entries))
+            block.pdf(list(islice(entries, block.markers)) if block.markers > 1 else next(entries))
             for block in self.blocks
         ]
         return factors[0].then("independent densities multiply", _product, *factors[1:])

@@ -1,4 +1,9 @@
-"""Masses on consecutive whole numbers whose successive ratios are (alpha + beta·j)/(j + 1): Katz's class."""
+"""Lattices: atoms on consecutive whole numbers, with Poisson, binomial or negative binomial masses.
+
+These three are the laws in which the mass at j + 1 over that at j is (alpha + beta·j)/(j + 1) (Katz, 1965; Johnson,
+Kemp and Kotz, Univariate Discrete Distributions, chapter 2). Means, bounds on tails and the turns of a likelihood
+ratio follow from alpha and beta alone, so each law states little more than these.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -56,8 +61,6 @@ class KatzMasses(ABC):
 
 @dataclass(frozen=True)
 class PoissonMasses(KatzMasses):
-    """Poisson's law."""
-
     rate: sp.Expr
 
     @property
@@ -79,8 +82,6 @@ class PoissonMasses(KatzMasses):
 
 @dataclass(frozen=True)
 class BinomialMasses(KatzMasses):
-    """The binomial law."""
-
     n: sp.Expr
     p: sp.Expr
 
@@ -111,8 +112,6 @@ class BinomialMasses(KatzMasses):
 
 @dataclass(frozen=True)
 class NegativeBinomialMasses(KatzMasses):
-    """The negative binomial law."""
-
     n: sp.Expr
     p: sp.Expr
 
@@ -159,6 +158,17 @@ class Lattice:
     @property
     def total(self) -> sp.Expr:
         return self.tail(self.low - 1, upper=True)
+
+    @property
+    def support(self) -> sp.Set:
+        return sp.Range(self.low, self.high + 1)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return sp.Tuple(self.weight, self.shift, *self.counts.growth).free_symbols
+
+    def times(self, share: sp.Expr) -> "Lattice":
+        return replace(self, weight=share * self.weight)
 
     def has_at_most(self, count: int) -> bool:
         return bool((self.high - self.low).is_Integer and self.high - self.low < count)

@@ -1,6 +1,10 @@
-"""Laws with atoms, in one normal form: single atoms, runs of whole numbers, and densities."""
+"""The normal form of a law of one marker: single atoms, lattices of atoms, and densities.
 
-from abc import abstractmethod
+Tails, masses and quantiles are worked out from it, here, and a construction such as a mixture or a transform
+takes the parts of its laws to those of the new one. The parts hold within one case of a derivation: whether
+Binomial(n, p) is a lattice or the single atom 0 depends on p.
+"""
+
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -12,29 +16,17 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import (
-    Declined,
-    ask,
-    decline,
-    explore,
-    gap,
-    is_at_most,
-    is_below,
-    is_zero,
-    known_equal,
-    sign,
-)
+from rocsym.algebra.cases import ask, decline, gap, is_at_most, is_below, is_zero, known_equal, sign
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.variables import X, dummy
-from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
 from rocsym.distributions.pieces import segments
 from rocsym.errors import ParameterError
-from rocsym.result import Recipe, Result, derive, read_argument
-from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, merged
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
 from rocsym.symbolic.discrete import Sum
 
 if TYPE_CHECKING:
+    from rocsym.distributions.base import Continuous, Law
     from rocsym.distributions.sample_tally import Tally
 
 MOST_ATOMS = 2000
@@ -42,9 +34,11 @@ K = dummy("k")
 """The variable of a sum over whole numbers."""
 
 Atom = tuple[sp.Expr, sp.Expr]
+"""A value and its mass."""
 
 
 def compare(first: sp.Expr, second: sp.Expr) -> int:
+    """The sign of the first minus the second."""
     if first.is_Number and second.is_Number:
         return 0 if first == second else 1 if first > second else -1
     if not first.free_symbols and not second.free_symbols:
@@ -75,24 +69,68 @@ def require_listable(count: int | sp.Expr) -> None:
 
 
 @dataclass(frozen=True)
+class MappedLattice:
+    """A lattice that is too long to list, with the atom at each k moved to `value(k)`.
+
+    The values rise (`trend` 1) or fall (-1) toward `limit`, which none equals unless `reaches_limit` is set.
+    """
+
+    run: Lattice
+    value: Callable[[sp.Expr], sp.Expr] = sp.S
+    trend: int = 1
+    limit: sp.Expr = sp.oo
+    reaches_limit: bool = False
+
+    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
+        """The mass above the point or below it; with that at the point if `closed`."""
+        run, is_onward = self.run, upper == (self.trend > 0)
+        # The lattice is cut at the first value that has come to the point (0), or is past it (1).
+        least = int(is_onward != closed)
+        if self.trend * compare(point, self.limit) >= int(self.reaches_limit and not least):
+            return sp.S.Zero if is_onward else run.total
+        if point.free_symbols or run.free_symbols or self.value(run.low).free_symbols:
+            sides = (self.value(K), point) if upper else (point, self.value(K))
+            counted = (run.mass(K), (sp.Ge if closed else sp.Gt)(*sides, evaluate=False))
+            return Sum(sp.Piecewise(counted, (0, True), evaluate=False), (K, run.low, run.high))
+        cut = first_whole(
+            lambda k: self.trend * compare(self.value(k), point) >= least, run.low, run.high + 1
+        )
+        return run.tail(cut - 1, upper=is_onward)
+
+
+@dataclass(frozen=True)
 class Parts:
-    """A law within one case of a derivation. Every mass and weight is positive, and the atoms rise."""
+    """A law within one case of a derivation. Every mass and weight is positive.
+
+    Attributes:
+        atoms: single values with their masses, in rising order.
+        runs: lattices, each on a run of consecutive whole numbers.
+        densities: continuous laws with their weights. The parts of a law have one at most.
+        mapped: lattices on other values. The rules for pairs take none; see `parts_of`.
+    """
 
     atoms: tuple[Atom, ...] = ()
     runs: tuple[Lattice, ...] = ()
-    densities: tuple[tuple[sp.Expr, Continuous], ...] = ()
+    densities: tuple[tuple[sp.Expr, "Continuous"], ...] = ()
+    mapped: tuple[MappedLattice, ...] = ()
+
+    @classmethod
+    def certain(cls, value: sp.Expr | int) -> "Parts":
+        return cls(atoms=((sp.S(value), sp.S.One),))
 
     @classmethod
     def mixed(cls, components: Iterable[tuple[sp.Expr, "Parts"]]) -> "Parts":
-        listed = list(components)
+        """The sum of some parts, each times its share."""
+        atoms, densities, mapped = [], [], []
         weights: dict[Lattice, sp.Expr] = defaultdict(lambda: sp.S.Zero)
-        for share, run in ((share, run) for share, parts in listed for run in parts.runs):
-            weights[replace(run, weight=sp.S.One)] += share * run.weight
-        return cls(
-            gathered((value, share * mass) for share, parts in listed for value, mass in parts.atoms),
-            tuple(replace(run, weight=weight) for run, weight in weights.items()),
-            tuple((share * weight, law) for share, parts in listed for weight, law in parts.densities),
-        )
+        for share, parts in components:
+            atoms += [(value, share * mass) for value, mass in parts.atoms]
+            for run in parts.runs:
+                weights[replace(run, weight=sp.S.One)] += share * run.weight
+            densities += [(share * weight, law) for weight, law in parts.densities]
+            mapped += [replace(each, run=each.run.times(share)) for each in parts.mapped]
+        runs = tuple(run.times(weight) for run, weight in weights.items())
+        return cls(gathered(atoms), runs, tuple(densities), tuple(mapped))
 
     @cached_property
     def _cumulative(self) -> list[sp.Expr]:
@@ -112,6 +150,7 @@ class Parts:
 
     @property
     def wholes(self) -> tuple[sp.Expr, ...]:
+        """Expressions that are known to be whole numbers."""
         return tuple(run.high for run in self.runs)
 
     def single(self, point: sp.Expr) -> sp.Expr:
@@ -126,17 +165,26 @@ class Parts:
             decline("the number of values depends on the parameters")
         require_listable(sum(counts))
         more = [atom for run, count in zip(self.runs, counts, strict=True) for atom in run.first_atoms(count)]
-        return Parts(gathered((*self.atoms, *more)), (), self.densities)
+        return Parts(gathered((*self.atoms, *more)), (), self.densities, self.mapped)
+
+    def listed_if_short(self) -> "Parts":
+        return self.listed() if all(run.has_at_most(MOST_ATOMS) for run in self.runs) else self
 
     def mass(self, point: sp.Expr) -> sp.Expr:
         """P(X = point)."""
         runs = [run for run in self.runs if not point.is_infinite and run.holds(point)]
-        if runs and is_zero(point - floor(point, self.wholes)):
-            return self.single(point) + sp.Add(*(run.mass(point) for run in runs))
-        return self.single(point)
+        is_whole = runs and is_zero(point - floor(point, self.wholes))
+        return sp.Add(
+            self.single(point),
+            *(run.mass(point) for run in runs if is_whole),
+            *(
+                each.beyond(point, True, closed=True) - each.beyond(point, True, closed=False)
+                for each in self.mapped
+            ),
+        )
 
     def stepped_beyond(self, point: sp.Expr, upper: bool, closed: bool = False) -> sp.Expr:
-        """Like `beyond`, for the atoms and the runs alone."""
+        """Like `beyond`, without the densities."""
         point_is_below = upper != closed
         is_before = is_below if point_is_below else is_at_most
         below = self._mass_before(bisect_left(self.atoms, True, key=lambda atom: is_before(point, atom[0])))
@@ -151,7 +199,7 @@ class Parts:
             else:
                 last = -floor(-point, tuple(-whole for whole in self.wholes)) - 1
             total += run.tail(last, upper)
-        return total
+        return total + sp.Add(*(each.beyond(point, upper, closed) for each in self.mapped))
 
     def spread_beyond(self, point: sp.Expr, upper: bool) -> sp.Expr:
         """The mass of the densities above the point, or below it."""
@@ -174,12 +222,17 @@ class Parts:
         def passes_at(point: sp.Expr) -> bool:
             return passes(self.beyond(point, upper, closed=True))
 
+        def passes_atom(place: int) -> bool:
+            if not is_listed:
+                return passes_at(self.atoms[place][0])
+            before = self._mass_before
+            return passes(before(len(self.atoms)) - before(place) if upper else before(place + 1))
+
         places = range(len(self.atoms))[:: -1 if upper else 1]
-        is_listed = not self.runs and not self.densities
-        found = [point for run in self.runs for point in self._first_in(run, rate, upper, passes_at)]
-        first = bisect_left(
-            places, True, hi=len(places) - is_listed, key=lambda at: passes_at(self.atoms[at][0])
-        )
+        lattices = [*map(MappedLattice, self.runs), *self.mapped]
+        is_listed = not lattices and not self.densities
+        found = [point for each in lattices for point in self._first_in(each, rate, upper, passes_at)]
+        first = bisect_left(places, True, hi=len(places) - is_listed, key=passes_atom)
         found += [self.atoms[place][0] for place in places[first : first + 1]]
         found.sort(key=by_value, reverse=upper)
         edge = found[0] if found else -sp.oo if upper else sp.oo
@@ -188,20 +241,26 @@ class Parts:
         return self._within_densities(rate - self.stepped_beyond(edge, upper), upper, inward), False
 
     def _first_in(
-        self, run: Lattice, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]
+        self, lattice: MappedLattice, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]
     ) -> list[sp.Expr]:
+        """The first value of the lattice, or its limit, at which the rate is passed, if there is one."""
+        run, limit, is_backward = lattice.run, lattice.limit, upper == (lattice.trend > 0)
         if run.high == sp.oo:
-            at_infinity = self.single(sp.oo)
-            if upper and is_at_most(rate, at_infinity):
-                return [sp.oo]
-            if not upper and is_at_most(1 - at_infinity, rate):
-                return []
+            far = self.beyond(limit, lattice.trend > 0, closed=True) if self.mapped else self.single(limit)
+            if is_backward and (known_equal(rate, 0) or is_at_most(rate, far)):
+                return [limit]
+            if not is_backward and not known_equal(rate, 0) and is_at_most(1 - far, rate):
+                if not (self.mapped and passes_at(limit)):
+                    return []
+                if not lattice.reaches_limit:
+                    return [limit]
         if known_equal(rate, 0):
-            return [run.high if upper else run.low]
+            return [lattice.value(run.high if is_backward else run.low)]
         if not run.has_at_most(MOST_WRITTEN_OUT) and (rate.free_symbols or self.free_symbols):
             decline("the threshold may be any of many whole numbers")
-        first = first_whole(lambda k: passes_at(k) != upper, run.low, run.high + 1) - int(upper)
-        return [first] if run.low <= first <= run.high else []
+        cut = first_whole(lambda k: passes_at(lattice.value(k)) != is_backward, run.low, run.high + 1)
+        first = cut - int(is_backward)
+        return [lattice.value(first)] if run.low <= first <= run.high else []
 
     def _within_densities(self, rate: sp.Expr, upper: bool, inward: bool) -> sp.Expr:
         if len(self.densities) == 1:
@@ -221,98 +280,30 @@ class Parts:
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         numbers = [each for atom in self.atoms for each in atom] + [weight for weight, _ in self.densities]
-        numbers += [each for run in self.runs for each in (run.weight, run.shift, *run.counts.growth)]
-        return sp.Tuple(*numbers).free_symbols.union(*(law.free_symbols for _, law in self.densities))
+        numbers += [each.value(each.run.low) for each in self.mapped]
+        lattices = *self.runs, *(each.run for each in self.mapped)
+        inner = *(run.free_symbols for run in lattices), *(law.free_symbols for _, law in self.densities)
+        return sp.Tuple(*numbers).free_symbols.union(*inner)
+
+    def support(self) -> list[sp.Set]:
+        """Sets whose union holds the law."""
+
+        def is_plainly_in_a_run(value: sp.Expr) -> bool:
+            return value.is_Integer and any(run.high == sp.oo and value >= run.low for run in self.runs)
+
+        return [
+            *(run.support for run in self.runs),
+            *(sp.ImageSet(sp.Lambda(K, each.value(K)), each.run.support) for each in self.mapped),
+            *(law.support for _, law in self.densities),
+            sp.FiniteSet(*(value for value, _ in self.atoms if not is_plainly_in_a_run(value))),
+        ]
 
 
-class Atomic(Distribution):
-    """A law with atoms. Its `pdf` is the mass at an atom, and elsewhere the density, if it has one."""
-
-    @abstractmethod
-    def parts(self) -> Parts:
-        """The law in the current case."""
-
-    @property
-    def tally(self) -> "Tally | None":
-        """The law as arrays, if it has finitely many values and these and their masses are fractions."""
-        return None
-
-    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
-        """So many rational values at most, with formulas for their masses that hold where they are 0 too."""
-        return None
-
-    @property
-    def smooth_part(self) -> Continuous | None:
-        """The law of what lies outside the atoms."""
-        return None
-
-    def as_image(self) -> tuple["Atomic", sp.Expr, int]:
-        """A law, a function of `X` that turns it into this one, and whether that rises (1) or falls."""
-        return self, X, 1
-
-    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
-        return self.parts().beyond(point, upper, closed)
-
-    def mass_at(self, point: sp.Expr) -> sp.Expr:
-        """P(X = point)."""
-        return self.parts().mass(point) if self.smooth_part else self.density_at(point)
-
-    def strictly_below(self, x: object, closed: bool = True) -> Result:
-        point, conditions = read_argument(x, "x", infinite=True)
-        return derive(
-            lambda: self.below_at(point),
-            merged(self.conditions, conditions),
-            Recipe(Atomic.strictly_below, (self, point)),
-            focus=point,
+def parts_of(law: "Law") -> Parts:
+    """The parts of a law, for the rules that need every lattice to lie on consecutive whole numbers."""
+    if (parts := law.parts()).mapped:
+        raise ParameterError(
+            f"{law} has too many values that are not consecutive whole numbers, so it has no length-biased "
+            "version here, and can be paired only with the same function of another law"
         )
-
-    def below_at(self, point: sp.Expr) -> sp.Expr:
-        return self.beyond(safe.release(point), upper=False, closed=False)
-
-    def density_at(self, point: sp.Expr) -> sp.Expr:
-        parts = self.parts()
-        mass = parts.mass(safe.release(point))
-        return mass or sp.Add(*(weight * law.density_at(point) for weight, law in parts.densities))
-
-    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
-        if point == sp.oo:
-            return sp.S(int(not upper))
-        return self.beyond(safe.release(point), upper, closed=not upper)
-
-    def quantile_at(self, p: sp.Expr) -> sp.Expr:
-        parts, p = self.parts(), safe.release(p)
-        if known_equal(p, 0) or known_equal(p, 1):
-            return parts.locate(sp.S.Zero, upper=known_equal(p, 1))[0]
-        try:
-            return parts.locate(p, upper=False, inward=False)[0]
-        except Declined:
-            if parts.densities or not parts.runs or not all(value.is_Integer for value, _ in parts.atoms):
-                raise
-        # A whole number is the lowest one plus the count of those that fall short.
-        low, high = (parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))
-        cdf = self.cdf(K).expr if parts.atoms or parts.runs[1:] else parts.runs[0].tail(K, upper=False)
-        short = sp.Piecewise((1, sp.Lt(cdf, p, evaluate=False)), (0, True), evaluate=False)
-        return low + Sum(short, (K, low, high - 1))
-
-    @property
-    def support(self) -> sp.Set:
-        """The closed set on which the law lives; with symbols, the union over their values."""
-        sets = []
-        for parts in (case.value for case in explore(self.parts, self.conditions) if case.value):
-            sets += [sp.Range(run.low, run.high + 1) for run in parts.runs]
-            sets += [law.support for _, law in parts.densities]
-            runs = Parts(runs=parts.runs)
-            sets.append(sp.FiniteSet(*(value for value, _ in parts.atoms if not _plainly_in(runs, value))))
-        return sp.Union(*sets)
-
-
-def _plainly_in(parts: Parts, value: sp.Expr) -> bool:
-    return value.is_Integer and any(value >= run.low and run.high == sp.oo for run in parts.runs)
-
-
-def parts_of(law: Law) -> Parts:
-    if isinstance(law, Continuous):
-        return Parts(densities=((sp.S.One, law),))
-    if not isinstance(law, Atomic):
-        raise ParameterError(f"{law} cannot be paired or mixed with another law")
-    return law.parts()
+    return parts

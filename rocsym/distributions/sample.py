@@ -9,7 +9,8 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_zero
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet
-from rocsym.distributions.parts import Atom, Atomic, Parts, gathered, require_listable
+from rocsym.distributions.base import Distribution
+from rocsym.distributions.parts import Atom, Parts, gathered, require_listable
 from rocsym.distributions.tallied import parts_of_tally
 from rocsym.errors import ParameterError
 from rocsym.result.assembly import by_cases
@@ -36,7 +37,7 @@ def _work_out(function: Callable[..., sp.Expr], *arguments: object) -> sp.Expr:
     return by_cases(lambda: function(*arguments), ()).expr
 
 
-class Listed(Atomic):
+class Listed(Distribution):
     """Finitely many values. Fractions are kept in a tally, and anything else as `entries`."""
 
     _tally: "Tally | None"
@@ -107,40 +108,31 @@ class Listed(Atomic):
         kept = [(value, weight / total) for value, weight in self.weighted_values() if not is_zero(weight)]
         return Parts(gathered(kept))
 
-    def _from_tally(self, method: str, point: sp.Expr) -> sp.Expr:
-        assert self._tally is not None
-        if point.free_symbols and len(self._tally) > MOST_PIECES:
-            name = f"{method} of {len(self._tally):,} values"
-            return looked_up(name, getattr(type(self._tally), method), (self._tally,), point)
-        return getattr(self._tally, method)(point)
+    def _looked_up(self, name: str, method: Callable[..., sp.Expr], point: sp.Expr) -> sp.Expr | None:
+        """What stands for a function of the law, if it would have too many pieces at this point."""
+        if point.free_symbols and (count := len(self._tally or ())) > MOST_PIECES:
+            return looked_up(f"{name} of {count:,} values", method, (self,), point)
+        return None
 
-    def density_at(self, point: sp.Expr) -> sp.Expr:
-        return self._from_tally("mass", point) if self._tally else super().density_at(point)
+    def mass_at(self, point: sp.Expr) -> sp.Expr:
+        return self._looked_up("mass", Listed.mass_at, point) or super().mass_at(point)
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
-        method = "sf" if upper else "cdf"
-        return self._from_tally(method, point) if self._tally else super().tail_at(point, upper)
+        name, method = ("sf", Listed.sf_at) if upper else ("cdf", Listed.cdf_at)
+        return self._looked_up(name, method, point) or super().tail_at(point, upper)
 
     def below_at(self, point: sp.Expr) -> sp.Expr:
-        return self._from_tally("below", point) if self._tally else super().below_at(point)
+        return self._looked_up("below", Listed.below_at, point) or super().below_at(point)
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
-        return self._from_tally("quantile", p) if self._tally else super().quantile_at(p)
+        return self._looked_up("quantile", Listed.quantile_at, p) or super().quantile_at(p)
 
-    def substituted(self, values: Values) -> Self:
+    def rebuilt(self, values: Values) -> Self:
         return self if self._tally else self.of(*zip(*substituted(self.entries, values), strict=True))
 
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"a law cannot be changed; make a new {type(self).__name__}, or use subs")
-
-    def _key(self) -> tuple[Any, ...]:
-        return type(self), self._tally, self.entries
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Listed) and other._key() == self._key()
-
-    def __hash__(self) -> int:
-        return hash(self._key())
+    @property
+    def _key(self) -> tuple:  # type: ignore[override]
+        return self._tally, self.entries
 
     def __repr__(self) -> str:
         name, tally = type(self).__name__, self._tally
@@ -166,8 +158,9 @@ class Sample(Listed):
     2/3
     """
 
-    def _key(self) -> tuple[Any, ...]:
-        return *super()._key(), self.total_weight
+    @property
+    def _key(self) -> tuple:  # type: ignore[override]
+        return *super()._key, self.total_weight
 
 
 class Categorical(Listed):

@@ -1,7 +1,6 @@
 """Finitely many rational values with whole weights, held in arrays so that millions are cheap."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,8 +10,6 @@ import numpy as np
 import sympy as sp
 from flint import fmpq
 
-from rocsym.algebra import safe
-from rocsym.algebra.cases import is_at_most, is_below
 from rocsym.distributions.decimals import shortest_decimals
 from rocsym.distributions.limbs import Limbs
 from rocsym.distributions.scores import Array, as_expr, as_fractions, as_multiples, compact
@@ -96,25 +93,13 @@ class Tally:
     def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
         return [(self.value(index), self.share(count)) for index, count in enumerate(self.counts)]
 
-    def cdf(self, point: sp.Expr, strictly: bool = False) -> sp.Rational:
-        point, is_before = safe.release(point), is_at_most if strictly else is_below
-        place = bisect_left(range(len(self)), True, key=lambda index: is_before(point, self.value(index)))
-        return self.share(self.cumulative[place])
-
-    def sf(self, point: sp.Expr) -> sp.Rational:
-        return 1 - self.cdf(point)
-
-    def below(self, point: sp.Expr) -> sp.Rational:
-        return self.cdf(point, strictly=True)
-
-    def mass(self, point: sp.Expr) -> sp.Rational:
-        return self.cdf(point) - self.below(point)
-
-    def quantile(self, p: sp.Expr) -> sp.Expr:
-        def is_reached(index: int) -> bool:
-            return is_at_most(safe.release(p), self.share(self.cumulative[index + 1]))
-
-        return self.value(bisect_left(range(len(self) - 1), True, key=is_reached))
+    def size_biased(self) -> "Tally":
+        """Each count times its value. The values are finite and not negative, and not all 0."""
+        sizes, kept = as_multiples(self.values)[0], slice(int(self.value(0) == 0), None)
+        products = sizes.times(self.counts) if isinstance(sizes, Limbs) else None
+        if products is None:
+            return Tally(self.values[kept], (compact(_integers(sizes), room=self.total) * self.counts)[kept])
+        return Tally(self.values[kept], products[kept])
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Tally) or hash(self) != hash(other):
@@ -165,15 +150,6 @@ def twice_the_wins(lower: Tally, higher: Tally) -> int | None:
     is_tied = lower.values[np.minimum(below, len(lower) - 1)] == higher.values
     before = first.running()
     return second.dot(before[below] + before[below + is_tied])
-
-
-def size_biased(tally: Tally) -> Tally:
-    """Each count times its value. The values are finite and not negative, and not all 0."""
-    sizes, kept = as_multiples(tally.values)[0], slice(int(tally.value(0) == 0), None)
-    products = sizes.times(tally.counts) if isinstance(sizes, Limbs) else None
-    if products is None:
-        return Tally(tally.values[kept], (compact(_integers(sizes), room=tally.total) * tally.counts)[kept])
-    return Tally(tally.values[kept], products[kept])
 
 
 def binomial_tally(n: int, hits: int, misses: int) -> Tally:

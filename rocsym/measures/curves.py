@@ -10,7 +10,6 @@ from rocsym.constructions.typed import from_cdf
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.families.bounded import Uniform
-from rocsym.distributions.joint import Joint
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.pairs import require_pair
 from rocsym.result import Result
@@ -28,7 +27,7 @@ def roc(controls: Law, cases: Law, direction: str = "higher") -> Curve:
     if not isinstance(direction, str) or direction not in ("higher", "lower"):
         raise ParameterError(f'direction must be "higher" or "lower", not {direction!r}')
     pair = require_pair(controls, cases)
-    if any(isinstance(law, Joint) for law in pair):
+    if pair[0].markers > 1:
         raise ParameterError(
             "a threshold needs a single marker; for several, use lr_roc, which combines them best"
         )

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, is_coarse, note
+from rocsym.algebra.cases import attempt, explore, is_coarse, note
 from rocsym.algebra.variables import X
-from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
-from rocsym.distributions.parts import Atomic, Parts, parts_of
+from rocsym.distributions.parts import Parts, parts_of
 from rocsym.distributions.sample import Listed, Sample
 from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
 from rocsym.pairs import densities as continuous
@@ -34,15 +34,15 @@ def sample_prevalence(controls: Law, cases: Law) -> sp.Expr | None:
 
 
 def tallies_of(first: Law, second: Law) -> "tuple[Tally, Tally] | None":
-    if isinstance(first, Atomic) and isinstance(second, Atomic) and first.tally and second.tally:
+    if first.tally and second.tally:
         return first.tally, second.tally
     return None
 
 
 def without_shared_map(first: Law, second: Law) -> tuple[Law, Law, sp.Expr, int]:
     """The laws of which these are images under one monotone map, that map, and whether it rises."""
-    if isinstance(first, Atomic) and isinstance(second, Atomic):
-        (one, function, trend), (other, *same) = first.as_image(), second.as_image()
+    if isinstance(first, Distribution) and isinstance(second, Distribution):
+        (one, function, trend), (other, *same) = first.as_monotone_image(), second.as_monotone_image()
         if same == [function, trend]:
             return one, other, function, trend
     return first, second, X, 1
@@ -100,9 +100,9 @@ def kl(p: Law, q: Law, closed: bool) -> sp.Expr:
     return note("the sum over the values", shared.total(lambda p, q: p.mass * safe.log(p.mass / q.mass)))
 
 
-def guide(weighing: Law, other: Law, variable: sp.Symbol) -> object:
+def guide(weighing: Distribution, other: Distribution, variable: sp.Symbol) -> object:
     """That of the two densities. A sum carries its own bounds."""
-    first, second = (law.smooth_part if isinstance(law, Atomic) else law for law in (weighing, other))
-    if isinstance(first, Continuous) and isinstance(second, Continuous):
-        return continuous.guide(first, second, variable)
-    return None
+    if weighing.free_symbols or other.free_symbols or not (weighing.has_density and other.has_density):
+        return None
+    (case,) = explore(lambda: [law.parts().densities[0][1] for law in (weighing, other)], ())
+    return case.value and continuous.guide(case.value[0], case.value[1], variable)

@@ -9,7 +9,6 @@ import sympy as sp
 from rocsym.algebra.cases import decline, note
 from rocsym.algebra.rational import factored
 from rocsym.distributions.base import Law
-from rocsym.distributions.parts import Atomic
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.ratios.atoms.indicators import if_positive
 
@@ -24,9 +23,7 @@ def unordered_path(pairs: Sequence[tuple[Law, Law]]) -> "UnorderedPath | None":
     """For independent markers, if each has a short table of masses under both laws."""
     outcomes = [(sp.S.One, sp.S.One)]
     for pair in pairs:
-        controls, cases = (
-            law.short_table(MOST_OUTCOMES) if isinstance(law, Atomic) else None for law in pair
-        )
+        controls, cases = (law.short_table(MOST_OUTCOMES) for law in pair)
         if controls is None or cases is None:
             return None
         own = [

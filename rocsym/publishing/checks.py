@@ -45,13 +45,15 @@ def check_of_result(result: Result) -> list[Block]:
 
 def check_of_curve(curve: Curve) -> list[Block]:
     """At a threshold, the curve must take one error rate to the other."""
-    if not all(isinstance(law, Continuous) for law in (curve.controls, curve.cases)):
+    controls = curve.controls
+    if not (isinstance(controls, Continuous) and isinstance(curve.cases, Continuous)):
         return []
 
     def pair(point: Values) -> _Pair:
         there = curve.substituted(point)
-        assert isinstance(there.controls, Continuous)
-        threshold = 1 if curve.order == "ratio" else there.controls.quantile(sp.Rational(3, 5)).evalf(20)
+        threshold = (
+            1 if curve.order == "ratio" else controls.substituted(point).quantile(sp.Rational(3, 5)).evalf(20)
+        )
         fpr, tpr = (there.rate(of_cases, threshold) for of_cases in (False, True))
         x, y = placed(curve, fpr, tpr)
         return (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sympy as sp
 
 from rocsym.constructions.length_bias import LengthBiased
+from rocsym.constructions.mixture import Mixed
 from rocsym.constructions.typed import TypedDensity, TypedDistribution
 from rocsym.distributions.base import Law
 from rocsym.distributions.family import Parametric
@@ -23,8 +24,8 @@ def described(law: Law) -> tuple[Span, ...]:
         scaled = " proportional to" if getattr(law, "normalize", False) else ""
         support = sp.Tuple(law.low, law.high)
         return f"the law with {role}{scaled} ", law.formula, " on ", support
-    if components := getattr(law, "components", ()):
-        shares = (("; ", *described(part), " with weight ", weight) for weight, part in components)
+    if isinstance(law, Mixed):
+        shares = (("; ", *described(part), " with weight ", weight) for weight, part in law.components)
         return "a mixture of ", *[span for share in shares for span in share][1:]
     return (str(law).strip("<>"),)
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from rocsym.curve import Curve
-from rocsym.distributions.base import Continuous, Distribution
-from rocsym.distributions.sample_tally import Tally, aligned, running
+from rocsym.distributions.base import Distribution
+from rocsym.distributions.sample_tally import aligned, running
 from rocsym.errors import ParameterError, PrecisionError, RocsymError
 from rocsym.publishing.views import placed
 from rocsym.result import Result
@@ -53,12 +53,8 @@ def _function(result: Result, variable: sp.Symbol) -> Function:
     return Function(lambda points: compiled(**dict.fromkeys(names, points)) + np.zeros_like(points))
 
 
-def _tally(law: object) -> Tally | None:
-    return getattr(law, "tally", None)
-
-
 def _tail(law: Distribution, upper: bool) -> Function:
-    if (tally := _tally(law)) is not None:
+    if (tally := law.tally) is not None:
         values, below = tally.values.astype(float), _shares(tally.cumulative)
         return Function(
             lambda points: (1 - below if upper else below)[np.searchsorted(values, points, "right")]
@@ -124,7 +120,7 @@ def _by_slope(steps: Floats) -> Floats:
 
 
 def _by_thresholds(curve: Curve, tails: bool) -> Floats:
-    controls, cases = _tally(curve.controls), _tally(curve.cases)
+    controls, cases = curve.controls.tally, curve.cases.tally
     if controls is not None and cases is not None:
         counts = [each[:: 1 if curve.order == "lower" else -1] for each in aligned(controls, cases)[1:]]
         rates = np.array([_shares(running(each)) for each in counts])
@@ -132,8 +128,7 @@ def _by_thresholds(curve: Curve, tails: bool) -> Floats:
         upper = curve.order != "lower"
         functions = [_tail(curve.controls, upper), _tail(curve.cases, upper)]
         rates = _refined(functions, _LINE, float(upper), tails)[1][:, :: -1 if upper else 1]
-        is_smooth = isinstance(curve.controls, Continuous) and isinstance(curve.cases, Continuous)
-        if is_smooth and _has_gaps(rates):
+        if not (curve.controls.has_atoms or curve.cases.has_atoms) and _has_gaps(rates):
             return _by_formula(curve, tails)
     else:
         *both, threshold = curve.parametric
@@ -218,14 +213,14 @@ def shapes(laws: list[Distribution]) -> list[Shape]:
     found = []
     for law, (points, below) in zip(laws, grids, strict=True):
         x = density = atoms = masses = np.empty(0)
-        if (tally := _tally(law)) is not None:
+        if (tally := law.tally) is not None:
             atoms, masses = tally.values.astype(float), np.diff(_shares(tally.cumulative))
-        elif not isinstance(law, Continuous):
+        elif law.has_atoms:
             jumps = np.flatnonzero(
                 (np.diff(points) <= 1e-14 * abs(points[1:]) + _LIMITS.tiny) & (np.diff(below[0]) > 1e-4)
             )
             atoms, masses = points[jumps + 1], np.diff(below[0])[jumps]
-        if isinstance(law, Continuous) or (masses.sum() < 0.99 and getattr(law, "smooth_part", None)):
+        if law.has_density and masses.sum() < 0.99:
             marker = sp.Symbol("x", real=True)
             pdf = _function(law.pdf(marker), marker)
             bulk = points[(below[0] > 0.01) & (below[0] < 0.99) & (low < points) & (points < high)]

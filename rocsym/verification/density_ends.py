@@ -9,7 +9,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.variables import unused_name
 from rocsym.codegen.origin import arguments_of
-from rocsym.distributions.base import Continuous, Distribution
+from rocsym.distributions.base import Distribution
 from rocsym.errors import RocsymError
 from rocsym.result import Result
 from rocsym.verification.domain import Domain
@@ -33,7 +33,7 @@ class DensityEnds:
                 }:
                     domain = Domain(density)
                     values = Oracle(density, oracle.precision, oracle.deadline)
-                    self._densities.append((isinstance(law, Continuous), argument, domain, values))
+                    self._densities.append((not law.has_atoms, argument, domain, values))
 
     def __contains__(self, point: Point) -> bool:
         return any(self._jumps(point, *density) for density in self._densities)

@@ -1,15 +1,21 @@
 """Families on whole numbers."""
 
-from abc import abstractmethod
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from rocsym.algebra.cases import is_below, is_zero
+from rocsym.distributions.base import Distribution
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain, Parameter, Parametric
-from rocsym.distributions.lattice import BinomialMasses, Lattice, NegativeBinomialMasses, PoissonMasses
-from rocsym.distributions.parts import Atomic, Parts
+from rocsym.distributions.lattice import (
+    BinomialMasses,
+    KatzMasses,
+    Lattice,
+    NegativeBinomialMasses,
+    PoissonMasses,
+)
+from rocsym.distributions.parts import Parts
 from rocsym.symbolic import conditions as signs
 
 if TYPE_CHECKING:
@@ -22,22 +28,39 @@ COUNT = Domain("a whole number that is not negative", signs.NONNEGATIVE, integer
 _MOST_BITS_IN_A_TALLY = 3000
 
 
-def _certain(value: sp.Expr | int) -> Parts:
-    return Parts(atoms=((sp.S(value), sp.S.One),))
+class DiscreteFamily(Parametric, Distribution):
+    """A discrete family. It declares its `parameters`, and states its `parts`."""
 
 
-class DiscreteFamily(Parametric, Atomic):
-    """A discrete family. It declares its `parameters`, and `masses` takes them by name."""
-
-    @staticmethod
-    @abstractmethod
-    def masses(*args: sp.Expr, **values: sp.Expr) -> Parts: ...
+class _Trials(DiscreteFamily):
+    n: sp.Expr
+    p: sp.Expr
 
     def parts(self) -> Parts:
-        return self.masses(**self.values)
+        if is_below(self.n, sp.S.One) or is_zero(self.p):
+            return Parts.certain(0)
+        return Parts.certain(self.n) if is_zero(1 - self.p) else _counts(BinomialMasses(self.n, self.p))
+
+    @cached_property
+    def tally(self) -> "Tally | None":
+        n, p = self.n, self.p
+        if not (n.is_Integer and p.is_Rational) or n * p.q.bit_length() > _MOST_BITS_IN_A_TALLY:
+            return None
+        from rocsym.distributions.sample_tally import binomial_tally  # loads NumPy
+
+        return binomial_tally(int(n), p.p, p.q - p.p)
+
+    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
+        if not self.n.is_Integer or self.n >= most:
+            return None
+        return {k: BinomialMasses(self.n, self.p).mass(k) for k in map(sp.S, range(self.n + 1))}
 
 
-class Binomial(DiscreteFamily):
+def _counts(masses: KatzMasses, first: int = 0) -> Parts:
+    return Parts(runs=(Lattice(masses, shift=sp.S(first)),))
+
+
+class Binomial(_Trials):
     """The number of successes in `n` trials, each with the chance `p`.
 
     >>> Binomial(3, 0.5).pdf(1).expr
@@ -46,21 +69,8 @@ class Binomial(DiscreteFamily):
 
     parameters = (Parameter("n", COUNT), Parameter("p", PROBABILITY))
 
-    @staticmethod
-    def masses(n: sp.Expr, p: sp.Expr) -> Parts:
-        if is_below(n, sp.S.One) or is_zero(p):
-            return _certain(0)
-        return _certain(n) if is_zero(1 - p) else Parts(runs=(Lattice(BinomialMasses(n, p)),))
 
-    @cached_property
-    def tally(self) -> "Tally | None":
-        return _binomial_tally(**self.values)
-
-    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
-        return _binomial_table(most, **self.values)
-
-
-class Bernoulli(DiscreteFamily):
+class Bernoulli(_Trials):
     """1 with the chance `p`, and otherwise 0.
 
     >>> Bernoulli(0.3).cdf(0).expr
@@ -68,31 +78,7 @@ class Bernoulli(DiscreteFamily):
     """
 
     parameters = (Parameter("p", PROBABILITY),)
-
-    @staticmethod
-    def masses(p: sp.Expr) -> Parts:
-        return Binomial.masses(sp.S.One, p)
-
-    @cached_property
-    def tally(self) -> "Tally | None":
-        return _binomial_tally(sp.S.One, **self.values)
-
-    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
-        return _binomial_table(most, sp.S.One, **self.values)
-
-
-def _binomial_table(most: int, n: sp.Expr, p: sp.Expr) -> dict[sp.Expr, sp.Expr] | None:
-    if not n.is_Integer or n >= most:
-        return None
-    return {k: BinomialMasses(n, p).mass(k) for k in map(sp.S, range(n + 1))}
-
-
-def _binomial_tally(n: sp.Expr, p: sp.Expr) -> "Tally | None":
-    if not (n.is_Integer and p.is_Rational) or n * p.q.bit_length() > _MOST_BITS_IN_A_TALLY:
-        return None
-    from rocsym.distributions.sample_tally import binomial_tally  # loads NumPy
-
-    return binomial_tally(int(n), p.p, p.q - p.p)
+    n = sp.S.One
 
 
 class Poisson(DiscreteFamily):
@@ -104,9 +90,9 @@ class Poisson(DiscreteFamily):
 
     parameters = (Parameter("rate", NONNEGATIVE),)
 
-    @staticmethod
-    def masses(rate: sp.Expr) -> Parts:
-        return _certain(0) if is_zero(rate) else Parts(runs=(Lattice(PoissonMasses(rate)),))
+    def parts(self) -> Parts:
+        rate = self.values["rate"]
+        return Parts.certain(0) if is_zero(rate) else _counts(PoissonMasses(rate))
 
 
 class Geometric(DiscreteFamily):
@@ -118,13 +104,9 @@ class Geometric(DiscreteFamily):
 
     parameters = (Parameter("p", CHANCE),)
 
-    @staticmethod
-    def masses(p: sp.Expr) -> Parts:
-        return (
-            _certain(1)
-            if is_zero(1 - p)
-            else Parts(runs=(Lattice(NegativeBinomialMasses(sp.S.One, p), shift=sp.S.One),))
-        )
+    def parts(self) -> Parts:
+        p = self.values["p"]
+        return Parts.certain(1) if is_zero(1 - p) else _counts(NegativeBinomialMasses(sp.S.One, p), first=1)
 
 
 class NegativeBinomial(DiscreteFamily):
@@ -136,9 +118,18 @@ class NegativeBinomial(DiscreteFamily):
 
     parameters = (Parameter("n", POSITIVE), Parameter("p", CHANCE))
 
-    @staticmethod
-    def masses(n: sp.Expr, p: sp.Expr) -> Parts:
-        return _certain(0) if is_zero(1 - p) else Parts(runs=(Lattice(NegativeBinomialMasses(n, p)),))
+    def parts(self) -> Parts:
+        return (
+            Parts.certain(0)
+            if is_zero(1 - self.values["p"])
+            else _counts(NegativeBinomialMasses(**self.values))
+        )
 
 
-DISCRETE_FAMILIES = (Bernoulli, Binomial, Poisson, Geometric, NegativeBinomial)
+DISCRETE_FAMILIES: tuple[type[DiscreteFamily], ...] = (
+    Bernoulli,
+    Binomial,
+    Poisson,
+    Geometric,
+    NegativeBinomial,
+)
