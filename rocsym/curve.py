@@ -93,8 +93,8 @@ class Curve(FormulaLike):
 
     @property
     def variable(self) -> sp.Symbol:
-        """The symbol in which `expr` is written. No parameter has its name."""
-        return self._unused(_LOOKS[self.kind].variable, nonnegative=True)
+        """The symbol in which `expr` is written. It has no assumptions, and no parameter has its name."""
+        return self._unused(_LOOKS[self.kind].variable)
 
     @cached_property
     def formula(self) -> Result:
@@ -170,6 +170,14 @@ class Curve(FormulaLike):
     def latex(self, lhs: object = None, **options: Any) -> str:
         """As for a `Result`. With `lhs=True`, the left-hand side is the curve's own, such as ROC(q)."""
         return typeset(self.formula, self.latex_label, lhs, **options)
+
+    def _operate(self, function: Callable[..., sp.Expr], *operands: object) -> Result:
+        curves = [each for each in operands if isinstance(each, Curve)]
+        if any(self.variable in each.free_symbols or each.variable in self.free_symbols for each in curves):
+            raise ParameterError(
+                "one curve's variable is a parameter of the other; call both at one symbol first"
+            )
+        return self.formula._operate(function, *operands)
 
     def to_function(self) -> Callable[..., Any]:
         """As for a `Result`, with the curve's variable first."""

@@ -13,6 +13,7 @@ from typing import Generic, NoReturn, ParamSpec, TypeVar, cast
 
 import sympy as sp
 
+from rocsym.algebra import safe
 from rocsym.algebra.facts import Facts
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, AnyCondition, Condition, Signs
@@ -210,6 +211,7 @@ def sign(expr: sp.Expr) -> int:
 
 def gap(low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """`high - low`, for ends that may be infinite."""
+    low, high = safe.absorbed(low), safe.absorbed(high)
     if low == high:
         return sp.S.Zero
     if high == sp.oo or low == -sp.oo:

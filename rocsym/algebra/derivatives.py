@@ -10,18 +10,20 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, attempt, facts, is_zero, sign
+from rocsym.algebra.cases import Declined, attempt, between, facts, is_zero, known, sign, signs
+from rocsym.algebra.continuity import breaks, operations_on
+from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.limits import allowed_moves, common_value
+from rocsym.algebra.rational import factored
 from rocsym.algebra.series import STEP, branch, coefficients, limit_near
 from rocsym.algebra.substitution import Singular, holds, resolve
 from rocsym.errors import ConditionError, DerivationError
-from rocsym.symbolic.conditions import Conditions
-from rocsym.symbolic.discrete import Lookup
+from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, Condition, Conditions
 from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.text import to_text
 
 _WITH_CASES = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max)
-_WITH_JUMPS = (sp.Piecewise, sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.acot, Lookup)
+_CLOSED = (NONNEGATIVE, NONPOSITIVE)
 
 
 class _OnBoundary(Exception):
@@ -32,16 +34,12 @@ def derivative(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.E
     """The derivative in the current case. Raises `ConditionError` where there is none."""
     try:
         inside = _inside(expr, symbol)
+        if inside.is_infinite:
+            raise ConditionError("an infinite value has no derivative")
+        _require_smooth(inside, symbol, conditions)
     except _OnBoundary:
         return _on_boundary(expr, symbol, conditions)
-    if inside.has(sp.oo, -sp.oo) and inside.is_infinite:
-        raise ConditionError("an infinite value has no derivative")
-    for part in safe.distinct_parts(inside, *_WITH_JUMPS):
-        if symbol in part.free_symbols and not _is_continuous_cut(part, symbol):
-            raise DerivationError(
-                f"the formula may jump as {to_text(symbol)} changes, so it was not differentiated"
-            )
-    slope = _plain_derivative(inside, symbol)
+    slope = inside.diff(symbol)
     if unknown := sorted(safe.distinct_parts(slope, sp.Derivative), key=str):
         raise DerivationError(
             f"no formula is known for the derivative of {to_text(unknown[0].expr)} in {symbol}"
@@ -49,14 +47,50 @@ def derivative(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.E
     return slope
 
 
-def _is_continuous_cut(part: sp.Expr, symbol: sp.Symbol) -> bool:
-    """Cases under an integral, whose boundaries do not move with the symbol."""
-    return isinstance(part, sp.Piecewise) and not any(symbol in case.free_symbols for _, case in part.args)
+def _troubles(node: sp.Basic, symbol: sp.Symbol) -> list[sp.Expr]:
+    """The operation is smooth in the symbol wherever none of these is zero."""
+    needs = smooth_where(node) if isinstance(node, sp.Expr) else []
+    if (found := breaks(node) if needs is None else [need.expr for need in needs]) is None:
+        raise DerivationError(
+            f"{type(node).__name__} is not known to be smooth in {to_text(symbol)}, so it was not differentiated"
+        )
+    return [each for each in found if each.has(symbol)]
 
 
-def _plain_derivative(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
-    real = sp.Dummy(symbol.name, real=True)
-    return safe.replace(safe.replace(expr, {symbol: real}).diff(real), {real: symbol})
+def _require_smooth(expr: sp.Basic, symbol: sp.Symbol, conditions: Conditions) -> None:
+    """A singular point is a boundary, since the derivative of atan(1/a) no longer shows the jump."""
+    if symbol not in expr.free_symbols or safe.is_leaf(expr):
+        return None
+    if isinstance(expr, Root | sp.Integral | sp.Sum):
+        return _require_plain(expr, symbol)
+    for arg in expr.args:
+        _require_smooth(arg, symbol, conditions)
+    own = [each.expr for each in conditions if isinstance(each, Condition) and each.signs in _CLOSED]
+    for trouble in (each for each in _troubles(expr, symbol) if 0 in signs(each)):
+        # At an end of the domain the formula holds as a limit, and so does its derivative.
+        there = facts().given([Condition(trouble, ZERO)])
+        if not any(each.has(symbol) and there.signs(each) == ZERO for each in own):
+            _side(trouble, symbol)
+
+
+def _require_plain(expr: sp.Expr, symbol: sp.Symbol) -> None:
+    """Under an integral, a sum or a root, nothing that moves with the symbol may be singular, not even at an end."""
+    x, low, high = expr.args[1:] if isinstance(expr, Root) else expr.limits[0]
+    body = expr.args[0]
+    if isinstance(expr, sp.Sum) or body.has(sp.Integral, Root, *_WITH_CASES):
+        raise DerivationError(
+            f"the derivative in {to_text(symbol)} under such an integral, sum or root is not available"
+        )
+    with between(x, low, high):
+        for trouble in (
+            each for node in operations_on(symbol, body) if node.args for each in _troubles(node, symbol)
+        ):
+            at_ends = (safe.replace(trouble, {x: end}) for end in (low, high) if not end.is_infinite)
+            moving = factored(trouble).as_independent(symbol, as_Add=False)[1]
+            if not known(trouble, NONZERO) or (
+                moving.has(x) and not all(known(each, NONZERO) for each in at_ends)
+            ):
+                raise DerivationError(f"the integrand may be singular as {to_text(symbol)} changes")
 
 
 def _inside(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
@@ -106,12 +140,16 @@ def _value(expr: sp.Expr) -> sp.Expr:
 
 def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.Expr:
     value = _solved(_value(expr))
-    if value.is_infinite:
+    if value in (sp.oo, -sp.oo):
         raise ConditionError("an infinite value has no derivative")
+    own = (
+        [] if value.has(sp.nan, sp.zoo, sp.AccumBounds) else [value]
+    )  # at a removable singularity there is none
     with suppress(Declined):
         moves = allowed_moves(symbol, symbol, conditions)
         sides = [_value_and_slope(_solved(safe.replace(expr, move))) for move in moves]
-        is_continuous = common_value([value, *(limit for limit, _ in sides)]) is not None
+        height = common_value([*own, *(limit for limit, _ in sides)])
+        is_continuous = height is not None and not height.is_infinite
         slopes = [slope * move[symbol].diff(STEP) for (_, slope), move in zip(sides, moves, strict=True)]
         if is_continuous and (slope := common_value(slopes)) is not None:
             return slope

@@ -14,7 +14,7 @@ import sympy as sp
 
 from rocsym.algebra.linear import Inequality, possible_signs
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
-from rocsym.algebra.safe import exp, hold_awkward, power, release, replace
+from rocsym.algebra.safe import absorbed, exp, hold_awkward, power, release, replace
 from rocsym.numeric import numeric_sign
 from rocsym.special import BetaI
 from rocsym.special.base import Probability, Quantile, Share, SymmetricProbability, SymmetricQuantile
@@ -203,6 +203,7 @@ class Facts:
 
     def signs(self, expr: sp.Expr) -> Signs:
         """The signs that the expression may have."""
+        expr = absorbed(expr)
         if expr is sp.nan or expr is sp.zoo:
             return REAL
         if expr.is_Number:

@@ -1,19 +1,22 @@
 """Constructors that cannot hang, and a walker that builds with them. See `rocsym.symbolic.held`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
 
-from rocsym.numeric import numeric_sign
+from rocsym.errors import PrecisionError
+from rocsym.numeric import approximate, numeric_sign
 from rocsym.symbolic.held import Held, hold, is_awkward
 from rocsym.symbolic.implicit import Root, integral
 
 _MOST_BITS_IN_A_POWER = 1400
 _MOST_BITS_UNDER_A_ROOT = 200
 _NEAR = sp.Rational(1, 1000)
+_DECIDED_BY_SIGNS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.sign, sp.Abs)
 _SELF_EXPANDING = (
     sp.gamma,
     sp.loggamma,
@@ -41,6 +44,11 @@ def distinct_parts(expr: sp.Basic, *kinds: type) -> set[Any]:
         waiting += (fresh := set(waiting.pop().args) - seen)
         seen |= fresh
     return {part for part in seen if isinstance(part, kinds)}
+
+
+def absorbed(expr: sp.Expr) -> sp.Expr:
+    """∞ for m + ∞, which SymPy keeps as a sum unless it knows that m is finite."""
+    return expr.args[0] if getattr(expr, "is_Add", False) and expr.args[0] in (sp.oo, -sp.oo) else expr
 
 
 def hold_awkward(expr: sp.Expr) -> sp.Expr:
@@ -114,13 +122,34 @@ def build(model: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
         return log(*args)
     if isinstance(model, _SELF_EXPANDING):
         return apply(model.func, *args)
+    if (
+        isinstance(model, _DECIDED_BY_SIGNS)
+        and not sp.Tuple(*args).free_symbols
+        and not all(arg.is_Number for arg in args)
+    ):
+        return _decided(model.func, *args)
     if isinstance(model, sp.Integral) and len(args) == 2 and len(args[1]) == 3:
         return integral(args[0], *args[1])
     if isinstance(model, Relational | sp.Piecewise | sp.Min | sp.Max | sp.Heaviside):
         return model.func(*args, evaluate=False)
     if isinstance(model, sp.And | sp.Or):
         return connect(model.func, args)
-    return model.func(*args)
+    return absorbed(model.func(*args))
+
+
+def _decided(function: type[sp.Function], number: sp.Expr, modulus: sp.Expr = sp.S.One) -> sp.Expr:
+    """SymPy would take the floor of 1 - 10⁻²⁰⁰ in floating point. What no proof decides stays as it is."""
+    if function in (sp.frac, sp.Mod):
+        return number - modulus * _decided(sp.floor, number / modulus)
+    nearest = sp.S.Zero
+    if function in (sp.floor, sp.ceiling):
+        with suppress(PrecisionError):
+            nearest = sp.floor(approximate(number) + sp.S.Half)
+        if numeric_sign(1 - (number - nearest) ** 2) != 1:
+            return function(number, evaluate=False)
+    if (side := numeric_sign(number - nearest)) is None:
+        return function(number, evaluate=False)
+    return side * number if function is sp.Abs else function(nearest + sp.Rational(side, 2))
 
 
 def connect(connective: type[sp.Basic], relations: Sequence[sp.Basic]) -> sp.Basic:

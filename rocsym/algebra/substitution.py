@@ -44,12 +44,13 @@ class Singular(Exception):
 
 
 class Substitution(dict[sp.Symbol, sp.Expr]):
-    """Values that a user gave, with the `conditions` under which each is real, and the `guides` of their integrals."""
+    """Values that a user gave, with the `conditions` under which each is real, and their `guides` and `units`."""
 
     def __init__(self, *values: Values) -> None:
         super().__init__(*values)
         self.conditions: dict[sp.Symbol, Conditions] = {}
         self.guides: tuple = ()
+        self.units: tuple[str | None, ...] = ()
 
 
 def restricted(values: Values, symbols: Set[sp.Symbol]) -> Substitution:
@@ -57,7 +58,7 @@ def restricted(values: Values, symbols: Set[sp.Symbol]) -> Substitution:
     own = Substitution({symbol: value for symbol, value in values.items() if symbol in symbols})
     if isinstance(values, Substitution):
         own.conditions = {symbol: values.conditions[symbol] for symbol in own if symbol in values.conditions}
-        own.guides = values.guides
+        own.guides, own.units = values.guides, values.units
     return own
 
 

@@ -51,7 +51,7 @@ def _tidy(expr: sp.Basic) -> sp.Basic:
 
 def _sum_or_product(expr: sp.Expr) -> sp.Expr:
     if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
-        return expr
+        return safe.absorbed(expr)
     if expr.is_Mul:
         expr = _product(expr)
         if not expr.has(sp.Add) and not any(isinstance(factor, sp.log) for factor in expr.args):

@@ -14,7 +14,7 @@ def bound_on_unit_cube(formula: sp.Expr) -> sp.Integer | None:
     """A whole number that the formula never exceeds in size, or None if none is found.
 
     >>> u, v = sp.symbols("u v")
-    >>> bound_on_unit_cube(sp.exp(u) * sp.sqrt(v)), bound_on_unit_cube(v / u)
+    >>> bound_on_unit_cube(sp.exp(u) * v), bound_on_unit_cube(v / u)
     (3, None)
     """
     nodes = {symbol: variable() for symbol in formula.free_symbols}

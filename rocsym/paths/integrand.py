@@ -180,10 +180,16 @@ class Integrand:
     @cached_property
     def size(self) -> sp.Expr | None:
         """A bound on the function's size on the unit square, if one is found."""
+
+        def hide_shares(part: sp.Expr) -> sp.Expr:
+            """Algebra shows that v/(u + v) or √v lies in [0, 1], where intervals do not."""
+            if part.has(*RATES) and known(part, NONNEGATIVE) and known(1 - part, NONNEGATIVE):
+                return sp.Dummy()
+            return part.func(*map(hide_shares, part.args)) if part.is_Add or part.is_Mul else part
+
         if self.free_symbols:
             return None
-        is_share = explore(lambda: known(1 - self.formula**2, NONNEGATIVE), _IN_THE_SQUARE)[0].value
-        return _ONE if is_share else bound_on_unit_cube(self.formula)
+        return bound_on_unit_cube(explore(lambda: hide_shares(self.formula), _IN_THE_SQUARE)[0].value)
 
     @cached_property
     def drift(self) -> sp.Expr | None:

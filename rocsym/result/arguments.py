@@ -123,6 +123,7 @@ def read_values(symbols: set[sp.Symbol], mapping: object, by_name: Mapping[str, 
             raise ParameterError(f"{name} is given two different values")
         values.update(dict.fromkeys(matches, number))
         values.conditions.update(dict.fromkeys(matches, conditions))
+        values.units += (getattr(value, "unit", None),)
         values.guides += getattr(value, "guides", ())
     return values
 
@@ -142,7 +143,11 @@ def read_orders(arguments: Sequence[object], symbols: set[sp.Symbol]) -> list[sp
     previous: object = None
     for each in flat or symbols:
         if isinstance(each, sp.Symbol | str):
-            meant = symbols_named(each, symbols) or [each] * isinstance(each, sp.Symbol)
+            # By its name, so that one of two namesakes is not passed over.
+            meant = (
+                [each] if isinstance(each, sp.Dummy) else symbols_named(getattr(each, "name", each), symbols)
+            )
+            meant = meant or [each] * isinstance(each, sp.Symbol)
             if len(meant) != 1:
                 choice = ", ".join(sorted(symbol.name for symbol in symbols)) or "none"
                 raise ParameterError(f"there is not exactly one symbol {each}; the symbols are: {choice}")

@@ -131,8 +131,8 @@ def _steps(cases: list[Case]) -> tuple[Step, ...]:
 def presented(step: Step, conditions: Conditions) -> Step:
     """The step with both sides tidied, and no bound variable named like a parameter."""
     parts = [step.expr, sp.S.Zero if step.subject is None else step.subject, *sum(step.given, ())]
-    variables = set().union(*(part.atoms(sp.Dummy) for part in parts))
-    renamed = renaming(variables, {symbol.name for each in conditions for symbol in each.free_symbols})
+    variables = set().union(*(part.atoms(sp.Dummy) for part in parts)) - _symbols(conditions)
+    renamed = renaming(variables, {symbol.name for symbol in _symbols(conditions)})
 
     def shown(expr: sp.Expr) -> sp.Expr:
         with suppress(Declined, ConditionError):
@@ -170,6 +170,11 @@ def _renamed(whole: sp.Basic, names: dict[sp.Dummy, sp.Dummy]) -> sp.Basic:
 
 def with_free_names(expr: sp.Expr, conditions: Conditions, first: dict[sp.Dummy, sp.Dummy]) -> sp.Expr:
     """Rename the `first` variables as given, and any other whose name a parameter has."""
-    taken = {symbol.name for each in conditions for symbol in each.free_symbols}
-    taken |= {variable.name for variable in first.values()}
-    return _renamed(expr, {**renaming(safe.distinct_parts(expr, sp.Dummy) - set(first), taken), **first})
+    taken = {symbol.name for symbol in (*_symbols(conditions), *first.values())}
+    bound = safe.distinct_parts(expr, sp.Dummy) - set(first) - _symbols(conditions)
+    return _renamed(expr, {**renaming(bound, taken), **first})
+
+
+def _symbols(conditions: Conditions) -> set[sp.Symbol]:
+    """The parameters, which may be dummies too."""
+    return set().union(*(each.free_symbols for each in conditions))

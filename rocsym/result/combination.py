@@ -26,10 +26,6 @@ from rocsym.symbolic.steps import Step
 _REAL = "the result must be real"
 
 
-def _sum(first: sp.Expr, second: sp.Expr) -> sp.Expr:
-    return sp.Add(*([each for each in (first, second) if each.is_infinite] or (first, second)))
-
-
 def _product(first: sp.Expr, second: sp.Expr) -> sp.Expr:
     if not (first.is_infinite or second.is_infinite):
         return first * second
@@ -46,8 +42,6 @@ def _quotient(first: sp.Expr, second: sp.Expr) -> sp.Expr:
 
 # SymPy's own would decide signs in floating point.
 _SAFER: dict[Callable, Callable[..., sp.Expr]] = {
-    operator.add: _sum,
-    operator.sub: lambda first, second: _sum(first, -second),
     operator.mul: _product,
     operator.truediv: _quotient,
     abs: absolute,
@@ -134,7 +128,7 @@ def combine(function: Callable[..., sp.Expr], formulas: Sequence[sp.Expr], condi
 
 
 def _plainly(function: Callable[..., sp.Expr], operands: Sequence[sp.Expr]) -> sp.Expr:
-    combined = sp.S(_SAFER.get(function, function)(*operands))
+    combined = safe.absorbed(sp.S(_SAFER.get(function, function)(*operands)))
     if combined.has(sp.nan, sp.zoo):
         raise ConditionError("the result is undefined, as x/0 and ∞ - ∞ are")
     return combined

@@ -1,7 +1,9 @@
 """What lets an object with an `.expr` go wherever a SymPy expression goes."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -9,8 +11,22 @@ import sympy as sp
 from rocsym.errors import ParameterError
 from rocsym.numeric import numeric_sign
 from rocsym.result.units import shared_unit
+from rocsym.symbolic.conditions import AnyCondition
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.latex import to_latex
+
+_collected: ContextVar[list[AnyCondition] | None] = ContextVar("rocsym_collected", default=None)
+
+
+@contextmanager
+def collecting_conditions() -> Iterator[list[AnyCondition]]:
+    """Those of every result that SymPy takes as a bare expression meanwhile, as `sympy.sqrt(result)` does."""
+    found: list[AnyCondition] = []
+    token = _collected.set(found)
+    try:
+        yield found
+    finally:
+        _collected.reset(token)
 
 
 def _arithmetic(function: Callable[..., sp.Expr]) -> tuple[Callable[..., Any], Callable[..., Any]]:
@@ -77,13 +93,15 @@ class FormulaLike:
         return self.expr.free_symbols
 
     def _sympy_(self) -> sp.Expr:
+        if (collected := _collected.get()) is not None:
+            collected += self.formula.conditions
         return self.expr
 
     def _latex(self, printer: object = None) -> str:
         return to_latex(self.expr)
 
-    def diff(self, *symbols: object, n: object = None) -> Any:
-        return self.formula.diff(*symbols, n=n)
+    def diff(self, *symbols: object, n: object = None, evaluate: bool = True) -> Any:
+        return self.formula.diff(*symbols, n=n, evaluate=evaluate)
 
     def __eq__(self, other: object) -> Any:
         """Whether the formulas are the same, or two numbers are proved to be equal, in one unit."""

@@ -58,6 +58,8 @@ class NumberLike:
         found = _NUMERIC_FORMAT.search(spec)
         if found is None or not found[0] or (self.expr.free_symbols and not found["kind"]):
             return format(int(self) if spec.endswith("d") and self.expr.is_Integer else str(self), spec)
+        if "_" in spec[1:] or spec.startswith("_."):  # a `Decimal` groups by commas alone
+            return format(self, ",".join(spec.rsplit("_", 1))).replace(",", "_")
         precision, kind = int(found["precision"] or 6), (found["kind"] or "g").lower()
         if kind in "f%":
             value = self._to_places(precision + 2)

@@ -27,7 +27,7 @@ from rocsym.errors import ConditionError, DerivationError, ParameterError, Preci
 from rocsym.result.arguments import namesakes, read_argument, read_function, read_orders, read_values
 from rocsym.result.assembly import Formula, by_cases, presented
 from rocsym.result.combination import Applied, combine, steps_of
-from rocsym.result.formula_like import FormulaLike
+from rocsym.result.formula_like import FormulaLike, collecting_conditions
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.number_like import NumberLike
 from rocsym.result.recipe import Recipe
@@ -124,6 +124,7 @@ class Result(FormulaLike, NumberLike):
         conditions = substitute_conditions(self.conditions, values)
         recipe = self.recipe and self.recipe.substituted(values)
         unit = unit_at(self.unit, values)
+        shared_unit([unit, *values.units] if unit else [], "combine")
 
         def again(recipe: Recipe) -> Result:
             found = recipe.run(closed=True)
@@ -240,17 +241,17 @@ class Result(FormulaLike, NumberLike):
         >>> rs.Normal(0, 1).cdf(40).apply(sp.log).evalf(5)
         -3.6559e-350
         """
-        slot, outcome = read_function(function)
-        if not isinstance(outcome, FormulaLike):
+        with collecting_conditions() as brought:
+            slot, outcome = read_function(function)
+        if not isinstance(outcome, FormulaLike) and not brought:
             expr = exact(outcome, "the function's value")
-            renamed = namesakes(expr, self.symbols)
-            others = {each: _operand(each, self.symbols) for each in renamed}
+            others = {each: _operand(each, self.symbols) for each in namesakes(expr, self.symbols)}
             return _applied("a function of it", expr, {slot: self, **others})
-        shared_unit([self.unit, outcome.formula.unit], "combine")
-        values = read_values(outcome.formula.symbols | {slot}, {slot: self}, {})
-        return replace(outcome.formula.substituted(values), unit=None)
+        formula = Result(outcome)
+        formula = replace(formula, conditions=merged(formula.conditions, brought))
+        return replace(formula.substituted(read_values({slot}, {slot: self}, {})), unit=None)
 
-    def diff(self, *symbols: object, n: object = None) -> "Result":
+    def diff(self, *symbols: object, n: object = None, evaluate: bool = True) -> Any:
         """The derivative, as in `diff(a)`, `diff(a, 2)` or `diff(a, b)`; a symbol may be given by its name.
 
         Where two cases meet it is the true derivative. A kink or a jump is left out by a condition.
@@ -260,13 +261,17 @@ class Result(FormulaLike, NumberLike):
         >>> rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(b))).diff(a)
         b/(a + b)^2
         """
-        result = self
-        for symbol in read_orders(symbols if n is None else (*symbols, n), self.symbols):
+        result, order = self, read_orders(symbols if n is None else (*symbols, n), self.symbols)
+        if not evaluate:
+            return sp.Derivative(self.expr, *order)
+        for symbol in order:
             slope = partial(derivative, result.expr, symbol, result.conditions)
             formula = _in_cases(slope, result.conditions, "differentiate this", _MOST_CASES_OF_A_DERIVATIVE)
             steps = steps_of("derivative", lambda name, x=symbol: sp.Derivative(name, x), [result])
             result = Result(*formula[:2], self.unit, record=(*steps, Step("result", formula.expr)))
-        return result
+        # Whether a function of an integral is real is checked only when that is combined again.
+        is_checked_later = self.recipe is not None and self.form != "closed"
+        return replace(result, recipe=Recipe(_second, (self, result))) if is_checked_later else result
 
     def latex(self, lhs: object = None, **options: Any) -> str:
         r"""The formula as LaTeX; with no options, the bare formula without dollar signs.
@@ -313,8 +318,12 @@ def _in_cases(
         raise DerivationError(f"could not {task}, since {str(declined) or 'no rule applies'}") from None
 
 
+def _second(first: Result, second: Result, closed: bool) -> Result:
+    return second
+
+
 def _operand(value: object, symbols: set[sp.Symbol]) -> Result:
-    expr, conditions = read_argument(value, "the operand", limits=True)
+    expr, conditions = read_argument(value, "the operand", infinite=True, limits=True)
     renamed = namesakes(expr, symbols)
     return Result(put(expr, renamed), substitute_conditions(conditions, renamed))
 

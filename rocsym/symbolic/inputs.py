@@ -36,6 +36,10 @@ def exact(value: object, name: str, *, infinite: bool = False) -> sp.Expr:
         raise ParameterError(f"{name} is infinite; give a finite value")
     if expr.has(sp.I) or any(symbol.is_extended_real is False for symbol in expr.free_symbols):
         raise ParameterError(f"{name} must be real")
+    if expr.has(sp.Derivative, sp.Limit, sp.Subs):
+        raise ParameterError(
+            f"{name} holds a derivative or a limit that is not worked out; call its doit() first"
+        )
     if expr.has(AppliedUndef):
         raise ParameterError(f"{name} holds an undefined function; write its formula or use a symbol")
     if any(max(abs(number.p), number.q).bit_length() > _MOST_BITS for number in expr.atoms(sp.Rational)):

@@ -86,6 +86,14 @@ class TestConditions:
         with pytest.raises(rs.ConditionError, match="c > 1"):
             result.subs(c=0.75)
 
+    def test_a_plain_symbol_is_finite_beside_infinity(self):
+        def best(shift):
+            return rs.auc(
+                rs.lr_roc(rs.Independent(rs.Laplace(0, 1), E(1)), rs.Independent(rs.Laplace(shift, 1), E(2)))
+            )
+
+        assert float(best(m).subs(m=1)) == approx(float(best(1)))
+
     def test_a_limit_on_work_is_no_condition(self):
         counts = rs.Mixture([(sp.Symbol("w", nonnegative=True), rs.Poisson(2)), (1, rs.Bernoulli(HALF))])
         curve = rs.lr_roc(rs.Independent(rs.Poisson(1), N(0, 1)), rs.Independent(counts, N(1, 1)))
@@ -112,6 +120,16 @@ class TestOperations:
         assert (bound.subs(a=2), bound.subs(a=sp.Rational(3, 4))) == (1, HALF)
         assert pickle.loads(pickle.dumps(bound)).subs(a=3) == 1
 
+    def test_a_function_may_be_a_law_s_or_hold_a_result(self):
+        assert area(N(0, 1), N(1, 1)).apply(N(0, 1).quantile) == 1 / sp.sqrt(2)
+        with pytest.raises(rs.ConditionError, match="a > 0"):
+            gini(2).apply(lambda v: sp.exp(v * gini(a))).subs(a=-3)
+
+    def test_a_floor_is_not_taken_in_floating_point(self):
+        nearly_one = N(0, 1).cdf(40)
+        assert nearly_one.apply(sp.floor) == 0
+        assert rs.Poisson(1).cdf(m).subs(m=nearly_one) == sp.exp(-1)
+
     def test_a_function_must_take_a_symbol(self):
         with pytest.raises(rs.ParameterError, match="SymPy function"):
             gini(2).apply(math.log)
@@ -119,7 +137,8 @@ class TestOperations:
     def test_a_plain_symbol_means_the_curve_s_variable(self):
         curve = rs.roc(E(2), E(1))
         assert (curve - q).subs({q: 0.25}) == sp.Rational(1, 4)
-        assert sp.diff(curve, q).subs(q=0.25) == 1
+        assert sp.diff(curve, sp.Symbol("q", positive=True)).subs(q=0.25) == 1
+        assert sp.integrate(curve, (q, 0, 1)) == sp.Rational(2, 3)
 
 
 class TestLimits:
@@ -179,6 +198,10 @@ class TestDerivatives:
             (lambda: abs(gini(a)).diff(a).subs(a=1), "kink"),
             (lambda: U(0, a).pdf(1).diff(a).subs(a=1), "jumps"),
             (lambda: rs.kl_divergence(U(0, a), U(0, 1)).diff(a).subs(a=2), "infinite"),
+            (lambda: rs.Result(sp.sqrt(a**2)).diff(a).subs(a=0), "kink"),
+            (lambda: rs.Result(sp.atan(1 / a)).diff(a).subs(a=0), "jumps"),
+            (lambda: rs.Result(sp.Integral(sp.log(a**2 + s**2), (s, 0, 1))).diff(a), "singular"),
+            (lambda: (area(N(0, 1), rs.Logistic(m, 1)) - HALF).apply(sp.log).diff(m).subs(m=-1), "real"),
             (lambda: gini(a).diff(a).subs(a=-2), "a > 0"),
             (lambda: rs.Gamma(a, rate=1).cdf(1).diff(a), "no formula"),
         ],

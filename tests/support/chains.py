@@ -85,12 +85,21 @@ PAIRS = {
         rs.Gamma(2, rate=rs.gini(rs.lorenz_curve(rs.Pareto(a, 1)))),
         rs.Exponential(1),
     ),
+    "two markers": lambda m: (
+        rs.Independent(rs.Laplace(0, 1), rs.Exponential(1)),
+        rs.Independent(rs.Laplace(m, 1), rs.Exponential(2)),
+    ),
+    "table": lambda a: (
+        rs.Bernoulli(HALF),
+        rs.Categorical({0: rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(1))), 1: 1}),
+    ),
     "no closed form": lambda m: (rs.Logistic(0, 1), rs.Normal(m, 1)),
 }
 
 MEASURES = {
     "auc": lambda p, c: rs.auc(rs.roc(p, c)),
     "gini": lambda p, c: rs.gini(rs.roc(p, c)),
+    "best auc": lambda p, c: rs.auc(rs.lr_roc(p, c)),
     "kl": rs.kl_divergence,
     "dinegentropy": lambda p, c: rs.dinegentropy(rs.roc(p, c)),
     "youden": lambda p, c: rs.youden(rs.roc(p, c)),
@@ -177,6 +186,8 @@ def _symbolic(pair, measure, symbols):
 
 def _measure(generator):
     pair, measure = generator.choice(sorted(PAIRS)), generator.choice(sorted(MEASURES))
+    if pair == "two markers":
+        measure = generator.choice(["best auc", "kl"])
     code = PAIRS[pair].__code__
     symbols = tuple(globals()[name] for name in code.co_varnames[: code.co_argcount])
 
