@@ -13,9 +13,11 @@ from rocsym.distributions.base import Distribution
 from rocsym.distributions.parts import Atom, Parts, gathered, require_listable
 from rocsym.distributions.tallied import parts_of_tally
 from rocsym.errors import ParameterError
+from rocsym.result import read_argument
 from rocsym.result.assembly import by_cases
+from rocsym.result.formula_like import collecting_conditions
 from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, assumptions_of, merged
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, merged
 from rocsym.symbolic.discrete import Data, Lookup
 from rocsym.symbolic.text import to_text
 
@@ -48,8 +50,9 @@ class Listed(Distribution):
         from rocsym.distributions.sample_tally import Tally
         from rocsym.distributions.scores import as_expr, read_numbers, read_weights
 
-        points = read_numbers(values, "values")
-        masses = None if weights is None else read_weights(weights, len(points))
+        with collecting_conditions() as brought:
+            points = read_numbers(values, "values")
+            masses = None if weights is None else read_weights(weights, len(points))
         if masses is not None and not any(mass != 0 for mass in masses):
             raise ParameterError("every weight is 0; at least one must be positive")
         if not isinstance(points, list) and not isinstance(masses, list):
@@ -58,7 +61,10 @@ class Listed(Distribution):
         require_listable(len(points))
         shares = [sp.S.One] * len(points) if masses is None else list(map(as_expr, masses))
         entries = tuple(zip(map(as_expr, points), shares, strict=True))
-        conditions = merged(assumptions_of(*(each for entry in entries for each in entry)))
+        read = (
+            read_argument(each, "a value or a weight", infinite=True) for entry in entries for each in entry
+        )
+        conditions = merged(brought, *(own for _, own in read))
         for position, share in enumerate(shares):
             if share.is_infinite or not may_meet(Condition(share, NONNEGATIVE), Facts().given(conditions)):
                 raise ParameterError(f"weights[{position}] is {share}; it must be finite and not negative")
