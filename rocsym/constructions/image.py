@@ -47,23 +47,22 @@ class Image(Continuous):
         return level
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
-        return self._tail(self.stretches(), point, upper)
-
-    def _tail(self, stretches: Sequence[Stretch], point: sp.Expr, upper: bool) -> sp.Expr:
+        stretches = self.stretches()
         # Compared as values, so that the cases of the formula read as ranges of the argument.
         if all(self._is_before(point, stretch) for stretch in stretches):
             return sp.S(int(upper))
-        if all(is_at_most(self._value(stretch.ceiling), point) for stretch in stretches):
+        if all(is_at_most(self.value(stretch.ceiling), point) for stretch in stretches):
             return sp.S(int(not upper))
         for stretch in stretches:
-            is_below(point, self._value(stretch.floor))
+            is_below(point, self.value(stretch.floor))
         return mass_beyond_level(stretches, self.to_level(point), 0, upper)
 
-    def _value(self, level: sp.Expr) -> sp.Expr:
+    def value(self, level: sp.Expr) -> sp.Expr:
+        """`from_level`, tidied."""
         return safe.hold_awkward(tidy(self.from_level(level)))
 
     def _is_before(self, point: sp.Expr, stretch: Stretch) -> bool:
-        return (is_at_most if stretch.trend else is_below)(point, self._value(stretch.floor))
+        return (is_at_most if stretch.trend else is_below)(point, self.value(stretch.floor))
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
         stretches = self.stretches()
@@ -88,7 +87,7 @@ class Image(Continuous):
         return [piece for piece in pieces if piece.density != 0]
 
     def _piece(self, stretches: Sequence[Stretch], bottom: sp.Expr, top: sp.Expr) -> Piece:
-        low, high = self._value(bottom), self._value(top)
+        low, high = self.value(bottom), self.value(top)
         under = sp.Add(*(each.mass(0) for each in stretches if is_at_most(each.ceiling, bottom)))
         over = sp.Add(*(each.mass(0) for each in stretches if is_at_most(top, each.floor)))
         density, cdf, sf = sp.S.Zero, under, over

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import sympy as sp
 
@@ -13,7 +12,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.base import Continuous, Distribution
 from rocsym.distributions.parts import Parts
-from rocsym.distributions.pieces import Piece, segments
+from rocsym.distributions.pieces import Piece, mixed_pieces
 from rocsym.errors import ParameterError
 from rocsym.pairs import require_law
 from rocsym.result import Result, read_argument
@@ -55,40 +54,18 @@ class MixedDensity(Continuous, Mixed):
     components: tuple[tuple[sp.Expr, Continuous], ...]
 
     def _present(self) -> list[tuple[sp.Expr, Continuous]]:
-        return [(safe.hold_awkward(weight), law) for weight, law in self.components if not is_zero(weight)]
+        return [(weight, law) for weight, law in self.components if not is_zero(weight)]
 
     def pieces(self) -> list[Piece]:
-        present = self._present()
-        weights = [weight for weight, _ in present]
-        return [
-            Piece(low, high, _weighted(weights, [piece.density for piece in pieces]))
-            for low, high, pieces in segments(*(law.pieces() for _, law in present))
-        ]
+        return mixed_pieces([(weight, law.pieces()) for weight, law in self._present()])
 
     @remembered
     def pieces_with_tails(self) -> list[Piece]:
-        present = self._present()
-        mixed = partial(_weighted, [weight for weight, _ in present])
-        return [
-            Piece(
-                low,
-                high,
-                density=mixed([piece.density for piece in pieces]),
-                cdf=mixed([piece.cdf for piece in pieces]),
-                sf=mixed([piece.sf for piece in pieces]),
-                below=mixed([piece.tail_at(low, upper=False) for piece in pieces]),
-                above=mixed([piece.tail_at(high, upper=True) for piece in pieces]),
-            )
-            for low, high, pieces in segments(*(law.pieces_with_tails() for _, law in present))
-        ]
+        return mixed_pieces([(weight, law.pieces_with_tails()) for weight, law in self._present()])
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         # The quantiles of the whole would pass over a light component, and over the flanks of a far one.
         return [point for _, law in self._present() for point in law.landmarks([*_FAR_MASSES, *masses])]
-
-
-def _weighted(weights: list[sp.Expr], values: list[sp.Expr]) -> sp.Expr:
-    return sp.Add(*(weight * value for weight, value in zip(weights, values, strict=True)))
 
 
 def Mixture(components: Iterable[tuple[object, Distribution]]) -> Distribution:

@@ -1,6 +1,7 @@
 """The law of the likelihood ratio f₁/f₀ at a control (H_X), or at a case (H_Y)."""
 
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
 import sympy as sp
 
@@ -14,7 +15,7 @@ from rocsym.distributions.joint import Joint
 from rocsym.distributions.parts import MappedLattice, Parts, gathered, parts_of
 from rocsym.distributions.pieces import Piece
 from rocsym.distributions.sample import Categorical, looked_up
-from rocsym.errors import ConditionError
+from rocsym.errors import ConditionError, DerivationError
 from rocsym.pairs.atoms import long_polygon, without_shared_map
 from rocsym.pairs.reduction import reduction
 from rocsym.paths import mixed
@@ -49,6 +50,9 @@ class RatioLaw(Distribution):
     def rebuilt(self, values: Values) -> Distribution:
         return ratio_law(self.controls.substituted(values), self.cases.substituted(values), self.group)
 
+    def _refuse_parts(self) -> NoReturn:
+        raise DerivationError(f"{self} has atoms beside its density; use its cdf, sf or quantile")
+
     def __repr__(self) -> str:
         return f"likelihood_ratio({self.controls}, {self.cases}).{self.group.name.lower()}"
 
@@ -64,6 +68,18 @@ class RatioOfDensities(Image, RatioLaw):
         both = mixed.stretches_of_parts(parts_of(self.controls), parts_of(self.cases))
         own = (replace(each, pieces=(each.pieces[self.group],)) for each in both)
         return [stretch for stretch in own if stretch.pieces[0].density != 0]
+
+    def _atoms(self) -> Parts:
+        flat = ((self.value(each.floor), each.mass(0)) for each in self.stretches() if not each.trend)
+        return Parts(gathered((safe.release(value), safe.release(mass)) for value, mass in flat))
+
+    def parts(self) -> Parts:
+        if not (flat := self._atoms()).atoms:
+            return super().parts()
+        return self._refuse_parts() if any(each.trend for each in self.stretches()) else flat
+
+    def below_at(self, point: sp.Expr) -> sp.Expr:
+        return self.cdf_at(point) - self._atoms().single(safe.release(point))
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if not is_coarse():
@@ -132,6 +148,9 @@ class RatioOfMarkers(Continuous, RatioLaw):
             return _OfLogRatio(self.controls, self.cases, self.group, self.conditions, reduced)
         return ratio_law(*reduced, self.group)
 
+    def parts(self) -> Parts:
+        return self._reduced().parts()
+
     def density_at(self, point: sp.Expr) -> sp.Expr:
         return self._reduced().density_at(point)
 
@@ -157,6 +176,13 @@ class _OfLogRatio(Continuous, RatioLaw):
 
     path: LogRatioPath
 
+    @property
+    def _has_ties(self) -> bool:
+        return self.path.masses[self.group] != 1 or self.path.has_ties
+
+    def parts(self) -> Parts:
+        return self._refuse_parts() if self._has_ties else super().parts()
+
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if point == sp.oo or not is_at_most(sp.S.Zero, point):
             return sp.S(int((point == sp.oo) != upper))
@@ -181,7 +207,7 @@ class _OfLogRatio(Continuous, RatioLaw):
 
     def pieces(self) -> list[Piece]:
         path, group = self.path, self.group
-        if path.masses[group] != 1 or path.has_ties:
+        if self._has_ties:
             raise ConditionError("this ratio takes one value with positive probability, so it has no density")
         (lowest, highest), pieces = path.total.ends, []
         for bottom, top in path.total.bands:

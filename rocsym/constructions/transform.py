@@ -183,9 +183,8 @@ def transform(law: Law, expr: object, x: object) -> Distribution:
         raise ParameterError(f"transform needs the law of one marker, not {law}")
     function, own, presumed = read_function(expr, x, "the function")
     image = _transformed(law, function, merged(law.conditions, own))
-    conditions = image.conditions
-    found: list[Continuous] = []
-    if law.has_density:
+    conditions, found = image.conditions, [law] if isinstance(law, Continuous) else []
+    if law.has_density and not found:
         conditions_for(lambda: found.extend(each for _, each in law.parts().densities), conditions)
     for density in dict.fromkeys(found):
         check = TransformedDensity(density, function, conditions).check

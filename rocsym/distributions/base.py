@@ -12,24 +12,21 @@ from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
 from rocsym.algebra.cases import (
     Declined,
-    ask,
     attempt,
     between,
     decline,
     explore,
     facts,
-    gap,
     is_at_most,
     is_below,
     known_equal,
     note,
 )
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.inversion import invert
 from rocsym.algebra.substitution import Values, may_meet, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import X
 from rocsym.distributions.parts import K, Parts
-from rocsym.distributions.pieces import Piece, piece_around
+from rocsym.distributions.pieces import Piece, piece_around, threshold_among
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.assembly import by_cases
@@ -305,21 +302,7 @@ class Continuous(Distribution):
         return self.threshold_at(p, upper=False)
 
     def threshold_at(self, mass: sp.Expr, upper: bool, inward: bool = False) -> sp.Expr:
-        """The point with this mass above it, or below it.
-
-        Where a gap in the support leaves a choice, it is the outer one, unless `inward` is set.
-        """
-        pieces = self.pieces_with_tails()[:: -1 if upper else 1]
-        for piece in pieces:
-            near, far = (piece.high, piece.low) if upper else (piece.low, piece.high)
-            reach = piece.tail_at(far, upper)
-            if piece is pieces[-1] or ask(gap(mass, reach), POSITIVE if inward else NONNEGATIVE):
-                break
-        if known_equal(mass, piece.tail_at(near, upper)):
-            return near
-        if known_equal(mass, reach):
-            return far
-        return invert(piece.tail(upper), X, mass, piece.low, piece.high, -1 if upper else 1)
+        return threshold_among(self.pieces_with_tails(), mass, upper, inward)
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         """Points that show where the mass lies: those with these masses below them, or above."""

@@ -144,8 +144,8 @@ class Joint(Law):
     def rebuilt(self, values: Values) -> Law:
         return type(self)(*substituted(self._key, values))
 
-    def __reduce__(self) -> tuple:
-        return type(self), self._key
+    def __getnewargs__(self) -> tuple:
+        return self._key
 
 
 class MultivariateNormal(Joint):

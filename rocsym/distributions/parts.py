@@ -17,10 +17,9 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import ask, decline, gap, is_at_most, is_below, is_zero, known_equal, sign
-from rocsym.algebra.inversion import invert
-from rocsym.algebra.variables import X, dummy
+from rocsym.algebra.variables import dummy
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
-from rocsym.distributions.pieces import segments
+from rocsym.distributions.pieces import mixed_pieces, threshold_among
 from rocsym.errors import ParameterError
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
 from rocsym.symbolic.discrete import Sum
@@ -105,7 +104,7 @@ class Parts:
     Attributes:
         atoms: single values with their masses, in rising order.
         runs: lattices, each on a run of consecutive whole numbers.
-        densities: continuous laws with their weights. The parts of a law have one at most.
+        densities: continuous laws with their weights. `Distribution.parts` gives one at most.
         mapped: lattices on other values. The rules for pairs take none; see `parts_of`.
     """
 
@@ -263,19 +262,10 @@ class Parts:
         return [lattice.value(first)] if run.low <= first <= run.high else []
 
     def _within_densities(self, rate: sp.Expr, upper: bool, inward: bool) -> sp.Expr:
-        if len(self.densities) == 1:
-            weight, law = self.densities[0]
-            return safe.release(law.threshold_at(safe.hold_awkward(rate / weight), upper, inward))
-        stretches = segments(*(law.pieces_with_tails() for _, law in self.densities))[:: -1 if upper else 1]
-        for stretch in stretches:
-            low, high, pieces = stretch
-            reach = self.spread_beyond(low if upper else high, upper)
-            if stretch is stretches[-1] or ask(reach - rate, POSITIVE if inward else NONNEGATIVE):
-                break
-        tails = (
-            weight * piece.tail(upper) for (weight, _), piece in zip(self.densities, pieces, strict=True)
-        )
-        return invert(sp.Add(*tails), X, safe.hold_awkward(rate), low, high, -1 if upper else 1)
+        total = sp.Add(*(weight for weight, _ in self.densities))
+        laws = [(weight / total, law.pieces_with_tails()) for weight, law in self.densities]
+        pieces = mixed_pieces(laws) if len(laws) > 1 else laws[0][1]
+        return safe.release(threshold_among(pieces, safe.hold_awkward(rate / total), upper, inward))
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import mul
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import gap, is_at_most, is_below, is_zero
+from rocsym.algebra.cases import ask, gap, is_at_most, is_below, is_zero, known_equal
+from rocsym.algebra.inversion import invert
 from rocsym.algebra.variables import X
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
 
 
 @dataclass(frozen=True)
@@ -97,3 +100,32 @@ def segments(*laws: Sequence[Piece]) -> list[tuple[sp.Expr, sp.Expr, list[Piece]
     cuts = in_order(end for pieces in laws for piece in pieces for end in (piece.low, piece.high))
     found = [(low, high, [_piece_after(pieces, low) for pieces in laws]) for low, high in pairwise(cuts)]
     return [segment for segment in found if any(piece.density != 0 for piece in segment[2])]
+
+
+def mixed_pieces(laws: Sequence[tuple[sp.Expr, Sequence[Piece]]]) -> list[Piece]:
+    """The pieces of a mixture, from each law's share and pieces."""
+    shares, mixed = [safe.hold_awkward(share) for share, _ in laws], []
+    for low, high, pieces in segments(*(pieces for _, pieces in laws)):
+        rows = [
+            (each.density, each.cdf, each.sf, each.tail_at(low, False), each.tail_at(high, True))
+            for each in pieces
+        ]
+        mixed.append(
+            Piece(low, high, *(sp.Add(*map(mul, shares, column)) for column in zip(*rows, strict=True)))
+        )
+    return mixed
+
+
+def threshold_among(pieces: Sequence[Piece], mass: sp.Expr, upper: bool, inward: bool) -> sp.Expr:
+    """The point with this mass above it, or below it. In a gap it is the outer end, unless `inward` is set."""
+    pieces = pieces[:: -1 if upper else 1]
+    for piece in pieces:
+        near, far = (piece.high, piece.low) if upper else (piece.low, piece.high)
+        reach = piece.tail_at(far, upper)
+        if piece is pieces[-1] or ask(gap(mass, reach), POSITIVE if inward else NONNEGATIVE):
+            break
+    if known_equal(mass, piece.tail_at(near, upper)):
+        return near
+    if known_equal(mass, reach):
+        return far
+    return invert(piece.tail(upper), X, mass, piece.low, piece.high, -1 if upper else 1)
