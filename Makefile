@@ -38,7 +38,7 @@ audit: $(INSTALLED)
 	$(BIN)/python checks/audit.py
 
 check-code: $(INSTALLED)
-	$(BIN)/python benchmarks/generated_code.py
+	$(BIN)/python checks/generated_code.py
 
 sweep: $(INSTALLED)
 	$(BIN)/python checks/sweep.py

@@ -1,13 +1,14 @@
 """How Python and R write each operation, and a graph of them as statements."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import inf, isnan
+from operator import attrgetter
 from typing import NamedTuple
 
 from rocsym.codegen.names import PYTHON_WORDS, R_WORDS
-from rocsym.codegen.terms import Term
 from rocsym.errors import ParameterError
+from rocsym.symbolic.terms import Routine, Term
 
 _LONGEST_INLINE = 60
 # How tightly each operator binds. An operand that binds less tightly is put in brackets.
@@ -15,28 +16,13 @@ _LEVELS = {"or": 1, "and": 1, "not": 1, "add": 3, "subtract": 3, "negate": 3, "m
 _LEVELS |= dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), 1) | {"power": 5}
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "and": "&", "or": "|"}
 _SHARED = {name: f"{{0}} {_SIGNS.get(name, name)} {{1}}" for name in _LEVELS} | {"negate": "-{0}"}
-_ELEMENTARY = (
-    "exp",
-    "expm1",
-    "log",
-    "log1p",
-    "sqrt",
-    "abs",
-    "sign",
-    "floor",
-    "sin",
-    "cos",
-    "tan",
-    "sinh",
-    "cosh",
-    "tanh",
-)
-_ARCS = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+_WAVES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+_ELEMENTARY = ("exp", "expm1", "log", "log1p", "sqrt", "abs", "sign", "floor", *_WAVES)
 
 # By operation: on NumPy and SciPy, and in base R.
 _CALLS: dict[str, tuple[str, str | None]] = {
     **{name: (f"np.{name}({{0}})", f"{name}({{0}})") for name in _ELEMENTARY},
-    **{f"a{name}": (f"np.arc{name}({{0}})", f"a{name}({{0}})") for name in _ARCS},
+    **{f"a{name}": (f"np.arc{name}({{0}})", f"a{name}({{0}})") for name in _WAVES},
     "power": ("{0}**{1}", "{0}^{1}"),
     "not": ("np.logical_not({0})", "!{0}"),
     **dict.fromkeys(("where", "case"), ("np.where({0}, {1}, {2})", "pick({0}, {1}, {2})")),
@@ -52,73 +38,21 @@ _CALLS: dict[str, tuple[str, str | None]] = {
         "pick(abs({0}) < 1e-8, ({0}) / gamma(1.5), sign({0}) * pgamma(({0})^2, 0.5))",
     ),
     "erfc": ("special.erfc({0})", "(2 * pnorm(-sqrt(2) * ({0})))"),
-    "normal": ("special.ndtr({0})", "pnorm({0})"),
-    "log normal": ("special.log_ndtr({0})", "pnorm({0}, log.p = TRUE)"),
-    "normal quantile": ("special.ndtri({0})", "qnorm({0})"),
-    "student": ("special.stdtr({0}, {1})", "pt({1}, {0})"),
-    "student quantile": ("stats.t.ppf({1}, {0})", "qt({1}, {0})"),
-    "gamma lower": ("special.gammainc({0}, {1})", "pgamma({1}, {0})"),
-    "gamma upper": ("special.gammaincc({0}, {1})", "pgamma({1}, {0}, lower.tail = FALSE)"),
-    "gamma lower quantile": ("special.gammaincinv({0}, {1})", "qgamma({1}, {0})"),
-    "gamma upper quantile": ("special.gammainccinv({0}, {1})", "qgamma({1}, {0}, lower.tail = FALSE)"),
-    "beta lower": ("special.betainc({0}, {1}, {2})", "pbeta({2}, {0}, {1})"),
-    "beta upper": ("special.betaincc({0}, {1}, {2})", "pbeta({2}, {0}, {1}, lower.tail = FALSE)"),
-    "beta lower quantile": ("special.betaincinv({0}, {1}, {2})", "qbeta({2}, {0}, {1})"),
-    "beta upper quantile": ("special.betainccinv({0}, {1}, {2})", "qbeta({2}, {0}, {1}, lower.tail = FALSE)"),
-    "noncentral lower": ("stats.ncx2.cdf({2}, {0}, {1})", "pchisq({2}, {0}, {1})"),
-    "noncentral upper": ("stats.ncx2.sf({2}, {0}, {1})", "pchisq({2}, {0}, {1}, lower.tail = FALSE)"),
     "scaled besseli": ("special.ive({0}, {1})", "besselI({1}, {0}, expon.scaled = TRUE)"),
     "scaled besselk": ("special.kve({0}, {1})", "besselK({1}, {0}, expon.scaled = TRUE)"),
-    "binormal": ("_binormal({0}, {1}, {2})", "binormal({0}, {1}, {2})"),
     "0F1": ("special.hyp0f1({0}, {1})", None),
     "1F1": ("special.hyp1f1({0}, {1}, {2})", None),
     "2F1": ("_by_mpmath('hyp2f1', {0}, {1}, {2}, {3})", None),
-    "Tricomi's U": ("_by_mpmath('hyperu', {0}, {1}, {2})", None),
     "Eₙ": ("_by_mpmath('expint', {0}, {1})", None),
-    "Owen's T": ("special.owens_t({0}, {1})", None),
     "Lambert's W": ("special.lambertw({0}, {1}, tol=1e-15).real", None),
     "the dilogarithm": ("special.spence({0})", None),
     "E1": ("special.exp1({0})", None),
     "Ei": ("special.expi({0})", None),
 }
 
-
-def _inverse(tail: tuple[str, str], guess: tuple[str, str], last: int) -> tuple[str, str]:
-    """A quantile at any precision, from its tail and its value in doubles. The probability is operand `last`."""
-    python, r = (
-        each.format(*(form % f"{{{n}}}" for n in range(last + 1)))
-        for each, form in zip(guess, ("float(%s)", "short(%s)"), strict=True)
-    )
-    point = f"{{{last}}}"
-    return (
-        f"_invert(_mp, lambda _x: {tail[0].replace(point, '_x')}, {point}, {python})",
-        f"long_invert(function(.x) {tail[1].replace(point, '.x')}, {point}, {r})",
-    )
-
-
-_TAILS = {
-    "normal": ("_mp.ncdf(_tame({0}))", "long_pnorm({0})"),
-    "gamma lower": (
-        "_mp.gammainc(_tame({0}, 1e6), 0, _tame({1}), regularized=True)",
-        "long_pgamma({0}, {1}, 0)",
-    ),
-    "gamma upper": (
-        "_mp.gammainc(_tame({0}, 1e6), _tame({1}), regularized=True)",
-        "long_pgamma({0}, {1}, 1)",
-    ),
-    "beta lower": (
-        "_mp.betainc(_tame({0}, 1e6), _tame({1}, 1e6), 0, _tame({2}), regularized=True)",
-        "long_pbeta({0}, {1}, {2})",
-    ),
-}
 # At any precision: on mpmath, and on the numbers of long_numbers.R.
 _LONG_CALLS: dict[str, tuple[str, str | None]] = {
     **{name: (f"_mp.{name}({{0}})", f"long_{name}({{0}})") for name in ("log", "sqrt", "atan")},
-    **_TAILS,
-    **{
-        f"{name} quantile": _inverse(tail, _CALLS[f"{name} quantile"], last)  # type: ignore[arg-type]
-        for (name, tail), last in zip(_TAILS.items(), (0, 1, 1, 2), strict=True)
-    },
     "exp": ("_mp.exp(_tame({0}))", "long_exp({0})"),
     "floor": ("_mp.floor(_tame({0}))", "long_floor({0})"),
     "long": ("_mp.mpf({0})", "long({0})"),
@@ -139,7 +73,6 @@ _LONG_CALLS: dict[str, tuple[str, str | None]] = {
     "2F1": ("_mp.hyp2f1(_tame({0}, 1e6), _tame({1}, 1e6), _tame({2}, 1e6), _tame({3}))", None),
     "besseli": ("_mp.besseli(_tame({0}, 1e6), _tame({1}))", "long_besseli({0}, {1})"),
     "besselk": ("_mp.besselk(_tame({0}, 1e6), _tame({1}))", None),
-    "Tricomi's U": ("_mp.hyperu(_tame({0}, 1e6), _tame({1}, 1e6), _tame({2}))", None),
     "Eₙ": ("_mp.expint(_tame({0}, 1e6), _tame({1}))", None),
     "Ei": ("_mp.ei(_tame({0}))", None),
     "Lambert's W": ("_mp.lambertw({0}, {1})", None),
@@ -150,20 +83,21 @@ _LONG_CALLS: dict[str, tuple[str, str | None]] = {
 class Language(NamedTuple):
     library: str
     templates: Mapping[str, str | None]
+    of_routine: Callable[[Routine], str | None]
     reserved: frozenset[str]
     assign: str
     infinity: str
     nan: str
 
 
-PYTHON = Language(
-    "SciPy", _SHARED | {name: both[0] for name, both in _CALLS.items()}, PYTHON_WORDS, "=", "np.inf", "np.nan"
-)
-R = Language(
-    "base R", {**_SHARED, **{name: both[1] for name, both in _CALLS.items()}}, R_WORDS, "<-", "Inf", "NaN"
-)
-LONG_PYTHON = PYTHON._replace(templates=_SHARED | {name: both[0] for name, both in _LONG_CALLS.items()})
-LONG_R = R._replace(templates={**_SHARED, **{name: both[1] for name, both in _LONG_CALLS.items()}})
+def _column(calls: Mapping[str, tuple[str, str | None]], index: int) -> dict[str, str | None]:
+    return {**_SHARED, **{name: both[index] for name, both in calls.items()}}
+
+
+PYTHON = Language("SciPy", _column(_CALLS, 0), attrgetter("scipy"), PYTHON_WORDS, "=", "np.inf", "np.nan")
+R = Language("base R", _column(_CALLS, 1), attrgetter("r"), R_WORDS, "<-", "Inf", "NaN")
+LONG_PYTHON = PYTHON._replace(templates=_column(_LONG_CALLS, 0), of_routine=attrgetter("mpmath"))
+LONG_R = R._replace(templates=_column(_LONG_CALLS, 1), of_routine=attrgetter("long_r"))
 
 
 def statements(language: Language, targets: Mapping[str, Term], fresh: Iterator[str]) -> list[str]:
@@ -184,7 +118,10 @@ def statements(language: Language, targets: Mapping[str, Term], fresh: Iterator[
     def written(part: Term) -> str:
         if part in named or part.datum is not None:
             return named.get(part) or _leaf(language, part.datum)
-        if (template := language.templates.get(part.operation)) is None:
+        template = (
+            language.of_routine(part.routine) if part.routine else language.templates.get(part.operation)
+        )
+        if template is None:
             raise ParameterError(
                 f"this formula needs {part.operation}, which {language.library} lacks; "
                 "use subs(...).evalf() for its values"

@@ -15,10 +15,11 @@ from sympy.core.relational import Relational
 from rocsym import numeric, special
 from rocsym.algebra import safe
 from rocsym.algebra.facts import Facts
-from rocsym.codegen import kernels, probabilities
-from rocsym.codegen.terms import ONE, ZERO, Term, as_term, call, variable, where
+from rocsym.codegen import probabilities
 from rocsym.errors import ParameterError
+from rocsym.special import kernels
 from rocsym.symbolic.conditions import Conditions
+from rocsym.symbolic.terms import ONE, ZERO, Term, as_term, call, variable, where
 
 _DIGITS = 25
 _GAMMAS = (sp.gamma, sp.beta, sp.factorial, sp.binomial)
@@ -26,15 +27,7 @@ CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Min: "min", sp.Max: "max"}
 _SAME_NAME = (
     "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh floor ceiling sign erf erfc polygamma"
 )
-_DIRECT = {
-    **{name: name for name in _SAME_NAME.split()},
-    "Abs": "abs",
-    "loggamma": "lgamma",
-    "OwenT": "Owen's T",
-    "Ei": "Ei",
-    "TricomiU": "Tricomi's U",
-    "BivariateNormalCDF": "binormal",
-}
+_DIRECT = {name: name for name in _SAME_NAME.split()} | {"Abs": "abs", "loggamma": "lgamma", "Ei": "Ei"}
 _REWRITES: dict[type, Callable[..., sp.Expr]] = {
     sp.cot: lambda x: sp.Pow(sp.tan(x, evaluate=False), -1, evaluate=False),
     sp.coth: lambda x: sp.Pow(sp.tanh(x, evaluate=False), -1, evaluate=False),
@@ -46,7 +39,7 @@ _REWRITES: dict[type, Callable[..., sp.Expr]] = {
 }
 
 
-class Lowering:
+class Lowering(probabilities.Views):
     """The three views of expressions in symbols that meet the conditions."""
 
     def __init__(self, identifiers: Mapping[str, str], conditions: Conditions = ()) -> None:
@@ -95,6 +88,8 @@ class Lowering:
             return call("not", self.value(expr.args[0]))
         if isinstance(expr, probabilities.FUNCTIONS):
             return probabilities.value(self, expr)
+        if isinstance(expr, special.SpecialFunction):
+            return expr.in_doubles(*map(self.value, expr.args))
         if isinstance(expr, sp.polygamma) and expr.args[0] == 0:
             return call("digamma", self.value(expr.args[1]))
         if isinstance(expr, sp.besseli | sp.besselk):
@@ -167,9 +162,7 @@ class Lowering:
 
     def _is_positive(self, expr: sp.Expr) -> bool:
         """Whether it is never negative, and so has a logarithm."""
-        if isinstance(expr, probabilities.NEVER_NEGATIVE) or (
-            expr.is_Mul and all(map(self._is_positive, expr.args))
-        ):
+        if probabilities.is_never_negative(expr) or (expr.is_Mul and all(map(self._is_positive, expr.args))):
             return True
         if isinstance(expr, sp.exp | sp.binomial | sp.factorial) or (expr.is_Pow and not expr.exp.is_integer):
             return True

@@ -9,22 +9,8 @@ from rocsym.symbolic.names import SPELLED
 
 PYTHON_WORDS = frozenset({*keyword.kwlist, "np", "special", "stats", "float", "binormal", "by_mpmath"})
 R_WORDS = frozenset(
-    {
-        "if",
-        "else",
-        "repeat",
-        "while",
-        "function",
-        "for",
-        "in",
-        "next",
-        "break",
-        "TRUE",
-        "FALSE",
-        "NULL",
-        "Inf",
-    }
-    | {"NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
+    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL"}
+    | {"Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
 )
 
 

@@ -10,11 +10,11 @@ from math import prod
 import sympy as sp
 from sympy.core.relational import Relational
 
-from rocsym import special
 from rocsym.codegen.lowering import CONNECTIVES
-from rocsym.codegen.terms import ONE, ZERO, Term, as_term, call, variable, where
 from rocsym.errors import ParameterError
+from rocsym.special import GammaP, GammaQ, NormalCDF, NormalQuantile, SpecialFunction
 from rocsym.symbolic.held import Held
+from rocsym.symbolic.terms import ONE, ZERO, Term, as_term, call, variable, where
 
 _PI = Term("pi")
 _WORD = 2**53
@@ -54,34 +54,13 @@ def _asin(x: Term) -> Term:
     return 2 * call("atan", x / (_root(1 - x * x) + 1))
 
 
-def _student(df: Term, t: Term) -> Term:
-    tail = call("beta lower", df / 2, 0.5, df / (df + t * t)) / 2
-    return where(t < 0, tail, 1 - tail)
-
-
-def _student_quantile(df: Term, p: Term) -> Term:
-    share = call("beta lower quantile", df / 2, 0.5, 2 * call("min", p, 1 - p))
-    return call("sign", p - 0.5) * _root(df / share - df)
-
-
 def _named(operation: str) -> Callable[..., Term]:
     return lambda *args: call(operation, *args)
 
 
-_SAME_NAME = (
-    sp.exp,
-    sp.log,
-    sp.sin,
-    sp.cos,
-    sp.atan,
-    sp.floor,
-    sp.sign,
-    sp.polygamma,
-    sp.besseli,
-    sp.besselk,
-)
+_SAME_NAME = (sp.exp, sp.log, sp.sin, sp.cos, sp.atan, sp.floor, sp.sign, sp.polygamma)
 _FUNCTIONS: dict[type, Callable[..., Term]] = {
-    **{kind: _named(kind.__name__) for kind in _SAME_NAME},
+    **{kind: _named(kind.__name__) for kind in (*_SAME_NAME, sp.besseli, sp.besselk)},
     Held: lambda x: x,
     sp.Abs: abs,
     sp.Not: _named("not"),
@@ -105,27 +84,16 @@ _FUNCTIONS: dict[type, Callable[..., Term]] = {
     sp.digamma: lambda x: call("polygamma", 0, x),
     sp.trigamma: lambda x: call("polygamma", 1, x),
     sp.harmonic: lambda x: call("polygamma", 0, x + 1) - call("polygamma", 0, 1),
-    sp.erf: lambda x: 2 * call("normal", _root(2) * x) - 1,
-    sp.erfc: lambda x: 2 * call("normal", -_root(2) * x),
-    sp.erfinv: lambda y: call("normal quantile", (y + 1) / 2) / _root(2),
-    sp.erfcinv: lambda y: -call("normal quantile", y / 2) / _root(2),
-    sp.lowergamma: lambda a, x: call("gamma lower", a, x) * _gamma(a),
-    sp.uppergamma: lambda a, x: call("gamma upper", a, x) * _gamma(a),
+    sp.erf: lambda x: 2 * NormalCDF.routine(_root(2) * x) - 1,
+    sp.erfc: lambda x: 2 * NormalCDF.routine(-_root(2) * x),
+    sp.erfinv: lambda y: NormalQuantile.routine((y + 1) / 2) / _root(2),
+    sp.erfcinv: lambda y: -NormalQuantile.routine(y / 2) / _root(2),
+    sp.lowergamma: lambda a, x: GammaP.routine(a, x) * _gamma(a),
+    sp.uppergamma: lambda a, x: GammaQ.routine(a, x) * _gamma(a),
     sp.expint: _named("Eₙ"),
     sp.Ei: _named("Ei"),
     sp.polylog: _named("the polylogarithm"),
     sp.LambertW: lambda x, branch=ZERO: call("Lambert's W", x, branch),
-    special.TricomiU: _named("Tricomi's U"),
-    special.NormalCDF: _named("normal"),
-    special.NormalQuantile: _named("normal quantile"),
-    special.StudentCDF: _student,
-    special.StudentQuantile: _student_quantile,
-    special.GammaP: _named("gamma lower"),
-    special.GammaQ: _named("gamma upper"),
-    special.BetaI: _named("beta lower"),
-    special.GammaPInverse: _named("gamma lower quantile"),
-    special.GammaQInverse: _named("gamma upper quantile"),
-    special.BetaIInverse: _named("beta lower quantile"),
 }
 _CONSTANTS = {
     sp.pi: _PI,
@@ -163,9 +131,10 @@ class Precise:
             return call(expr.rel_op, *args)
         if type(expr) in CONNECTIVES:
             return reduce(_named(CONNECTIVES[type(expr)]), args)
-        if type(expr) not in _FUNCTIONS or (isinstance(expr, sp.harmonic) and len(args) > 1):
+        function = expr.at_any_precision if isinstance(expr, SpecialFunction) else _FUNCTIONS.get(type(expr))
+        if function is None or (isinstance(expr, sp.harmonic) and len(args) > 1):
             raise ParameterError(f"generated code has {type(expr).__name__} in double precision only")
-        return _FUNCTIONS[type(expr)](*(arg if arg.datum is None else call("long", arg) for arg in args))
+        return function(*(arg if arg.datum is None else call("long", arg) for arg in args))
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> Term:
         if exponent.is_Rational and exponent < 0:

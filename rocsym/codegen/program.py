@@ -15,9 +15,9 @@ from rocsym.codegen.limits import on_singularities
 from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.precise import Precise, cases_of
 from rocsym.codegen.rounding import Rounding
-from rocsym.codegen.terms import Term, call, variable
 from rocsym.errors import ParameterError
 from rocsym.symbolic.conditions import REAL, RELATIONS, AnyCondition, AnyOf, Condition
+from rocsym.symbolic.terms import Term, call, variable
 
 # A double is good if its bound is below the first share of it, or beneath notice. Above the second it is useless.
 GOOD, USELESS, NEGLIGIBLE = 1e-11, 1e-6, 1e-300

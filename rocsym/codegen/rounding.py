@@ -15,7 +15,8 @@ from functools import cache
 from math import inf, isfinite
 from typing import NamedTuple
 
-from rocsym.codegen.terms import ONE, ZERO, Term, as_term, call, where
+from rocsym.special import NormalCDF
+from rocsym.symbolic.terms import ONE, ZERO, Term, as_term, call, where
 
 DOUBLE = as_term(2.0**-53)
 _UNDERFLOW = 5e-324
@@ -42,10 +43,6 @@ class Error(NamedTuple):
 _EXACT = Error()
 
 
-def _nearer_tail(p: Term) -> Term:
-    return call("min", p, 1 - p)
-
-
 # The size of the slope, from the argument x and the value y.
 _SLOPES: dict[str, Callable[[Term, Term], Term]] = {
     **dict.fromkeys(("exp", "cosh"), lambda x, y: y),
@@ -60,15 +57,14 @@ _SLOPES: dict[str, Callable[[Term, Term], Term]] = {
     "atanh": lambda x, y: 1 / (1 - x * x),
     "erf": lambda x, y: 2 * call("exp", -(x * x)),
     "erfc": lambda x, y: 2 * call("min", y, 2 - y) * (abs(x) + 1),
-    "normal": lambda x, y: _nearer_tail(y) * (abs(x) + 2),
-    "log normal": lambda x, y: call("min", -y, 1) * (abs(x) + 2),
-    "normal quantile": lambda x, y: 1 / (_nearer_tail(x) * (abs(y) + 0.5)),
 }
 _GAMMAS = {"lgamma", "digamma", "polygamma"}
-_NEVER_NEGATIVE = {"abs", "sqrt", "exp", "cosh", "erfc", "normal", "student", "binormal", "pi"}
 _KEEP_THE_SIGN = {"expm1", "log1p", "sinh", "tanh", "atan", "asin", "asinh", "atanh", "erf", "long"}
-_NEVER_ZERO = {"exp", "cosh", "erfc", "normal", "student"}
-_FAMILIES = ("gamma ", "beta ", "noncentral ", "scaled ")
+_POSITIVE = {"exp", "cosh", "erfc", "pi", "scaled besseli", "scaled besselk"}
+
+
+def _is_positive(term: Term) -> bool:
+    return term.routine.is_positive if term.routine else term.operation in _POSITIVE
 
 
 class Rounding:
@@ -95,7 +91,7 @@ class Rounding:
         operation, signs = term.operation, [*map(self.sign, term.args)]
         if isinstance(term.datum, float):
             return -1 if term.datum < 0 else 1
-        if term in self.never_negative or operation in _NEVER_NEGATIVE or operation.startswith(_FAMILIES):
+        if term in self.never_negative or operation in ("abs", "sqrt") or _is_positive(term):
             return 1
         if operation in ("negate", "subtract"):
             signs[-1] *= -1
@@ -214,17 +210,17 @@ class Rounding:
                 slope = (abs(term) + 1) * (term.args[0] + 2 if operation == "polygamma" else 2) / pole
             # Next to their zeros, the libraries give these to an absolute error only.
             return Error(4, _times(error, slope) + 4 * self.unit, _magnified(risk) or Risk.CANCELS)
-        is_never_zero = operation in _NEVER_ZERO or operation.startswith(_FAMILIES)
-        if operation in _SLOPES:
-            rest, roundings = self._unless_lost(x, _times(error, _SLOPES[operation](x, term))), 4
-            if operation in ("normal", "erfc"):  # these need only a small absolute error
+        routine, is_never_zero = term.routine, _is_positive(term)
+        if steepness := routine.steepness if routine else _SLOPES.get(operation):
+            rest, roundings = self._unless_lost(x, _times(error, steepness(x, term))), 4
+            if routine is NormalCDF.routine or operation == "erfc":  # these need only a small absolute error
                 risk = risk if risk == Risk.MAGNIFIED else Risk.NONE
             elif not is_never_zero and operation not in _KEEP_THE_SIGN:
                 risk = risk or Risk(is_rounded)
         else:
             rest, roundings = self._by_relative_errors(term), _LIBRARY_ROUNDINGS
-        if operation == "student quantile" and self.unit == DOUBLE:
-            rest = where(abs(term) > 1e100, inf, rest)  # SciPy's search stops short of what is larger
+        if routine and routine.largest < inf and self.unit == DOUBLE:
+            rest = where(abs(term) > routine.largest, inf, rest)
         if is_never_zero and rest != ZERO and self.unit == DOUBLE:
             rest += _UNDERFLOW
         return Error(roundings, rest, risk)
@@ -234,9 +230,10 @@ class Rounding:
         for index, arg in enumerate(term.args, 1):
             if self.error(arg) != _EXACT:
                 # Doubles come with both tails, and use the nearer.
-                is_share = term.operation.startswith("beta") or term.operation.endswith("quantile")
+                is_share = term.routine and term.routine.takes_probability
                 is_near_one = is_share and index == len(term.args) and self.unit != DOUBLE
-                share += self.total(arg) / ((_nearer_tail(arg) if is_near_one else self._size(arg)) + 1e-300)
+                size = call("min", arg, 1 - arg) if is_near_one else self._size(arg)
+                share += self.total(arg) / (size + 1e-300)
         return _times(share, _SENSITIVITY * self._size(term))
 
     def _unless_lost(self, x: Term, error: Term) -> Term:

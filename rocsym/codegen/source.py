@@ -29,8 +29,8 @@ from rocsym.codegen.program import (
     holds,
     is_finite,
 )
-from rocsym.codegen.terms import Term, call, variable
 from rocsym.errors import ParameterError
+from rocsym.symbolic.terms import Term, call, variable
 
 _WHERE_DIGITS_CANCEL = "# Where digits have cancelled, as next to a removable singularity, use more of them."
 

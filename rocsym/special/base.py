@@ -5,8 +5,10 @@ from typing import Any, ClassVar
 
 import sympy as sp
 
+from rocsym.errors import ParameterError
 from rocsym.numeric import evalf_hook
 from rocsym.numeric.graph import Node
+from rocsym.symbolic.terms import Routine, Term
 
 
 class SpecialFunction(sp.Function):
@@ -20,6 +22,7 @@ class SpecialFunction(sp.Function):
         edges: the finite ends of the domain of its last argument, the lower first.
         is_smooth_everywhere: whether it is defined and smooth at all real arguments.
         graph: its value, as a graph of the arguments that Arb can evaluate and bound.
+        routine: its value in generated code, if that can be written.
     """
 
     latex_form: ClassVar[str]
@@ -27,7 +30,20 @@ class SpecialFunction(sp.Function):
     edges: ClassVar[tuple[int, ...]] = ()
     is_smooth_everywhere: ClassVar[bool] = False
     graph: ClassVar[Callable[..., Node]]
+    routine: ClassVar[Routine | None] = None
     is_extended_real = True
+
+    @classmethod
+    def in_doubles(cls, *args: Term) -> Term:
+        if cls.routine is None:
+            raise ParameterError(
+                f"no code can be written for {cls.__name__}; use subs(...).evalf() for its values"
+            )
+        return cls.routine(*args)
+
+    @classmethod
+    def at_any_precision(cls, *args: Term) -> Term:
+        return cls.in_doubles(*args)
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         return evalf_hook(self, prec)
@@ -84,10 +100,23 @@ class Share(SpecialFunction):
 
 
 class Probability(Share):
-    """A tail of a law at its last argument: the lower one if it is `rising`. The other arguments are its shapes."""
+    """A tail of a law at its last argument: the lower one if it is `rising`. The other arguments are its shapes.
+
+    Attributes:
+        other_routine: one minus it in generated code, without the subtraction.
+        log_routine: its logarithm there, where the value itself may underflow.
+        log_divisor: ln D from the shapes, if the lower tail tends to x^a/D next to 0, with a the first shape.
+    """
 
     rising: ClassVar[bool] = True
     quantile: ClassVar[type["Quantile"] | None] = None
+    other_routine: ClassVar[Routine | None] = None
+    log_routine: ClassVar[Routine | None] = None
+    log_divisor: ClassVar[Any] = None
+
+    @classmethod
+    def other_tail(cls, *args: Term) -> Term:
+        return cls.other_routine(*args) if cls.other_routine else 1 - cls.in_doubles(*args)
 
     @classmethod
     def ends(cls) -> tuple[sp.Expr, ...]:
@@ -117,20 +146,32 @@ class SymmetricProbability(Probability):
             return 1 - lower
         return sp.S.Half if x == 0 else super().eval(*args)
 
+    @classmethod
+    def other_tail(cls, *args: Term) -> Term:
+        return cls.in_doubles(*args[:-1], -args[-1])
+
     def complement(self) -> sp.Expr:
         return self.func(*self.args[:-1], -self.args[-1])
 
 
 class Quantile(SpecialFunction):
-    """The inverse of the probability that it `inverts`, in the last argument."""
+    """The inverse of the probability that it `inverts`, in the last argument.
+
+    Its `other_routine` takes one minus that probability, which keeps the digits of the far tail.
+    """
 
     inverts: ClassVar[type[Probability]]
+    other_routine: ClassVar[Routine | None] = None
     edges = (0, 1)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "inverts" in vars(cls):
             cls.inverts.quantile = cls
+
+    @classmethod
+    def other_tail(cls, *args: Term) -> Term:
+        return cls.other_routine(*args) if cls.other_routine else cls.in_doubles(*args[:-1], 1 - args[-1])
 
     @classmethod
     def eval(cls, *args: sp.Expr) -> sp.Expr | None:
@@ -145,6 +186,10 @@ class Quantile(SpecialFunction):
 
 class SymmetricQuantile(Quantile):
     """The quantile of a law that is symmetric about 0."""
+
+    @classmethod
+    def other_tail(cls, *args: Term) -> Term:
+        return -cls.in_doubles(*args)
 
     @classmethod
     def eval(cls, *args: sp.Expr) -> sp.Expr | None:

@@ -1,5 +1,7 @@
 """The regularized incomplete beta function, Student's t, and their inverses."""
 
+from functools import partial
+
 import sympy as sp
 from flint import arb
 
@@ -14,7 +16,9 @@ from rocsym.special.base import (
     SymmetricProbability,
     SymmetricQuantile,
 )
+from rocsym.special.kernels import log_gamma_ratio
 from rocsym.special.tails import on_unit_interval, quantile, symmetric_quantile, tail, tail_operation
+from rocsym.symbolic.terms import Routine, Term, call, where
 
 
 @accurate
@@ -40,6 +44,7 @@ def _beta_mirror(a: Node, b: Node, s: Node) -> Node | None:
 
 
 _BETA: Operation = tail_operation("beta_lower", _beta_lower, _beta_slope, mirror=_beta_mirror)
+_routine = partial(Routine, is_positive=True, takes_probability=True)
 
 
 def _logit(x: Node) -> Node:
@@ -67,6 +72,20 @@ class BetaI(Probability):
     edges = (0, 1)
     latex_form = r"I_{{{2}}}\left({0}, {1}\right)"
     text_form = "I({2}; {0}, {1})"
+    routine = _routine(
+        "beta lower",
+        "special.betainc({0}, {1}, {2})",
+        "pbeta({2}, {0}, {1})",
+        "_mp.betainc(_tame({0}, 1e6), _tame({1}, 1e6), 0, _tame({2}), regularized=True)",
+        "long_pbeta({0}, {1}, {2})",
+    )
+    other_routine = _routine(
+        "beta upper", "special.betaincc({0}, {1}, {2})", "pbeta({2}, {0}, {1}, lower.tail = FALSE)"
+    )
+
+    @staticmethod
+    def log_divisor(a: Term, b: Term) -> Term:
+        return call("lgamma", a + 1) - log_gamma_ratio(b + a, b, a)
 
     @staticmethod
     def graph(a: Node, b: Node, x: Node) -> Node:
@@ -96,6 +115,12 @@ class BetaIInverse(Quantile, Share):
     is_nonnegative = True
     latex_form = r"I^{{-1}}_{{{2}}}\left({0}, {1}\right)"
     text_form = "I⁻¹({2}; {0}, {1})"
+    routine = BetaI.routine.inverse(
+        "special.betaincinv({0}, {1}, {2})", "qbeta({2}, {0}, {1})", is_positive=True
+    )
+    other_routine = BetaI.other_routine.inverse(
+        "special.betainccinv({0}, {1}, {2})", "qbeta({2}, {0}, {1}, lower.tail = FALSE)", is_positive=True
+    )
 
     @staticmethod
     def graph(a: Node, b: Node, p: Node) -> Node:
@@ -136,6 +161,13 @@ class StudentCDF(SymmetricProbability):
     nargs = 2
     latex_form = r"T_{{{0}}}\left({1}\right)"
     text_form = "T_{0}({1})"
+    routine = Routine("student", "special.stdtr({0}, {1})", "pt({1}, {0})", is_positive=True)
+
+    @classmethod
+    def at_any_precision(cls, *args: Term) -> Term:
+        df, t = args
+        smaller = BetaI.routine(df / 2, 0.5, df / (df + t * t)) / 2
+        return where(t < 0, smaller, 1 - smaller)
 
     @staticmethod
     def graph(df: Node, t: Node) -> Node:
@@ -154,6 +186,14 @@ class StudentQuantile(SymmetricQuantile):
     inverts = StudentCDF
     latex_form = r"T_{{{0}}}^{{-1}}\left({1}\right)"
     text_form = "T_{0}⁻¹({1})"
+    # SciPy's search stops short of what is larger.
+    routine = StudentCDF.routine.inverse("stats.t.ppf({1}, {0})", "qt({1}, {0})", largest=1e100)
+
+    @classmethod
+    def at_any_precision(cls, *args: Term) -> Term:
+        df, p = args
+        share = BetaIInverse.routine(df / 2, 0.5, 2 * call("min", p, 1 - p))
+        return call("sign", p - 0.5) * call("sqrt", df / share - df)
 
     @staticmethod
     def graph(df: Node, p: Node) -> Node:

@@ -8,6 +8,7 @@ from rocsym.numeric.graph import Node, Operation, at
 from rocsym.special.base import (
     SpecialFunction,
 )
+from rocsym.symbolic.terms import Routine
 
 _tricomi: Operation = Operation(
     "tricomi",
@@ -27,6 +28,11 @@ class TricomiU(SpecialFunction):
     edges = (0,)
     latex_form = r"U\left({0}, {1}, {2}\right)"
     text_form = "U({0}, {1}, {2})"
+    routine = Routine(
+        "Tricomi's U",
+        "_by_mpmath('hyperu', {0}, {1}, {2})",
+        mpmath="_mp.hyperu(_tame({0}, 1e6), _tame({1}, 1e6), _tame({2}))",
+    )
 
     @staticmethod
     def graph(a: Node, b: Node, z: Node) -> Node:

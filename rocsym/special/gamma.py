@@ -13,6 +13,7 @@ from rocsym.special.base import (
 )
 from rocsym.special.series import gamma_lower, gamma_upper
 from rocsym.special.tails import on_unit_interval, quantile, tail, tail_operation
+from rocsym.symbolic.terms import Routine, Term, call
 
 
 def _slope_in_log(a: Node, s: Node) -> Node:
@@ -24,6 +25,31 @@ _UPPER = tail_operation(
     "gamma_upper", gamma_upper, lambda a, s: -_slope_in_log(a, s), trend=-1, mirror=_LOWER
 )
 _tail = partial(tail, largest_shape=10**6)
+
+_BELOW = Routine(
+    "gamma lower",
+    "special.gammainc({0}, {1})",
+    "pgamma({1}, {0})",
+    "_mp.gammainc(_tame({0}, 1e6), 0, _tame({1}), regularized=True)",
+    "long_pgamma({0}, {1}, 0)",
+    is_positive=True,
+)
+_ABOVE = Routine(
+    "gamma upper",
+    "special.gammaincc({0}, {1})",
+    "pgamma({1}, {0}, lower.tail = FALSE)",
+    "_mp.gammainc(_tame({0}, 1e6), _tame({1}), regularized=True)",
+    "long_pgamma({0}, {1}, 1)",
+    is_positive=True,
+)
+_FROM_BELOW = _BELOW.inverse("special.gammaincinv({0}, {1})", "qgamma({1}, {0})", is_positive=True)
+_FROM_ABOVE = _ABOVE.inverse(
+    "special.gammainccinv({0}, {1})", "qgamma({1}, {0}, lower.tail = FALSE)", is_positive=True
+)
+
+
+def _log_divisor(a: Term) -> Term:
+    return call("lgamma", a + 1)
 
 
 def _quantile(a: Node, below: Node, above: Node) -> Node:
@@ -38,6 +64,7 @@ class GammaP(Probability):
     edges = (0,)
     latex_form = r"P\left({0}, {1}\right)"
     text_form = "P({0}, {1})"
+    routine, other_routine, log_divisor = _BELOW, _ABOVE, staticmethod(_log_divisor)
 
     @staticmethod
     def graph(a: Node, x: Node) -> Node:
@@ -65,6 +92,7 @@ class GammaQ(Probability):
     rising = False
     latex_form = r"Q\left({0}, {1}\right)"
     text_form = "Q({0}, {1})"
+    routine, other_routine, log_divisor = _ABOVE, _BELOW, staticmethod(_log_divisor)
 
     @staticmethod
     def graph(a: Node, x: Node) -> Node:
@@ -90,6 +118,7 @@ class GammaPInverse(Quantile):
     is_extended_nonnegative = True
     latex_form = r"P^{{-1}}\left({0}, {1}\right)"
     text_form = "P⁻¹({0}, {1})"
+    routine, other_routine = _FROM_BELOW, _FROM_ABOVE
 
     @staticmethod
     def graph(a: Node, p: Node) -> Node:
@@ -104,6 +133,7 @@ class GammaQInverse(Quantile):
     is_extended_nonnegative = True
     latex_form = r"Q^{{-1}}\left({0}, {1}\right)"
     text_form = "Q⁻¹({0}, {1})"
+    routine, other_routine = _FROM_ABOVE, _FROM_BELOW
 
     @staticmethod
     def graph(a: Node, q: Node) -> Node:

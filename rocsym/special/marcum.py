@@ -21,6 +21,7 @@ from rocsym.special.base import Probability
 from rocsym.special.gamma import GammaP, GammaQ
 from rocsym.special.series import Key, gamma_lower, gamma_upper, key_of
 from rocsym.special.tails import LARGEST_SERIES_SHAPE, tail_operation
+from rocsym.symbolic.terms import Routine, Term
 
 MOST_SERIES_TERMS = 8000
 
@@ -70,31 +71,53 @@ _UPPER = tail_operation(
 )
 
 
-def _graph(order: Node, a: Node, b: Node, upper: bool) -> Node:
-    is_small = all(
-        not each.variables and constant(each) < LARGEST_SERIES_SHAPE for each in (order, a * a / 2)
-    )
-    if is_small and (b.variables or constant(a * b) < MOST_SERIES_TERMS):
-        return (_UPPER if upper else _LOWER)(order, a**2 / 2, 2 * log(b) - log(as_node(2)))
-    x = variable()
-    exponent = (2 * order - 1) * log(x) - (order - 1) * log(as_node(2)) - (x**2 + a**2) / 2
-    density = exp(exponent + log_series(order - 1, a * x))
-    return -integral(density, x, INFINITY, b) if upper else integral(density, x, ZERO, b)
+_BELOW = Routine(
+    "noncentral lower", "stats.ncx2.cdf({2}, {0}, {1})", "pchisq({2}, {0}, {1})", is_positive=True
+)
+_ABOVE = Routine(
+    "noncentral upper",
+    "stats.ncx2.sf({2}, {0}, {1})",
+    "pchisq({2}, {0}, {1}, lower.tail = FALSE)",
+    is_positive=True,
+)
 
 
-class MarcumP(Probability):
+def _of_chi_squared(order: Term, a: Term, b: Term) -> tuple[Term, Term, Term]:
+    return 2 * order, a * a, b * b
+
+
+class _Marcum(Probability):
+    nargs = 3
+    edges = (0,)
+
+    @classmethod
+    def in_doubles(cls, *args: Term) -> Term:
+        return (_BELOW if cls.rising else _ABOVE)(*_of_chi_squared(*args))
+
+    @classmethod
+    def other_tail(cls, *args: Term) -> Term:
+        return (_ABOVE if cls.rising else _BELOW)(*_of_chi_squared(*args))
+
+    @classmethod
+    def graph(cls, order: Node, a: Node, b: Node) -> Node:
+        is_small = all(
+            not each.variables and constant(each) < LARGEST_SERIES_SHAPE for each in (order, a * a / 2)
+        )
+        if is_small and (b.variables or constant(a * b) < MOST_SERIES_TERMS):
+            return (_LOWER if cls.rising else _UPPER)(order, a**2 / 2, 2 * log(b) - log(as_node(2)))
+        x = variable()
+        exponent = (2 * order - 1) * log(x) - (order - 1) * log(as_node(2)) - (x**2 + a**2) / 2
+        density = exp(exponent + log_series(order - 1, a * x))
+        return integral(density, x, ZERO, b) if cls.rising else -integral(density, x, INFINITY, b)
+
+
+class MarcumP(_Marcum):
     """$P_m(a, b)$ is the chance that a chi-squared variable with $2m$ degrees of freedom and noncentrality $a^2$
     is at most $b^2$.
     """
 
-    nargs = 3
-    edges = (0,)
     latex_form = r"P_{{{0}}}\left({1}, {2}\right)"
     text_form = "P_{0}({1}, {2})"
-
-    @staticmethod
-    def graph(order: Node, a: Node, b: Node) -> Node:
-        return _graph(order, a, b, upper=False)
 
     @classmethod
     def eval(cls, order: sp.Expr, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
@@ -111,20 +134,14 @@ class MarcumP(Probability):
         return MarcumQ(*self.args)
 
 
-class MarcumQ(Probability):
+class MarcumQ(_Marcum):
     """$Q_m(a, b)$ is Marcum's Q function: the chance that a chi-squared variable with $2m$ degrees of freedom and
     noncentrality $a^2$ exceeds $b^2$.
     """
 
-    nargs = 3
-    edges = (0,)
     rising = False
     latex_form = r"Q_{{{0}}}\left({1}, {2}\right)"
     text_form = "Q_{0}({1}, {2})"
-
-    @staticmethod
-    def graph(order: Node, a: Node, b: Node) -> Node:
-        return _graph(order, a, b, upper=True)
 
     @classmethod
     def eval(cls, order: sp.Expr, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:

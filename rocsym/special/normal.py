@@ -12,6 +12,7 @@ from rocsym.special.base import (
     SymmetricQuantile,
 )
 from rocsym.special.tails import symmetric_quantile
+from rocsym.symbolic.terms import Routine, call
 
 _ROOT_TWO = square_root(as_node(2))
 
@@ -27,6 +28,21 @@ class NormalCDF(SymmetricProbability):
     is_smooth_everywhere = True
     latex_form = r"\Phi\left({0}\right)"
     text_form = "Φ({0})"
+    routine = Routine(
+        "normal",
+        "special.ndtr({0})",
+        "pnorm({0})",
+        "_mp.ncdf(_tame({0}))",
+        "long_pnorm({0})",
+        is_positive=True,
+        steepness=lambda z, p: call("min", p, 1 - p) * (abs(z) + 2),
+    )
+    log_routine = Routine(
+        "log normal",
+        "special.log_ndtr({0})",
+        "pnorm({0}, log.p = TRUE)",
+        steepness=lambda z, y: call("min", -y, 1) * (abs(z) + 2),
+    )
 
     @staticmethod
     def graph(z: Node) -> Node:
@@ -51,6 +67,11 @@ class NormalQuantile(SymmetricQuantile):
     inverts = NormalCDF
     latex_form = r"\Phi^{{-1}}\left({0}\right)"
     text_form = "Φ⁻¹({0})"
+    routine = NormalCDF.routine.inverse(
+        "special.ndtri({0})",
+        "qnorm({0})",
+        steepness=lambda p, z: 1 / (call("min", p, 1 - p) * (abs(z) + 0.5)),
+    )
 
     @staticmethod
     def graph(p: Node) -> Node:
@@ -67,6 +88,7 @@ class OwenT(SpecialFunction):
     is_smooth_everywhere = True
     latex_form = r"T\left({0}, {1}\right)"
     text_form = "T({0}, {1})"
+    routine = Routine("Owen's T", "special.owens_t({0}, {1})")
 
     @staticmethod
     def graph(h: Node, a: Node) -> Node:
@@ -95,6 +117,8 @@ class BivariateNormalCDF(SpecialFunction):
     edges = (-1, 1)
     latex_form = r"\Phi_2\left({0}, {1}; {2}\right)"
     text_form = "Φ₂({0}, {1}; {2})"
+    # No library keeps its digits in the tails, so the code brings a quadrature along, from codegen/helpers.py.
+    routine = Routine("binormal", "_binormal({0}, {1}, {2})", "binormal({0}, {1}, {2})", is_positive=True)
 
     @staticmethod
     def graph(h: Node, k: Node, rho: Node) -> Node:

@@ -14,11 +14,11 @@ from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.origin import laws_of
 from rocsym.codegen.program import holds
 from rocsym.codegen.source import compile_term
-from rocsym.codegen.terms import Term
 from rocsym.errors import RocsymError
 from rocsym.numeric import numeric_sign
 from rocsym.result import Result
 from rocsym.symbolic.conditions import AnyOf, Condition
+from rocsym.symbolic.terms import Term
 from rocsym.verification.oracle import Point
 
 MODERATE = 1e3

@@ -1,6 +1,6 @@
 """Verify rocsym's own generated code over many closed forms: as a function, in Python and, if it is there, in R.
 
-python benchmarks/generated_code.py [PART OF A NAME]
+python checks/generated_code.py [PART OF A NAME]
 """
 
 import inspect

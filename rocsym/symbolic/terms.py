@@ -1,16 +1,20 @@
 """Floating-point operations as a graph. Unlike SymPy, it keeps every operation as it was written."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Term:
-    """An operation that the languages name, a `number`, or a `variable` with its identifier."""
+    """An operation that the languages name or a `routine` spells, a `number`, or a `variable` with its identifier."""
 
     operation: str
     args: tuple["Term", ...] = ()
     datum: float | str | None = None
+    routine: "Routine | None" = field(default=None, compare=False)
 
     @cached_property
     def _hash(self) -> int:
@@ -91,3 +95,43 @@ def where(test: Term, then: Operand, otherwise: Operand) -> Term:
 
 
 ZERO, ONE = as_term(0), as_term(1)
+
+
+@dataclass(frozen=True)
+class Routine:
+    """How generated code calls a special function: templates with `{0}`, `{1}`, ..., or None where it cannot.
+
+    Attributes:
+        scipy, r: in double precision.
+        mpmath, long_r: at any precision; in R, on the numbers of codegen/long_numbers.R.
+        is_positive: whether it is positive inside its domain.
+        steepness: the size of its slope, from its last argument and its value, if that is known.
+        takes_probability: whether its last argument lies in [0, 1], so that the distance from 1 counts too.
+        largest: the size up to which the libraries' doubles can be trusted.
+    """
+
+    name: str
+    scipy: str
+    r: str | None = None
+    mpmath: str | None = None
+    long_r: str | None = None
+    is_positive: bool = False
+    steepness: Callable[[Term, Term], Term] | None = None
+    takes_probability: bool = False
+    largest: float = inf
+
+    def __call__(self, *args: Operand) -> Term:
+        return Term(self.name, tuple(map(as_term, args)), routine=self)
+
+    def inverse(self, scipy: str, r: str, **facts: Any) -> "Routine":
+        """The quantile of this tail. At a higher precision, a search in the tail starts from its value in doubles."""
+        slots = [f"{{{n}}}" for n in range(scipy.count("{"))]
+        quantile = Routine(f"{self.name} quantile", scipy, r, takes_probability=True, **facts)
+        if not (self.mpmath and self.long_r):
+            return quantile
+        p, in_python, in_r = slots[-1], (f"float({x})" for x in slots), (f"short({x})" for x in slots)
+        return replace(
+            quantile,
+            mpmath=f"_invert(_mp, lambda _x: {self.mpmath.replace(p, '_x')}, {p}, {scipy.format(*in_python)})",
+            long_r=f"long_invert(function(.x) {self.long_r.replace(p, '.x')}, {p}, {r.format(*in_r)})",
+        )

@@ -1,8 +1,9 @@
-"""Small numerical building blocks that neither SciPy nor R offers to full accuracy."""
+"""Special functions for generated code that neither SciPy nor R offers to full accuracy."""
 
 from math import log, nan, pi
 
-from rocsym.codegen.terms import Term, as_term, call, where
+from rocsym.special.gamma import GammaPInverse
+from rocsym.symbolic.terms import ZERO, Term, as_term, call, where
 
 _STIRLING_FROM = 30
 _HANKEL_FROM = 5e4  # R has no Bessel function beyond 1e5, nor SciPy beyond 1e9
@@ -40,7 +41,7 @@ def log_beta(a: Term, b: Term) -> Term:
 
 
 def inverse_erf(y: Term) -> Term:
-    by_gamma = call("sign", y) * call("sqrt", call("gamma lower quantile", 0.5, abs(y)))
+    by_gamma = call("sign", y) * call("sqrt", GammaPInverse.routine(0.5, abs(y)))
     return where(abs(y) < 1e-8, y * (pi**0.5 / 2), by_gamma)
 
 
@@ -52,6 +53,8 @@ def exponential_integral(n: Term, x: Term) -> Term:
 
 def log_bessel(kind: str, order: Term, x: Term) -> Term:
     """The logarithm of "besseli" or "besselk"; far out, by Hankel's expansion."""
+    if x == ZERO:  # Python would not divide by the constant
+        return call("log", call(f"scaled {kind}", order, x))
     side = 1 if kind == "besseli" else -1
     square, series = 4 * order * order, as_term(0)
     for n in (4, 3, 2, 1):
