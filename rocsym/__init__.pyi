@@ -56,6 +56,7 @@ from rocsym.errors import PrecisionError as PrecisionError
 from rocsym.errors import RocsymError as RocsymError
 from rocsym.measures.area import auc as auc
 from rocsym.measures.area import gini as gini
+from rocsym.measures.chernoff import chernoff_information as chernoff_information
 from rocsym.measures.comparison import Comparison as Comparison
 from rocsym.measures.comparison import compare as compare
 from rocsym.measures.curves import concentration_curve as concentration_curve
@@ -75,8 +76,12 @@ from rocsym.measures.decision import privacy_delta as privacy_delta
 from rocsym.measures.decision import tradeoff_curve as tradeoff_curve
 from rocsym.measures.decision import youden as youden
 from rocsym.measures.divergence import dinegentropy as dinegentropy
+from rocsym.measures.divergence import f_divergence as f_divergence
+from rocsym.measures.divergence import hellinger_distance as hellinger_distance
 from rocsym.measures.divergence import kl_divergence as kl_divergence
 from rocsym.measures.divergence import kl_terms as kl_terms
+from rocsym.measures.divergence import renyi_divergence as renyi_divergence
+from rocsym.measures.divergence import total_variation as total_variation
 from rocsym.measures.integral import curve_integral as curve_integral
 from rocsym.measures.ratio import likelihood_ratio as likelihood_ratio
 from rocsym.measures.scores import roc_from_scores as roc_from_scores

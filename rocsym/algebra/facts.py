@@ -417,6 +417,17 @@ class Facts:
             if low.is_finite and high.is_finite and at_ends <= mirrored(curvature) | ZERO:
                 return mirrored(curvature)
             break
+        return self._as_weighted_mean(expr)
+
+    def _as_weighted_mean(self, expr: sp.Expr) -> Signs:
+        """For a weight w in [0, 1], w·a + (1 - w)·b has any sign that a and b both have."""
+        for weight in sorted(expr.free_symbols - self._ranges.keys(), key=str):
+            is_share = self._known.keys() & {weight - 1, 1 - weight} and -1 not in self.signs(
+                weight * (1 - weight)
+            )
+            if is_share and expr.is_polynomial(weight) and not expr.diff(weight).has(weight):
+                first, second = (self.signs(replace(expr, {weight: sp.S(end)})) for end in (0, 1))
+                return first if first == second and len(first) == 1 else REAL
         return REAL
 
     def _from_inequalities(self, expr: sp.Expr) -> Signs:

@@ -103,7 +103,8 @@ class _Series:
             raise PrecisionError(f"the sum needs more than {MOST_TERMS:,} terms, which is the limit")
 
     def _rest(self, bound: Node, place: int, end: sp.Expr | int) -> arb:
-        return arb(0) if place == end else abs(self._at(bound, place)).upper()
+        rest = arb(0) if place == end else abs(self._at(bound, place))
+        return rest.upper() if rest.is_finite() else arb("inf")  # there may be a bound further out
 
     def _tolerance(self, total: arb, places: range) -> arb:
         """Where the terms rise steeply, the total so far says little of the size of the sum."""
@@ -123,7 +124,7 @@ class _Series:
             self._spend(MOST_TERMS + 1)
         total = self._block(range(first, last + 1))
         before, after = self._rest(self.below, first, self.low), self._rest(self.above, last, self.high)
-        while total.is_finite() and before.is_finite() and after.is_finite():
+        while total.is_finite():
             if before + after <= max(abs(total).upper() / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
                 return total + arb(0, (before + after).upper())
             block = max(_FIRST_BLOCK, 2 ** ((last - first) // 6).bit_length())

@@ -1,16 +1,16 @@
 """Choose the rules that suit a pair of laws, by the kind of law and never by the family."""
 
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
 
-from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.base import Law
 from rocsym.distributions.joint import Joint
 from rocsym.errors import ParameterError
-from rocsym.pairs import atoms as discrete
-from rocsym.pairs import densities as continuous
-from rocsym.pairs import markers as joint
+from rocsym.pairs.atoms import pair_of_one_marker
+from rocsym.pairs.base import Pair
+from rocsym.pairs.densities import DensityPair
+from rocsym.pairs.markers import MarkerPair
 from rocsym.paths.base import Order, Path
 from rocsym.symbolic.implicit import Guide
 
@@ -35,35 +35,24 @@ def require_pair(
     return pair
 
 
-def kind_of(first: Law, second: Law) -> str:
-    if isinstance(first, Joint) or isinstance(second, Joint):
-        return "joint"
-    return "continuous" if isinstance(first, Continuous) and isinstance(second, Continuous) else "discrete"
-
-
-def _rules(first: Law, second: Law) -> Any:
-    return {"continuous": continuous, "discrete": discrete, "joint": joint}[kind_of(first, second)]
+def pair_of(controls: Law, cases: Law) -> Pair:
+    """A pair keeps what it finds, so each case of a derivation needs its own."""
+    if isinstance(controls, Joint) and isinstance(cases, Joint):
+        return MarkerPair(controls, cases)
+    return pair_of_one_marker(controls, cases)
 
 
 def path_of(controls: Law, cases: Law, order: Order) -> Path:
-    return _rules(controls, cases).path(controls, cases, order)
+    return pair_of(controls, cases).path(order)
 
 
-def kl_of(p: Law, q: Law, closed: bool) -> sp.Expr:
-    """KL(p‖q) in nats: in closed form, or else as defined."""
-    return _rules(p, q).kl(p, q, closed)
+def guide_of(weighing: Law, other: Law, variable: sp.Symbol) -> Guide | None:
+    """Quadrature hints for integrals against the first law's density."""
+    return pair_of(weighing, other).guide(variable)
 
 
-def guide_of(weighing: Law, other: Law, variable: sp.Symbol) -> object:
-    """What the evaluator should know about the integrals or sums over the marker."""
-    return _rules(weighing, other).guide(weighing, other, variable)
-
-
-def guide_of_rates(weighing: Law, other: Law, variable: sp.Symbol) -> object:
+def guide_of_rates(weighing: Law, other: Law, variable: sp.Symbol) -> Guide | None:
     """The same, for the mean of a probability."""
-    guide = guide_of(weighing, other, variable)
-    return (
-        replace(guide, is_bounded=True)
-        if isinstance(guide, Guide) and kind_of(weighing, other) == "continuous"
-        else guide
-    )
+    pair = pair_of(weighing, other)
+    guide = pair.guide(variable)
+    return replace(guide, is_bounded=True) if guide and isinstance(pair, DensityPair) else guide

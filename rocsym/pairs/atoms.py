@@ -1,19 +1,26 @@
-"""Rules for pairs in which a law has atoms."""
+"""Two laws of which one has atoms: a sum over the atoms that they share, plus an integral of their densities."""
 
+from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import sympy as sp
+from flint import arb
 
-from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, explore, is_coarse, note
+from rocsym.algebra.cases import about, attempt, explore, is_at_most, is_coarse, note
 from rocsym.algebra.variables import X
+from rocsym.calculus.summation.balls import column
+from rocsym.calculus.summation.sums import Span, TwoLaws, added
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
-from rocsym.distributions.parts import Parts, parts_of
+from rocsym.distributions.parts import Parts, parts_of, require_listable
 from rocsym.distributions.sample import Listed, Sample
 from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
-from rocsym.pairs import densities as continuous
-from rocsym.pairs.atom_divergence import by_linearity, kl_of_parts, unmatched
+from rocsym.pairs.base import Pair
+from rocsym.pairs.densities import DensityPair
+from rocsym.pairs.function import RATIO, Monomial, RatioFunction
+from rocsym.pairs.growth import Growth
+from rocsym.pairs.lattices import by_tilting, over_span, series_diverges
 from rocsym.paths.base import Order, Path
 from rocsym.paths.mixed import mixed_path
 from rocsym.paths.polygons.ranked import LongPolygon, SharedPolygon, TurningPolygon
@@ -21,21 +28,21 @@ from rocsym.paths.polygons.threshold import AtomPath, RankedPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.atoms.ranking import TooManyRanked, ranking
 from rocsym.ratios.atoms.shared import Shared
+from rocsym.ratios.groups import CASES, CONTROLS, Group
+from rocsym.symbolic.discrete import LongSum
+from rocsym.symbolic.implicit import Guide
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
+
+_MOST_RATIOS_WRITTEN_OUT = 40
+_RULE = "the sum over the values"
 
 
 def sample_prevalence(controls: Law, cases: Law) -> sp.Expr | None:
     """The cases' share of the total weight, if both laws are samples."""
     if isinstance(controls, Sample) and isinstance(cases, Sample):
         return cases.total_weight / (controls.total_weight + cases.total_weight)
-    return None
-
-
-def tallies_of(first: Law, second: Law) -> "tuple[Tally, Tally] | None":
-    if first.tally and second.tally:
-        return first.tally, second.tally
     return None
 
 
@@ -46,22 +53,6 @@ def without_shared_map(first: Law, second: Law) -> tuple[Law, Law, sp.Expr, int]
         if same == [function, trend]:
             return one, other, function, trend
     return first, second, X, 1
-
-
-def path(controls: Law, cases: Law, order: Order) -> Path:
-    if tallies := tallies_of(controls, cases):
-        from rocsym.paths.polygons.tallies import TallyPolygon  # loads NumPy
-
-        return TallyPolygon(*tallies, order)
-    if order == "ratio" and is_coarse() and (unordered := unordered_path([(controls, cases)])):
-        return unordered
-    controls, cases, function, trend = without_shared_map(controls, cases)
-    pair = parts_of(controls), parts_of(cases)
-    if order == "ratio" and all(law.densities for law in pair):
-        return mixed_path(*pair)
-    if order == "ratio":
-        return long_polygon(*pair) or RankedPath.of(ranking(*pair))
-    return AtomPath(*pair, (order == "higher") == (trend > 0), function, trend)
 
 
 def long_polygon(controls: Parts, cases: Parts) -> LongPolygon | None:
@@ -81,28 +72,146 @@ def long_polygon(controls: Parts, cases: Parts) -> LongPolygon | None:
     return None
 
 
-def kl(p: Law, q: Law, closed: bool) -> sp.Expr:
-    if any(isinstance(one, Listed) and isinstance(other, Continuous) for one, other in ((p, q), (q, p))):
-        return unmatched()
-    if tallies := tallies_of(p, q):
-        from rocsym.pairs.tally_divergence import kl_of_tallies  # loads NumPy
+class AtomPair(Pair[Distribution]):
+    def path(self, order: Order) -> Path:
+        if order == "ratio" and is_coarse() and (unordered := unordered_path([(self.controls, self.cases)])):
+            return unordered
+        function, trend = without_shared_map(self.controls, self.cases)[2:]
+        if order != "ratio":
+            return AtomPath(*self._parts, (order == "higher") == (trend > 0), function, trend)
+        if self._densities:
+            return mixed_path(*self._parts)
+        return long_polygon(*self._parts) or RankedPath.of(ranking(*self._parts))
 
-        is_named = closed and not isinstance(p, Listed) and not isinstance(q, Listed)
-        linear = attempt(by_linearity, parts_of(p), parts_of(q)) if is_named else None
-        return kl_of_tallies(*tallies) if linear is None else linear
-    p, q, _, _ = without_shared_map(p, q)
-    pair = parts_of(p), parts_of(q)
-    shared = Shared.between(*pair)
-    if not shared:
-        return kl_of_parts(*pair, closed)
-    if shared.share != 1 if shared.of == 0 else not shared.is_covered:
-        return unmatched()
-    return note("the sum over the values", shared.total(lambda p, q: p.mass * safe.log(p.mass / q.mass)))
+    def guide(self, variable: sp.Symbol) -> Guide | None:
+        """That of the continuous parts. A sum carries its own bounds."""
+        if not all(law.has_density and not law.free_symbols for law in (self.controls, self.cases)):
+            return None
+        (case,) = explore(lambda: self._densities, ())
+        return case.value.guide(variable) if case.value else None
+
+    @cached_property
+    def _parts(self) -> tuple[Parts, Parts]:
+        controls, cases, _, _ = without_shared_map(self.controls, self.cases)
+        return parts_of(controls), parts_of(cases)
+
+    @cached_property
+    def _densities(self) -> DensityPair | None:
+        laws = [law for parts in self._parts for _, law in parts.densities]
+        return DensityPair(*laws) if len(laws) == 2 else None
+
+    @cached_property
+    def _shared_rows(self) -> Shared | None:
+        return Shared.between(*self._parts)
+
+    @property
+    def _is_apart(self) -> bool:
+        """Whether one is a list of values and the other has no atoms, so that the values need not be sorted."""
+        laws = self.controls, self.cases
+        return any(isinstance(a, Listed) and isinstance(b, Continuous) for a, b in (laws, laws[::-1]))
+
+    def unshared(self, group: Group) -> Iterator[sp.Expr]:
+        if self._is_apart or self._shared_rows:
+            yield sp.S.One if self._is_apart else self._shared_rows.alone(group)  # type: ignore[union-attr]
+            return
+        own, other = self._parts[group], self._parts[group.other]
+        for weight, _ in own.densities:
+            yield from (
+                (weight * each for each in self._densities.unshared(group)) if self._densities else [weight]
+            )
+        for place in TwoLaws(self._parts).places(group):
+            if not isinstance(place, Span):
+                yield own.mass(place) if other.mass(place) == 0 else sp.S.Zero
+            elif not place.runs_of(other) and is_at_most(place.first, place.last):
+                yield from (
+                    run.tail(place.first - 1, True) - run.tail(place.last, True) for run in place.runs_of(own)
+                )
+
+    def diverges(self, group: Group, growth: Growth | None) -> bool:
+        if self._is_apart or series_diverges(self._parts[group], self._parts[group.other], growth):
+            return not self._is_apart
+        return self._densities is not None and self._densities.diverges(group, growth)
+
+    def _moment(self, term: Monomial) -> sp.Expr:
+        total = None if self._is_apart else attempt(by_tilting, *self._parts, term)
+        return super()._moment(term) if total is None else total + self._over_densities(term.function, True)
+
+    def _integrate(self, f: RatioFunction, closed: bool) -> sp.Expr:
+        if self._is_apart:
+            return sp.S.Zero
+        if self._shared_rows:
+            return note(_RULE, self._shared_rows.total(lambda q, p: p.mass * f.per_mass(p.mass / q.mass)))
+        series, singles = [], []
+        for place in TwoLaws(self._parts).places(CASES):
+            if not isinstance(place, Span):
+                controls, cases = (law.mass(place) for law in self._parts)
+                singles += [cases * f.per_mass(cases / controls)] if controls != 0 and cases != 0 else []
+            elif place.runs_of(self._parts[CONTROLS]):
+                series.append(over_span(f, place, [place.runs_of(law) for law in self._parts], closed))
+        return note(_RULE, sp.Add(*series, added(singles), self._over_densities(f, closed)))
+
+    def _over_densities(self, f: RatioFunction, closed: bool) -> sp.Expr:
+        if self._densities is None:
+            return sp.S.Zero
+        controls, cases = (parts.densities[0][0] for parts in self._parts)
+        with about(sp.Symbol("continuous part")):
+            return self._densities.over_shared(
+                RatioFunction(controls * f.at(cases / controls * RATIO)), closed
+            )
 
 
-def guide(weighing: Distribution, other: Distribution, variable: sp.Symbol) -> object:
-    """That of the two densities. A sum carries its own bounds."""
-    if weighing.free_symbols or other.free_symbols or not (weighing.has_density and other.has_density):
-        return None
-    (case,) = explore(lambda: [law.parts().densities[0][1] for law in (weighing, other)], ())
-    return case.value and continuous.guide(case.value[0], case.value[1], variable)
+class TallyPair(AtomPair):
+    """Two laws on finitely many fractions, such as samples, in whole-number arithmetic on arrays."""
+
+    def path(self, order: Order) -> Path:
+        from rocsym.paths.polygons.tallies import TallyPolygon  # loads NumPy
+
+        return TallyPolygon(self.controls.tally, self.cases.tally, order)
+
+    @cached_property
+    def _ratios(self) -> "tuple[Tally, Tally]":
+        from rocsym.ratios.atoms.tallies import ratio_tallies  # loads NumPy
+
+        return ratio_tallies(self.controls.tally, self.cases.tally)
+
+    @cached_property
+    def _has_lattices(self) -> bool:
+        """Whether formulas may spare the arrays."""
+        is_named = not any(isinstance(law, Listed) for law in (self.controls, self.cases))
+        return is_named and all(parts.runs for parts in self._parts)
+
+    def unshared(self, group: Group) -> Iterator[sp.Expr]:
+        if self._has_lattices:
+            yield from super().unshared(group)
+        elif (ratios := self._ratios[group]).value(-group) == (sp.oo if group == CASES else 0):
+            yield ratios.share(ratios.counts[-group])
+
+    def diverges(self, group: Group, growth: Growth | None) -> bool:
+        return False
+
+    def _moment(self, term: Monomial) -> sp.Expr:
+        return super()._moment(term) if self._has_lattices else self._integrate(term.function, True)
+
+    def _integrate(self, f: RatioFunction, closed: bool) -> sp.Expr:
+        ratios = self._ratios[CASES]
+        count = len(ratios) - (ratios.value(-1) == sp.oo)
+        if count > _MOST_RATIOS_WRITTEN_OUT and f.expr.free_symbols <= {RATIO}:
+            return LongSum(f"sum of {count:,} terms", _mean_over, ratios, count, f.expr / RATIO)
+        require_listable(count)
+        return note(
+            _RULE, sp.Add(*(mass * f.per_mass(ratio) for ratio, mass in ratios.atoms() if ratio != sp.oo))
+        )
+
+
+def _mean_over(ratios: "Tally", count: int, formula: sp.Expr) -> arb:
+    """The part of a formula's mean that comes from so many of the least ratios."""
+    values = column(
+        formula, {RATIO: [arb(each.numerator) / each.denominator for each in ratios.values[:count]]}
+    )
+    return sum(times * value for times, value in zip(ratios.counts, values, strict=False)) / ratios.total
+
+
+def pair_of_one_marker(controls: Distribution, cases: Distribution) -> Pair:
+    if isinstance(controls, Continuous) and isinstance(cases, Continuous):
+        return DensityPair(controls, cases)
+    return TallyPair(controls, cases) if controls.tally and cases.tally else AtomPair(controls, cases)

@@ -1,36 +1,37 @@
-"""Rules for several markers."""
+"""Two laws of several markers. The Mellin transform of the likelihood ratio multiplies over independent ones."""
 
-from functools import partial
-from types import ModuleType
+from collections.abc import Iterator
+from functools import cached_property
+from math import comb
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, explore, is_coarse, note
+from rocsym.algebra.cases import about, attempt, decline, explore, is_coarse, is_positive, note
 from rocsym.algebra.variables import X, dummy
-from rocsym.distributions.base import Continuous
 from rocsym.distributions.joint import Joint
-from rocsym.pairs import atoms as discrete
-from rocsym.pairs import densities as continuous
+from rocsym.distributions.joint_matrices import pivots
+from rocsym.pairs.atoms import pair_of_one_marker
+from rocsym.pairs.base import UNKNOWN_GROWTH, Pair
+from rocsym.pairs.densities import DensityPair
+from rocsym.pairs.function import Monomial, RatioFunction
+from rocsym.pairs.growth import Growth
+from rocsym.pairs.log_ratio import mean_over_levels
 from rocsym.pairs.reduction import reduction
 from rocsym.paths.base import Method, OperatingPoint, Order, Path
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.paths.unordered import unordered_path
+from rocsym.ratios.groups import Group
 from rocsym.ratios.markers.components import Normals, Single, differing
-from rocsym.ratios.markers.counts import MarkerLaws
 from rocsym.ratios.markers.quadratic import Correlated, Shift
-from rocsym.symbolic.implicit import integral
-
-
-def _rules(pair: MarkerLaws) -> ModuleType:
-    return continuous if all(isinstance(law, Continuous) for law in pair) else discrete
+from rocsym.symbolic.implicit import Guide, integral
 
 
 class _ShiftPath(ThresholdPath):
     """The curve of a shift needs no case of its own for a distance of zero; only its ties do."""
 
     def _by_ratio(self) -> Path:
-        return continuous.path(self.controls, self.cases, "ratio")
+        return DensityPair(self.controls, self.cases).path("ratio")
 
     def is_concave(self) -> bool:
         return True
@@ -42,48 +43,100 @@ class _ShiftPath(ThresholdPath):
         return self._by_ratio().sum_over_ties(power, method)
 
 
-def path(controls: Joint, cases: Joint, order: Order) -> Path:
-    if (
-        is_coarse()
-        and len(controls.blocks) == len(cases.blocks)
-        and (unordered := unordered_path(list(zip(controls.blocks, cases.blocks, strict=True))))
-    ):
-        return unordered
-    reduced = reduction(controls, cases)
-    if isinstance(reduced, Shift):
-        return _ShiftPath(*reduced, upper=True)
-    return reduced if isinstance(reduced, Path) else _rules(reduced).path(*reduced, order)
+class MarkerPair(Pair[Joint]):
+    def path(self, order: Order) -> Path:
+        blocks = self.controls.blocks, self.cases.blocks
+        is_aligned = is_coarse() and len(blocks[0]) == len(blocks[1])
+        if is_aligned and (unordered := unordered_path(list(zip(*blocks, strict=True)))):
+            return unordered
+        reduced = reduction(self.controls, self.cases)
+        if isinstance(reduced, Shift):
+            return _ShiftPath(*reduced, upper=True)
+        return reduced if isinstance(reduced, Path) else pair_of_one_marker(*reduced).path(order)
+
+    @cached_property
+    def _components(self) -> list[Pair | Normals]:
+        found = differing(self.controls, self.cases)
+        return [pair_of_one_marker(*each.laws) if isinstance(each, Single) else each for each in found]
+
+    @property
+    def _only(self) -> Pair | None:
+        """The one marker in which the laws differ, if there is no other."""
+        first, *others = self._components or [None]
+        return first if isinstance(first, Pair) and not others else None
+
+    def guide(self, variable: sp.Symbol) -> Guide | None:
+        if self.controls.free_symbols or self.cases.free_symbols:
+            return None
+        only = explore(lambda: self._only, ())[0].value
+        return only.guide(variable) if only else None
+
+    def unshared(self, group: Group) -> Iterator[sp.Expr]:
+        """The parts are by the first marker that the other law cannot give."""
+        left = sp.S.One
+        for pair in (each for each in self._components if isinstance(each, Pair)):
+            before = left
+            for mass in pair.unshared(group):
+                yield before * mass
+                left -= before * mass
+
+    def diverges(self, group: Group, growth: Growth | None) -> bool:
+        return any(
+            each.diverges(group, growth) if isinstance(each, Pair) else _normals_diverge(each, group, growth)
+            for each in self._components
+        )
+
+    def is_symmetric(self) -> bool:
+        return all(
+            each.is_symmetric() if isinstance(each, Pair) else each.covs[0] == each.covs[1]
+            for each in self._components
+        )
+
+    def expect_ratio(self, f: RatioFunction, closed: bool) -> sp.Expr:
+        """The definition is no single integral, so a kink is read off the curve even where it is asked for."""
+        return super().expect_ratio(f, closed or (not self._only and bool(f.hinges()[0])))
+
+    def _integrate(self, f: RatioFunction, closed: bool) -> sp.Expr:
+        if self._only:
+            return self._only.over_shared(f, closed)
+        if f.monomials() is not None:
+            return self.over_shared(f, closed=True)
+        reduced = reduction(self.controls, self.cases)
+        if isinstance(reduced, Path):
+            return mean_over_levels(self, reduced, f, closed)
+        return pair_of_one_marker(*reduced).over_shared(f, closed)
+
+    def _moment(self, term: Monomial) -> sp.Expr:
+        """By Leibniz's rule for the derivatives of a product, with each factor in closed form if it has one."""
+        if self._only:
+            return self._only.moment(term)
+        orders = range(term.n + 1)
+        total = [sp.S(int(n == 0)) for n in orders]
+        for place, component in enumerate(self._components, 1):
+            own = [_moment_of(component, Monomial(term.s, n), place) for n in orders]
+            total = [sp.Add(*(comb(n, k) * total[k] * own[n - k] for k in range(n + 1))) for n in orders]
+        return note("log likelihood ratios add over independent markers", total[-1])
 
 
-def _kl_of(component: Single | Normals) -> sp.Expr:
+def _moment_of(component: Pair | Normals, term: Monomial, place: int) -> sp.Expr:
     if isinstance(component, Normals):
-        return Correlated(component.pencil).kl()
-    rule = partial(_rules(component.laws).kl, *component.laws)
-    closed = attempt(rule, True)
-    return rule(False) if closed is None else closed
-
-
-def kl(p: Joint, q: Joint, closed: bool) -> sp.Expr:
-    """The sum over independent components, each in closed form if it has one."""
-    found = differing(p, q)
-    if len(found) == 1 and isinstance(found[0], Single):
-        return _rules(found[0].laws).kl(*found[0].laws, closed)
-    terms = [_kl_of(component) for component in found]
-    total = sp.oo if sp.oo in terms else sp.Add(*terms)
+        return Correlated(component.pencil).moment(*term)
+    with about(sp.Function(f"E_{place}")(term.function.expr)):
+        closed = attempt(component.moment, term)
+        value = component.over_shared(term.function, closed=False) if closed is None else closed
     # A guide speaks for all integrals over X, and these have different laws.
     own = dummy("x", "one of several markers")
     renamed = {
         each: integral(safe.replace(each.function, {X: own}), own, *each.limits[0][1:])
-        for each in total.atoms(sp.Integral)
+        for each in value.atoms(sp.Integral)
         if each.variables == [X]
     }
-    return note("K-L divergences add over independent markers", total.xreplace(renamed))
+    return value.xreplace(renamed)
 
 
-def guide(weighing: Joint, other: Joint, variable: sp.Symbol) -> object:
-    if weighing.free_symbols or other.free_symbols:
-        return None
-    found = explore(lambda: differing(weighing, other), ())[0].value or []
-    if len(found) == 1 and isinstance(found[0], Single):
-        return _rules(found[0].laws).guide(*found[0].laws, variable)
-    return None
+def _normals_diverge(normals: Normals, group: Group, growth: Growth | None) -> bool:
+    """A power of the ratio has a finite mean if the matrix that mixes the two covariances is positive definite."""
+    power = (growth or decline(UNKNOWN_GROWTH)).power
+    rows = zip(normals.covs[group], normals.covs[group.other], strict=True)
+    mixed = tuple(tuple((1 + power) * b - power * a for a, b in zip(*row, strict=True)) for row in rows)
+    return is_positive(power) and not all(map(is_positive, pivots(mixed)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, decline, explore, facts, is_below, note
+from rocsym.algebra.cases import Declined, decline, explore, facts, note
 from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
@@ -28,20 +28,6 @@ def everywhere(function: Callable[[sp.Expr], sp.Expr], variable: sp.Symbol) -> s
 
 def _over_the_line(integrand: sp.Expr, variable: sp.Symbol = X) -> sp.Expr:
     return integral(integrand, variable, -sp.oo, sp.oo)
-
-
-def kl(p: Continuous, q: Continuous) -> sp.Expr:
-    (low, high), (other_low, other_high) = _hull(p), _hull(q)
-    if is_below(low, other_low) or is_below(other_high, high):
-        return note("the first law has mass where the second has none", sp.oo)
-    first, second = everywhere(p.density_at, X), everywhere(q.density_at, X)
-    return note(_RULE, integral(first * (sp.log(first) - sp.log(second)), X, low, high))
-
-
-def _hull(law: Continuous) -> tuple[sp.Expr, sp.Expr]:
-    """The ends of the support. The first case is the general one, and the others are its limits."""
-    pieces = explore(law.pieces, facts())[0].value or decline()
-    return pieces[0].low, pieces[-1].high
 
 
 def mass_above_ratio(controls: Continuous, cases: Continuous, level: sp.Expr, of_cases: bool) -> sp.Expr:

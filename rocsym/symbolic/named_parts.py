@@ -4,6 +4,7 @@ from collections import Counter
 
 import sympy as sp
 
+from rocsym.symbolic.discrete import Summand
 from rocsym.symbolic.implicit import Root
 
 
@@ -28,10 +29,14 @@ def parts_to_name(expr: sp.Basic, spacious: bool) -> dict[sp.Basic, tuple[sp.Sym
     They are the roots that occur twice, and the cases under an integral; if `spacious`, all inner roots and cases.
     The entries of a tuple are formulas in their own right.
     """
+    unprinted = sp.Tuple(*(bound for term in expr.atoms(Summand) for bound in term.args[1:])).atoms(
+        sp.Piecewise
+    )
     counts = Counter(
         node
         for node in sp.postorder_traversal(expr)
-        if isinstance(node, Root | sp.CRootOf) or (node.is_Piecewise and not is_indicator(node))
+        if isinstance(node, Root | sp.CRootOf)
+        or (node.is_Piecewise and not (is_indicator(node) or node in unprinted))
     )
     binders = expr.atoms(Root, sp.Integral, sp.Sum, sp.Product, sp.Subs) if counts else ()
     bound = {symbol for binder in binders for symbol in binder.bound_symbols} - expr.free_symbols

@@ -191,6 +191,15 @@ class Arcs:
             return self._doubted(sum(parts), scale)
         return self._doubted(sum(self._integral(weighted, arc) for arc in self.arcs), scale)
 
+    def mean(self, function: Callable[[list[arb]], Iterable[arb]]) -> arb:
+        """The controls' mean of a function of the level, which takes a list and grows no faster than exp(x/2)."""
+
+        def weighted(arc: Arc, points: list[arb]) -> Iterator[arb]:
+            values = function([arc.low + u * (arc.high - arc.low) for u in points])
+            return map(arb.__mul__, (-arc.alarms).derivative().evaluate(points, "iter"), values)
+
+        return self._doubted(sum(self._integral(weighted, arc) for arc in self.arcs))
+
     def _integral(self, function: Callable[[Arc, list[arb]], Iterator[arb]], arc: Arc) -> arb:
         nodes = self.grid.basis.gauss[0]
         total, waiting = arb(0), [(arb(0), arb(1))]

@@ -156,14 +156,14 @@ class Outcomes:
 Listed = tuple[tuple[Counts, ...], tuple[Points, ...]]
 
 
-def _cells(listed: Listed, bits: int) -> list[Cell]:
+def listed_cells(listed: Listed, bits: int) -> list[Cell]:
     counts, tables = listed
     return _together([*map(cells_of_points, tables), *(cells_of_counts(each, bits) for each in counts)], bits)
 
 
 @lru_cache(maxsize=2)
 def _outcomes(listed: Listed, finite: sp.Tuple, bits: int) -> Outcomes:
-    return Outcomes(_cells(listed, bits - _SLACK_BITS), [ball(mass) for mass in finite])
+    return Outcomes(listed_cells(listed, bits - _SLACK_BITS), [ball(mass) for mass in finite])
 
 
 def enumerated(source: tuple[Listed, sp.Tuple], name: str, *arguments: sp.Expr) -> arb:
@@ -181,7 +181,7 @@ def tied(listed: Listed, power: int) -> arb:
     longest = max((max(each.p.bit_length(), each.q.bit_length()) for each in _fractions(listed)), default=0)
     with work.precision(4 * (ctx.prec + longest)):
         ties: list[list[arb]] = []
-        for cell in sorted(_cells(listed, bits), key=lambda cell: (cell[0] / cell[1]).mid()):
+        for cell in sorted(listed_cells(listed, bits), key=lambda cell: (cell[0] / cell[1]).mid()):
             if ties and (ties[-1][0] * cell[1]).overlaps(ties[-1][1] * cell[0]):
                 ties[-1] = [ties[-1][law] + cell[law] for law in LAWS]
             else:

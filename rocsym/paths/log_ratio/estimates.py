@@ -16,7 +16,7 @@ _BITS_OF_FLOATS = 36
 _SPARE_BITS = 12
 _BITS_STEP = 8  # so that the measures of one curve share a convolution
 _MOST_BITS = 184
-_NOT_IN_FLOATS = ("density", "level_of_alarms", "level_of_misses")
+_NOT_IN_FLOATS = ("mean", "density", "level_of_alarms", "level_of_misses")
 _AT_A_LEVEL = ("false_alarms", "misses", "density")
 _SUBJECT = "the law of the ratio of these markers is a numerical convolution"
 

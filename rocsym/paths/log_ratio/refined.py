@@ -137,12 +137,16 @@ def _of_integrand(short: Integrand) -> tuple[Callable[..., Any], bool, arb, bool
     return function, short.against is CASES, ball(short.sensitivity), short.is_polynomial
 
 
+def _number_or_function(expr: sp.Expr) -> Any:
+    return columns_of(expr, list(expr.free_symbols)) if expr.free_symbols else ball(expr)
+
+
 def refined(source: Source, bits: int, name: str, *arguments: sp.Expr) -> arb:
     """A measure of `Arcs`. Its error is estimated from a second grid, of lower degree and for errors of 2^-bits."""
     balls = []
     for grid in (Grid(bits), Grid(bits + _BITS_APART)):
         with work.precision(grid.working_bits):
-            given = _of_integrand(*arguments) if name == "shortfall" else map(ball, arguments)
+            given = _of_integrand(*arguments) if name == "shortfall" else map(_number_or_function, arguments)
             balls.append(getattr(_arcs(source, grid), name)(*given))
     coarse, fine = balls
     return fine + arb(0, coarse.rad() + 2 * abs(coarse.mid() - fine.mid()).upper())

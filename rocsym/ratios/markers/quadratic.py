@@ -119,10 +119,18 @@ class Correlated:
     def shift(self, law: int) -> sp.Expr:
         return (self.log_volumes + (2 * law - 1) * self.pencil.at(*self.pencil.form, law)) / 2
 
-    def kl(self) -> sp.Expr:
-        """KL(controls‖cases), which is -K'(0)."""
-        determinant = self.pencil.determinant
-        return self.pencil.at(determinant.derivative(0), determinant, 0) / 2 - self.shift(0)
+    def moment(self, s: sp.Expr, n: int) -> sp.Expr:
+        """The n-th derivative of exp K at s."""
+        pencil, determinant = self.pencil, self.pencil.determinant
+        if s == 1 and n < 2:
+            return (self.shift(1) - pencil.at(determinant.derivative(0), determinant, 1) / 2) ** n
+        volume, top, bottom = (
+            sp.Add(*(c * S**k for k, c in enumerate(pencil.ring.coefficients(each))))
+            for each in (determinant, *pencil.form)
+        )
+        exponent = S * (S - 1) * factored(top / bottom) + S * self.log_volumes
+        transform = sp.exp(exponent / 2) / sp.sqrt(factored(volume / volume.xreplace({S: 0})))
+        return safe.replace(transform.diff(S, n), {S: s})
 
     def _leading(self, extra: int) -> sp.Expr:
         """The limit of s^extra times the quadratic form in δ, where that is finite."""
