@@ -108,7 +108,9 @@ class AtomPair(Pair[Distribution]):
     def _is_apart(self) -> bool:
         """Whether one is a list of values and the other has no atoms, so that the values need not be sorted."""
         laws = self.controls, self.cases
-        return any(isinstance(a, Listed) and isinstance(b, Continuous) for a, b in (laws, laws[::-1]))
+        return any(
+            isinstance(a, Listed) and not b.has_atoms and b.parts().densities for a, b in (laws, laws[::-1])
+        )
 
     def unshared(self, group: Group) -> Iterator[sp.Expr]:
         if self._is_apart or self._shared_rows:

@@ -153,6 +153,7 @@ def test_the_atoms_of_a_ratio_are_ties():
     halves = rs.likelihood_ratio(rs.Uniform(0, 2), rs.Uniform(1, 3)).controls  # 0 or 1
     assert halves.strictly_below(1).expr == R(1, 2)
     assert rs.auc(rs.roc(halves, rs.Sample([1]))).expr == R(3, 4)
+    assert rs.kl_divergence(rs.Sample([1]), halves).expr == sp.log(2)
     coins = (rs.Independent(rs.Bernoulli(p), rs.Bernoulli(p)) for p in (0.5, 0.25))
     assert rs.auc(rs.roc(rs.likelihood_ratio(*coins).controls, rs.Sample([2.25]))).expr == R(7, 8)
     clipped = rs.likelihood_ratio(rs.Laplace(0, 1), rs.Laplace(1, 1)).cases  # e from 1 on
