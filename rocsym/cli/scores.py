@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from rocsym.cli.numerals import is_missing, readings
-from rocsym.cli.summaries import column_of_counts, ends_with_totals
+from rocsym.cli.summaries import column_of_counts, row_of_totals
 from rocsym.cli.table import Mark, Table, read_table, shown
 from rocsym.errors import ParameterError
 
@@ -67,11 +67,11 @@ def read_scores(path: str, options: TableOptions, needs_scale: bool) -> "Curve":
     if not table.rows:
         raise ParameterError(f"{table.name} has no rows above its totals")
     written = [table.numbers(column) for column in columns[1:]]
-    if last_row is None and ends_with_totals(table, columns[0], written[0]):
-        cause = (
-            "is the sum of the rows above; say --last-row totals to leave that row out, or --last-row data"
-        )
-        raise table.error(table.rows[-1], columns[1], f"{shown(table.rows[-1].cells[columns[1]])} {cause}")
+    if last_row != LastRow.DATA and (totals := row_of_totals(table, columns[0], written[0])):
+        is_last = last_row is None and totals is table.rows[-1]
+        remedy = "say --last-row totals to leave that row out" if is_last else "remove the rows of summaries"
+        cause = f"is the sum of other rows; {remedy}, or say --last-row data if all rows are data"
+        raise table.error(totals, columns[1], f"{shown(totals.cells[columns[1]])} {cause}")
     if weight is None and not unweighted and (counts := column_of_counts(table, columns)) is not None:
         title = shown(table.header[counts])
         raise ParameterError(

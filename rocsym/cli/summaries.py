@@ -3,48 +3,63 @@
 import re
 from collections.abc import Collection, Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from rocsym.cli.numerals import OTHER_MARK, is_missing, read_number, readings
-from rocsym.cli.table import Table, folded
+from rocsym.cli.table import Row, Table, folded
 
+_UNITS = "(obs|observation|row|record|value|id|subject|patient|participant|person|people|case|sample|total)s?"
 _WEIGHTS = re.compile(
-    r"((sample|sampling|case|survey|obs|row|freq|f|p)_?)?(weights?|wts?|wgt)|w"
-    r"|(row_|value_)?(freq|freqs|frequency|frequencies|counts?|cnt)"
+    r"((sample|sampling|case|survey|obs|row|freq|f|p)_?)?(weights?|wts?|wgt)|w|count_of_.+"
+    rf"|({_UNITS}_?|sum_of_)?(freqs?|frequency|frequencies|counts?|cnt)(_?{_UNITS}|_star)?"
 )
-_WHOLE_COUNTS = re.compile(r"n|(n|num|number)_?(of_)?(obs|rows|subjects|patients)")
-_PLAINLY_SHUFFLED = 10  # so many counts are not 1, 2, 3, ... in some order by chance
+_WHOLE_COUNTS = re.compile(rf"n+|num|number|tally|size|(n|no|nr|num|number)_?(of_)?{_UNITS}|{_UNITS}_n")
+_COUNTS_OF_SOMETHING = re.compile(r"(n|num|number|count)_.+|.+_(count|cnt|freq)s?")
+_BEYOND_CHANCE = 10  # so many counts do not rise throughout, nor are they 1, 2, 3, ... in some order
+_MOST_SUMMARIES = 4  # rows such as Total and Mean, at one end of a table
 
 
-def ends_with_totals(table: Table, labels: int, scores: Sequence[Decimal | None]) -> bool:
-    """Whether the numbers of the last row are the sums of those above. `labels` is the column of labels.
+def row_of_totals(table: Table, labels: int, scores: Sequence[Decimal | None]) -> Row | None:
+    """A row at either end whose numbers are the sums of the data. `labels` is the column of labels."""
+    floats = [float(each) if each and not each.is_nan() else 0.0 for each in scores]
+    for count in range(1, min(_MOST_SUMMARIES, len(scores) - 2) + 1):
+        for data, ends in ((slice(-count), range(-count, 0)), (slice(count, None), range(count))):
+            total, rows = sum(floats[data]), table.rows[data]
+            for end in ends:
+                if (
+                    abs(total - floats[end]) <= len(scores) / 20 + 1e-12 * abs(total)
+                    and (score := scores[end]) is not None
+                    and _is_sum(scores[data], score, is_titled=True)
+                ):
+                    is_titled, sums, others = _evidence(rows, table.rows[end], labels)
+                    # With no title, the score alone proves nothing: 1, 2, 3 are ordinary scores.
+                    is_last, terms = (count, end) == (1, -1), sum(map(bool, floats[data]))
+                    is_plain = sums > 1 and not others and terms > (1 if is_last else 2)
+                    is_named = is_titled is None and is_last and (sums > 1 or not others)
+                    if is_titled or (
+                        (is_plain or is_named) and _is_sum(scores[data], score, is_titled=False)
+                    ):
+                        return table.rows[end]
+    return None
 
-    A title is not needed, but with none, the score alone proves nothing: 1, 2, 3 are ordinary scores.
-    """
-    *above, last = scores
-    if last is None or len(above) < 2 or not _is_sum(above, last, is_titled=True):
-        return False
+
+def _evidence(data: Sequence[Row], row: Row, labels: int) -> tuple[bool | None, int, int]:
+    """Whether the row has a title (None for what may be a name), and how many of its numbers are sums, and not."""
     sums = others = 0
-    has_title = is_titled = False
-    for column in range(len(table.header)):
-        *cells, cell = table.cells(column)
+    is_titled: bool | None = False
+    for column, cell in enumerate(row.cells):
+        cells = [each.cells[column] for each in data if column < len(each.cells)]
         if readings(cell):
             columns = ([read_number(each, mark) for each in (*cells, cell)] for mark in OTHER_MARK)
             if any(total is not None and _is_sum(terms, total, is_titled=True) for *terms, total in columns):
                 sums += any(map(any, map(readings, cells)))
-            elif (
-                column > 0 or column == labels or readings(cell) == {each + 1 for each in readings(cells[-1])}
-            ):
-                others += 1  # a first number that does not count on may be a title, as 999 is
+            else:  # an id may be a title, as 999 is, or may count on
+                counts_on = readings(cell) == {each + 1 for each in readings(cells[-1])}
+                others += column == labels or not (column == 0 or counts_on)
         elif cell not in cells:
-            has_title = True
-            is_titled |= bool(cell) and not is_missing(cell) and all(map(readings, cells))
-    if is_titled:  # a word under a column of numbers
-        return True
-    if not _is_sum(above, last, is_titled=False):
-        return False
-    if has_title:
-        return sums > 1 or not others
-    return sums > 1 and not others and sum(map(bool, above)) > 1
+            is_word_among_numbers = not is_missing(cell) and all(map(readings, cells))
+            is_titled = is_titled or is_word_among_numbers or "total" in cell.casefold() or None
+    return is_titled, sums, others
 
 
 def _is_sum(terms: Sequence[Decimal | None], total: Decimal, is_titled: bool) -> bool:
@@ -60,8 +75,10 @@ def _is_sum(terms: Sequence[Decimal | None], total: Decimal, is_titled: bool) ->
 
 def column_of_counts(table: Table, used: Collection[int]) -> int | None:
     """A column whose title and values both suggest weights, and which would change a result."""
-    for column, title in enumerate(folded(title).strip("_") for title in table.header):
-        if column in used or not (_WEIGHTS.fullmatch(title) or _WHOLE_COUNTS.fullmatch(title)):
+    for column, written in enumerate(table.header):
+        title = folded(re.sub(r"\(.*\)|\W", " ", written)).strip("_") or written.replace("#", "n")
+        is_tally = _COUNTS_OF_SOMETHING.fullmatch(title) and _is_grouped(table, used)
+        if column in used or not (_WEIGHTS.fullmatch(title) or _WHOLE_COUNTS.fullmatch(title) or is_tally):
             continue
         cells = [row.cells[column] for row in table.rows if not is_missing(row.cells[column])]
         known = {cell: readings(cell) for cell in set(cells)}
@@ -78,6 +95,14 @@ def column_of_counts(table: Table, used: Collection[int]) -> int | None:
     return None
 
 
+def _is_grouped(table: Table, used: Collection[int]) -> bool:
+    """Whether labels and scores both repeat, but never together, as after grouping by them."""
+    columns = [table.cells(column) for column in used]
+    return max(len(set(each)) for each in columns) < len(table.rows) == len(set(zip(*columns, strict=True)))
+
+
 def _are_row_numbers(values: list[Decimal]) -> bool:
-    order = sorted(values) if len(values) >= _PLAINLY_SHUFFLED else values
-    return any(order == list(range(first, first + len(order))) for first in (0, 1))
+    is_long = len(values) >= _BEYOND_CHANCE
+    order = sorted(values) if is_long else values
+    runs = all(b - a == 1 for a, b in pairwise(order)) and not 1 < order[0] < 100
+    return runs or (is_long and all(a < b for a, b in pairwise(values)))
