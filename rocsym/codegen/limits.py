@@ -1,6 +1,6 @@
 """Where a formula holds only as a limit: on a removable singularity, at the end of a range, and at infinity."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -18,52 +18,114 @@ from rocsym.algebra.substitution import Singular, Values, describe, holds, resol
 from rocsym.codegen.origin import laws_of
 from rocsym.errors import ParameterError, RocsymError
 from rocsym.special import BetaI, GammaP, GammaQ
-from rocsym.symbolic.conditions import NONNEGATIVE, SIGNS_OF_RELATION, Condition
+from rocsym.symbolic.conditions import (
+    NONNEGATIVE,
+    SIGNS_OF_RELATION,
+    AnyCondition,
+    AnyOf,
+    Condition,
+    Conditions,
+)
 from rocsym.symbolic.discrete import Data, Lookup
 
-_MOST_AT_ONCE = 2  # symbols on singular values, or at infinity, for which code is written
+_ENDS = (sp.S.Zero, sp.S.One)
+_MOST_SINGULAR, _MOST_AT_ONCE = 3, 2  # symbols on singular values, and at infinity, for which code is written
 
 
-def on_singularities(result: Any, depth: int = _MOST_AT_ONCE) -> Iterator[tuple[Values, sp.Expr]]:
-    """Values at which the formula is singular, and its limit there. Of two that fit a point, the first counts."""
-    for symbol, place in dict.fromkeys(_places(result) if depth else ()):
+def on_singularities(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
+    """Values at which the formula is singular, and what `subs` gives there, or NaN. The first that fits counts.
+
+    A limit in one symbol says nothing where a second is special too: a/b is 0 along a = 0, but has no value
+    at (0, 0). So `subs` is asked again about both at once.
+    """
+    known, seen = Facts().given(result.conditions), set()
+    divisors = _divisors(result.expr, known)
+
+    def search(values: Values) -> Iterator[tuple[Values, sp.Expr]]:
+        seen.add(frozenset(values.items()))
+        given, there = substitute_conditions(result.conditions, values), None
+        if not _is_singular(result.expr, values, given):
+            return
         with suppress(RocsymError):
-            if _is_singular(result, {symbol: place}):
-                there = result.substituted({symbol: place})
-                if there.form == "closed":
-                    for values, limit in on_singularities(there, depth - 1):
-                        yield {symbol: place, **values}, limit
-                    yield {symbol: place}, there.expr
+            there = result.substituted(values) if len(values) <= _MOST_SINGULAR else None
+        special = {safe.replace(each, values) for each in divisors}
+        limit, left = sp.nan, result.free_symbols - {*values}
+        if there is not None and there.form == "closed":
+            needs = [
+                _relation(each)
+                for each in there.conditions
+                if each not in given and each.free_symbols <= left
+            ]
+            limit = (
+                sp.Piecewise((there.expr, sp.And(*needs)), evaluate=False)
+                if {*needs} - {sp.true}
+                else there.expr
+            )
+            cuts = limit.atoms(Relational) - result.expr.atoms(Relational)
+            special |= _divisors(there.expr, known) | {
+                each.lhs - each.rhs for each in cuts if isinstance(each, sp.Eq | sp.Le | sp.Ge)
+            }
+        if len(values) <= _MOST_SINGULAR:
+            yield from among([*(_ends(there) if there is not None else ()), *_zeros(special)], values)
+        yield values, limit
+
+    def among(places: Iterable[Values], values: Values) -> Iterator[tuple[Values, sp.Expr]]:
+        for place in places:
+            with suppress(RocsymError):
+                both = {symbol: safe.replace(value, place) for symbol, value in values.items()} | {**place}
+                if frozenset(both.items()) not in seen and not sp.Tuple(*both.values()).has(sp.zoo, sp.nan):
+                    yield from search(both)
+
+    yield from among([*_ends(result), *_zeros(divisors)], {})
+    for each in () if result.expr.has(sp.Piecewise) else sp.ordered(divisors):
+        if len(each.free_symbols) > 1 and each.is_polynomial() and min(sp.degree_list(each)) > 1:
+            yield {each: sp.S.Zero}, sp.nan  # a curve of poles, such as a circle
 
 
-def _places(result: Any) -> Iterator[tuple[sp.Symbol, sp.Expr]]:
-    """A probability of 0 or 1, a support's end, and the plain zeros of what is divided by."""
-    cuts, ends = {each.args for each in result.expr.atoms(Relational)}, (sp.S.Zero, sp.S.One)
+def _relation(condition: AnyCondition) -> sp.Basic:
+    if isinstance(condition, AnyOf):
+        return sp.Or(*map(_relation, condition.options))
+    return condition.relation() if isinstance(condition, Condition) else sp.true
+
+
+def _ends(result: Any) -> Iterator[Values]:
+    """A probability of 0 or 1, and a support's end."""
+    cuts = {each.args for each in result.expr.atoms(Relational)}
     for symbol in sorted(result.free_symbols, key=str):
         is_probability = Condition(1 - symbol, NONNEGATIVE) in result.conditions
-        yield from ((symbol, end) for end in ends if is_probability or (symbol, end) in cuts)
-    known = Facts().given(result.conditions)
-    divisors = {each.base for each in result.expr.atoms(sp.Pow) if not each.exp.is_Rational or each.exp < 0}
-    divisors |= {each.args[0] for each in result.expr.atoms(sp.log, sp.coth, sp.cot, sp.gamma)}
-    divisors = {each for each in divisors if not each.has(sp.Piecewise) and 0 in known.signs(each)}
-    factors = {factor.as_base_exp()[0] for each in divisors for factor in sp.Mul.make_args(factored(each))}
+        yield from ({symbol: end} for end in _ENDS if is_probability or (symbol, end) in cuts)
+
+
+def _divisors(expr: sp.Expr, known: Facts) -> set[sp.Expr]:
+    """What makes a pole if it is 0."""
+    found = {each.base for each in expr.atoms(sp.Pow) if not each.exp.is_Rational or each.exp < 0}
+    found |= {each.args[-1] for each in expr.atoms(sp.log, sp.coth, sp.cot, sp.gamma, sp.polygamma)}
+    found |= {each.args[0] + side for each in expr.atoms(sp.atanh) for side in (1, -1)}
+    return {each for each in found if not each.has(sp.Piecewise) and 0 in known.signs(each)}
+
+
+def _zeros(divisors: Set[sp.Expr]) -> Iterator[Values]:
+    """Those that are plain to see."""
+    usable = (each for each in divisors if each.free_symbols and not each.has(sp.Piecewise, sp.nan, sp.zoo))
+    factors = {factor.as_base_exp()[0] for each in usable for factor in sp.Mul.make_args(factored(each))}
     for divisor in sp.ordered(factors):
         symbols = sorted(divisor.free_symbols, key=str)
         for index, symbol in enumerate(symbols):
             rest, part = divisor.as_independent(symbol, as_Add=True)
             slope, core = part.as_independent(symbol, as_Add=False)
             if core == symbol:
-                yield symbol, -rest / slope
+                yield {symbol: -rest / slope}
                 break
-            for place in (*ends, *symbols[index + 1 :]):
+            trials = [{symbol: place} for place in (*_ENDS, *symbols[index + 1 :])]
+            for place in (*trials, dict.fromkeys(symbols, sp.S.Zero)):
                 with suppress(RocsymError):
-                    if safe.replace(divisor, {symbol: place}) == 0:
-                        yield symbol, place
+                    if safe.replace(divisor, place) == 0:
+                        yield place
 
 
-def _is_singular(result: Any, values: Values) -> bool:
+def _is_singular(expr: sp.Expr, values: Values, conditions: Conditions) -> bool:
     try:
-        explore(lambda: resolve(result.expr, values), substitute_conditions(result.conditions, values))
+        explore(lambda: resolve(expr, values), conditions)
     except (Singular, Declined):
         return True
     return False

@@ -231,7 +231,9 @@ long_value <- function(steps, point) {
   for (count in c(10, 20, 60, 180, 400)) {
     digits <<- count
     found <- tryCatch({
-      both <- lapply(do.call(steps, c(list(shifted(long(1), 2 - count)), lapply(point, long))), long)
+      both <- do.call(steps, c(list(shifted(long(1), 2 - count)), lapply(point, long)))
+      if (!is.list(both[[1]]) && is.infinite(both[[1]])) return(both[[1]])
+      both <- lapply(both, long)
       if (both[[2]] < 1e-17 * long_abs(both[[1]])) short(both[[1]])
       else if (both[[2]] + long_abs(both[[1]]) < long(1e-300) * 1e-20) 0
     }, error = function(problem) if (count >= 60 || grepl("too slow", conditionMessage(problem))) NaN)

@@ -149,7 +149,7 @@ class Lowering(probabilities.Views):
             return True
         if exponent.is_Rational and abs(exponent) <= 4:
             return base != factor and base.is_Add and self._has_steep(base) and self._is_positive(base)
-        return not exponent.is_integer or self._is_positive(base)
+        return _needs_positive_base(factor) or self._is_positive(base)
 
     def _has_own_log(self, factor: sp.Expr) -> bool:
         base = factor.as_base_exp()[0]
@@ -164,7 +164,7 @@ class Lowering(probabilities.Views):
         """Whether it is never negative, and so has a logarithm."""
         if probabilities.is_never_negative(expr) or (expr.is_Mul and all(map(self._is_positive, expr.args))):
             return True
-        if isinstance(expr, sp.exp | sp.binomial | sp.factorial) or (expr.is_Pow and not expr.exp.is_integer):
+        if isinstance(expr, sp.exp | sp.binomial | sp.factorial) or _needs_positive_base(expr):
             return True
         return (expr.is_Pow and self._is_positive(expr.base)) or -1 not in self.facts.signs(expr)
 
@@ -301,6 +301,10 @@ class Lowering(probabilities.Views):
             if not gap.as_coeff_Add()[0] or expr.is_Pow or not top.is_Add:
                 return self.value(gap) / self.value(bottom)
         return self.value(expr) - 1
+
+
+def _needs_positive_base(expr: sp.Expr) -> bool:
+    return expr.is_Pow and not expr.exp.is_integer and not expr.base.is_negative
 
 
 def _unlikeness(top: sp.Expr, bottom: sp.Expr) -> tuple[int, int, int]:

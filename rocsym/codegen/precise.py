@@ -5,12 +5,13 @@ Nothing here avoids cancellation: the bound on the rounding errors sees it, and 
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, reduce
-from math import prod
+from math import inf, prod
 
 import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.codegen.lowering import CONNECTIVES
+from rocsym.codegen.rounding import Rounding
 from rocsym.errors import ParameterError
 from rocsym.special import GammaP, GammaQ, NormalCDF, NormalQuantile, SpecialFunction
 from rocsym.symbolic.held import Held
@@ -58,13 +59,12 @@ def _named(operation: str) -> Callable[..., Term]:
     return lambda *args: call(operation, *args)
 
 
-_SAME_NAME = (sp.exp, sp.log, sp.sin, sp.cos, sp.atan, sp.floor, sp.sign, sp.polygamma)
+_SAME_NAME = (sp.exp, sp.log, sp.sin, sp.cos, sp.atan, sp.polygamma)
 _FUNCTIONS: dict[type, Callable[..., Term]] = {
     **{kind: _named(kind.__name__) for kind in (*_SAME_NAME, sp.besseli, sp.besselk)},
     Held: lambda x: x,
     sp.Abs: abs,
     sp.Not: _named("not"),
-    sp.ceiling: lambda x: -call("floor", -x),
     sp.tan: lambda x: call("sin", x) / call("cos", x),
     sp.cot: lambda x: call("cos", x) / call("sin", x),
     sp.asin: _asin,
@@ -97,6 +97,8 @@ _FUNCTIONS: dict[type, Callable[..., Term]] = {
 }
 _CONSTANTS = {
     sp.pi: _PI,
+    sp.oo: as_term(inf),
+    -sp.oo: as_term(-inf),
     sp.E: _exp(ONE),
     sp.EulerGamma: -call("polygamma", 0, 1),
     sp.true: call("==", 1, 1),
@@ -107,8 +109,8 @@ _CONSTANTS = {
 class Precise:
     """Turns expressions with no `Piecewise` into terms."""
 
-    def __init__(self, identifiers: Mapping[str, str]) -> None:
-        self.identifiers, self.value = identifiers, cache(self._value)
+    def __init__(self, identifiers: Mapping[str, str], rounding: Rounding) -> None:
+        self.identifiers, self.rounding, self.value = identifiers, rounding, cache(self._value)
 
     def _value(self, expr: sp.Basic) -> Term:
         if expr.is_Symbol:
@@ -124,17 +126,39 @@ class Precise:
             )
         if expr.is_Pow:
             return self._power(*expr.args)
-        args = [*map(self.value, expr.args)]
+        args = [*map(self.value, sp.ordered(expr.args) if type(expr) in CONNECTIVES else expr.args)]
         if expr.is_Add or expr.is_Mul:
             return sum(args, ZERO) if expr.is_Add else prod(args, start=ONE)
         if isinstance(expr, Relational):
-            return call(expr.rel_op, *args)
+            return call(
+                expr.rel_op, *((self._sure(args[0] - args[1]), 0) if any(x.args for x in args) else args)
+            )
+        if isinstance(expr, sp.sign):
+            return call("sign", self._sure(args[0]))
+        if isinstance(expr, sp.floor | sp.ceiling):
+            side, whole = 1 if isinstance(expr, sp.ceiling) else -1, call("floor", args[0] + 0.5)
+            return where(side * self._sure(args[0] - whole) > 0, whole + side, whole)
         if type(expr) in CONNECTIVES:
             return reduce(_named(CONNECTIVES[type(expr)]), args)
         function = expr.at_any_precision if isinstance(expr, SpecialFunction) else _FUNCTIONS.get(type(expr))
         if function is None or (isinstance(expr, sp.harmonic) and len(args) > 1):
             raise ParameterError(f"generated code has {type(expr).__name__} in double precision only")
         return function(*(arg if arg.datum is None else call("long", arg) for arg in args))
+
+    def _sure(self, gap: Term) -> Term:
+        """The distance from a jump. While its sign is in doubt it divides by zero, which asks for more digits.
+
+        What is still in doubt at 300 digits is on the jump, unless a tail or a power is too slight to be seen.
+        """
+        is_near, is_tie = abs(gap) < self.rounding.total(gap), self.rounding.unit < 1e-300
+        for part in dict.fromkeys(_parts(gap)):
+            if part.routine and part.routine.is_positive:
+                is_tie &= abs(part * (1 - part)) > 1e-100
+            elif part.operation == "exp" or (
+                part.operation == "power" and part.args[1].operation != "number"
+            ):
+                is_tie &= (abs(part) > 1e-100) & (abs(part) < 1e100)
+        return where(is_near, _long(0), gap) / where(is_near & call("not", is_tie), 0, 1)
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> Term:
         if exponent.is_Rational and exponent < 0:
@@ -143,6 +167,12 @@ class Precise:
             root = _root(self.value(base))
             return root if exponent.p == 1 else call("power", root, self.value(2 * exponent))
         return self.value(base) if exponent == 1 else call("power", self.value(base), self.value(exponent))
+
+
+def _parts(term: Term) -> Iterator[Term]:
+    yield term
+    for arg in term.args[term.operation == "where" :]:
+        yield from _parts(arg)
 
 
 def cases_of(expr: sp.Expr) -> Iterator[tuple[tuple[sp.Basic, ...], sp.Expr]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
 from itertools import islice
-from math import inf
+from math import inf, nan
 from typing import Any
 
 import sympy as sp
@@ -17,7 +17,7 @@ from rocsym.codegen.precise import Precise, cases_of
 from rocsym.codegen.rounding import Rounding
 from rocsym.errors import ParameterError
 from rocsym.symbolic.conditions import REAL, RELATIONS, AnyCondition, AnyOf, Condition
-from rocsym.symbolic.terms import Term, call, variable
+from rocsym.symbolic.terms import Term, as_term, call, variable
 
 # A double is good if its bound is below the first share of it, or beneath notice. Above the second it is useless.
 GOOD, USELESS, NEGLIGIBLE = 1e-11, 1e-6, 1e-300
@@ -58,9 +58,12 @@ class Program:
         self.value = views.value(result.expr)
         self.formulas: list[tuple[Values, sp.Expr]] = [({}, result.expr)]
         for values, limit in reversed([*on_singularities(result)]):
+            there = limit.replace(views.is_zero_power, lambda _: sp.S.Zero)
             with suppress(ParameterError):
-                there = limit.replace(views.is_zero_power, lambda _: sp.S.Zero)
-                self.value = call("case", self.is_at(values), views.value(there), self.value)
+                test, value = self.is_at(values), as_term(nan)
+                with suppress(ParameterError):
+                    value = views.value(there)
+                self.value = call("case", test, value, self.value)
                 self.formulas.insert(0, (values, there))
 
     def is_at(self, values: Values) -> Term:
@@ -68,11 +71,11 @@ class Program:
 
     def precise_cases(self, unit: Term) -> PreciseCases:
         """For arithmetic of any precision: a test, and the value and its error if code can be written for them."""
-        plain, rounding = Precise(self.views.identifiers), Rounding(self.never_negative, unit)
+        plain = Precise(self.views.identifiers, rounding := Rounding(self.never_negative, unit))
         cases: PreciseCases = []
         with suppress(ParameterError):  # after a test that cannot be written, no case can be told
             for values, formula in self.formulas:
-                place = [call("==", *map(plain.value, pair)) for pair in values.items()]
+                place = [plain.value(sp.Eq(*pair, evaluate=False)) for pair in values.items()]
                 for tests, piece in islice(cases_of(formula), _MOST_CASES):
                     cases.append((all_of([*place, *map(plain.value, tests)]), None))
                     with suppress(ParameterError):

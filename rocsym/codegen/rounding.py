@@ -19,7 +19,7 @@ from rocsym.special import NormalCDF
 from rocsym.symbolic.terms import ONE, ZERO, Term, as_term, call, where
 
 DOUBLE = as_term(2.0**-53)
-_UNDERFLOW = 5e-324
+_UNDERFLOW, _LEAST_NORMAL = 5e-324, 2.3e-308
 _LIBRARY_ROUNDINGS = 20  # of a special function
 _SENSITIVITY = 10  # of a special function with no slope below, to relative errors of its arguments
 
@@ -73,7 +73,7 @@ class Rounding:
     def __init__(self, never_negative: Collection[Term], unit: Term = DOUBLE) -> None:
         self.never_negative, self.unit = never_negative, unit
         self.error, self.sign = cache(self._error), cache(self._sign)
-        self.may_overflow = cache(self._may_overflow)
+        self.may_overflow, self.may_underflow = cache(self._may_overflow), cache(self._may_underflow)
 
     def total(self, term: Term) -> Term:
         """The bound on the absolute error."""
@@ -111,6 +111,20 @@ class Rounding:
             return is_steep or any(map(self.may_overflow, term.args))
         return term.operation in ("exp", "expm1", "sinh", "cosh")
 
+    def _may_underflow(self, term: Term) -> bool:
+        if term.operation in {
+            "add",
+            "negate",
+            "multiply",
+            "divide",
+            "power",
+            "where",
+            "case",
+            *_KEEP_THE_SIGN,
+        }:
+            return (all if term.operation == "add" else any)(map(self.may_underflow, term.args))
+        return bool(term.args) and _is_positive(term)
+
     def _error(self, term: Term) -> Error:
         operation, args = term.operation, term.args
         if isinstance(number := term.datum, float):
@@ -125,12 +139,10 @@ class Rounding:
         errors = [*map(self.error, args)]
         risk = max(each.risk for each in errors)
         if operation in ("floor", "ceiling", "sign"):
-            x, rest = args[0], errors[0].rest
-            if not risk or self.unit != DOUBLE:
+            if errors[0] == _EXACT or self.unit != DOUBLE:
                 return _EXACT
-            return Error(
-                0, where(call("==", *(call(operation, x + s * rest) for s in (1, -1))), 0, inf), risk
-            )
+            sides = (call(operation, args[0] + side * 2 * self.total(args[0])) for side in (1, -1))
+            return Error(0, where(call("==", *sides), 0, inf), risk or Risk.CANCELS)
         if operation in ("min", "max"):
             return Error(max(each.roundings for each in errors), errors[0].rest + errors[1].rest, risk)
         if operation in ("add", "subtract"):
@@ -149,18 +161,17 @@ class Rounding:
         test, yes, no = term.args[0], *map(self.error, term.args[1:])
         rest = yes.rest if yes.rest == no.rest else where(test, yes.rest, no.rest)
         # The two sides of a `where` are one function. Those of a `case` may differ, so its test must be sure.
-        for doubt in self._doubts(test) if term.operation == "case" and self.unit == DOUBLE else ():
-            rest = where(doubt, inf, rest)
-        return Error(max(yes.roundings, no.roundings), rest, max(yes.risk, no.risk))
-
-    def _doubts(self, test: Term) -> list[Term]:
-        if test.operation in ("and", "or", "not"):
-            return [doubt for part in test.args for doubt in self._doubts(part)]
-        left, right = map(self.error, test.args)
-        return [abs(test.args[0] - test.args[1]) < left.rest + right.rest] if left.risk or right.risk else []
+        risk = max(yes.risk, no.risk)
+        for left, right in _comparisons(test) if term.operation == "case" and self.unit == DOUBLE else ():
+            errors = self.error(left), self.error(right)
+            if (left.args or right.args) and errors != (_EXACT, _EXACT):
+                jump = inf if errors[0].risk or errors[1].risk else rest + abs(term.args[1] - term.args[2])
+                rest = where(abs(left - right) < self.total(left) + self.total(right), jump, rest)
+                risk = risk or Risk.CANCELS
+        return Error(max(yes.roundings, no.roundings), rest, risk)
 
     def _product(self, term: Term, first: Error, second: Error) -> Error:
-        a, b = term.args
+        (a, b), risk = term.args, max(first.risk, second.risk)
         if term.operation == "multiply":
             rest = _times(first.rest, self._size(b) + second.rest) + _times(second.rest, self._size(a))
             is_scaled = (not first.risk or not b.args) and (not second.risk or not a.args)
@@ -169,8 +180,10 @@ class Rounding:
             rest = rest if rest == ZERO else rest / self._least(b, second.rest)
             if self.unit == DOUBLE and a.operation != "number" and self.may_overflow(b):
                 rest += call("multiply", 0, b)  # NaN where the divisor has overflowed
+                risk = risk or Risk.CANCELS
+            if self.unit == DOUBLE and self.may_underflow(b):
+                rest, risk = rest + _LEAST_NORMAL * (self._size(term) + 1) / self._size(b), Risk.MAGNIFIED
             is_scaled = b.operation == "number"
-        risk = max(first.risk, second.risk)
         return Error(first.roundings + second.roundings + 1, rest, risk if is_scaled else _magnified(risk))
 
     def _least(self, term: Term, error: Term) -> Term:
@@ -197,6 +210,8 @@ class Rounding:
         operation, x = term.operation, term.args[-1]
         error, is_rounded = self.total(x), any(self.error(each) != _EXACT for each in term.args)
         if operation in ("log", "log1p"):
+            if operation == "log" and self.unit == DOUBLE and self.may_underflow(x):
+                error += _LEAST_NORMAL
             inner = x if operation == "log" else x + 1
             rest = ZERO if error == ZERO else error / (call("max", inner - error, 0) if risk else inner)
             if operation == "log1p":
@@ -215,7 +230,7 @@ class Rounding:
             rest, roundings = self._unless_lost(x, _times(error, steepness(x, term))), 4
             if routine is NormalCDF.routine or operation == "erfc":  # these need only a small absolute error
                 risk = risk if risk == Risk.MAGNIFIED else Risk.NONE
-            elif not is_never_zero and operation not in _KEEP_THE_SIGN:
+            elif operation in ("asin", "atanh") or not (is_never_zero or operation in _KEEP_THE_SIGN):
                 risk = risk or Risk(is_rounded)
         else:
             rest, roundings = self._by_relative_errors(term), _LIBRARY_ROUNDINGS
@@ -240,6 +255,11 @@ class Rounding:
         """A slope says nothing about a function, such as exp(-x), of an argument with no right digit."""
         _, rest, risk = self.error(x)
         return where(100 * rest > abs(x) + 1, inf, error) if risk else error
+
+
+def _comparisons(test: Term) -> list[tuple[Term, ...]]:
+    is_compound = test.operation in ("and", "or", "not")
+    return [pair for part in test.args for pair in _comparisons(part)] if is_compound else [test.args]
 
 
 def _magnified(risk: Risk) -> Risk:

@@ -107,6 +107,8 @@ class _Writer(ABC):
     long_language: Language
     local_names: frozenset[str] = frozenset()
     unit: str  # the rounding of long numbers; no parameter is spelled so
+    give_back: str
+    give_up: str
 
     def __init__(self, needed: Sequence[str], unused: Sequence[str]) -> None:
         self.needed, self.unused = needed, unused
@@ -142,8 +144,15 @@ class _Writer(ABC):
         """Stop with the message unless the test that the lines make holds."""
 
     @abstractmethod
-    def _branch(self, is_always: bool, lines: list[str] | None) -> list[str]:
-        """Return what the lines compute if the last test held; with no lines, return no value."""
+    def _if(self, test: str, lines: list[str]) -> list[str]:
+        """Run the lines if the test holds."""
+
+    def _test(self, test: Term) -> list[str]:
+        """Lines that stop as soon as the answer is known, since a later part may then have no value."""
+        if test.operation not in ("and", "or"):
+            return self._set(self.long_language, {"ok": test})
+        is_open = self.words["ok"] + " == 0" * (test.operation == "or")
+        return [*self._test(test.args[0]), *self._if(is_open, self._test(test.args[1]))]
 
     def _steps(self, cases: PreciseCases) -> list[str]:
         """The body of the function that gives a value and its error in long numbers; empty if there is none."""
@@ -151,13 +160,14 @@ class _Writer(ABC):
         useful = 0
         with suppress(ParameterError):
             for test, outcome in cases:
-                steps += [] if test == ALWAYS else self._set(self.long_language, {"ok": test})
-                lines = None
+                steps += [] if test == ALWAYS else self._test(test)
+                lines = [self.give_up]
                 with suppress(ParameterError):
                     if outcome:
                         lines = self._set(self.long_language, {"value": outcome[0], "error": outcome[1]})
-                steps += self._branch(test == ALWAYS, lines)
-                useful = len(steps) if lines else useful
+                        lines.append(self.give_back.format(**self.words))
+                steps += lines if test == ALWAYS else self._if(self.words["ok"], lines)
+                useful = useful if lines == [self.give_up] else len(steps)
         return steps[:useful]
 
 
@@ -165,6 +175,7 @@ class _Python(_Writer):
     """Helpers stand beside the function and begin with an underscore, so no parameter hides what they use."""
 
     language, long_language, unit = PYTHON, LONG_PYTHON, "_unit"
+    give_back, give_up = "return {value}, {error}", "raise ValueError"
     local_names = frozenset({"ValueError"})
 
     def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
@@ -172,15 +183,14 @@ class _Python(_Writer):
         if not optional:
             return lines
         given = " and ".join(f"{each} is not None" for each in optional)
-        return [f"if {given}:", *_indented([*_as_arrays(optional), *lines])]
+        return self._if(given, [*_as_arrays(optional), *lines])
 
-    def _branch(self, is_always: bool, lines: list[str] | None) -> list[str]:
-        lines = [*lines, "return {value}, {error}".format(**self.words)] if lines else ["raise ValueError"]
-        return lines if is_always else [f"if {self.words['ok']}:", *_indented(lines)]
+    def _if(self, test: str, lines: list[str]) -> list[str]:
+        return [f"if {test}:", *_indented(lines)]
 
     def mend(self, cases: PreciseCases) -> list[str]:
         value, error, ok, lost, size, steps = self.words.values()
-        lines = [f"{value}[{error} > {USELESS} * {size} + {NEGLIGIBLE}] = np.nan"]
+        lines = [f"{value}[{error} >= {USELESS} * {size} + {NEGLIGIBLE}] = np.nan"]
         if body := self._steps(cases):
             columns = ", ".join(f"np.broadcast_to({each}, {lost}.shape)[{lost}]" for each in self.needed)
             lines += [
@@ -224,16 +234,16 @@ class _R(_Writer):
     """R looks past numbers when it seeks a function, so a parameter hides none of base R."""
 
     language, long_language, unit = R, LONG_R, ".unit"
+    give_back, give_up = "return(list({value}, {error}))", "stop()"
     local_names = frozenset({"pick", "binormal"})
 
     def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
         lines = [*lines, f"if (!isTRUE(all({self.words['ok']}))) stop({message})"]
         given = " && ".join(f"!is.null({each})" for each in optional)
-        return [f"if ({given}) {{", *_indented(lines, 2), "}"] if optional else lines
+        return self._if(given, lines) if optional else lines
 
-    def _branch(self, is_always: bool, lines: list[str] | None) -> list[str]:
-        lines = [*lines, "return(list({value}, {error}))".format(**self.words)] if lines else ["stop()"]
-        return lines if is_always else [f"if ({self.words['ok']}) {{", *_indented(lines, 2), "}"]
+    def _if(self, test: str, lines: list[str]) -> list[str]:
+        return [f"if ({test}) {{", *_indented(lines, 2), "}"]
 
     def mend(self, cases: PreciseCases) -> list[str]:
         value, error, ok, lost, size, _ = self.words.values()
@@ -241,7 +251,7 @@ class _R(_Writer):
             _WHERE_DIGITS_CANCEL,
             f"{value} <- rep_len({value}, {size})",
             f"{lost} <- which(!({error} - {GOOD} * abs({value}) <= {NEGLIGIBLE}) %in% TRUE)",
-            f"{value}[which({error} > {USELESS} * abs({value}) + {NEGLIGIBLE})] <- NaN",
+            f"{value}[which({error} >= {USELESS} * abs({value}) + {NEGLIGIBLE})] <- NaN",
         ]
         if not (body := self._steps(cases)):
             return lines

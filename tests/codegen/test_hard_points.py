@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from contextlib import suppress
 
 import mpmath
 import numpy as np
@@ -96,6 +97,44 @@ def test_on_and_next_to_a_removable_singularity(name, run):
     points = [place + step * (place or 1) for step in (0, 2.3e-16, -1e-9, 1e-4, -1e-2)]
     expected = [float(exact(mp.mpf(point) + mp.mpf(1e-30) * (point == place))) for point in points]
     assert run(result(), points) == pytest.approx(expected, rel=2e-11, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("formula", "point"),
+    [
+        (a / b, (0, 0)),
+        (a / b, (1, 0)),
+        (a**b, (0, 0)),
+        (a**b, (0, -1)),
+        (sp.atan(1 / a), (0,)),
+        (sp.exp(-a / b**2), (0, 0)),
+        (sp.sin(b) / b * a**2 / (a**2 + b**2), (0, 0)),
+        (sp.atan(1 / (a**2 + b**2 - 25)), (3, 4)),
+    ],
+    ids=str,
+)
+def test_no_number_where_there_is_no_limit(formula, point, run):
+    with suppress(rs.ConditionError):
+        assert np.isnan(run(rs.Result(formula), *([each] for each in point))).all()
+
+
+def test_a_cut_off_whose_other_cases_have_no_value(run):
+    cut = rs.best_threshold(rs.roc(rs.Normal(0, 1), rs.Normal(3, x)), prevalence=0.1)
+    assert run(cut, [1 - 2**-53, 1 + 2**-52]) == pytest.approx([1.5 + np.log(9) / 3] * 2, rel=1e-13)
+
+
+def test_a_divisor_that_underflows(run):
+    normal, gumbel = rs.Normal(0, 1), rs.Gumbel(0, 1)
+    exact = [float(mp.npdf(each) / mp.ncdf(-each)) for each in (38, 50)]
+    assert run(normal.pdf(x) / normal.sf(x), [38, 50]) == pytest.approx(exact, rel=1e-11)
+    assert run(gumbel.pdf(x) / gumbel.sf(x), [740]) == pytest.approx([1], rel=1e-11)
+
+
+def test_next_to_a_jump_or_a_pole(run):
+    tail = rs.Normal(0, 1).cdf(x)
+    assert run((2 * tail).apply(sp.floor), [0, 11]) == [1, 1]
+    assert run(tail.apply(sp.atanh), [11]) == pytest.approx([float(mp.atanh(mp.ncdf(11)))], rel=1e-11)
+    assert run(rs.Result(sp.floor(x / 49)), [49, 48]) == [1, 0]
 
 
 def test_a_quantile_that_cancels(run):
