@@ -3,6 +3,7 @@
 Usage: chains.py [FIRST_SEED [LAST_SEED]] [--refusals]
 """
 
+import signal
 import sys
 import time
 import traceback
@@ -14,15 +15,26 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.chains import SOUND, run
 
 
+MOST_SECONDS = 60
+
+
+def _give_up(*_):
+    raise KeyboardInterrupt(f"no answer in {MOST_SECONDS} s")  # which nothing on the way catches
+
+
 def main(first=0, last=5000, shows_refusals=False):
+    signal.signal(signal.SIGVTALRM, _give_up)
     counts, slowest = Counter(), 0
     for seed in range(first, last):
         start = time.process_time()
+        signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
         try:
             text, verdicts = run(seed)
-        except Exception:
+        except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, KeyboardInterrupt) and not error.args:
+                raise
             counts["crashed"] += 1
-            print(f"CRASH, seed {seed}: {traceback.format_exc(limit=-4)}", flush=True)
+            print(f"CRASH, seed {seed}: {traceback.format_exc(limit=-14)}", flush=True)
             continue
         seconds = time.process_time() - start
         slowest = max(slowest, seconds)

@@ -14,11 +14,11 @@ from rocsym.algebra.tidy import tidy
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain
+from rocsym.distributions.sample import Sample
 from rocsym.errors import DerivationError, ParameterError
 from rocsym.measures.area import auc
 from rocsym.measures.curves import lr_roc
 from rocsym.measures.integral import along_curve
-from rocsym.pairs import atoms as discrete
 from rocsym.pairs import require_pair
 from rocsym.paths.base import Method, Path
 from rocsym.paths.integrand import FPR, SHIFT, TPR, Integrand
@@ -105,20 +105,30 @@ def average_precision(curve: Curve, prevalence: object = None) -> Result:
     >>> average_precision(rs.roc(rs.Normal(0, 1), rs.Normal(0, 1)), prevalence=0.2).expr
     1/5
     """
-    own = discrete.sample_prevalence(require_curve(curve, "average_precision").controls, curve.cases)
-    given = read_prevalence(prevalence, own)
+    given = read_prevalence(prevalence, require_curve(curve, "average_precision"))
     share = given.expr
     precision = share * TPR / (share * TPR + (1 - share) * FPR)
     # At a recall y, precision changes by at most 1/(prevalence·y) times the change in either rate.
-    drift = 8 * SHIFT * (1 + abs(sp.log(SHIFT))) / share
-    return along_curve(curve, Integrand(precision, CASES, drift, in_steps=own is not None), given.conditions)
+    drift = 8 * SHIFT * (1 + sp.Abs(sp.log(SHIFT), evaluate=False)) / share
+    return along_curve(
+        curve,
+        Integrand(precision, CASES, drift, in_steps=_own_prevalence(curve) is not None),
+        given.conditions,
+    )
 
 
-def read_prevalence(given: object, of_samples: sp.Expr | None) -> Result:
+def _own_prevalence(curve: Curve) -> sp.Expr | None:
+    """The cases' share of the total weight, if both laws are samples."""
+    if isinstance(controls := curve.controls, Sample) and isinstance(cases := curve.cases, Sample):
+        return cases.total_weight / (controls.total_weight + cases.total_weight)
+    return None
+
+
+def read_prevalence(given: object, curve: Curve) -> Result:
     """The share of cases that was given, or else that of the curve's two samples."""
-    if given is None and of_samples is None:
+    if given is None and (given := _own_prevalence(curve)) is None:
         raise ParameterError("this depends on the share of cases; give it as prevalence=...")
-    return _PREVALENCE.read(of_samples if given is None else given, "prevalence")
+    return _PREVALENCE.read(given, "prevalence")
 
 
 def _ties(curve: Curve, power: int, closed: bool = True) -> Result:

@@ -25,6 +25,7 @@ from rocsym.algebra.cases import (
     note,
     only_case,
 )
+from rocsym.algebra.substitution import put
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.summation.balls import ball, charge
@@ -37,7 +38,7 @@ from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE
 from rocsym.symbolic.discrete import LongSum
 from rocsym.symbolic.implicit import Root
 
-SLOPE = dummy("t", "the slope of a hull")
+SLOPE = sp.Dummy("t", positive=True, dummy_index=dummy("t", "the slope of a hull").dummy_index)
 _LEVEL = dummy("l", "the log slope of a common tangent")
 _COST_OF_A_TANGENT = 2000
 
@@ -65,7 +66,7 @@ def over_hull(path: Path, weight: sp.Expr, method: Method) -> sp.Expr:
 
 
 def _at(weight: sp.Expr, slope: sp.Expr) -> sp.Expr:
-    return safe.replace(weight, {SLOPE: safe.hold_awkward(slope)})
+    return safe.hold_awkward(put(weight, {SLOPE: slope}))
 
 
 def _corners_between(path: Path, first: Point, last: Point) -> list[Point]:

@@ -214,7 +214,7 @@ class Integrand:
             return self.size * mass
         if by_parts and self.drift is not None:
             return safe.replace(self.drift, {SHIFT: mass})
-        return _MARGIN * mass * (1 + abs(latest))
+        return _MARGIN * mass * (1 + sp.Abs(latest, evaluate=False))
 
 
 def _mean_of_fraction(top: sp.Expr, bottom: sp.Expr, side: Side) -> sp.Expr:

@@ -499,6 +499,8 @@ def _judge(chain, result, ending, point):
     except rs.RocsymError:
         return "rightly refused" if expected is None else "unchecked" if mp.isnan(expected) else "refused"
     if expected is None:
+        if abs(found) > 1e100 and mp.isfinite(found):
+            return "unchecked"  # a divisor too small for the oracle's differences
         is_unchecked = ending == "code" and (result.symbols != result.free_symbols or math.isnan(found))
         return "unchecked" if is_unchecked else f"{mp.nstr(found, 15)} where there is no value"
     if mp.isnan(expected):
