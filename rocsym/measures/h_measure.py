@@ -16,10 +16,10 @@ from rocsym.constructions.length_bias import length_biased
 from rocsym.constructions.transform import transform
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
-from rocsym.distributions.families.bounded import Beta
+from rocsym.distributions.families.bounded import Beta, Uniform
 from rocsym.errors import ParameterError, RocsymError
 from rocsym.measures.area import auc
-from rocsym.measures.curves import roc_from_cdf
+from rocsym.measures.curves import roc
 from rocsym.measures.decision import read_prevalence
 from rocsym.pairs import require_law
 from rocsym.paths.base import Method
@@ -44,7 +44,7 @@ def h_measure(curve: Curve, prevalence: object = None, cost: Law = _HAND_S_COST)
 
     >>> import rocsym as rs
     >>> h_measure(rs.roc_from_scores([0, 1, 0, 1], [1, 2, 3, 4])).expr
-    47/135
+    1/2
     """
     share = read_prevalence(prevalence, require_curve(curve, "h_measure"))
     return _h_measure(curve, share, require_law(cost, "cost"))
@@ -73,7 +73,7 @@ def _h_measure(curve: Curve, share: Result, cost: Law, closed: bool = True) -> R
 def _least_loss(share: Result, cost: Law) -> Result:
     """The mean over c of min(c (1 - π), (1 - c) π t), as a formula in the slope t."""
     try:
-        mean = auc(roc_from_cdf(cost))  # the chance that a uniform variable is below c
+        mean = auc(roc(Uniform(0, 1), cost))  # the chance that a uniform variable is below c
         costs, savings = length_biased(cost), length_biased(transform(cost, 1 - X, X))
     except RocsymError as error:
         raise ParameterError(

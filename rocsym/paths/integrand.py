@@ -8,6 +8,7 @@ Without them the digits are estimated, and an integral that diverges never settl
 
 import operator
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ import sympy as sp
 from flint import arb
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, explore, known, sign, unrecorded
+from rocsym.algebra.cases import Declined, between, explore, known, only_case, sign, unrecorded
 from rocsym.algebra.continuity import operations_on
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.limits import limit_at
@@ -142,6 +143,18 @@ class Integrand:
     def along(self, side: Side, closed: bool = True) -> sp.Expr:
         """The integral along a side."""
         return _ZERO if side.gain(self.against) == 0 else side.gain(self.against) * self.mean_on(side, closed)
+
+    def along_any(self, side: Side, closed: bool = True) -> sp.Expr:
+        """The same as one formula for all sides like this one, which has zeros and the symbols of `ANY_SIDE`."""
+        inside = (*side, 1 - side.fpr - side.across, 1 - side.tpr - side.up)
+        given = [Condition(each, POSITIVE) for each in inside if each.free_symbols]
+        # On a slanted side a closed form would divide by gains that may all but vanish.
+        if closed and side.gain(self.against.other) == 0:
+            with suppress(Declined):
+                (case,) = explore(lambda: self.along(side), given, most=1)
+                if case.value is not None:
+                    return case.value
+        return only_case(lambda: self.along(side, closed=False))
 
     def on_the_edge(self, is_perfect: bool) -> sp.Expr:
         """The integral along the curve of a perfect test, through (0, 1), or of the worst one, through (1, 0)."""

@@ -209,7 +209,9 @@ class Arcs:
             values = list(function(arc, [start + width * node for node in nodes]))
             size, series = norm(found := self.grid.basis.through(values)), norm(found, self.grid.size - 3)
             # Gauss's rule has twice the degree of the series.
-            if width * min(series, series**2 / size * 100 if size else 0) <= self.grid.least(0):
+            if width * min(series, series**2 / size * 100 if size else 0) <= self.grid.least(0) * max(
+                width * size, 1
+            ):
                 total += width * found[0, 0]
             else:
                 waiting += [(start, width / 2), (start + width / 2, width / 2)]

@@ -47,6 +47,8 @@ def _refined(source: Source, wanted: int, name: str, arguments: tuple[sp.Expr, .
         accuracy = (ball.exp() if name.startswith("level") else ball).rel_accuracy_bits()
         if accuracy > wanted + 1:
             return ball
+        if name == "shortfall" and not ball.rad() < 2.0 ** (-bits / 8) * abs(ball.mid()).max(1):
+            raise PrecisionError("this integral does not settle, so it may diverge")
         if name in _AT_A_LEVEL and ball.rad() > 2.0 ** (-bits / 4):
             raise PrecisionError(
                 "this threshold lies on an atom or a pole of the ratio, or too far out; move it"

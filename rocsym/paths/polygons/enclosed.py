@@ -7,14 +7,13 @@ The order of nearly equal ratios, and the atoms that are left out, count as such
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cmp_to_key, lru_cache, partial
+from functools import cmp_to_key, lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx
 
-from rocsym.algebra.cases import only_case
 from rocsym.calculus.summation.balls import Balls, ball, column
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
@@ -42,8 +41,9 @@ def along_sides(integrand: Integrand, fprs: Balls, tprs: Balls, across: Balls, u
     total = arb(0)
     for zeros, sides in kinds.items():
         side = Side(*(sp.S.Zero if is_zero else each for each, is_zero in zip(ANY_SIDE, zeros, strict=True)))
-        term = only_case(partial(integrand.along, side, closed=False))
-        total += sum(column(term, dict(zip(ANY_SIDE, zip(*sides, strict=True), strict=True))))
+        total += sum(
+            column(integrand.along_any(side), dict(zip(ANY_SIDE, zip(*sides, strict=True), strict=True)))
+        )
     return total
 
 

@@ -26,7 +26,7 @@ from rocsym.ratios.atoms.tallies import ratio_tallies
 from rocsym.symbolic.discrete import LongSum
 
 _MOST_DIGITS_WRITTEN = 3000
-_MOST_INTEGRATED_ONE_BY_ONE = 40
+_MOST_ONE_BY_ONE = 40
 
 
 @dataclass(frozen=True)
@@ -183,15 +183,22 @@ class TallyPolygon(Path):
         if is_rational and (total := self._rational_sum(term, sides)) is not None:
             return note("the sum over the sides of the polygon", total)
         count = len(sides[0])
-        if count <= (
-            MOST_ATOMS if not term.has(sp.Integral) and not is_rational else _MOST_INTEGRATED_ONE_BY_ONE
-        ):
-            rows = zip(*(counts.tolist() for counts in sides), strict=True)
-            exact = (Side(*map(sp.Rational, row, self._totals)) for row in rows)
-            return added([integrand.along(side, method.is_closed) for side in exact])
+        if count <= (_MOST_ONE_BY_ONE if is_rational or term.has(sp.Integral) else MOST_ATOMS):
+            return added(self._exactly(integrand, sides, method))
         if integrand.free_symbols:
             return super()._integrate(integrand, method)
-        return LongSum(f"sum of {count:,} terms", _in_balls, self, integrand)
+        # The last two may reach an edge of the square, where the integrand may be only a limit.
+        last = self._exactly(integrand, [counts[-2:] for counts in sides], method)
+        rest = LongSum(f"sum of {count - 2:,} terms", _in_balls, self, integrand)
+        return (
+            sp.Add(*last)
+            if sp.Add(*last).is_infinite
+            else LongSum(f"sum of {count:,} terms", sp.Add, rest, *last)
+        )
+
+    def _exactly(self, integrand: Integrand, sides: list[Array], method: Method) -> list[sp.Expr]:
+        rows = zip(*(counts.tolist() for counts in sides), strict=True)
+        return [integrand.along(Side(*map(sp.Rational, row, self._totals)), method.is_closed) for row in rows]
 
     def _polynomial_sum(self, term: sp.Expr, sides: list[Array]) -> sp.Expr:
         total = sp.S.Zero
@@ -234,7 +241,7 @@ def _height(path: TallyPolygon, q: sp.Expr) -> sp.Expr:
 
 
 def _in_balls(path: TallyPolygon, integrand: Integrand) -> arb:
-    sides = path._sides(integrand)
+    sides = [counts[:-2] for counts in path._sides(integrand)]
     charge(min(len(sides[0]), MOST_CHARGED))
     units = (1 / arb(total) for total in path._totals)
     balls = ([unit * count for count in counts.tolist()] for counts, unit in zip(sides, units, strict=True))
