@@ -14,7 +14,6 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.support.chains import SOUND, run
 
-
 MOST_SECONDS = 60
 
 

@@ -10,6 +10,7 @@ from functools import partial
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt
 from rocsym.algebra.substitution import put
 from rocsym.algebra.variables import X
 from rocsym.constructions.length_bias import length_biased
@@ -21,7 +22,8 @@ from rocsym.errors import ParameterError, RocsymError
 from rocsym.measures.area import auc
 from rocsym.measures.curves import roc
 from rocsym.measures.decision import read_prevalence
-from rocsym.pairs import require_law
+from rocsym.pairs import guide_of, pair_of, require_law
+from rocsym.pairs.function import RATIO, RatioFunction
 from rocsym.paths.base import Method
 from rocsym.paths.hull import SLOPE, over_hull
 from rocsym.result import Recipe, Result, derive
@@ -54,9 +56,13 @@ def _h_measure(curve: Curve, share: Result, cost: Law, closed: bool = True) -> R
     loss = _least_loss(share, cost)
 
     def value(method: Method) -> sp.Expr:
-        return 1 - over_hull(curve.path(), loss.expr, method) / safe.hold_awkward(
-            put(loss.expr, {SLOPE: sp.S.One})
-        )
+        if curve.order == "ratio" or attempt(curve.path().is_concave):
+            # The curve is its own hull, and its slope is the likelihood ratio.
+            function = RatioFunction(safe.hold_awkward(put(loss.expr, {SLOPE: RATIO})))
+            mean = pair_of(curve.controls, curve.cases).expect_ratio(function, method.is_closed)
+        else:
+            mean = over_hull(curve.path(), loss.expr, method)
+        return 1 - mean / safe.hold_awkward(put(loss.expr, {SLOPE: sp.S.One}))
 
     q, least = sp.Symbol("q"), sp.Function("loss")
     mean = integral(least(sp.Function("slope")(q)), q, sp.S.Zero, sp.S.One)
@@ -67,6 +73,7 @@ def _h_measure(curve: Curve, share: Result, cost: Law, closed: bool = True) -> R
         closed_ways=[partial(value, Method.DIRECT)] * closed,
         definition=Step("definition", 1 - mean / least(1), given=((least(SLOPE), loss.expr),)),
         label="H",
+        guide=Recipe(guide_of, (curve.controls, curve.cases)),
     )
 
 

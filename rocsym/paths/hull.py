@@ -35,7 +35,7 @@ from rocsym.paths.base import Method, Path
 from rocsym.ratios.groups import CONTROLS
 from rocsym.ratios.stretches import Stretch
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE
-from rocsym.symbolic.discrete import LongSum
+from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import Root
 
 SLOPE = sp.Dummy("t", positive=True, dummy_index=dummy("t", "the slope of a hull").dummy_index)
@@ -56,7 +56,7 @@ def over_hull(path: Path, weight: sp.Expr, method: Method) -> sp.Expr:
     if known_equal(best.fpr, best.tpr):
         return note("the hull is the diagonal", _at(weight, sp.S.One))
     if not (best.fpr + best.tpr + weight).free_symbols - {SLOPE} and not path.has_rational_corners():
-        return LongSum("sum over the sides of the concave hull", _enclosed, path, weight)
+        return Convolved("sum over the sides of the concave hull", _enclosed, path, weight)
     corners = [(sp.S.Zero, sp.S.Zero), *_corners_between(path, (sp.S.Zero, sp.S.Zero), (sp.S.One, sp.S.One))]
     sides = ((right - left, top - bottom) for (left, bottom), (right, top) in pairwise(corners))
     terms = [

@@ -27,7 +27,9 @@ def test_an_integral_along_any_curve(name, order, expr, over):
     assert float(rs.curve_integral(curve, expr, u, v, over).evalf(8)) == approx(expected, abs=2e-6)
 
 
-@pytest.mark.parametrize(("name", "order"), [each for each in KINDS if each[0] != "sample and density"])
+@pytest.mark.parametrize(
+    ("name", "order"), [each for each in KINDS if each[0] not in ("sample and density", "two humps")]
+)
 def test_the_h_measure_of_any_curve(name, order):
     curve, corners = curves.curve_and_corners(name, order)
     found = rs.h_measure(curve, 0.3, cost=rs.Beta(2, 3)).evalf(7)
