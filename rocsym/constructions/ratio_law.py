@@ -18,12 +18,13 @@ from rocsym.distributions.sample import Categorical, looked_up
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.pairs.atoms import long_polygon, without_shared_map
 from rocsym.pairs.reduction import reduction
-from rocsym.paths import mixed
+from rocsym.paths.definition import mass_above_ratio
 from rocsym.paths.log_ratio.formula import LogRatioPath
 from rocsym.paths.polygons.ranked import TurningPolygon
 from rocsym.ratios.atoms.ranking import ranking
 from rocsym.ratios.groups import Group
 from rocsym.ratios.markers.summands import DENSITY, neat
+from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import Stretch
 from rocsym.symbolic.conditions import Conditions, merged
 
@@ -65,7 +66,7 @@ class RatioOfDensities(Image, RatioLaw):
         return parts_of((self.controls, self.cases)[self.group]).densities[0][1]
 
     def stretches(self) -> list[Stretch]:
-        both = mixed.stretches_of_parts(parts_of(self.controls), parts_of(self.cases))
+        both = stretches_of_parts(parts_of(self.controls), parts_of(self.cases))
         own = (replace(each, pieces=(each.pieces[self.group],)) for each in both)
         return [stretch for stretch in own if stretch.pieces[0].density != 0]
 
@@ -84,7 +85,7 @@ class RatioOfDensities(Image, RatioLaw):
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if not is_coarse():
             return super().tail_at(point, upper)
-        above = mixed.mass_above(parts_of(self.controls), parts_of(self.cases), point, bool(self.group))
+        above = mass_above_ratio((parts_of(self.controls), parts_of(self.cases)), point, self.group)
         return above if upper else 1 - above
 
     def to_level(self, value: sp.Expr) -> sp.Expr:

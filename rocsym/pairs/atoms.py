@@ -14,7 +14,7 @@ from rocsym.calculus.summation.sums import Span, TwoLaws, added
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
 from rocsym.distributions.parts import Parts, parts_of, require_listable
-from rocsym.distributions.sample import Listed, Sample
+from rocsym.distributions.sample import Listed
 from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
 from rocsym.pairs.base import Pair
 from rocsym.pairs.densities import DensityPair
@@ -22,7 +22,7 @@ from rocsym.pairs.function import RATIO, Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
 from rocsym.pairs.lattices import by_tilting, over_span, series_diverges
 from rocsym.paths.base import Order, Path
-from rocsym.paths.mixed import mixed_path
+from rocsym.paths.densities import ratio_path
 from rocsym.paths.polygons.ranked import LongPolygon, SharedPolygon, TurningPolygon
 from rocsym.paths.polygons.threshold import AtomPath, RankedPath
 from rocsym.paths.unordered import unordered_path
@@ -37,13 +37,6 @@ if TYPE_CHECKING:
 
 _MOST_RATIOS_WRITTEN_OUT = 40
 _RULE = "the sum over the values"
-
-
-def sample_prevalence(controls: Law, cases: Law) -> sp.Expr | None:
-    """The cases' share of the total weight, if both laws are samples."""
-    if isinstance(controls, Sample) and isinstance(cases, Sample):
-        return cases.total_weight / (controls.total_weight + cases.total_weight)
-    return None
 
 
 def without_shared_map(first: Law, second: Law) -> tuple[Law, Law, sp.Expr, int]:
@@ -80,7 +73,7 @@ class AtomPair(Pair[Distribution]):
         if order != "ratio":
             return AtomPath(*self._parts, (order == "higher") == (trend > 0), function, trend)
         if self._densities:
-            return mixed_path(*self._parts)
+            return ratio_path(*self._parts)
         return long_polygon(*self._parts) or RankedPath.of(ranking(*self._parts))
 
     def guide(self, variable: sp.Symbol) -> Guide | None:

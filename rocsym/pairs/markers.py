@@ -13,34 +13,18 @@ from rocsym.distributions.joint import Joint
 from rocsym.distributions.joint_matrices import pivots
 from rocsym.pairs.atoms import pair_of_one_marker
 from rocsym.pairs.base import UNKNOWN_GROWTH, Pair
-from rocsym.pairs.densities import DensityPair
 from rocsym.pairs.function import Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
 from rocsym.pairs.log_ratio import mean_over_levels
 from rocsym.pairs.reduction import reduction
-from rocsym.paths.base import Method, OperatingPoint, Order, Path
+from rocsym.paths.base import Order, Path
+from rocsym.paths.level_sets import LevelSetPath
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.groups import Group
 from rocsym.ratios.markers.components import Normals, Single, differing
 from rocsym.ratios.markers.quadratic import Correlated, Shift
 from rocsym.symbolic.implicit import Guide, integral
-
-
-class _ShiftPath(ThresholdPath):
-    """The curve of a shift needs no case of its own for a distance of zero; only its ties do."""
-
-    def _by_ratio(self) -> Path:
-        return DensityPair(self.controls, self.cases).path("ratio")
-
-    def is_concave(self) -> bool:
-        return True
-
-    def best(self, slope: sp.Expr) -> OperatingPoint:
-        return self._by_ratio().best(slope)
-
-    def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
-        return self._by_ratio().sum_over_ties(power, method)
 
 
 class MarkerPair(Pair[Joint]):
@@ -51,7 +35,8 @@ class MarkerPair(Pair[Joint]):
             return unordered
         reduced = reduction(self.controls, self.cases)
         if isinstance(reduced, Shift):
-            return _ShiftPath(*reduced, upper=True)
+            # Its curve is that of a threshold even at a distance of zero, so that needs no case of its own.
+            return LevelSetPath((reduced[0].parts(), reduced[1].parts()), ThresholdPath(*reduced, upper=True))
         return reduced if isinstance(reduced, Path) else pair_of_one_marker(*reduced).path(order)
 
     @cached_property

@@ -16,7 +16,6 @@ from rocsym.distributions.parts import gathered, parts_of
 from rocsym.distributions.sample import Categorical
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.paths.log_ratio.formula import LogRatioPath
-from rocsym.paths.mixed import stretches_of_parts
 from rocsym.ratios.markers.components import Normals, Single, differing
 from rocsym.ratios.markers.convolution import Convolution, require_few_breaks
 from rocsym.ratios.markers.counts import (
@@ -31,6 +30,7 @@ from rocsym.ratios.markers.counts import (
 )
 from rocsym.ratios.markers.quadratic import Correlated, Squares, collected, of_normals, of_stretches
 from rocsym.ratios.markers.summands import LAWS, Marker, Quadratic, Summand, neat, of_marker
+from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
 

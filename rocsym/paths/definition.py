@@ -3,7 +3,7 @@
 They are never evaluated as they stand: a result is derived again when its symbols get values.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import sympy as sp
@@ -13,8 +13,10 @@ from rocsym.algebra.cases import Declined, decline, explore, facts, note
 from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
-from rocsym.distributions.base import Continuous
+from rocsym.distributions.parts import Parts
 from rocsym.paths.base import Method, OperatingPoint, Order, Path
+from rocsym.ratios.groups import CASES, CONTROLS, Group
+from rocsym.ratios.parts import atom_groups
 from rocsym.symbolic.implicit import Root, integral
 
 _Y, _LEVEL = dummy("y", "a second marker"), dummy("t", "a level of the ratio")
@@ -30,28 +32,35 @@ def _over_the_line(integrand: sp.Expr, variable: sp.Symbol = X) -> sp.Expr:
     return integral(integrand, variable, -sp.oo, sp.oo)
 
 
-def mass_above_ratio(controls: Continuous, cases: Continuous, level: sp.Expr, of_cases: bool) -> sp.Expr:
-    """One law's mass where the likelihood ratio exceeds the level."""
-    densities = everywhere(controls.density_at, X), everywhere(cases.density_at, X)
-    exceeds = sp.Heaviside(densities[1] - level * densities[0], sp.S.Zero, evaluate=False)
-    return _over_the_line(densities[of_cases] * exceeds)
+def mass_above_ratio(laws: Sequence[Parts], ratio: sp.Expr, group: Group) -> sp.Expr:
+    """A group's mass where the likelihood ratio exceeds a value. It declines unless both laws have a density."""
+    weights, smooth = zip(*(law.densities[0] if law.densities else decline() for law in laws), strict=True)
+    densities = [weight * everywhere(law.density_at, X) for weight, law in zip(weights, smooth, strict=True)]
+
+    def counted(masses: Sequence[sp.Expr]) -> sp.Expr:
+        return masses[group] * sp.Heaviside(
+            masses[CASES] - ratio * masses[CONTROLS], sp.S.Zero, evaluate=False
+        )
+
+    atoms = (counted((point.controls, point.cases)) for point in atom_groups(*laws))
+    return sp.Add(_over_the_line(counted(densities)), *atoms)
 
 
 @dataclass(frozen=True)
 class DefinedPath(Path):
-    controls: Continuous
-    cases: Continuous
+    """Both laws have a density. They may have atoms too if the test is that of the ratio."""
+
+    laws: tuple[Parts, Parts]
     order: Order
+
+    def _density(self, group: Group, variable: sp.Symbol) -> sp.Expr:
+        return everywhere(self.laws[group].densities[0][1].density_at, variable)
 
     def _rates(self, threshold: sp.Symbol) -> list[sp.Expr]:
         if self.order == "ratio":
-            return [
-                mass_above_ratio(self.controls, self.cases, threshold, of_cases) for of_cases in (False, True)
-            ]
-        return [
-            everywhere(law.sf_at if self.order == "higher" else law.cdf_at, threshold)
-            for law in (self.controls, self.cases)
-        ]
+            return [mass_above_ratio(self.laws, threshold, group) for group in Group]
+        smooth = (law.densities[0][1] for law in self.laws)
+        return [everywhere(law.sf_at if self.order == "higher" else law.cdf_at, threshold) for law in smooth]
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         fpr, tpr = self._rates(_LEVEL)
@@ -64,14 +73,11 @@ class DefinedPath(Path):
         return self.order != "ratio"
 
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
-        if method.is_closed or (start, stop) != (0, 1):
+        if method.is_closed or (start, stop) != (0, 1) or any(law.atoms or law.runs for law in self.laws):
             return super().area(start, stop, method)
         if self.order != "ratio":
-            return note(_RULE, _over_the_line(everywhere(self.controls.density_at, X) * self._rates(X)[1]))
-        pairings = (
-            everywhere(self.controls.density_at, a) * everywhere(self.cases.density_at, b)
-            for a, b in ((X, _Y), (_Y, X))
-        )
+            return note(_RULE, _over_the_line(self._density(CONTROLS, X) * self._rates(X)[CASES]))
+        pairings = (self._density(CONTROLS, a) * self._density(CASES, b) for a, b in ((X, _Y), (_Y, X)))
         return note(_RULE, _over_the_line(_over_the_line(sp.Max(*pairings, evaluate=False), _Y)) / 2)
 
     def is_concave(self) -> bool:

@@ -1,12 +1,15 @@
 """Which path a test takes between two laws with densities."""
 
+from dataclasses import replace
+
 from rocsym.algebra.cases import explore, gap, is_coarse
 from rocsym.algebra.facts import Facts
 from rocsym.calculus.invariance import without_shared_map
 from rocsym.distributions.base import Continuous
-from rocsym.paths import definition as unsplit
+from rocsym.distributions.parts import Parts
 from rocsym.paths.base import Order, Path
-from rocsym.paths.level_sets import level_set_path
+from rocsym.paths.definition import DefinedPath
+from rocsym.paths.level_sets import LevelSetPath
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.symbolic.conditions import REAL
 
@@ -26,9 +29,20 @@ def has_too_many_cases(first: Continuous, second: Continuous) -> bool:
 
 
 def density_path(controls: Continuous, cases: Continuous, order: Order) -> Path:
+    if order == "ratio":
+        return ratio_path(controls.parts(), cases.parts())
     first, second, trend, shared = without_shared_map(controls, cases)
     if has_too_many_cases(controls, cases):
-        return unsplit.DefinedPath(controls, cases, order)
-    if order == "ratio":
-        return level_set_path(first, second)
+        return DefinedPath((controls.parts(), cases.parts()), order)
     return ThresholdPath(first, second, (order == "higher") == (trend > 0), shared)
+
+
+def ratio_path(controls: Parts, cases: Parts) -> Path:
+    """The likelihood-ratio test of two laws that both have a density, and may have atoms."""
+    (weight, first), (other_weight, second) = controls.densities[0], cases.densities[0]
+    if has_too_many_cases(first, second):
+        return DefinedPath((controls, cases), "ratio")
+    first, second, _, _ = without_shared_map(first, second)
+    return LevelSetPath.of(
+        replace(controls, densities=((weight, first),)), replace(cases, densities=((other_weight, second),))
+    )

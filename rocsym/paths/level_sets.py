@@ -1,4 +1,10 @@
-"""The Neyman-Pearson curve of a likelihood ratio that is not monotone: its level sets, from the top down."""
+"""The curve of the likelihood-ratio test of two laws with densities: the level sets of the ratio, from the top down.
+
+By the lemma of Neyman and Pearson (1933), the best test at each false positive rate takes as positive the set where the
+ratio exceeds some level. The log ratio is cut into monotone stretches, of which an atom is a flat one. Between two
+neighbouring levels at which a stretch begins or ends, the same stretches cross every level, and the rates are sums of
+their tails.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,21 +14,33 @@ from functools import cached_property
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, decline, is_at_most, is_below, is_positive, known_equal, note
+from rocsym.algebra.cases import (
+    between,
+    decline,
+    is_at_most,
+    is_below,
+    is_positive,
+    known_equal,
+    note,
+    unrecorded,
+)
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.summation.sums import added
-from rocsym.distributions.base import Continuous
+from rocsym.distributions.parts import Parts, compare
 from rocsym.distributions.pieces import in_order
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.binormal import binormal_area
 from rocsym.paths.integrand import Integrand, Side
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.ratios.groups import CASES, CONTROLS, Group
-from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend, ratio_stretches
+from rocsym.ratios.parts import atom_groups, stretches_of_parts
+from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
+
+_RULE = "the level sets of the likelihood ratio"
 
 
 @dataclass(frozen=True)
@@ -33,7 +51,7 @@ class Tie:
     before: tuple[sp.Expr, ...]
     after: tuple[sp.Expr, ...]
 
-    def level_at(self, mass: sp.Expr, law: int) -> sp.Expr:
+    def level_at(self, mass: sp.Expr, group: Group) -> sp.Expr:
         return self.level
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
@@ -43,8 +61,8 @@ class Tie:
         stop = self.after[CONTROLS] if stop is None else stop
         return (stop - self.before[CONTROLS]) * (self.before[CASES] + self.tpr(stop)) / 2
 
-    def mass(self, law: int) -> sp.Expr:
-        return self.after[law] - self.before[law]
+    def mass(self, group: Group) -> sp.Expr:
+        return self.after[group] - self.before[group]
 
     def meet_antidiagonal(self) -> sp.Expr:
         return self.before[CONTROLS] + (1 - sp.Add(*self.before)) / (1 + safe.exp(self.level))
@@ -70,22 +88,22 @@ class Band:
         low, high = [stretch.point_at(level) for level in (self.bottom, self.top)][:: stretch.trend]
         return low, high
 
-    def rate(self, stretch: Stretch, law: int) -> sp.Expr:
+    def rate(self, stretch: Stretch, group: Group) -> sp.Expr:
         """A law's mass above the level that the stretch has at `X`."""
         with between(X, *self._span(stretch)):
-            return self.passed[law] + sp.Add(
-                *(each.mass_beyond(each.partner(stretch), law) for each in self.active)
+            return self.passed[group] + sp.Add(
+                *(each.mass_beyond(each.partner(stretch), group) for each in self.active)
             )
 
-    def _point(self, mass: sp.Expr, law: int) -> sp.Expr:
+    def _point(self, mass: sp.Expr, group: Group) -> sp.Expr:
         first = self.active[0]
-        rate = self.rate(first, law)
+        rate = self.rate(first, group)
         with between(X, *self._span(first)):
             rate = safe.hold_awkward(tidy(rate)) if len(self.active) > 1 else rate
         return invert(rate, X, mass, *self._span(first), -first.trend)
 
-    def level_at(self, mass: sp.Expr, law: int) -> sp.Expr:
-        return safe.replace(self.active[0].level, {X: self._point(mass, law)})
+    def level_at(self, mass: sp.Expr, group: Group) -> sp.Expr:
+        return safe.replace(self.active[0].level, {X: self._point(mass, group)})
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         return safe.replace(self.rate(self.active[0], CASES), {X: self._point(q, CONTROLS)})
@@ -138,7 +156,7 @@ def descend(stretches: Sequence[Stretch]) -> Iterator[Tie | Band]:
     reached = in_ties = tuple(sp.S.Zero for _ in laws)
     for top, bottom in zip(levels, [*levels[1:], None], strict=True):
         if top in flats:
-            masses = [sp.Add(*(each.mass(law) for each in flats[top])) for law in laws]
+            masses = [sp.Add(*(each.mass(group) for each in flats[top])) for group in laws]
             before, reached = reached, tuple(map(sp.Add, reached, masses))
             in_ties = tuple(map(sp.Add, in_ties, masses))
             yield Tie(top, before, reached)
@@ -147,25 +165,47 @@ def descend(stretches: Sequence[Stretch]) -> Iterator[Tie | Band]:
         done = [each for each in sloped if is_at_most(top, each.floor)]
         active = tuple(each for each in sloped if each not in done and is_below(bottom, each.ceiling))
         if active:
-            passed = tuple(sp.Add(in_ties[law], *(each.mass(law) for each in done)) for law in laws)
+            passed = tuple(sp.Add(in_ties[group], *(each.mass(group) for each in done)) for group in laws)
             reached = tuple(
-                passed[law] + sp.Add(*(each.mass_beyond(each.point_at(bottom), law) for each in active))
-                for law in laws
+                passed[group] + sp.Add(*(each.mass_beyond(each.point_at(bottom), group) for each in active))
+                for group in laws
             )
             yield Band(top, bottom, active, passed, reached)
 
 
-def part_holding(parts: Sequence[Tie | Band], mass: sp.Expr, law: int) -> Tie | Band:
+def part_holding(parts: Sequence[Tie | Band], mass: sp.Expr, group: Group) -> Tie | Band:
     """The part in which the law's mass above the level first exceeds the given one."""
-    return next((part for part in parts[:-1] if is_below(mass, part.after[law])), parts[-1])
+    return next((part for part in parts[:-1] if is_below(mass, part.after[group])), parts[-1])
 
 
 @dataclass(frozen=True)
 class LevelSetPath(Path):
-    """The likelihood-ratio test of two densities. `plain` is the same test as a threshold, if it is one."""
+    """Both laws have a density. `plain` is the same test as a threshold, if it is one."""
 
-    stretches: tuple[Stretch, ...]
-    plain: ThresholdPath | None
+    laws: tuple[Parts, Parts]
+    plain: ThresholdPath | None = None
+
+    @classmethod
+    def of(cls, controls: Parts, cases: Parts) -> "LevelSetPath":
+        path = cls((controls, cases))
+        if path._atom_count or (trend := overall_trend(stretches := path.stretches)) is None:
+            return path
+        rule = (
+            f"the log likelihood ratio never {'falls' if trend > 0 else 'rises'}, so a threshold is optimal"
+        )
+        note(rule, stretches[len(stretches) // 2].level, sp.log(sp.Function("L")(X)))
+        path = cls(path.laws, ThresholdPath(controls.densities[0][1], cases.densities[0][1], upper=trend > 0))
+        vars(path)["stretches"] = stretches
+        return path
+
+    @cached_property
+    def stretches(self) -> tuple[Stretch, ...]:
+        return tuple(stretches_of_parts(*self.laws))
+
+    @cached_property
+    def _atom_count(self) -> int:
+        """How many of the stretches, at their end, stand for atoms."""
+        return len(atom_groups(*self.laws))
 
     @cached_property
     def _all_parts(self) -> list[Tie | Band]:
@@ -195,20 +235,33 @@ class LevelSetPath(Path):
             return self.plain.tpr(q)
         if known_equal(q, 0):
             return self.lift
-        return note("the level sets of the likelihood ratio", part_holding(self.parts, q, CONTROLS).tpr(q))
+        return note(_RULE, part_holding(self.parts, q, CONTROLS).tpr(q))
 
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if self.plain:
             return self.plain.area(start, stop, method)
+        if (start, stop) == (0, 1) and self._atom_count:
+            return self._area_with_atoms(method)
         if (
-            method.is_closed
-            and (start, stop) == (0, 1)
+            (start, stop) == (0, 1)
+            and method.is_closed
             and (closed := binormal_area(self.stretches)) is not None
         ):
             return closed
-        return note(
-            "the level sets of the likelihood ratio", self._until(stop, method) - self._until(start, method)
-        )
+        return note(_RULE, self._until(stop, method) - self._until(start, method))
+
+    def _area_with_atoms(self, method: Method) -> sp.Expr:
+        (weight, first), (other_weight, second) = (law.densities[0] for law in self.laws)
+        with unrecorded():
+            alone = LevelSetPath.of(first.parts(), second.parts()).area(sp.S.Zero, sp.S.One, method)
+        smooth, passed, terms = self.stretches[: -self._atom_count], sp.S.Zero, []
+        for atom in self.stretches[-self._atom_count :]:
+            outranking = passed + atom.mass(CASES) / 2 + _outranking(smooth, atom.level, CASES)
+            outranked = weight - _outranking(smooth, atom.level, CONTROLS)
+            terms += [atom.mass(CONTROLS) * outranking, atom.mass(CASES) * outranked]
+            passed += atom.mass(CASES)
+        rule = "the densities against each other, and each atom against the other law"
+        return note(rule, weight * other_weight * alone + added(terms))
 
     def _until(self, q: sp.Expr, method: Method) -> sp.Expr:
         if known_equal(q, 0):
@@ -220,9 +273,7 @@ class LevelSetPath(Path):
         )
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        fpr, tpr = (
-            mass_beyond_level(self.stretches, split_log(slope), law, above=True) for law in (CONTROLS, CASES)
-        )
+        fpr, tpr = (mass_beyond_level(self.stretches, split_log(slope), group, above=True) for group in Group)
         return OperatingPoint(fpr, tpr, slope)
 
     def meet_antidiagonal(self) -> sp.Expr:
@@ -247,10 +298,8 @@ class LevelSetPath(Path):
         return added([tie.mass(CONTROLS) * tie.mass(CASES) ** power for tie in self._ties])
 
 
-def level_set_path(controls: Continuous, cases: Continuous) -> LevelSetPath:
-    stretches = tuple(ratio_stretches(controls, cases))
-    if (trend := overall_trend(stretches)) is None:
-        return LevelSetPath(stretches, None)
-    rule = f"the log likelihood ratio never {'falls' if trend > 0 else 'rises'}, so a threshold is optimal"
-    note(rule, stretches[len(stretches) // 2].level, sp.log(sp.Function("L")(X)))
-    return LevelSetPath(stretches, ThresholdPath(controls, cases, upper=trend > 0))
+def _outranking(stretches: tuple[Stretch, ...], level: sp.Expr, group: Group) -> sp.Expr:
+    """A law's mass above the level, and half of that at it."""
+    above = mass_beyond_level(stretches, level, group, above=True)
+    tied = (each for each in stretches if not each.trend and compare(each.floor, level) == 0)
+    return above + sp.Add(*(each.mass(group) for each in tied)) / 2

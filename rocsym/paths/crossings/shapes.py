@@ -11,10 +11,11 @@ from rocsym.algebra.cases import attempt, decline
 from rocsym.algebra.variables import X
 from rocsym.errors import ParameterError
 from rocsym.paths.base import Path
-from rocsym.paths.level_sets import CASES, CONTROLS, Band, LevelSetPath
+from rocsym.paths.level_sets import Band, LevelSetPath
 from rocsym.paths.polygons.ranked import LongPolygon
 from rocsym.paths.polygons.threshold import AtomPath
 from rocsym.paths.threshold import ThresholdPath
+from rocsym.ratios.groups import CASES, CONTROLS
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
 

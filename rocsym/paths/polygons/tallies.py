@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -27,6 +28,7 @@ from rocsym.symbolic.discrete import LongSum
 
 _MOST_DIGITS_WRITTEN = 3000
 _MOST_ONE_BY_ONE = 40
+_BLOCK = 20_000
 
 
 @dataclass(frozen=True)
@@ -177,13 +179,14 @@ class TallyPolygon(Path):
         term = integrand.along(ANY_SIDE, closed=False)
         if integrand.is_polynomial:
             return note("the sum over the sides of the polygon", self._polynomial_sum(term, sides))
-        is_rational = (
-            term.is_rational_function() and not integrand.free_symbols and not term.atoms(sp.Function)
-        )
-        if is_rational and (total := self._rational_sum(term, sides)) is not None:
-            return note("the sum over the sides of the polygon", total)
+        if (
+            term.is_rational_function()
+            and not term.atoms(sp.Function, sp.Integral)
+            and all(each.is_Rational or each in ANY_SIDE for each in term.atoms())
+        ):
+            return note("the sum over the sides of the polygon", self._rational_sum(integrand, term, sides))
         count = len(sides[0])
-        if count <= (_MOST_ONE_BY_ONE if is_rational or term.has(sp.Integral) else MOST_ATOMS):
+        if count <= (_MOST_ONE_BY_ONE if term.has(sp.Integral) else MOST_ATOMS):
             return added(self._exactly(integrand, sides, method))
         if integrand.free_symbols:
             return super()._integrate(integrand, method)
@@ -210,20 +213,28 @@ class TallyPolygon(Path):
             total += weight * sp.Rational(int(np.sum(product)), whole)
         return total
 
-    def _rational_sum(self, term: sp.Expr, sides: list[Array]) -> sp.Expr | None:
-        """None if its denominator grows too long to write out."""
+    def _fractions(self, term: sp.Expr, sides: list[Array]) -> Iterator[tuple[int, int]]:
+        """The numerator and the denominator of a rational term on each side."""
         in_counts = term.xreplace(
             {each: each / total for each, total in zip(ANY_SIDE, self._totals, strict=True)}
         )
-        parts, total = sp.together(in_counts).as_numer_denom(), Fraction(0)
-        if not all(atom.is_Rational or atom.is_Symbol for atom in in_counts.atoms()):
-            return None
-        for start in range(0, len(sides[0]), MOST_ATOMS):
-            block = [counts[start : start + MOST_ATOMS].astype(object) for counts in sides]
-            tops, bottoms = (in_ring(part, dict(zip(ANY_SIDE, block, strict=True)), int) for part in parts)
-            total += sum(map(Fraction, tops, bottoms))
+        parts = [sp.factor_terms(part) for part in sp.together(in_counts).as_numer_denom()]
+        for start in range(0, len(sides[0]), _BLOCK):
+            block = {
+                each: counts[start : start + _BLOCK].astype(object)
+                for each, counts in zip(ANY_SIDE, sides, strict=True)
+                if term.has(each)
+            }
+            yield from zip(*(in_ring(part, block, int) for part in parts), strict=True)
+
+    def _rational_sum(self, integrand: Integrand, term: sp.Expr, sides: list[Array]) -> sp.Expr:
+        total = Fraction(0)
+        for top, bottom in self._fractions(term, sides):
+            total += Fraction(top, bottom)
             if total.denominator.bit_length() * math.log10(2) > _MOST_DIGITS_WRITTEN:
-                return None
+                return LongSum(
+                    f"sum of {len(sides[0]):,} fractions", _fractions_in_balls, self, integrand, term
+                )
         return sp.S(total)
 
     def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
@@ -238,6 +249,10 @@ class TallyPolygon(Path):
 
 def _height(path: TallyPolygon, q: sp.Expr) -> sp.Expr:
     return sp.S.One if q == 1 else path._segment(q)[-1]
+
+
+def _fractions_in_balls(path: TallyPolygon, integrand: Integrand, term: sp.Expr) -> arb:
+    return sum(arb(top) / bottom for top, bottom in path._fractions(term, path._sides(integrand)))
 
 
 def _in_balls(path: TallyPolygon, integrand: Integrand) -> arb:
