@@ -20,6 +20,7 @@ from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, in_order
 from rocsym.errors import ConditionError
 from rocsym.paths.level_sets import descend, part_holding
+from rocsym.ratios.groups import Group
 from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
 from rocsym.symbolic.implicit import Root
 
@@ -72,7 +73,8 @@ class Image(Continuous):
         if len(stretches) == 1 and stretches[0].trend:
             point = self.source.threshold_at(p, upper=overall_trend(stretches) == -1)
             return self.from_level(safe.replace(stretches[0].level, {X: point}))
-        return self.from_level(part_holding(list(descend(stretches)), 1 - p, 0).level_at(1 - p, 0))
+        only = Group(0)  # these stretches follow a single law
+        return self.from_level(part_holding(list(descend(stretches)), 1 - p, only).level_at(1 - p, only))
 
     @property
     def support(self) -> sp.Set:

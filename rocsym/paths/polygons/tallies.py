@@ -176,7 +176,7 @@ class TallyPolygon(Path):
 
     def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
         sides = self._sides(integrand)
-        term = integrand.along(ANY_SIDE, closed=False)
+        term = safe.release(integrand.along(ANY_SIDE, closed=False))
         if integrand.is_polynomial:
             return note("the sum over the sides of the polygon", self._polynomial_sum(term, sides))
         if (
