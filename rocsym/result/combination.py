@@ -11,7 +11,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import answers, attempt, facts, is_zero, known, sign
 from rocsym.algebra.domains import Requirement, requirements
-from rocsym.algebra.limits import limit_at
+from rocsym.algebra.limits import common_value, limit_at
 from rocsym.algebra.powers import absolute
 from rocsym.algebra.series import STEP, limit_near
 from rocsym.algebra.substitution import Singular, may_meet, may_vanish, pieces_of, put, resolve
@@ -123,8 +123,16 @@ def combine(function: Callable[..., sp.Expr], formulas: Sequence[sp.Expr], condi
         if not facts().solved:
             raise ConditionError("the result is undefined where its cases meet")
         unsplit = safe.replace(whole.formula, dict(zip(whole.variables, formulas, strict=True)))
-        return limit_at(safe.hold_awkward(unsplit), facts().solved, conditions)
+        if not any(_jumps(*each, conditions) for each in zip(formulas, operands, strict=True)):
+            return limit_at(safe.hold_awkward(unsplit), facts().solved, conditions)
     return _plainly(function, operands)
+
+
+def _jumps(formula: sp.Expr, value: sp.Expr, conditions: Conditions) -> bool:
+    """Whether a formula's value in this case, which is an equation, is not its limit there."""
+    if not formula.has(sp.Piecewise) or (there := put(value, facts().solved)).has(sp.nan, sp.zoo):
+        return False
+    return common_value([there, limit_at(safe.hold_awkward(formula), facts().solved, conditions)]) is None
 
 
 def _plainly(function: Callable[..., sp.Expr], operands: Sequence[sp.Expr]) -> sp.Expr:

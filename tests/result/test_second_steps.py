@@ -152,6 +152,7 @@ class TestLimits:
             (lambda: rs.Result((1 - sp.cos(a)) ** (1 / sp.log(a))), {a: 0}, sp.exp(2)),
             (lambda: rs.Result(sp.floor(sp.sin(a) / a)), {a: 0}, 0),
             (lambda: youden(a) ** 2 / (a - 1), {a: 1}, 0),
+            (lambda: rs.kl_divergence(U(0, 1), U(m, m + 1)).apply(sp.log), {m: 0}, -sp.oo),
             (lambda: 2 * rs.Poisson(a).pdf(n), {a: 0, n: 0}, 2),
             (lambda: rs.kl_divergence(E(a), E(b)).apply(sp.log), {a: 1, b: 1}, -sp.oo),
         ],

@@ -18,6 +18,7 @@ import sympy as sp
 from scipy import integrate
 
 import rocsym as rs
+from rocsym.algebra import safe
 from tests.support.twins import TWINS, twin
 
 mp = mpmath.mp.clone()
@@ -59,7 +60,7 @@ PAIRS = {
     "log mean": lambda a: (rs.LogNormal(sp.log(a), 1), rs.LogNormal(0, 1)),
     "root sd": lambda a: (rs.Normal(0, 1), rs.Normal(0, sp.sqrt(a))),
     "arcsine mean": lambda q: (rs.Normal(0, 1), rs.Normal(sp.asin(q), 1)),
-    "power mean": lambda m, w: (rs.Normal(0, 1), rs.Normal(m**w, 1)),
+    "power mean": lambda m, w: (rs.Normal(0, 1), rs.Normal(safe.power(m, w), 1)),
     "logistic": lambda m: (rs.Logistic(0, 1), rs.Logistic(m, 1)),
     "laplace": lambda m: (rs.Laplace(0, 1), rs.Laplace(m, 1)),
     "gumbel": lambda m: (rs.Gumbel(0, 1), rs.Gumbel(m, 1)),
