@@ -16,9 +16,9 @@ from rocsym.algebra.variables import unused_name
 from rocsym.constructions.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs import path_of
-from rocsym.paths.base import OPPOSITE, Order, Path
-from rocsym.ratios.groups import Group
+from rocsym.paths.base import Order, Path
 from rocsym.result import Recipe, Result, derive, read_values
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.typeset import typeset
@@ -120,25 +120,25 @@ class Curve(FormulaLike):
 
     def swapped(self) -> "Curve":
         """The same test, looking for controls: this curve read from the opposite corner."""
-        return replace(self, controls=self.cases, cases=self.controls, order=OPPOSITE[self.order])
+        return replace(self, controls=self.cases, cases=self.controls, order=self.order.opposite)
 
     def __call__(self, point: object) -> Result:
         return _value(self, *read_probability(point, f"the argument {self.variable}"))
 
-    def rate(self, of_cases: bool, threshold: object) -> Result:
+    def rate(self, group: Group, threshold: object) -> Result:
         """The chance that a case, or a control, tests positive at this threshold."""
-        law = self.cases if of_cases else self.controls
-        if self.order == "ratio":
-            law = ratio_law(self.controls, self.cases, Group(of_cases))
+        law = self.cases if group is CASES else self.controls
+        if self.order == Order.RATIO:
+            law = ratio_law(self.controls, self.cases, group)
         assert isinstance(law, Distribution)
-        rate = law.sf(threshold) if self.order != "lower" else law.strictly_below(threshold)
+        rate = law.sf(threshold) if self.order != Order.LOWER else law.strictly_below(threshold)
         return replace(rate, conditions=merged(self.conditions, rate.conditions))
 
     @cached_property
     def parametric(self) -> Parametric:
         """Both rates by threshold, which exist even where `expr` needs a root."""
-        threshold = self._unused("t", **{"positive" if self.order == "ratio" else "real": True})
-        return Parametric(self.rate(False, threshold), self.rate(True, threshold), threshold)
+        threshold = self._unused("t", **{"positive" if self.order == Order.RATIO else "real": True})
+        return Parametric(self.rate(CONTROLS, threshold), self.rate(CASES, threshold), threshold)
 
     def subs(self, mapping: object = None, value: object = None, /, **by_name: object) -> "Curve":
         """The curve at other values of its parameters."""
@@ -159,12 +159,12 @@ class Curve(FormulaLike):
     @property
     def label(self) -> str:
         """The left-hand side, such as ROC(q)."""
-        is_optimal = self.kind == "roc" and self.order == "ratio"
+        is_optimal = self.kind == "roc" and self.order == Order.RATIO
         return f"{_LOOKS[self.kind].text}{'_LR' * is_optimal}({to_text(self.variable)})"
 
     @property
     def latex_label(self) -> str:
-        index = r"_{\mathrm{LR}}" if self.kind == "roc" and self.order == "ratio" else ""
+        index = r"_{\mathrm{LR}}" if self.kind == "roc" and self.order == Order.RATIO else ""
         return f"{_LOOKS[self.kind].latex}{index}({to_latex(self.variable)})"
 
     def latex(self, lhs: object = None, **options: Any) -> str:
@@ -231,7 +231,7 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
         interior=strictly_inside(point),
         focus=point,
     )
-    if point.free_symbols and curve.order != "ratio" and _may_end_in_a_jump(curve):
+    if point.free_symbols and curve.order != Order.RATIO and _may_end_in_a_jump(curve):
         pieces = result.expr.args if isinstance(result.expr, sp.Piecewise) else [(result.expr, True)]
         end = sp.Eq(point, 0 if look.mirrors_argument else 1, evaluate=False)
         result = replace(result, expr=sp.Piecewise((seen(sp.S.One), end), *pieces, evaluate=False))
@@ -247,8 +247,8 @@ def _may_end_in_a_jump(curve: Curve) -> bool:
 
 def _definition(curve: Curve, point: sp.Expr) -> Step:
     look = _LOOKS[curve.kind]
-    names = ("H_Y", "H_X^{-1}") if curve.order == "ratio" else ("F_1", "F_0^{-1}")
+    names = ("H_Y", "H_X^{-1}") if curve.order == Order.RATIO else ("F_1", "F_0^{-1}")
     outer, inner = map(sp.Function, names)
-    is_lower = curve.order == "lower"
+    is_lower = curve.order == Order.LOWER
     value = outer(inner(point if look.mirrors_argument != is_lower else 1 - point))
     return Step("definition", value if look.mirrors_value != is_lower else 1 - value)

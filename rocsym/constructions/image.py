@@ -20,8 +20,7 @@ from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, in_order
 from rocsym.errors import ConditionError
 from rocsym.paths.level_sets import descend, part_holding
-from rocsym.ratios.groups import Group
-from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
+from rocsym.ratios.stretches import ONLY_LAW, Stretch, mass_beyond_level, overall_trend
 from rocsym.symbolic.implicit import Root
 
 
@@ -56,7 +55,7 @@ class Image(Continuous):
             return sp.S(int(not upper))
         for stretch in stretches:
             is_below(point, self.value(stretch.floor))
-        return mass_beyond_level(stretches, self.to_level(point), 0, upper)
+        return mass_beyond_level(stretches, self.to_level(point), ONLY_LAW, upper)
 
     def value(self, level: sp.Expr) -> sp.Expr:
         """`from_level`, tidied."""
@@ -73,8 +72,9 @@ class Image(Continuous):
         if len(stretches) == 1 and stretches[0].trend:
             point = self.source.threshold_at(p, upper=overall_trend(stretches) == -1)
             return self.from_level(safe.replace(stretches[0].level, {X: point}))
-        only = Group(0)  # these stretches follow a single law
-        return self.from_level(part_holding(list(descend(stretches)), 1 - p, only).level_at(1 - p, only))
+        return self.from_level(
+            part_holding(list(descend(stretches)), 1 - p, ONLY_LAW).level_at(1 - p, ONLY_LAW)
+        )
 
     @property
     def support(self) -> sp.Set:
@@ -90,8 +90,8 @@ class Image(Continuous):
 
     def _piece(self, stretches: Sequence[Stretch], bottom: sp.Expr, top: sp.Expr) -> Piece:
         low, high = self.value(bottom), self.value(top)
-        under = sp.Add(*(each.mass(0) for each in stretches if is_at_most(each.ceiling, bottom)))
-        over = sp.Add(*(each.mass(0) for each in stretches if is_at_most(top, each.floor)))
+        under = sp.Add(*(each.mass(ONLY_LAW) for each in stretches if is_at_most(each.ceiling, bottom)))
+        over = sp.Add(*(each.mass(ONLY_LAW) for each in stretches if is_at_most(top, each.floor)))
         density, cdf, sf = sp.S.Zero, under, over
         for each in stretches:
             if is_below(bottom, each.ceiling) and is_below(each.floor, top):
@@ -106,10 +106,12 @@ class Image(Continuous):
                     density += safe.hold_awkward(
                         tidy(each.trend * _at(each.pieces[0].density, point) * speed)
                     )
-                    cdf += each.mass_beyond(point, 0, above=False)
-                    sf += each.mass_beyond(point, 0, above=True)
-        below = mass_beyond_level(stretches, bottom, 0, above=False)
-        return Piece(low, high, density, cdf, sf, below, mass_beyond_level(stretches, top, 0, above=True))
+                    cdf += each.mass_beyond(point, ONLY_LAW, above=False)
+                    sf += each.mass_beyond(point, ONLY_LAW, above=True)
+        below = mass_beyond_level(stretches, bottom, ONLY_LAW, above=False)
+        return Piece(
+            low, high, density, cdf, sf, below, mass_beyond_level(stretches, top, ONLY_LAW, above=True)
+        )
 
 
 def _at(expr: sp.Expr, point: sp.Expr) -> sp.Expr:

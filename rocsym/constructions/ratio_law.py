@@ -16,16 +16,16 @@ from rocsym.distributions.parts import MappedLattice, Parts, gathered, parts_of
 from rocsym.distributions.pieces import Piece
 from rocsym.distributions.sample import Categorical, looked_up
 from rocsym.errors import ConditionError, DerivationError
+from rocsym.groups import Group
 from rocsym.pairs.atoms import long_polygon, without_shared_map
 from rocsym.pairs.reduction import reduction
 from rocsym.paths.definition import mass_above_ratio
 from rocsym.paths.log_ratio.formula import LogRatioPath
 from rocsym.paths.polygons.ranked import TurningPolygon
 from rocsym.ratios.atoms.ranking import ranking
-from rocsym.ratios.groups import Group
-from rocsym.ratios.markers.summands import DENSITY, neat
+from rocsym.ratios.markers.summands import Quantity, neat
 from rocsym.ratios.parts import stretches_of_parts
-from rocsym.ratios.stretches import Stretch
+from rocsym.ratios.stretches import ONLY_LAW, Stretch
 from rocsym.symbolic.conditions import Conditions, merged
 
 
@@ -71,7 +71,7 @@ class RatioOfDensities(Image, RatioLaw):
         return [stretch for stretch in own if stretch.pieces[0].density != 0]
 
     def _atoms(self) -> Parts:
-        flat = ((self.value(each.floor), each.mass(0)) for each in self.stretches() if not each.trend)
+        flat = ((self.value(each.floor), each.mass(ONLY_LAW)) for each in self.stretches() if not each.trend)
         return Parts(gathered((safe.release(value), safe.release(mass)) for value, mass in flat))
 
     def parts(self) -> Parts:
@@ -129,7 +129,7 @@ class RatioOfAtoms(RatioLaw):
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
         if isinstance(path := long_polygon(*self._pair()), TurningPolygon):
-            return path.quantile(safe.release(p), bool(self.group))
+            return path.quantile(safe.release(p), self.group)
         return super().quantile_at(p)
 
 
@@ -214,7 +214,7 @@ class _OfLogRatio(Continuous, RatioLaw):
         for bottom, top in path.total.bands:
             low, high = (neat(safe.exp(end)) for end in (bottom, top))
             with between(X, low, high):
-                density = path.total.at(DENSITY, group, sp.log(X), bottom) / X
+                density = path.total.at(Quantity.DENSITY, group, sp.log(X), bottom) / X
                 cdf, sf = (path.rate(group, sp.log(X), bottom, upper) for upper in (False, True))
             outside = path.rate(group, bottom, bottom, False), path.rate(group, top, top)
             if density != 0 and is_below(bottom, highest) and is_below(lowest, top):

@@ -27,12 +27,12 @@ from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.terms import polynomial
 from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.base import Law
+from rocsym.groups import CASES, CONTROLS
 from rocsym.measures.divergence import MELLIN, in_base, of_two_laws
 from rocsym.pairs import pair_of, require_pair
 from rocsym.pairs.base import Pair
 from rocsym.pairs.function import Monomial
 from rocsym.pairs.growth import Growth
-from rocsym.ratios.groups import CASES, CONTROLS
 from rocsym.ratios.markers.transforms import S
 from rocsym.result import Result
 from rocsym.symbolic.conditions import POSITIVE

@@ -23,12 +23,12 @@ from rocsym.paths.crossings.ties import assumed_ties
 from rocsym.symbolic.convolved import Rising
 from rocsym.symbolic.discrete import Lookup
 
-_WAYS: tuple[Order, ...] = ("higher", "lower")
+_WAYS: tuple[Order, ...] = (Order.HIGHER, Order.LOWER)
 
 
 def _by_neyman_pearson(best: Curve, other: Curve) -> Ordering | None:
     """No test of a marker beats its likelihood ratio, and a concave curve is that test's curve already."""
-    if (best.controls, best.cases, best.order) != (other.controls, other.cases, "ratio"):
+    if (best.controls, best.cases, best.order) != (other.controls, other.cases, Order.RATIO):
         return None
     proper = is_proper(other)
     if proper is True:
@@ -46,7 +46,7 @@ def _is_never_below(upper: Curve, lower: Curve) -> bool:
     A threshold test gains if its cases move towards the positive side, and its controls away from it. One law lies
     beyond another if the ROC curve of the two is concave, for that is then above the diagonal.
     """
-    if (upper.controls, upper.cases, upper.order) == (lower.controls, lower.cases, "ratio"):
+    if (upper.controls, upper.cases, upper.order) == (lower.controls, lower.cases, Order.RATIO):
         return True
 
     def lies_beyond(law: Law, other: Law, way: Order) -> bool:
@@ -55,8 +55,11 @@ def _is_never_below(upper: Curve, lower: Curve) -> bool:
         return False
 
     return any(
-        upper.order in (way, "ratio")
-        and (lower.order == way or (lower.order == "ratio" and lies_beyond(lower.cases, lower.controls, way)))
+        upper.order in (way, Order.RATIO)
+        and (
+            lower.order == way
+            or (lower.order == Order.RATIO and lies_beyond(lower.cases, lower.controls, way))
+        )
         and lies_beyond(upper.cases, lower.cases, way)
         and lies_beyond(lower.controls, upper.controls, way)
         for way in _WAYS
@@ -78,7 +81,7 @@ def _by_rules(first: Curve, second: Curve) -> Ordering:
     own, other = (None if curve.free_symbols else curve.path().vertices() for curve in (first, second))
     if own is not None and other is not None:
         return order_polygons(own, other)
-    side, curves = (-1, (second, first)) if second.order == "ratio" else (1, (first, second))
+    side, curves = (-1, (second, first)) if second.order == Order.RATIO else (1, (first, second))
     if (found := _by_neyman_pearson(*curves)) is None:
         has_numbers = not first.free_symbols | second.free_symbols
         side, found = 1, order(*(_rival(curve, has_numbers) for curve in (first, second)))

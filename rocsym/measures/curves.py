@@ -11,7 +11,9 @@ from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.families.bounded import Uniform
 from rocsym.errors import ConditionError, ParameterError
+from rocsym.groups import CASES, CONTROLS
 from rocsym.pairs import require_pair
+from rocsym.paths.base import Order
 from rocsym.result import Result
 from rocsym.result.assembly import conditions_for
 
@@ -24,14 +26,14 @@ def roc(controls: Law, cases: Law, direction: str = "higher") -> Curve:
     >>> roc(rs.Exponential(a), rs.Exponential(b)).expr
     q**(b/a)
     """
-    if not isinstance(direction, str) or direction not in ("higher", "lower"):
+    if not isinstance(direction, str) or direction not in (Order.HIGHER, Order.LOWER):
         raise ParameterError(f'direction must be "higher" or "lower", not {direction!r}')
     pair = require_pair(controls, cases)
     if pair[0].markers > 1:
         raise ParameterError(
             "a threshold needs a single marker; for several, use lr_roc, which combines them best"
         )
-    return Curve(*pair, "higher" if direction == "higher" else "lower")
+    return Curve(*pair, Order(direction))
 
 
 def roc_from_cdf(law: object, x: object = None) -> Curve:
@@ -46,7 +48,7 @@ def roc_from_cdf(law: object, x: object = None) -> Curve:
             raise ParameterError(
                 "roc_from_cdf needs a law, or an expression and its variable: roc_from_cdf(x**2, x)"
             )
-        return Curve(Uniform(0, 1), from_cdf(law, x, support=(0, 1)), "lower")
+        return Curve(Uniform(0, 1), from_cdf(law, x, support=(0, 1)), Order.LOWER)
     if x is not None or not isinstance(law, Continuous):
         raise ParameterError("roc_from_cdf needs a continuous law alone, or an expression and its variable")
 
@@ -57,7 +59,7 @@ def roc_from_cdf(law: object, x: object = None) -> Curve:
                 f"a ROC curve is a distribution function on [0, 1], but {law} has mass outside it"
             )
 
-    return Curve(Uniform(0, 1), law, "lower", required=conditions_for(check, law.conditions))
+    return Curve(Uniform(0, 1), law, Order.LOWER, required=conditions_for(check, law.conditions))
 
 
 def lr_roc(controls: Law | Curve, cases: Law | None = None) -> Curve:
@@ -70,8 +72,8 @@ def lr_roc(controls: Law | Curve, cases: Law | None = None) -> Curve:
     q*(2 - q)
     """
     if isinstance(controls, Curve) and cases is None:
-        return replace(controls, order="ratio", kind="roc")
-    return Curve(*require_pair(controls, cases), "ratio")
+        return replace(controls, order=Order.RATIO, kind="roc")
+    return Curve(*require_pair(controls, cases), Order.RATIO)
 
 
 def concentration_curve(controls: Law | Curve, cases: Law | None = None) -> Curve:
@@ -87,7 +89,7 @@ def lorenz_curve(law: Law) -> Curve:
     p**2
     """
     # The likelihood ratio is x over the mean, so the marker is already in its order.
-    return Curve(law, length_biased(law), "higher", "lorenz")
+    return Curve(law, length_biased(law), Order.HIGHER, "lorenz")
 
 
 def reflected(curve: Curve) -> Curve:
@@ -98,14 +100,14 @@ def reflected(curve: Curve) -> Curve:
         )
     if curve.kind != "roc":
         return replace(curve, kind="roc")
-    return replace(curve, kind="concentration" if curve.order == "ratio" else "reflected")
+    return replace(curve, kind="concentration" if curve.order == Order.RATIO else "reflected")
 
 
 def sensitivity(curve: Curve, threshold: object) -> Result:
     """The chance that a case tests positive. On a likelihood-ratio curve the threshold is a value of the ratio."""
-    return require_curve(curve, "sensitivity").rate(True, threshold)
+    return require_curve(curve, "sensitivity").rate(CASES, threshold)
 
 
 def specificity(curve: Curve, threshold: object) -> Result:
     """The chance that a control tests negative."""
-    return 1 - require_curve(curve, "specificity").rate(False, threshold)
+    return 1 - require_curve(curve, "specificity").rate(CONTROLS, threshold)

@@ -16,13 +16,13 @@ from rocsym.distributions.base import Law
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain
 from rocsym.distributions.sample import Sample
 from rocsym.errors import DerivationError, ParameterError
+from rocsym.groups import CASES
 from rocsym.measures.area import auc
 from rocsym.measures.curves import lr_roc
 from rocsym.measures.integral import along_curve
 from rocsym.pairs import require_pair
-from rocsym.paths.base import Method, Path
+from rocsym.paths.base import Method, Order, Path
 from rocsym.paths.integrand import FPR, SHIFT, TPR, Integrand
-from rocsym.ratios.groups import CASES
 from rocsym.result import Recipe, Result, derive
 from rocsym.symbolic import conditions as signs
 from rocsym.symbolic.conditions import merged
@@ -222,7 +222,7 @@ def is_proper(curve: Curve) -> bool | sp.Basic:
     >>> is_proper(rs.roc(rs.Exponential(sp.Symbol("a")), rs.Exponential(sp.Symbol("b"))))
     a >= b
     """
-    if require_curve(curve, "is_proper").order == "ratio":
+    if require_curve(curve, "is_proper").order == Order.RATIO:
         return True
     base = Facts().given(curve.conditions)
     try:

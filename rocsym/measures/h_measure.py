@@ -24,7 +24,7 @@ from rocsym.measures.curves import roc
 from rocsym.measures.decision import read_prevalence
 from rocsym.pairs import guide_of, pair_of, require_law
 from rocsym.pairs.function import RATIO, RatioFunction
-from rocsym.paths.base import Method
+from rocsym.paths.base import Method, Order
 from rocsym.paths.hull import SLOPE, over_hull
 from rocsym.result import Recipe, Result, derive
 from rocsym.symbolic.conditions import merged
@@ -56,7 +56,7 @@ def _h_measure(curve: Curve, share: Result, cost: Law, closed: bool = True) -> R
     loss = _least_loss(share, cost)
 
     def value(method: Method) -> sp.Expr:
-        if curve.order == "ratio" or attempt(curve.path().is_concave):
+        if curve.order == Order.RATIO or attempt(curve.path().is_concave):
             # The curve is its own hull, and its slope is the likelihood ratio.
             function = RatioFunction(safe.hold_awkward(put(loss.expr, {SLOPE: RATIO})))
             mean = pair_of(curve.controls, curve.cases).expect_ratio(function, method.is_closed)

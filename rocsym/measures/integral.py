@@ -8,10 +8,10 @@ from rocsym.algebra import safe
 from rocsym.algebra.variables import dummy
 from rocsym.curve import Curve, require_roc
 from rocsym.errors import ParameterError
+from rocsym.groups import CASES, CONTROLS
 from rocsym.pairs import guide_of, guide_of_rates
 from rocsym.paths.base import CLOSED_METHODS, Method
 from rocsym.paths.integrand import FPR, RATES, TPR, Integrand
-from rocsym.ratios.groups import CASES, CONTROLS
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.arguments import symbols_named
 from rocsym.symbolic.conditions import POSITIVE, Conditions, assumed_signs, merged

@@ -16,8 +16,8 @@ from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.joint import Joint, normal_log_density, read_vector
 from rocsym.distributions.sample import MOST_PIECES, Listed, looked_up
 from rocsym.errors import ConditionError
+from rocsym.groups import Group
 from rocsym.pairs import require_pair
-from rocsym.ratios.groups import Group
 from rocsym.ratios.markers.components import Normals, Single, components
 from rocsym.ratios.stretches import ratio_at
 from rocsym.result import Recipe, Result, derive, read_argument, read_values

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from rocsym.curve import Curve
 from rocsym.distributions.sample import Sample
 from rocsym.errors import ParameterError
+from rocsym.paths.base import Order
 
 if TYPE_CHECKING:
     from rocsym.distributions.scores import Array
@@ -37,7 +38,7 @@ def roc_from_scores(labels: object, scores: object, positive: object = 1, weight
         if own is not None and not any(weight != 0 for weight in own):
             raise ParameterError(f"every {name} has weight 0; a ROC curve needs both classes")
         samples.append(Sample(_chosen(values, rows), own))
-    return Curve(samples[0], samples[1], "higher")
+    return Curve(samples[0], samples[1], Order.HIGHER)
 
 
 def _chosen(column: "Array | list", rows: "Array") -> "Array | list":

@@ -16,6 +16,7 @@ from rocsym.distributions.lattice import MOST_WRITTEN_OUT
 from rocsym.distributions.parts import Parts, parts_of, require_listable
 from rocsym.distributions.sample import Listed
 from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import Pair
 from rocsym.pairs.densities import DensityPair
 from rocsym.pairs.function import RATIO, Monomial, RatioFunction
@@ -28,7 +29,6 @@ from rocsym.paths.polygons.threshold import AtomPath, RankedPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.atoms.ranking import TooManyRanked, ranking
 from rocsym.ratios.atoms.shared import Shared
-from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.symbolic.discrete import LongSum
 from rocsym.symbolic.implicit import Guide
 
@@ -67,11 +67,15 @@ def long_polygon(controls: Parts, cases: Parts) -> LongPolygon | None:
 
 class AtomPair(Pair[Distribution]):
     def path(self, order: Order) -> Path:
-        if order == "ratio" and is_coarse() and (unordered := unordered_path([(self.controls, self.cases)])):
+        if (
+            order == Order.RATIO
+            and is_coarse()
+            and (unordered := unordered_path([(self.controls, self.cases)]))
+        ):
             return unordered
         function, trend = without_shared_map(self.controls, self.cases)[2:]
-        if order != "ratio":
-            return AtomPath(*self._parts, (order == "higher") == (trend > 0), function, trend)
+        if order != Order.RATIO:
+            return AtomPath(*self._parts, (order == Order.HIGHER) == (trend > 0), function, trend)
         if self._densities:
             return ratio_path(*self._parts)
         return long_polygon(*self._parts) or RankedPath.of(ranking(*self._parts))

@@ -18,10 +18,10 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import about, decline, is_positive, note, sign
 from rocsym.distributions.base import Law
 from rocsym.errors import ConditionError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.function import RATIO, Hinge, Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
 from rocsym.paths.base import Order, Path
-from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.symbolic.implicit import Guide
 
 Kind = TypeVar("Kind", bound=Law)
@@ -131,7 +131,7 @@ class Pair(ABC, Generic[Kind]):
             return offset + slope + self._hinge(Hinge(-offset, -slope))
         if not (is_positive(slope) and is_positive(-offset)):
             return offset + slope if is_positive(offset + slope) else sp.S.Zero
-        point = self.path("ratio").best(safe.hold_awkward(-offset / slope))
+        point = self.path(Order.RATIO).best(safe.hold_awkward(-offset / slope))
         subject = RatioFunction(sp.Max(offset + slope * RATIO, 0, evaluate=False)).mean
         return note(
             "the rates where the ratio passes the kink", slope * point.tpr + offset * point.fpr, subject

@@ -19,13 +19,13 @@ from rocsym.calculus.integration.terms import terms_of
 from rocsym.calculus.invariance import centre_of_symmetry, without_shared_map
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, overlaps
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import UNKNOWN_GROWTH, Pair
 from rocsym.pairs.function import Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
 from rocsym.paths.base import Order, Path
 from rocsym.paths.definition import everywhere
 from rocsym.paths.densities import density_path, has_too_many_cases
-from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.ratios.stretches import log_density
 from rocsym.symbolic.implicit import Guide, integral
 

@@ -16,8 +16,8 @@ from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration.terms import degree, multiplied_out, polynomial
 from rocsym.calculus.monotone import sign_runs, zeros
 from rocsym.errors import ConditionError, ParameterError
+from rocsym.groups import CASES, Group
 from rocsym.pairs.growth import Growth, growth_of
-from rocsym.ratios.groups import CASES, Group
 
 RATIO = dummy("t", "the likelihood ratio")
 _FAR_OUT = Approach(RATIO, sp.oo, -1)

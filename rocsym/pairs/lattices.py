@@ -15,10 +15,10 @@ from rocsym.algebra.cases import decline, is_at_most, is_positive, known_equal, 
 from rocsym.calculus.summation.sums import Span, sum_over
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.parts import K, Parts, gathered
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import UNKNOWN_GROWTH
 from rocsym.pairs.function import Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
-from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.symbolic.discrete import Sum, Summand
 
 _Lattices = list[list[Lattice]]

@@ -17,16 +17,16 @@ from rocsym.calculus.expectation import as_integral, closed_or_integral
 from rocsym.calculus.summation.balls import ball, column
 from rocsym.distributions.pieces import in_order
 from rocsym.errors import DerivationError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import UNKNOWN_GROWTH, Pair
 from rocsym.pairs.function import RATIO, RatioFunction
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.paths.log_ratio.enumeration import Listed, listed_cells
 from rocsym.paths.log_ratio.estimates import estimated
 from rocsym.paths.log_ratio.formula import LEVEL
-from rocsym.paths.log_ratio.sources import Source, source_of
-from rocsym.ratios.groups import CASES, CONTROLS, Group
+from rocsym.paths.log_ratio.sources import Query, Source, source_of
 from rocsym.ratios.markers.convolution import is_plain
-from rocsym.ratios.markers.summands import DENSITY
+from rocsym.ratios.markers.summands import Quantity
 from rocsym.symbolic.convolved import Convolved
 
 _DESCRIPTION = "mean of f, by convolution"
@@ -52,7 +52,7 @@ def _by_density(path: ConvolvedPath, f: RatioFunction, closed: bool, only_if_pla
     cuts = in_order([-sp.oo, *law.breaks, sp.S.Zero, sp.oo])
     for low, high in pairwise(cuts):
         with between(LEVEL, low, high):
-            density = law.at(DENSITY, CONTROLS, LEVEL, low)
+            density = law.at(Quantity.DENSITY, CONTROLS, LEVEL, low)
         if only_if_plain and not is_plain(density):
             decline()
         integrator = closed_or_integral if closed and is_plain(density) else as_integral
@@ -69,7 +69,7 @@ def _by_convolution(path: ConvolvedPath, source: Source, f: RatioFunction) -> sp
     with between(RATIO, sp.S.Zero, sp.oo):
         if any(end.limit(rest / sp.sqrt(RATIO)).is_infinite for end in ends(RATIO, sp.S.Zero, sp.oo)):
             decline()
-    number = Convolved(_DESCRIPTION, estimated, source, "mean", RatioFunction(rest).at(sp.exp(LEVEL)))
+    number = Convolved(_DESCRIPTION, estimated, source, Query.MEAN, RatioFunction(rest).at(sp.exp(LEVEL)))
     total = offset * path.masses[CONTROLS] + slope * path.masses[CASES] + number
     return note("a numerical convolution of the log ratios", total)
 

@@ -11,6 +11,7 @@ from rocsym.algebra.cases import about, attempt, decline, explore, is_coarse, is
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.joint import Joint
 from rocsym.distributions.joint_matrices import pivots
+from rocsym.groups import Group
 from rocsym.pairs.atoms import pair_of_one_marker
 from rocsym.pairs.base import UNKNOWN_GROWTH, Pair
 from rocsym.pairs.function import Monomial, RatioFunction
@@ -21,7 +22,6 @@ from rocsym.paths.base import Order, Path
 from rocsym.paths.level_sets import LevelSetPath
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.paths.unordered import unordered_path
-from rocsym.ratios.groups import Group
 from rocsym.ratios.markers.components import Normals, Single, differing
 from rocsym.ratios.markers.quadratic import Correlated, Shift
 from rocsym.symbolic.implicit import Guide, integral

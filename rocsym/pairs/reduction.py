@@ -14,6 +14,7 @@ from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint import Joint
 from rocsym.distributions.parts import gathered, parts_of
 from rocsym.distributions.sample import Categorical
+from rocsym.groups import Group
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.paths.log_ratio.formula import LogRatioPath
 from rocsym.ratios.markers.components import Normals, Single, differing
@@ -29,7 +30,7 @@ from rocsym.ratios.markers.counts import (
     table_of,
 )
 from rocsym.ratios.markers.quadratic import Correlated, Squares, collected, of_normals, of_stretches
-from rocsym.ratios.markers.summands import LAWS, Marker, Quadratic, Summand, neat, of_marker
+from rocsym.ratios.markers.summands import Marker, Quadratic, Summand, neat, of_marker
 from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
@@ -62,7 +63,7 @@ def reduction(controls: Joint, cases: Joint) -> MarkerLaws | LogRatioPath:
             tables.append(tuple((neat(safe.exp(level)), mass) for level, mass in marker.atoms))
     if not all(tables):
         return Uniform(0, 1), Uniform(1, 2)  # some marker tells the laws apart for certain
-    finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in LAWS)
+    finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in Group)
     quadratic = _quadratic(blocks, finite)
     if not markers and not endless and quadratic is None:
         return _as_categories(combined(tables))
@@ -119,7 +120,7 @@ def _as_categories(table: Table) -> MarkerLaws:
 def _as_marker(table: Table) -> Marker:
     points = gathered((neat(safe.log(ratio)), safe.hold_awkward(mass)) for ratio, mass in table)
     return Marker(
-        points, (), tuple(neat(sp.Add(*(mass * ratio**law for ratio, mass in table))) for law in LAWS)
+        points, (), tuple(neat(sp.Add(*(mass * ratio**law for ratio, mass in table))) for law in Group)
     )
 
 

@@ -1,8 +1,8 @@
 """What every ROC curve offers as a path through the unit square, whatever laws it comes from. It knows no measure."""
 
 from abc import ABC, abstractmethod
-from enum import Enum, auto
-from typing import Literal, NamedTuple
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -11,8 +11,8 @@ from rocsym.algebra.variables import dummy
 from rocsym.calculus.expectation import as_integral
 from rocsym.calculus.integration import integrate
 from rocsym.errors import ConditionError
+from rocsym.groups import CONTROLS
 from rocsym.paths.integrand import Integrand, Side
-from rocsym.ratios.groups import CONTROLS
 from rocsym.ratios.stretches import Stretch
 from rocsym.symbolic.implicit import Root, integral
 from rocsym.symbolic.text import to_text
@@ -20,10 +20,17 @@ from rocsym.symbolic.text import to_text
 _RATE, _OTHER_RATE = dummy("u", "any rate"), dummy("w", "the rate at which a curve has a height")
 
 
-Order = Literal["higher", "lower", "ratio"]
-"""What a test thresholds: the marker, with high or low values positive, or the likelihood ratio."""
+class Order(StrEnum):
+    """What a test thresholds: the marker, with high or low values positive, or the likelihood ratio."""
 
-OPPOSITE: dict[Order, Order] = {"higher": "lower", "lower": "higher", "ratio": "ratio"}
+    HIGHER = "higher"
+    LOWER = "lower"
+    RATIO = "ratio"
+
+    @property
+    def opposite(self) -> "Order":
+        """That of the same test when the two groups change places."""
+        return {Order.HIGHER: Order.LOWER, Order.LOWER: Order.HIGHER}.get(self, self)
 
 
 class Method(Enum):

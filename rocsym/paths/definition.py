@@ -14,8 +14,8 @@ from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.parts import Parts
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Order, Path
-from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.ratios.parts import atom_groups
 from rocsym.symbolic.implicit import Root, integral
 
@@ -57,25 +57,27 @@ class DefinedPath(Path):
         return everywhere(self.laws[group].densities[0][1].density_at, variable)
 
     def _rates(self, threshold: sp.Symbol) -> list[sp.Expr]:
-        if self.order == "ratio":
+        if self.order == Order.RATIO:
             return [mass_above_ratio(self.laws, threshold, group) for group in Group]
         smooth = (law.densities[0][1] for law in self.laws)
-        return [everywhere(law.sf_at if self.order == "higher" else law.cdf_at, threshold) for law in smooth]
+        return [
+            everywhere(law.sf_at if self.order == Order.HIGHER else law.cdf_at, threshold) for law in smooth
+        ]
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         fpr, tpr = self._rates(_LEVEL)
-        if self.order != "ratio":
-            threshold = Root((q - fpr) * (1 if self.order == "higher" else -1), _LEVEL, -sp.oo, sp.oo)
+        if self.order != Order.RATIO:
+            threshold = Root((q - fpr) * (1 if self.order == Order.HIGHER else -1), _LEVEL, -sp.oo, sp.oo)
             return note(_RULE, safe.replace(tpr, {_LEVEL: threshold}))
         return note(_RULE, safe.replace(tpr + _LEVEL * (q - fpr), {_LEVEL: Root(q - fpr, _LEVEL, 0, sp.oo)}))
 
     def ends_in_a_jump(self) -> bool:
-        return self.order != "ratio"
+        return self.order != Order.RATIO
 
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if method.is_closed or (start, stop) != (0, 1) or any(law.atoms or law.runs for law in self.laws):
             return super().area(start, stop, method)
-        if self.order != "ratio":
+        if self.order != Order.RATIO:
             return note(_RULE, _over_the_line(self._density(CONTROLS, X) * self._rates(X)[CASES]))
         pairings = (self._density(CONTROLS, a) * self._density(CASES, b) for a, b in ((X, _Y), (_Y, X)))
         return note(_RULE, _over_the_line(_over_the_line(sp.Max(*pairings, evaluate=False), _Y)) / 2)
@@ -84,10 +86,10 @@ class DefinedPath(Path):
         raise Declined("there are too many cases")
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        if self.order != "ratio":
+        if self.order != Order.RATIO:
             decline("the turning points have no formula")
         fpr, tpr = (safe.replace(rate, {_LEVEL: slope}) for rate in self._rates(_LEVEL))
         return OperatingPoint(fpr, tpr, slope)
 
     def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
-        return decline("the turning points have no formula") if self.order == "ratio" else sp.S.Zero
+        return decline("the turning points have no formula") if self.order == Order.RATIO else sp.S.Zero

@@ -29,19 +29,19 @@ def has_too_many_cases(first: Continuous, second: Continuous) -> bool:
 
 
 def density_path(controls: Continuous, cases: Continuous, order: Order) -> Path:
-    if order == "ratio":
+    if order == Order.RATIO:
         return ratio_path(controls.parts(), cases.parts())
     first, second, trend, shared = without_shared_map(controls, cases)
     if has_too_many_cases(controls, cases):
         return DefinedPath((controls.parts(), cases.parts()), order)
-    return ThresholdPath(first, second, (order == "higher") == (trend > 0), shared)
+    return ThresholdPath(first, second, (order == Order.HIGHER) == (trend > 0), shared)
 
 
 def ratio_path(controls: Parts, cases: Parts) -> Path:
     """The likelihood-ratio test of two laws that both have a density, and may have atoms."""
     (weight, first), (other_weight, second) = controls.densities[0], cases.densities[0]
     if has_too_many_cases(first, second):
-        return DefinedPath((controls, cases), "ratio")
+        return DefinedPath((controls, cases), Order.RATIO)
     first, second, _, _ = without_shared_map(first, second)
     return LevelSetPath.of(
         replace(controls, densities=((weight, first),)), replace(cases, densities=((other_weight, second),))

@@ -31,8 +31,8 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.summation.balls import ball, charge
 from rocsym.calculus.summation.sums import added
 from rocsym.distributions.pieces import in_order
+from rocsym.groups import CONTROLS
 from rocsym.paths.base import Method, Path
-from rocsym.ratios.groups import CONTROLS
 from rocsym.ratios.stretches import Stretch
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE
 from rocsym.symbolic.convolved import Convolved

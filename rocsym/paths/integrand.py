@@ -25,9 +25,9 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, put
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.expectation import closed_or_integral
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import work
 from rocsym.numeric.magnitude import bound_on_unit_cube
-from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition
 from rocsym.symbolic.discrete import LongSum
 from rocsym.symbolic.implicit import integral

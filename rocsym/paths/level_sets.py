@@ -32,11 +32,11 @@ from rocsym.algebra.variables import X
 from rocsym.calculus.summation.sums import added
 from rocsym.distributions.parts import Parts, compare
 from rocsym.distributions.pieces import in_order
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.binormal import binormal_area
 from rocsym.paths.integrand import Integrand, Side
 from rocsym.paths.threshold import ThresholdPath
-from rocsym.ratios.groups import CASES, CONTROLS, Group
 from rocsym.ratios.parts import atom_groups, stretches_of_parts
 from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
 
@@ -149,7 +149,7 @@ def _flats_by_level(stretches: Sequence[Stretch], levels: Sequence[sp.Expr]) -> 
 
 def descend(stretches: Sequence[Stretch]) -> Iterator[Tie | Band]:
     """The ties and bands of a function, from its highest level to its lowest."""
-    laws = range(len(stretches[0].pieces))
+    laws = list(Group)[: len(stretches[0].pieces)]
     levels = in_order(level for stretch in stretches for level in (stretch.floor, stretch.ceiling))[::-1]
     flats = _flats_by_level(stretches, levels)
     sloped = [each for each in stretches if each.trend]

@@ -10,6 +10,8 @@ from rocsym.algebra.substitution import Values
 from rocsym.curve import Curve
 from rocsym.distributions.base import Continuous
 from rocsym.errors import PrecisionError, RocsymError
+from rocsym.groups import Group
+from rocsym.paths.base import Order
 from rocsym.publishing.blocks import Block, Math, Paragraph, Table, separated
 from rocsym.publishing.views import placed
 from rocsym.result import Result
@@ -52,9 +54,11 @@ def check_of_curve(curve: Curve) -> list[Block]:
     def pair(point: Values) -> _Pair:
         there = curve.substituted(point)
         threshold = (
-            1 if curve.order == "ratio" else controls.substituted(point).quantile(sp.Rational(3, 5)).evalf(20)
+            1
+            if curve.order == Order.RATIO
+            else controls.substituted(point).quantile(sp.Rational(3, 5)).evalf(20)
         )
-        fpr, tpr = (there.rate(of_cases, threshold) for of_cases in (False, True))
+        fpr, tpr = (there.rate(group, threshold) for group in Group)
         x, y = placed(curve, fpr, tpr)
         return (
             {**point, curve.variable: to_latex(sp.Float(f"{float(x):.{DIGITS}g}", ""))},

@@ -13,6 +13,7 @@ from rocsym.distributions.family import Parametric
 from rocsym.errors import ParameterError
 from rocsym.measures.comparison import Comparison
 from rocsym.measures.summary import Summary
+from rocsym.paths.base import Order
 from rocsym.publishing.views import SIZE, is_given_as_cdf
 from rocsym.result import read_values
 from rocsym.symbolic.text import to_text
@@ -101,7 +102,7 @@ def _lines(item: object, densities: bool) -> list[tuple[Any, str]]:
     laws = [_name(law) for law in (item.controls, item.cases)][is_given_as_cdf(item) :]
     pair = (" vs " if sum(map(len, laws)) <= _LONGEST_LABEL else "\nvs ").join(laws)
     prefix = "" if item.kind == "roc" else item.label.split("(")[0] + ": "
-    order = {"ratio": ", LR", "lower": ", lower" * (len(laws) - 1), "higher": ""}[item.order]
+    order = {Order.RATIO: ", LR", Order.LOWER: ", lower" * (len(laws) - 1), Order.HIGHER: ""}[item.order]
     return [(item, prefix + pair + order * (item.kind == "roc"))]
 
 

@@ -15,6 +15,7 @@ from rocsym.measures.comparison import Comparison
 from rocsym.measures.divergence import KLTerms
 from rocsym.measures.ratio import LikelihoodRatio
 from rocsym.measures.summary import Summary
+from rocsym.paths.base import Order
 from rocsym.publishing.blocks import (
     Block,
     Equation,
@@ -47,9 +48,9 @@ _TITLES = {
     Result: "Result",
 }
 _ORDERS = {
-    "higher": "High values of the marker are positive.",
-    "lower": "Low values of the marker are positive.",
-    "ratio": "High values of the likelihood ratio are positive.",
+    Order.HIGHER: "High values of the marker are positive.",
+    Order.LOWER: "Low values of the marker are positive.",
+    Order.RATIO: "High values of the likelihood ratio are positive.",
 }
 _DEEPEST = 8
 _LONGEST_NAME = 24  # a longer heading is not repeated as the left-hand side
@@ -223,7 +224,7 @@ def _pair(controls: Law, cases: Law) -> tuple[Span, ...]:
 def _test(curve: Curve) -> Line:
     if curve.kind == "lorenz":
         return "Incomes: ", *described(curve.controls), "."
-    if is_given_as_cdf(curve) and curve.order == "lower":
+    if is_given_as_cdf(curve) and curve.order == Order.LOWER:
         return "The ROC curve is the distribution function of ", *described(curve.cases), "."
     return *_pair(curve.controls, curve.cases), _ORDERS[curve.order]
 

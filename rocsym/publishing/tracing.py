@@ -16,6 +16,7 @@ from rocsym.curve import Curve
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.sample_tally import aligned, running
 from rocsym.errors import ParameterError, PrecisionError, RocsymError
+from rocsym.paths.base import Order
 from rocsym.publishing.views import placed
 from rocsym.result import Result
 
@@ -122,10 +123,10 @@ def _by_slope(steps: Floats) -> Floats:
 def _by_thresholds(curve: Curve, tails: bool) -> Floats:
     controls, cases = curve.controls.tally, curve.cases.tally
     if controls is not None and cases is not None:
-        counts = [each[:: 1 if curve.order == "lower" else -1] for each in aligned(controls, cases)[1:]]
+        counts = [each[:: 1 if curve.order == Order.LOWER else -1] for each in aligned(controls, cases)[1:]]
         rates = np.array([_shares(running(each)) for each in counts])
     elif isinstance(curve.controls, Distribution) and isinstance(curve.cases, Distribution):
-        upper = curve.order != "lower"
+        upper = curve.order != Order.LOWER
         functions = [_tail(curve.controls, upper), _tail(curve.cases, upper)]
         rates = _refined(functions, _LINE, float(upper), tails)[1][:, :: -1 if upper else 1]
         if not (curve.controls.has_atoms or curve.cases.has_atoms) and _has_gaps(rates):
@@ -134,7 +135,7 @@ def _by_thresholds(curve: Curve, tails: bool) -> Floats:
         *both, threshold = curve.parametric
         rates = _refined([_function(each, threshold) for each in both], _LINE[2:], 1.0, tails)[1][:, ::-1]
         return _completed(curve, rates)
-    return _by_slope(np.maximum(np.diff(rates), 0)) if curve.order == "ratio" else rates
+    return _by_slope(np.maximum(np.diff(rates), 0)) if curve.order == Order.RATIO else rates
 
 
 def _completed(curve: Curve, rates: Floats) -> Floats:

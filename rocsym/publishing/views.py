@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from rocsym.curve import Curve, Kind
 from rocsym.distributions.families.bounded import Uniform
+from rocsym.paths.base import Order
 
 SIZE = (4.4, 4.4)  # of a figure, in inches
 
@@ -31,4 +32,4 @@ def placed(curve: Curve, fpr: Any, tpr: Any) -> tuple[Any, Any]:
 
 
 def is_given_as_cdf(curve: Curve) -> bool:
-    return curve.controls == Uniform(0, 1) and curve.order != "higher"
+    return curve.controls == Uniform(0, 1) and curve.order != Order.HIGHER

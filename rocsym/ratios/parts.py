@@ -7,8 +7,8 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece
+from rocsym.groups import CASES, CONTROLS
 from rocsym.ratios.atoms.ranking import Point, ratio_groups
-from rocsym.ratios.groups import CASES, CONTROLS
 from rocsym.ratios.stretches import (
     Stretch,
     log_of_ratio,

@@ -31,8 +31,11 @@ from rocsym.calculus.monotone import Run, runs_by_intervals, sign_runs, slope_of
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, segments
 from rocsym.errors import ConditionError
+from rocsym.groups import CONTROLS, Group
 from rocsym.symbolic.conditions import POSITIVE
 
+ONLY_LAW = CONTROLS
+"""The place of the pieces in stretches that follow a single law."""
 _MOST_DENOMINATORS = 2
 _PARTNER = dummy("y", "the other point of a level set")
 
@@ -98,12 +101,12 @@ class Stretch:
             return mirror
         return invert(self.level, X, other.level, self.low, self.high, self.trend)
 
-    def mass(self, law: int) -> sp.Expr:
-        return self.pieces[law].mass(self.low, self.high)
+    def mass(self, group: Group) -> sp.Expr:
+        return self.pieces[group].mass(self.low, self.high)
 
-    def mass_beyond(self, point: sp.Expr, law: int, above: bool = True) -> sp.Expr:
+    def mass_beyond(self, point: sp.Expr, group: Group, above: bool = True) -> sp.Expr:
         """The mass on the side of a point where the level is higher, or lower."""
-        piece = self.pieces[law]
+        piece = self.pieces[group]
         return piece.mass(point, self.high) if (self.trend > 0) == above else piece.mass(self.low, point)
 
 
@@ -233,16 +236,16 @@ def overall_trend(stretches: Sequence[Stretch]) -> int | None:
     return next((trend for trend in (1, -1) if never_turns_back(stretches, trend)), None)
 
 
-def mass_beyond_level(stretches: Sequence[Stretch], level: sp.Expr, law: int, above: bool) -> sp.Expr:
+def mass_beyond_level(stretches: Sequence[Stretch], level: sp.Expr, group: Group, above: bool) -> sp.Expr:
     """The mass where the function exceeds the level, if `above`, or else where it does not."""
     total = sp.S.Zero
     for stretch in stretches:
         if is_at_most(stretch.ceiling, level):
-            total += 0 if above else stretch.mass(law)
+            total += 0 if above else stretch.mass(group)
         elif not is_below(stretch.floor, level):
-            total += stretch.mass(law) if above else 0
+            total += stretch.mass(group) if above else 0
         else:
-            total += stretch.mass_beyond(stretch.point_at(level), law, above)
+            total += stretch.mass_beyond(stretch.point_at(level), group, above)
     return total
 
 

@@ -14,6 +14,7 @@ from rocsym.codegen.origin import arguments_of, laws_of, parameters_of
 from rocsym.curve import Curve
 from rocsym.errors import RocsymError
 from rocsym.measures.divergence import kl_divergence
+from rocsym.paths.base import Order
 from rocsym.result import Result
 from rocsym.verification.cases import DOUBLE, SINGLE, Case, Check, Tolerance, agrees, rounding_noise
 from rocsym.verification.oracle import Oracle
@@ -185,7 +186,7 @@ def of_formula(oracle: Oracle) -> Iterator[Convention]:
             clause = f"has the K-L arguments swapped, and returns {unit} for {result.unit}"
             yield Convention(clause, partial(_times, factor, swapped))
     match arguments_of(result):
-        case (Curve() as curve, sp.Symbol() as point) if curve.kind == "roc" and curve.order != "ratio":
+        case (Curve() as curve, sp.Symbol() as point) if curve.kind == "roc" and curve.order != Order.RATIO:
             exchanged = replace(curve, controls=curve.cases, cases=curve.controls)
             yield derived("has controls and cases swapped", partial(exchanged, point))
             reversed_ = replace(curve, order=curve.swapped().order)

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 from statistics import median
 
+from rocsym.paths.base import Order
 from rocsym.result import Result
 from rocsym.verification.cases import SINGLE, Case, Inputs
 from rocsym.verification.conventions import Area, Convention, Scale, area_in, mcclish, of_measure
@@ -56,7 +57,7 @@ def of_scores(example: Result, exact: Exact) -> Iterator[Convention]:
             "has the labels reversed",
             lambda case: exact({**case.inputs, "labels": [1 - label for label in case.inputs["labels"]]}),
         )
-    if area is not None and area.is_partial and area.curve.order == "higher":
+    if area is not None and area.is_partial and area.curve.order == Order.HIGHER:
         yield Convention(
             "drops the last strip of the partial area, up to the end of its range",
             partial(_whole_strips, area),

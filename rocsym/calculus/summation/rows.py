@@ -14,12 +14,13 @@ from rocsym.calculus.summation.balls import MOST_CHARGED, Balls, at_wholes, char
 from rocsym.calculus.summation.rates import Gap, Rates, cuts_of
 from rocsym.distributions.lattice import Lattice, floor
 from rocsym.distributions.parts import K, Parts, compare
+from rocsym.groups import Group
 from rocsym.symbolic.discrete import LongSum
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
 
-_MASS, _BEYOND = ([dummy(name, f"in a row, of law {of}") for of in (0, 1)] for name in "mb")
+_MASS, _BEYOND = ([dummy(name, f"in a row, of law {group}") for group in Group] for name in "mb")
 ENDLESS = 2**200
 """Stands for the last row of a stretch that has none."""
 _BLOCK = 20_000
@@ -39,27 +40,27 @@ class Rows(ABC):
     def rates(self) -> list[Rates]:
         """As formulas in the symbols of `columns`."""
         return [
-            Rates(_MASS[of], gap.stepped + _BEYOND[of], gap.spread)
-            if self._has_atoms(of)
+            Rates(_MASS[group], gap.stepped + _BEYOND[group], gap.spread)
+            if self._has_atoms(group)
             else Rates(sp.S.Zero, gap.stepped, gap.spread)
-            for of, gap in enumerate(self.gaps)
+            for group, gap in zip(Group, self.gaps, strict=True)
         ]
 
     def has_only_own_symbols(self, formula: sp.Expr) -> bool:
         return formula.free_symbols <= {X, *_MASS, *_BEYOND}
 
-    def _has_atoms(self, of: int) -> bool:
-        return bool(self.gaps[of].runs)
+    def _has_atoms(self, group: Group) -> bool:
+        return bool(self.gaps[group].runs)
 
     def columns(self, rows: Sequence[int], with_tails: bool = True) -> dict[sp.Symbol, Balls]:
         """For rows that rise."""
         points = self.points(rows)
         found: dict[sp.Symbol, Balls] = {X: list(map(arb, points))}
-        for of, gap in enumerate(self.gaps):
+        for group, gap in zip(Group, self.gaps, strict=True):
             if gap.runs:
-                found[_MASS[of]] = _masses(gap.runs, points)
+                found[_MASS[group]] = _masses(gap.runs, points)
             if gap.runs and with_tails:
-                found[_BEYOND[of]] = _tails(gap.runs, points, gap.upper)
+                found[_BEYOND[group]] = _tails(gap.runs, points, gap.upper)
         return found
 
 
@@ -88,16 +89,16 @@ class WholeRows(Rows):
 
 @dataclass(frozen=True)
 class TallyRows(Rows):
-    """Values of the tally that is the first law (0) or the second (1)."""
+    """Values of the tally that is the law of one `group`."""
 
     tally: "Tally"
-    of: int
+    group: Group
 
     def points(self, rows: Sequence[int]) -> list[fmpq]:
         return self.tally.fractions(rows)
 
-    def _has_atoms(self, of: int) -> bool:
-        return of == self.of or super()._has_atoms(of)
+    def _has_atoms(self, group: Group) -> bool:
+        return group == self.group or super()._has_atoms(group)
 
     def columns(self, rows: Sequence[int], with_tails: bool = True) -> dict[sp.Symbol, Balls]:
         tally, places = self.tally, list(rows)
@@ -106,7 +107,7 @@ class TallyRows(Rows):
         unit = 1 / arb(tally.total)
         shares = ([unit * count for count in each.tolist()] for each in (counts, beyond))
         return super().columns(rows, with_tails) | dict(
-            zip((_MASS[self.of], _BEYOND[self.of]), shares, strict=True)
+            zip((_MASS[self.group], _BEYOND[self.group]), shares, strict=True)
         )
 
     def mean(self, factor: sp.Expr) -> sp.Expr:
@@ -115,7 +116,9 @@ class TallyRows(Rows):
             return factor * self.tally.share(
                 self.tally.cumulative[self.last + 1] - self.tally.cumulative[self.first]
             )
-        return LongSum(f"sum of {self.last + 1 - self.first:,} terms", _total, self, _MASS[self.of] * factor)
+        return LongSum(
+            f"sum of {self.last + 1 - self.first:,} terms", _total, self, _MASS[self.group] * factor
+        )
 
 
 def _total(rows: Rows, term: sp.Expr) -> arb:
@@ -126,10 +129,10 @@ def _total(rows: Rows, term: sp.Expr) -> arb:
 
 
 def rows_of_tally(
-    laws: tuple[Parts, Parts], of: int, upper: bool, beyond: sp.Expr | None = None
+    laws: tuple[Parts, Parts], group: Group, upper: bool, beyond: sp.Expr | None = None
 ) -> tuple[list[sp.Expr], list[TallyRows]]:
     """The values of one law's tally, or those strictly beyond a threshold: some alone, and the rest as rows."""
-    own, other, tally = laws[of], laws[1 - of], laws[of].tally
+    own, other, tally = laws[group], laws[group.other], laws[group].tally
     assert tally is not None
     # The outermost stand alone, as a formula may be 0/0 there.
     ends = [tally.value(0), tally.value(-1)]
@@ -143,7 +146,7 @@ def rows_of_tally(
         first, last = own.place(left) + (own.single(left) != 0), own.place(right) - 1
         if first <= last:
             gaps = Gap(upper=upper), Gap.after(left, other, upper)
-            stretches.append(TallyRows((gaps[of], gaps[1 - of]), first, last, tally, of))
+            stretches.append(TallyRows((gaps[group], gaps[group.other]), first, last, tally, group))
     return alone, stretches
 
 

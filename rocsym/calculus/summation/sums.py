@@ -16,6 +16,7 @@ from rocsym.calculus.summation.rates import Gap, Rates, cuts_of, runs_after
 from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, floor
 from rocsym.distributions.parts import K, Parts, compare
+from rocsym.groups import Group
 from rocsym.numeric import approximate
 from rocsym.special import Probability
 from rocsym.symbolic.discrete import LongSum, Sum, Summand
@@ -68,26 +69,26 @@ class TwoLaws:
     def _cuts(self, own: Parts, more: Sequence[sp.Expr]) -> list[sp.Expr]:
         return cuts_of(*(self.laws if own.runs else [Parts(tuple(own.atoms))]), more=more)
 
-    def is_in_rows(self, of: int) -> bool:
+    def is_in_rows(self, group: Group) -> bool:
         """Whether a law is a tally that is better summed in arrays."""
-        tally, other = self.laws[of].tally, self.laws[1 - of]
+        tally, other = self.laws[group].tally, self.laws[group.other]
         # A short sum against a density may still come out as a fraction.
         return tally is not None and (len(tally) > _MOST_NODES or bool(other.runs)) and not other.free_symbols
 
-    def is_better_summed(self, of: int) -> bool:
+    def is_better_summed(self, group: Group) -> bool:
         """Whether a law has no density, and the other is too wide, or has a density, to be summed instead."""
-        own, other = self.laws[of], self.laws[1 - of]
-        if own.densities or self.is_in_rows(1 - of):
+        own, other = self.laws[group], self.laws[group.other]
+        if own.densities or self.is_in_rows(group.other):
             return False
         if own.tally or (other.densities and any(not run.has_at_most(MOST_WRITTEN_OUT) for run in own.runs)):
             return True
         return _cost(other, own) > max(_SLIGHT_COST, _cost(own, other))
 
     def places(
-        self, of: int, beyond: sp.Expr | None = None, alone: Sequence[sp.Expr] = ()
+        self, group: Group, beyond: sp.Expr | None = None, alone: Sequence[sp.Expr] = ()
     ) -> Iterator[sp.Expr | Span]:
         """Points and spans that hold every atom of one law, or those strictly beyond a threshold."""
-        own, wholes = self.laws[of], (*self.laws[0].wholes, *self.laws[1].wholes)
+        own, wholes = self.laws[group], (*self.laws[0].wholes, *self.laws[1].wholes)
         cuts = self._cuts(own, [*alone] if beyond is None else [*alone, beyond])
         side = 1 if self.upper else -1
         if beyond is not None:
@@ -104,40 +105,40 @@ class TwoLaws:
 
     def mean(
         self,
-        of: int,
+        group: Group,
         statistic: Statistic,
         closed: bool,
         beyond: sp.Expr | None = None,
         alone: Sequence[sp.Expr] = (),
         remainder: Callable[[sp.Expr, sp.Expr], sp.Expr] = lambda mass, factor: mass,
     ) -> sp.Expr:
-        """The sum of mass times a statistic, over the atoms of the first law (0) or the second (1).
+        """The sum of mass times a statistic, over the atoms of one group.
 
         Unless the statistic lies in [0, 1], it needs a `remainder`: a bound on the terms that have some
         mass, given the latest value of the statistic.
         """
-        if self.is_in_rows(of) and (total := self._mean_of_rows(of, statistic, beyond)) is not None:
+        if self.is_in_rows(group) and (total := self._mean_of_rows(group, statistic, beyond)) is not None:
             return total
         terms, singles = [], []
         # Spans go first, as they may decline.
-        for place in sorted(self.places(of, beyond, alone), key=lambda place: not isinstance(place, Span)):
+        for place in sorted(self.places(group, beyond, alone), key=lambda place: not isinstance(place, Span)):
             if isinstance(place, Span):
                 factor, running = statistic(*self.rates_on(place)), self._running(place)
                 terms += [
                     sum_over(run, factor, place, closed, partial(_given, remainder, factor), running)
-                    for run in place.runs_of(self.laws[of])
+                    for run in place.runs_of(self.laws[group])
                 ]
-            elif (mass := self.laws[of].mass(place)) != 0:
+            elif (mass := self.laws[group].mass(place)) != 0:
                 singles.append(mass * statistic(*self.rates_at(place)))
         return sp.Add(*terms, added(singles))
 
-    def _mean_of_rows(self, of: int, statistic: Statistic, beyond: sp.Expr | None) -> sp.Expr | None:
+    def _mean_of_rows(self, group: Group, statistic: Statistic, beyond: sp.Expr | None) -> sp.Expr | None:
         """It is `None` if the statistic has symbols of its own."""
-        alone, stretches = rows_of_tally(self.laws, of, self.upper, beyond)
+        alone, stretches = rows_of_tally(self.laws, group, self.upper, beyond)
         factors = [sp.S(statistic(*rows.rates())) for rows in stretches]
         if not all(map(TallyRows.has_only_own_symbols, stretches, factors)):
             return None
-        singles = [self.laws[of].mass(point) * statistic(*self.rates_at(point)) for point in alone]
+        singles = [self.laws[group].mass(point) * statistic(*self.rates_at(point)) for point in alone]
         terms = list(map(TallyRows.mean, stretches, factors))
         if not any(isinstance(term, LongSum) for term in terms) or any(each.free_symbols for each in singles):
             return sp.Add(*terms, added(singles))

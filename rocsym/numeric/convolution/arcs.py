@@ -10,6 +10,7 @@ from typing import Any
 
 from flint import arb, arb_poly
 
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric.convolution.dyadic import Cell, Density, start_of, width_of
 from rocsym.numeric.convolution.legendre import norm, solve
 
@@ -94,37 +95,38 @@ class Arcs:
         u = ((level - arc.low) / (arc.high - arc.low)).max(0).min(1)
         return arc.alarms(u), arc.misses(u)
 
-    def _rate(self, law: int, level: arb) -> arb:
+    def _rate(self, group: Group, level: arb) -> arb:
         """Within a straight arc the mass may lie anywhere, and elsewhere it is out of place by less than a cell."""
         near = [arc for arc in self.arcs if abs(2 * level - arc.low - arc.high) < 2 * (arc.high - arc.low)]
-        rates = [(arc.alarms, arc.misses)[law] for arc in near]
+        rates = [(arc.alarms, arc.misses)[group] for arc in near]
         loose = sum((abs(rate(1) - rate(0)) for rate in rates if rate.degree() == 1), arb(0))
         finest = min([arb(1), *(arc.high - arc.low for arc in near)])
-        return self._doubted(self._rates(level)[law], ((law - 0.5) * level).exp() / finest) + arb(
-            0, loose.upper()
-        )
+        tilt = (level / 2 if group is CASES else -level / 2).exp()
+        return self._doubted(self._rates(level)[group], tilt / finest) + arb(0, loose.upper())
 
     def false_alarms(self, level: arb) -> arb:
-        return self._rate(0, level)
+        return self._rate(CONTROLS, level)
 
     def misses(self, level: arb) -> arb:
-        return self._rate(1, level)
+        return self._rate(CASES, level)
 
-    def _level_with(self, law: int, rate: arb) -> arb:
+    def _level_with(self, group: Group, rate: arb) -> arb:
         def level(mass: arb) -> arb:
-            place, u = self._first(lambda arc: arc.misses if law else -arc.alarms, mass if law else -mass)
+            place, u = self._first(
+                lambda arc: arc.misses if group is CASES else -arc.alarms, mass if group is CASES else -mass
+            )
             return self.arcs[place].low + u * (self.arcs[place].high - self.arcs[place].low)
 
         # At an atom the rate is in doubt but the level is not.
         near = level(rate).mid()
-        slack = min(self._rate(law, near).rad(), (self.doubt * self.grid.least(0) ** -0.5).upper())
+        slack = min(self._rate(group, near).rad(), (self.doubt * self.grid.least(0) ** -0.5).upper())
         return level(rate - slack).union(level(rate + slack)) + arb(0, 64 * self.grid.least(0))
 
     def level_of_alarms(self, rate: arb) -> arb:
-        return self._level_with(0, rate)
+        return self._level_with(CONTROLS, rate)
 
     def level_of_misses(self, rate: arb) -> arb:
-        return self._level_with(1, rate)
+        return self._level_with(CASES, rate)
 
     def density(self, level: arb) -> arb:
         """The controls'."""
@@ -137,7 +139,7 @@ class Arcs:
             for arc in near
         )
         return reduce(arb.union, slopes) + arb(
-            0, (self._rate(0, level).rad() * self.grid.size / width).upper()
+            0, (self._rate(CONTROLS, level).rad() * self.grid.size / width).upper()
         )
 
     def gain(self, level: arb) -> arb:
@@ -166,11 +168,11 @@ class Arcs:
             q - self._over_alarms(lambda misses: misses, *self._first(lambda arc: -arc.alarms, -q))
         )
 
-    def shortfall(self, function: Callable[..., Any], of_cases: bool, scale: arb, is_polynomial: bool) -> arb:
+    def shortfall(self, function: Callable[..., Any], against: Group, scale: arb, is_polynomial: bool) -> arb:
         """As for a `Spectrum`. The function takes two lists of balls or, if it `is_polynomial`, two polynomials."""
 
         def slope(arc: Arc) -> arb_poly:
-            return (arc.misses if of_cases else -arc.alarms).derivative()
+            return (arc.misses if against is CASES else -arc.alarms).derivative()
 
         def weighted(arc: Arc, points: list[arb]) -> Iterator[arb]:
             alarms, misses, density = (

@@ -16,6 +16,7 @@ from scipy.fft import irfft, rfft
 from scipy.optimize import brentq
 
 from rocsym.errors import PrecisionError
+from rocsym.groups import CASES, Group
 
 Floats = NDArray[np.float64]
 Waves = NDArray[np.complex128]
@@ -168,7 +169,7 @@ class Spectrum:
         return q * height - (exp(level) * q * q + rest) / 2, q * doubt + NOISE
 
     def shortfall(
-        self, function: Callable[[Floats, Floats], Floats], of_cases: bool, scale: float
+        self, function: Callable[[Floats, Floats], Floats], against: Group, scale: float
     ) -> Estimate:
         """The integral, against one group's rate, of a function of both rates that is 0 for a perfect test."""
 
@@ -176,6 +177,6 @@ class Spectrum:
             # Above a level the controls have at most exp(-level) of the cases' mass, whatever the noise says.
             tpr = np.clip(1 - misses, NOISE, 1)
             fpr = np.clip(alarms, 0, np.minimum(np.exp(-level) * tpr, 1))
-            return np.exp(level / 2 if of_cases else -level / 2) * function(fpr, tpr)
+            return np.exp(level / 2 if against is CASES else -level / 2) * function(fpr, tpr)
 
         return self._mean(weighted), 2 * NOISE * scale

@@ -10,12 +10,12 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline
 from rocsym.algebra.variables import X
 from rocsym.errors import ParameterError
+from rocsym.groups import CASES, CONTROLS
 from rocsym.paths.base import Path
 from rocsym.paths.level_sets import Band, LevelSetPath
 from rocsym.paths.polygons.ranked import LongPolygon
 from rocsym.paths.polygons.threshold import AtomPath
 from rocsym.paths.threshold import ThresholdPath
-from rocsym.ratios.groups import CASES, CONTROLS
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
 

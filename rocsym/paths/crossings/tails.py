@@ -15,8 +15,8 @@ from rocsym.algebra import safe
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import slope_of
 from rocsym.errors import PrecisionError
+from rocsym.groups import CONTROLS
 from rocsym.paths.crossings.shapes import Branch, End
-from rocsym.paths.level_sets import CONTROLS
 from rocsym.ratios.stretches import log_density
 from rocsym.special import SpecialFunction
 from rocsym.symbolic.implicit import Root

@@ -12,31 +12,20 @@ from flint import arb
 from rocsym.algebra import safe
 from rocsym.algebra.cases import between, is_at_most, is_below, known_equal, note, unrecorded
 from rocsym.errors import DerivationError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import FPR, TPR, Integrand
 from rocsym.paths.log_ratio.enumeration import Listed, enumerated, tied
 from rocsym.paths.log_ratio.estimates import estimated
 from rocsym.paths.log_ratio.formula import LEVEL, Band, LogRatioPath, perfect_value
-from rocsym.paths.log_ratio.sources import Source, source_of
+from rocsym.paths.log_ratio.sources import Query, Source, source_of
 from rocsym.ratios.markers.counts import Counts
-from rocsym.ratios.markers.summands import CASES, CONTROLS, Marker, Masses, Quadratic, Summand
+from rocsym.ratios.markers.summands import Marker, Masses, Quadratic, Summand
 from rocsym.special import BetaI
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.implicit import Root
 
-_DESCRIPTIONS = {
-    "tpr": "ROC({})",
-    "area_until": "area from 0 to {}",
-    "false_alarms": "FPR above the log ratio {}",
-    "misses": "FNR up to the log ratio {}",
-    "level_of_alarms": "log ratio with an FPR of {}",
-    "level_of_misses": "log ratio with an FNR of {}",
-    "density": "controls' density of the log ratio at {}",
-    "gain": "greatest TPR - exp({}) FPR",
-    "meet_antidiagonal": "meeting with the antidiagonal",
-    "shortfall": "shortfall from a perfect test",
-}
 _MOST_LISTED_COUNTS = 4
 _RULE = "a numerical convolution of the log ratios"
 _PAST_THE_LIMIT = (
@@ -46,20 +35,18 @@ _PAST_THE_LIMIT = (
 _RATES = "FPR above a ratio", "FNR up to a ratio"
 
 
-def _number(method: Callable[..., arb], source: tuple, name: str, *arguments: Any) -> sp.Expr:
-    if name == "tpr" and arguments[0] == 1:
+def _number(method: Callable[..., arb], source: tuple, query: Query, *arguments: Any) -> sp.Expr:
+    if query is Query.TPR and arguments[0] == 1:
         return sp.S.One
-    return Convolved(
-        f"{_DESCRIPTIONS[name].format(*arguments)}, by convolution", method, source, name, *arguments
-    )
+    return Convolved(f"{query.value.format(*arguments)}, by convolution", method, source, query, *arguments)
 
 
 def _curve(method: Callable[..., arb], source: tuple, start: sp.Expr, q: sp.Expr) -> sp.Expr:
-    return start if q == 0 else _number(method, source, "tpr", q)
+    return start if q == 0 else _number(method, source, Query.TPR, q)
 
 
-def _at_ratio(method: Callable[..., arb], source: tuple, name: str, ratio: sp.Expr) -> sp.Expr:
-    return _number(method, source, name, safe.release(safe.log(ratio)))
+def _at_ratio(method: Callable[..., arb], source: tuple, query: Query, ratio: sp.Expr) -> sp.Expr:
+    return _number(method, source, query, safe.release(safe.log(ratio)))
 
 
 def _moving_parts(formula: sp.Expr, *kinds: type) -> list[sp.Expr]:
@@ -114,8 +101,8 @@ class ConvolvedPath(LogRatioPath):
     @property
     def masses(self) -> Masses:
         return tuple(
-            mass * sp.Mul(*(each[law].total for each in self.counts))
-            for law, mass in enumerate(super().masses)
+            mass * sp.Mul(*(each[group].total for each in self.counts))
+            for group, mass in zip(Group, super().masses, strict=True)
         )
 
     @cached_property
@@ -150,8 +137,8 @@ class ConvolvedPath(LogRatioPath):
             return enumerated, (self._listed, sp.Tuple(*self.masses))
         return estimated, self._source
 
-    def _number(self, name: str, *arguments: sp.Expr) -> sp.Expr:
-        number = _number(*self._method, name, *map(safe.release, arguments))
+    def _number(self, query: Query, *arguments: sp.Expr) -> sp.Expr:
+        number = _number(*self._method, query, *map(safe.release, arguments))
         return note(_RULE, number)
 
     def _solve(self, band: Band, falling: Callable[[sp.Expr], sp.Expr], value: sp.Expr) -> sp.Expr:
@@ -180,14 +167,14 @@ class ConvolvedPath(LogRatioPath):
     def _either(
         self,
         derive: Callable[[], sp.Expr],
-        name: str,
+        query: Query,
         *arguments: sp.Expr,
         is_costly: Callable[[sp.Expr], bool] = _is_nested,
     ) -> sp.Expr:
         if any(each.free_symbols for each in arguments):
             return derive()
         formula = self._formula(derive, is_costly)
-        return self._number(name, *arguments) if formula is None else formula
+        return self._number(query, *arguments) if formula is None else formula
 
     @property
     def ends(self) -> tuple[sp.Expr, sp.Expr]:
@@ -196,21 +183,21 @@ class ConvolvedPath(LogRatioPath):
         least, most = (sp.Add(*ends) for ends in zip(*(each.ends for each in self.components), strict=True))
         return least, most
 
-    def level_below(self, law: int, mass: sp.Expr) -> sp.Expr:
-        derive = partial(super().level_below, law, mass)
+    def level_below(self, group: Group, mass: sp.Expr) -> sp.Expr:
+        derive = partial(super().level_below, group, mass)
         if (formula := derive() if mass.free_symbols else self._formula(derive)) is not None:
             return formula
         return (
-            self._number("level_of_misses", mass)
-            if law == CASES
-            else self._number("level_of_alarms", 1 - mass)
+            self._number(Query.LEVEL_OF_MISSES, mass)
+            if group == CASES
+            else self._number(Query.LEVEL_OF_ALARMS, 1 - mass)
         )
 
-    def density(self, law: int, ratio: sp.Expr) -> sp.Expr | None:
+    def density(self, group: Group, ratio: sp.Expr) -> sp.Expr | None:
         if (
             ratio.free_symbols
             or self.has_ties
-            or self.masses[law] != 1
+            or self.masses[group] != 1
             or self._formula(lambda: self.total.ends[0]) is not None
         ):
             return None
@@ -219,27 +206,28 @@ class ConvolvedPath(LogRatioPath):
         level = safe.log(ratio)
         if not self.counts and (is_below(level, self.ends[0]) or is_below(self.ends[1], level)):
             return sp.S.Zero
-        return self._number("density", level) * ratio ** (law - 1)
+        # The density of Λ is the controls', and the cases' is greater by the ratio.
+        return self._number(Query.DENSITY, level) / (1 if group is CASES else ratio)
 
-    def _tail_formula(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr | None:
+    def _tail_formula(self, group: Group, ratio: sp.Expr, upper: bool) -> sp.Expr | None:
         """Outside the range of Λ there is one whatever the markers."""
         if self._source is not None and not self.counts and not ratio.free_symbols:
             least, most = self.ends
             if is_at_most(most, level := safe.log(ratio)) or is_below(level, least):
                 end = -sp.oo if is_below(level, least) else sp.oo
-                return self.rate(law, end, end, upper)
-        return self._formula(partial(super().tail, law, ratio, upper))
+                return self.rate(group, end, end, upper)
+        return self._formula(partial(super().tail, group, ratio, upper))
 
-    def tail(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr:
-        formula = self._tail_formula(law, ratio, upper)
+    def tail(self, group: Group, ratio: sp.Expr, upper: bool) -> sp.Expr:
+        formula = self._tail_formula(group, ratio, upper)
         if formula is not None:
             return formula
-        name = "misses" if law == CASES else "false_alarms"
-        table = Convolved(f"{_RATES[law]}, by convolution", _at_ratio, *self._method, name)
+        query = Query.MISSES if group == CASES else Query.FALSE_ALARMS
+        table = Convolved(f"{_RATES[group]}, by convolution", _at_ratio, *self._method, query)
         error = (
             Lookup(table, safe.release(ratio)) if ratio.free_symbols else table.function(*table.data, ratio)
         )
-        return error if upper != (law == CASES) else 1 - error
+        return error if upper != (group == CASES) else 1 - error
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         if slope.free_symbols:
@@ -248,11 +236,11 @@ class ConvolvedPath(LogRatioPath):
             return OperatingPoint(self.tail(CONTROLS, slope, True), tpr, slope)
         # The gain is smoother in the level than either rate, so it has more digits. Written so, the rates cancel.
         fpr = self.tail(CONTROLS, slope, True)
-        return OperatingPoint(fpr, self._number("gain", safe.log(slope)) + slope * fpr, slope)
+        return OperatingPoint(fpr, self._number(Query.GAIN, safe.log(slope)) + slope * fpr, slope)
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         if not q.free_symbols:
-            return self._either(partial(super().tpr, q), "tpr", q)
+            return self._either(partial(super().tpr, q), Query.TPR, q)
         formula = self._formula(partial(super().tpr, q))
         if formula is not None:
             return formula
@@ -274,10 +262,10 @@ class ConvolvedPath(LogRatioPath):
     def _until(self, q: sp.Expr, method: Method) -> sp.Expr:
         if known_equal(q, 0):
             return sp.S.Zero
-        return self._either(partial(super()._until, q, method), "area_until", q)
+        return self._either(partial(super()._until, q, method), Query.AREA_UNTIL, q)
 
     def meet_antidiagonal(self) -> sp.Expr:
-        return self._either(super().meet_antidiagonal, "meet_antidiagonal")
+        return self._either(super().meet_antidiagonal, Query.MEET_ANTIDIAGONAL)
 
     def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
         derive = partial(super()._integrate, integrand, method)
@@ -286,7 +274,7 @@ class ConvolvedPath(LogRatioPath):
         if (formula := self._formula(derive, _has_special_functions)) is not None:
             return formula
         short = Integrand(integrand.shortfall(FPR, 1 - TPR), integrand.against, integrand.drift)
-        return perfect_value(integrand) - note(_RULE, _number(*self._method, "shortfall", short))
+        return perfect_value(integrand) - note(_RULE, _number(*self._method, Query.SHORTFALL, short))
 
     def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
         formula = self._formula(partial(super().sum_over_ties, power, method)) if self.has_ties else sp.S.Zero

@@ -16,8 +16,7 @@ from rocsym.numeric.convolution.spectrum import NOISE, Floats, Spectrum, Waves, 
 from rocsym.paths.integrand import FPR, RATES, TPR, Integrand, in_ring
 from rocsym.paths.log_ratio.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.paths.log_ratio.panels import Panel, panels_of
-from rocsym.paths.log_ratio.sources import Formulas, Source
-from rocsym.ratios.groups import CASES
+from rocsym.paths.log_ratio.sources import Formulas, Query, Source
 
 _BITS = 192
 _NEGLIGIBLE = 1e-17
@@ -128,24 +127,24 @@ def _of_integrand(short: Integrand) -> tuple:
 
     if short.drift is None or not short.formula.is_rational_function(*RATES):
         raise PrecisionError("this integrand is not taken in floats")
-    return function, short.against is CASES, _float(short.sensitivity)
+    return function, short.against, _float(short.sensitivity)
 
 
 @lru_cache(maxsize=256)
-def _measured(source: Source, count: int, name: str, given: tuple) -> tuple[float, float]:
-    arguments = _of_integrand(*given) if name == "shortfall" else [_float(each) for each in given]
+def _measured(source: Source, count: int, query: Query, given: tuple) -> tuple[float, float]:
+    arguments = _of_integrand(*given) if query is Query.SHORTFALL else [_float(each) for each in given]
     spectra, revival = _spectra(source, count)
-    (value, doubt), (coarser, _), (coarsest, _) = (getattr(each, name)(*arguments) for each in spectra)
-    if name not in ("false_alarms", "misses"):  # the other measures damp high frequencies once more
+    (value, doubt), (coarser, _), (coarsest, _) = (query.ask(each, *arguments) for each in spectra)
+    if query not in (Query.FALSE_ALARMS, Query.MISSES):  # the other measures damp high frequencies once more
         revival *= doubt / NOISE / spectra[1].frequencies[-1]
     return value, doubt + revival + max(4 * abs(value - coarser), abs(coarser - coarsest))
 
 
-def in_floats(source: Source, bits: int, name: str, *arguments: sp.Expr) -> arb:
+def in_floats(source: Source, bits: int, query: Query, *arguments: sp.Expr) -> arb:
     """A measure of `Spectrum`, with as many coefficients as so many bits call for."""
     distinct = len({*source.markers, *source.counts})
     for count in _COUNTS:
-        value, error = _measured(source, count, name, arguments)
+        value, error = _measured(source, count, query, arguments)
         if not np.isfinite(value + error):
             raise PrecisionError("the law of the ratio of these markers is out of the range of a float")
         if error < abs(value) * 2.0**-bits or 4 * count * distinct > _MOST_COEFFICIENTS:

@@ -13,38 +13,37 @@ from rocsym.algebra import safe
 from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.parts import K
 from rocsym.errors import PrecisionError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import work
 from rocsym.numeric.graph import variable
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import tabulate
+from rocsym.paths.log_ratio.sources import Points, Query
 from rocsym.paths.polygons.enclosed import Polygon, Segment
 from rocsym.ratios.markers.counts import Counts
-from rocsym.ratios.markers.summands import LAWS
 
 MOST_VALUES = 50_000
 MOST_COMBINATIONS = 400_000
 _SLACK_BITS = 30
-_OF_THE_POLYGON: dict[str, Callable[..., arb]] = {
-    "tpr": Polygon.height,
-    "area_until": Polygon.area,
-    "meet_antidiagonal": Polygon.meet_antidiagonal,
-    "shortfall": Polygon.integrate,
+_OF_THE_POLYGON: dict[Query, Callable[..., arb]] = {
+    Query.TPR: Polygon.height,
+    Query.AREA_UNTIL: Polygon.area,
+    Query.MEET_ANTIDIAGONAL: Polygon.meet_antidiagonal,
+    Query.SHORTFALL: Polygon.integrate,
 }
 
 Cell = tuple[arb, arb]
 """The controls' and the cases' mass at one value."""
-Points = tuple[tuple[sp.Expr, sp.Expr], ...]
-"""Finite levels, each with the controls' mass."""
 
 
 def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
     """All but a mass of 2^-bits under each law."""
     index = variable()
     masses: list[dict[object, arb]] = [
-        defaultdict(arb, {value: ball(mass) for value, mass in law.atoms}) for law in counts
+        defaultdict(arb, {value: ball(mass) for value, mass in each.atoms}) for each in counts
     ]
     done, size = 0, 16
-    totals = [ball(law.total) for law in counts]
+    totals = [ball(each.total) for each in counts]
     while any(
         (total - sum(found.values())).mid() > arb((1, -bits))
         for total, found in zip(totals, masses, strict=True)
@@ -53,8 +52,8 @@ def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
             raise PrecisionError(
                 f"a discrete marker needs more than {MOST_VALUES:,} values, which is the limit beside other markers"
             )
-        for law, found in zip(counts, masses, strict=True):
-            for low, high, mass in law.runs:
+        for listing, found in zip(counts, masses, strict=True):
+            for low, high, mass in listing.runs:
                 values = range(int(low) + done, int(min(low + done + size, high + 1)))
                 node = Translation({K: index})(mass)
                 balls = tabulate(node, index, list(map(arb, values))) if values else []
@@ -77,13 +76,14 @@ def _together(markers: Sequence[list[Cell]], bits: int) -> list[Cell]:
     for cells in markers:
         # Each law's heaviest values come first, so the search for partners can stop early.
         orders = [
-            sorted(range(len(cells)), key=[-cell[law].mid() for cell in cells].__getitem__) for law in LAWS
+            sorted(range(len(cells)), key=[-cell[group].mid() for cell in cells].__getitem__)
+            for group in Group
         ]
         products: list[Cell] = []
         for before in total:
             partners: set[int] = set()
-            for law, order in enumerate(orders):
-                partners.update(_heavier(cells, order, law, least / before[law]))
+            for group, order in zip(Group, orders, strict=True):
+                partners.update(_heavier(cells, order, group, least / before[group]))
             products += [(before[0] * cells[k][0], before[1] * cells[k][1]) for k in partners]
             if len(products) > MOST_COMBINATIONS:
                 raise PrecisionError(
@@ -94,8 +94,8 @@ def _together(markers: Sequence[list[Cell]], bits: int) -> list[Cell]:
     return total
 
 
-def _heavier(cells: list[Cell], order: list[int], law: int, mass: arb) -> list[int]:
-    return order[: bisect_left(order, True, key=lambda index: not cells[index][law] > mass)]
+def _heavier(cells: list[Cell], order: list[int], group: Group, mass: arb) -> list[int]:
+    return order[: bisect_left(order, True, key=lambda index: not cells[index][group] > mass)]
 
 
 class Outcomes:
@@ -104,7 +104,7 @@ class Outcomes:
     def __init__(self, cells: list[Cell], finite: Sequence[arb]) -> None:
         self.cells = sorted(cells, key=lambda cell: (cell[0].mid() / cell[1].mid()).mid())
         self.finite, self.start = finite, 1 - finite[1]
-        self.rest = [finite[law] - sum(cell[law] for cell in cells) for law in LAWS]
+        self.rest = [finite[group] - sum(cell[group] for cell in cells) for group in Group]
         self.lost = [abs(each).upper() for each in self.rest]
 
     @cached_property
@@ -120,26 +120,26 @@ class Outcomes:
         gains = sum((cases - slope * controls).max(0) for controls, cases in self.cells)
         return self.start + gains + arb(0, self.lost[1])
 
-    def _beyond(self, law: int, level: arb) -> arb:
+    def _beyond(self, group: Group, level: arb) -> arb:
         """The controls' mass above the level, or the cases' up to it. A value that may tie may count or not."""
-        total, slope = arb(0, self.lost[law]), level.exp()
+        total, slope = arb(0, self.lost[group]), level.exp()
         for cell in self.cells:
-            excess = (cell[1] - slope * cell[0]) * (-1 if law else 1)
+            excess = (cell[1] - slope * cell[0]) * (-1 if group is CASES else 1)
             if not excess < 0:
-                total += cell[law] if excess > 0 else cell[law].union(0)
+                total += cell[group] if excess > 0 else cell[group].union(0)
         return total
 
     def false_alarms(self, level: arb) -> arb:
-        return self._beyond(0, level)
+        return self._beyond(CONTROLS, level)
 
     def misses(self, level: arb) -> arb:
-        return self._beyond(1, level)
+        return self._beyond(CASES, level)
 
-    def _level_where(self, law: int, mass: arb) -> arb:
+    def _level_where(self, group: Group, mass: arb) -> arb:
         """The log ratio of the value at which a law's mass from the top, in doubt by what is lost, passes this."""
-        levels, total = [], self.start * law + arb(0, self.lost[law])
+        levels, total = [], (self.start if group is CASES else 0) + arb(0, self.lost[group])
         for cell in self.cells:
-            total += cell[law]
+            total += cell[group]
             if not total < mass:
                 levels.append((cell[1] / cell[0]).log())
             if total > mass:
@@ -147,10 +147,10 @@ class Outcomes:
         return arb("nan")
 
     def level_of_alarms(self, rate: arb) -> arb:
-        return self._level_where(0, rate)
+        return self._level_where(CONTROLS, rate)
 
     def level_of_misses(self, rate: arb) -> arb:
-        return self._level_where(1, 1 - rate)
+        return self._level_where(CASES, 1 - rate)
 
 
 Listed = tuple[tuple[Counts, ...], tuple[Points, ...]]
@@ -166,12 +166,12 @@ def _outcomes(listed: Listed, finite: sp.Tuple, bits: int) -> Outcomes:
     return Outcomes(listed_cells(listed, bits - _SLACK_BITS), [ball(mass) for mass in finite])
 
 
-def enumerated(source: tuple[Listed, sp.Tuple], name: str, *arguments: sp.Expr) -> arb:
+def enumerated(source: tuple[Listed, sp.Tuple], query: Query, *arguments: sp.Expr) -> arb:
     """A measure of the outcomes or of their polygon, as a proved ball."""
     outcomes = _outcomes(*source, ctx.prec)
-    if name in _OF_THE_POLYGON:
-        return _OF_THE_POLYGON[name](outcomes.polygon, *arguments)
-    return getattr(outcomes, name)(*map(ball, arguments))
+    if query in _OF_THE_POLYGON:
+        return _OF_THE_POLYGON[query](outcomes.polygon, *arguments)
+    return query.ask(outcomes, *map(ball, arguments))
 
 
 def tied(listed: Listed, power: int) -> arb:
@@ -183,7 +183,7 @@ def tied(listed: Listed, power: int) -> arb:
         ties: list[list[arb]] = []
         for cell in sorted(listed_cells(listed, bits), key=lambda cell: (cell[0] / cell[1]).mid()):
             if ties and (ties[-1][0] * cell[1]).overlaps(ties[-1][1] * cell[0]):
-                ties[-1] = [ties[-1][law] + cell[law] for law in LAWS]
+                ties[-1] = [ties[-1][group] + cell[group] for group in Group]
             else:
                 ties.append(list(cell))
     return sum(controls * cases**power for controls, cases in ties) + arb(0, arb((1, 12 - bits)))

@@ -10,46 +10,47 @@ from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.digits import GUARD_BITS
 from rocsym.paths.log_ratio.refined import refined
-from rocsym.paths.log_ratio.sources import Source
+from rocsym.paths.log_ratio.sources import Query, Source
 
 _BITS_OF_FLOATS = 36
 _SPARE_BITS = 12
 _BITS_STEP = 8  # so that the measures of one curve share a convolution
 _MOST_BITS = 184
-_NOT_IN_FLOATS = ("mean", "density", "level_of_alarms", "level_of_misses")
-_AT_A_LEVEL = ("false_alarms", "misses", "density")
+_LEVELS = (Query.LEVEL_OF_ALARMS, Query.LEVEL_OF_MISSES)
+_NOT_IN_FLOATS = (Query.MEAN, Query.DENSITY, *_LEVELS)
+_AT_A_LEVEL = (Query.FALSE_ALARMS, Query.MISSES, Query.DENSITY)
 _SUBJECT = "the law of the ratio of these markers is a numerical convolution"
 
 
-def estimated(source: Source, name: str, *arguments: sp.Expr) -> arb:
+def estimated(source: Source, query: Query, *arguments: sp.Expr) -> arb:
     work.current().estimate(_SUBJECT)
     wanted = ctx.prec - GUARD_BITS
-    rough = _in_floats(source, wanted + 4, name, arguments) if wanted <= _BITS_OF_FLOATS else None
+    rough = _in_floats(source, wanted + 4, query, arguments) if wanted <= _BITS_OF_FLOATS else None
     if rough is not None and rough.rel_accuracy_bits() > wanted + 1:
         return rough
     try:
-        return _refined(source, wanted, name, arguments)
+        return _refined(source, wanted, query, arguments)
     except PrecisionError as error:
-        rough = _in_floats(source, _BITS_OF_FLOATS, name, arguments) if rough is None else rough
+        rough = _in_floats(source, _BITS_OF_FLOATS, query, arguments) if rough is None else rough
         digits = 0 if rough is None else rough.rel_accuracy_bits() * 3 // 10 - 1
         remedy = f" (about {digits} come quickly here)" if digits > 0 else ""
         raise PrecisionError(f"{_SUBJECT}, and {error}{remedy}") from None
 
 
-def _refined(source: Source, wanted: int, name: str, arguments: tuple[sp.Expr, ...]) -> arb:
+def _refined(source: Source, wanted: int, query: Query, arguments: tuple[sp.Expr, ...]) -> arb:
     """Errors are absolute, so a small value takes a finer grid."""
     if not source.squares and not any(stretches for _, stretches in source.markers):
         raise PrecisionError("its atoms are too many to list; ask for fewer digits")
     bits = max(wanted, _BITS_OF_FLOATS) + _SPARE_BITS
     while (bits := _BITS_STEP * ceil(bits / _BITS_STEP)) <= _MOST_BITS:
-        ball = refined(source, bits, name, *arguments)
+        ball = refined(source, bits, query, *arguments)
         # A level is an exponent, so it is its absolute error that counts.
-        accuracy = (ball.exp() if name.startswith("level") else ball).rel_accuracy_bits()
+        accuracy = (ball.exp() if query in _LEVELS else ball).rel_accuracy_bits()
         if accuracy > wanted + 1:
             return ball
-        if name == "shortfall" and not ball.rad() < 2.0 ** (-bits / 8) * abs(ball.mid()).max(1):
+        if query is Query.SHORTFALL and not ball.rad() < 2.0 ** (-bits / 8) * abs(ball.mid()).max(1):
             raise PrecisionError("this integral does not settle, so it may diverge")
-        if name in _AT_A_LEVEL and ball.rad() > 2.0 ** (-bits / 4):
+        if query in _AT_A_LEVEL and ball.rad() > 2.0 ** (-bits / 4):
             raise PrecisionError(
                 "this threshold lies on an atom or a pole of the ratio, or too far out; move it"
             )
@@ -57,11 +58,11 @@ def _refined(source: Source, wanted: int, name: str, arguments: tuple[sp.Expr, .
     raise PrecisionError("it has at most 50 decimal places; ask for fewer digits")
 
 
-def _in_floats(source: Source, bits: int, name: str, arguments: tuple[sp.Expr, ...]) -> arb | None:
+def _in_floats(source: Source, bits: int, query: Query, arguments: tuple[sp.Expr, ...]) -> arb | None:
     from rocsym.paths.log_ratio.discretised import in_floats  # NumPy and SciPy are slow to import
 
-    if name in _NOT_IN_FLOATS:
+    if query in _NOT_IN_FLOATS:
         return None
     with suppress(PrecisionError), work.working(may_estimate=True, bits=ctx.prec):
-        return in_floats(source, bits, name, *arguments)
+        return in_floats(source, bits, query, *arguments)
     return None

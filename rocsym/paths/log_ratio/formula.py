@@ -32,19 +32,15 @@ from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out
 from rocsym.errors import DerivationError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import FPR, TPR, Integrand
 from rocsym.paths.level_sets import Tie
 from rocsym.ratios.markers.convolution import is_plain
 from rocsym.ratios.markers.summands import (
-    ABOVE,
-    CASES,
-    CONTROLS,
-    DENSITY,
-    LAWS,
-    UP_TO,
     Component,
     Masses,
+    Quantity,
     Summand,
     atom_mass,
     mass_at,
@@ -103,34 +99,34 @@ class LogRatioPath(Path):
     @property
     def masses(self) -> Masses:
         """Each law's chance that Λ is finite."""
-        return tuple(sp.Mul(*(each.masses[law] for each in self.components)) for law in LAWS)
+        return tuple(sp.Mul(*(each.masses[group] for each in self.components)) for group in Group)
 
     @property
     def has_ties(self) -> bool:
         """Whether Λ has an atom at a finite level."""
         return all(each.atoms for each in self.components)
 
-    def rate(self, law: int, level: sp.Expr, start: sp.Expr, upper: bool = True) -> sp.Expr:
+    def rate(self, group: Group, level: sp.Expr, start: sp.Expr, upper: bool = True) -> sp.Expr:
         """A law's chance that Λ is above the level, or else that it is not, infinite values included."""
-        finite = self.masses[law]
+        finite = self.masses[group]
         if level.is_infinite:
             inside = finite * int((level == sp.oo) != upper)
         else:
-            inside = self.total.at(ABOVE if upper else UP_TO, law, level, start)
-        return inside + (1 - finite) * int(upper == (law == CASES))
+            inside = self.total.at(Quantity.ABOVE if upper else Quantity.UP_TO, group, level, start)
+        return inside + (1 - finite) * int(upper == (group == CASES))
 
-    def tail(self, law: int, ratio: sp.Expr, upper: bool) -> sp.Expr:
+    def tail(self, group: Group, ratio: sp.Expr, upper: bool) -> sp.Expr:
         """The same at a positive value of the ratio, for callers outside the derivations here."""
         level = safe.log(ratio)
-        return self.rate(law, level, level, upper)
+        return self.rate(group, level, level, upper)
 
     def _tie(self, level: sp.Expr) -> Tie:
         """It is empty at a level without mass."""
-        before = tuple(self.rate(law, level, level) for law in LAWS)
+        before = tuple(self.rate(group, level, level) for group in Group)
         if level == -sp.oo:
             return Tie(level, before, (sp.S.One, sp.S.One))
         mass = mass_at(self.total, level)
-        return Tie(level, before, tuple(before[law] + atom_mass(level, mass, law) for law in LAWS))
+        return Tie(level, before, tuple(before[group] + atom_mass(level, mass, group) for group in Group))
 
     @cached_property
     def _ties(self) -> list[Tie]:
@@ -158,23 +154,23 @@ class LogRatioPath(Path):
             function = neat(function)
         return invert(function, LEVEL, value, *band, -1)
 
-    def point(self, law: int, rate: sp.Expr) -> tuple[sp.Expr, Tie | Band]:
+    def point(self, group: Group, rate: sp.Expr) -> tuple[sp.Expr, Tie | Band]:
         """The level at which a law has this rate, and the part of the curve that holds it."""
-        part = self._locate(lambda rates: rates[law] - rate)
+        part = self._locate(lambda rates: rates[group] - rate)
         if isinstance(part, Tie):
             return part.level, part
-        return self._solve(part, lambda level: self.rate(law, level, part[0]), rate), part
+        return self._solve(part, lambda level: self.rate(group, level, part[0]), rate), part
 
-    def level_below(self, law: int, mass: sp.Expr) -> sp.Expr:
+    def level_below(self, group: Group, mass: sp.Expr) -> sp.Expr:
         """The least level up to which a law has this mass."""
-        return self.point(law, 1 - mass)[0]
+        return self.point(group, 1 - mass)[0]
 
     @property
     def ends(self) -> tuple[sp.Expr, sp.Expr]:
         """The least and the greatest finite level."""
         return self.total.ends
 
-    def density(self, law: int, ratio: sp.Expr) -> sp.Expr | None:
+    def density(self, group: Group, ratio: sp.Expr) -> sp.Expr | None:
         """That of the ratio at a number, if it must be found without a formula."""
         return None
 
@@ -290,7 +286,7 @@ class LogRatioPath(Path):
             )
 
         def shortfall(start: sp.Expr) -> sp.Expr:
-            density = self.total.at(DENSITY, integrand.against, LEVEL, start)
+            density = self.total.at(Quantity.DENSITY, integrand.against, LEVEL, start)
             errors = self.rate(CONTROLS, LEVEL, start), self.rate(CASES, LEVEL, start, upper=False)
             return density * integrand.shortfall(*errors) if density != 0 else density
 

@@ -14,6 +14,7 @@ from flint import arb, arb_poly
 
 from rocsym.calculus.summation.balls import ball, columns_of
 from rocsym.errors import PrecisionError
+from rocsym.groups import Group
 from rocsym.numeric import work
 from rocsym.numeric.convolution.arcs import Arcs
 from rocsym.numeric.convolution.dyadic import Grid, convolved, of_masses
@@ -21,8 +22,7 @@ from rocsym.numeric.convolution.legendre import basis, solve
 from rocsym.paths.integrand import FPR, RATES, TPR, Integrand, in_ring
 from rocsym.paths.log_ratio.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.paths.log_ratio.panels import panels_of
-from rocsym.paths.log_ratio.sources import Formulas, Source
-from rocsym.ratios.groups import CASES
+from rocsym.paths.log_ratio.sources import Formulas, Query, Source
 
 _BITS_APART = 6
 _SPARE_BITS = 8
@@ -129,24 +129,26 @@ def _arcs(source: Source, grid: Grid) -> Arcs:
     return Arcs(reduce(convolved, map(densities.__getitem__, counted.elements())), weight)
 
 
-def _of_integrand(short: Integrand) -> tuple[Callable[..., Any], bool, arb, bool]:
+def _of_integrand(short: Integrand) -> tuple[Callable[..., Any], Group, arb, bool]:
     def of_polynomials(fpr: arb_poly, tpr: arb_poly) -> arb_poly:
         return in_ring(short.formula, {FPR: fpr, TPR: tpr}, ball)
 
     function = of_polynomials if short.is_polynomial else columns_of(short.formula, RATES)
-    return function, short.against is CASES, ball(short.sensitivity), short.is_polynomial
+    return function, short.against, ball(short.sensitivity), short.is_polynomial
 
 
 def _number_or_function(expr: sp.Expr) -> Any:
     return columns_of(expr, list(expr.free_symbols)) if expr.free_symbols else ball(expr)
 
 
-def refined(source: Source, bits: int, name: str, *arguments: sp.Expr) -> arb:
+def refined(source: Source, bits: int, query: Query, *arguments: sp.Expr) -> arb:
     """A measure of `Arcs`. Its error is estimated from a second grid, of lower degree and for errors of 2^-bits."""
     balls = []
     for grid in (Grid(bits), Grid(bits + _BITS_APART)):
         with work.precision(grid.working_bits):
-            given = _of_integrand(*arguments) if name == "shortfall" else map(_number_or_function, arguments)
-            balls.append(getattr(_arcs(source, grid), name)(*given))
+            given = (
+                _of_integrand(*arguments) if query is Query.SHORTFALL else map(_number_or_function, arguments)
+            )
+            balls.append(query.ask(_arcs(source, grid), *given))
     coarse, fine = balls
     return fine + arb(0, coarse.rad() + 2 * abs(coarse.mid() - fine.mid()).upper())

@@ -1,16 +1,41 @@
 """Independent markers as plain formulas, from which a numerical convolution starts."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from enum import Enum
+from typing import Any, NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra.variables import X
 from rocsym.distributions.parts import K
-from rocsym.paths.log_ratio.enumeration import Points
+from rocsym.groups import CONTROLS
 from rocsym.ratios.markers.counts import Counts
-from rocsym.ratios.markers.summands import CONTROLS, Component, Marker, Quadratic
+from rocsym.ratios.markers.summands import Component, Marker, Quadratic
 from rocsym.ratios.stretches import Stretch
+
+
+class Query(Enum):
+    """What is asked of the law of a sum of log ratios. The value describes it, with a place for its argument."""
+
+    TPR = "ROC({})"
+    AREA_UNTIL = "area from 0 to {}"
+    FALSE_ALARMS = "FPR above the log ratio {}"
+    MISSES = "FNR up to the log ratio {}"
+    LEVEL_OF_ALARMS = "log ratio with an FPR of {}"
+    LEVEL_OF_MISSES = "log ratio with an FNR of {}"
+    DENSITY = "controls' density of the log ratio at {}"
+    GAIN = "greatest TPR - exp({}) FPR"
+    MEET_ANTIDIAGONAL = "meeting with the antidiagonal"
+    SHORTFALL = "shortfall from a perfect test"
+    MEAN = "mean of f"
+
+    def ask(self, law: object, *arguments: object) -> Any:
+        """`Outcomes`, `Spectrum` and `Arcs` each answer with their method of the same name."""
+        return getattr(law, self.name.lower())(*arguments)
+
+
+Points = tuple[tuple[sp.Expr, sp.Expr], ...]
+"""Finite levels, each with the controls' mass."""
 
 
 class Formulas(NamedTuple):

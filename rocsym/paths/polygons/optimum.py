@@ -13,6 +13,7 @@ from rocsym.calculus.summation.rates import cuts_of
 from rocsym.calculus.summation.rows import ENDLESS, rows_of_runs, rows_of_tally
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, floor
 from rocsym.distributions.parts import Parts, by_value, compare, gathered
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import OperatingPoint, Unattained
 from rocsym.paths.polygons.search import contenders
 from rocsym.ratios.atoms.levels import Level, order
@@ -77,14 +78,14 @@ def _outermost(laws: tuple[Parts, Parts]) -> tuple[tuple[Parts, Parts], bool]:
 
     They cannot where only one law has atoms: the ratio is then 0 at them all, or ∞, and so is the densities' between.
     """
-    of = next((of for of in (0, 1) if laws[of].tally), None)
-    points, stretches = rows_of_runs(laws, True) if of is None else rows_of_tally(laws, of, True)
+    group = next((group for group in Group if laws[group].tally), None)
+    points, stretches = rows_of_runs(laws, True) if group is None else rows_of_tally(laws, group, True)
     for rows in stretches:
         ends = {rows.first, rows.first + 1} | (set() if rows.last == ENDLESS else {rows.last - 1, rows.last})
         inside = sorted(row for row in ends if rows.first <= row <= rows.last)
         points += [sp.Rational(int(point.p), int(point.q)) for point in rows.points(inside)]
-    if of is not None:
-        other = laws[1 - of]
+    if group is not None:
+        other = laws[group.other]
         points += [value for value, _ in other.atoms]
         points += [
             floor(point) + step for point in cuts_of(other, more=points) for step in (-1, 0, 1)
@@ -114,7 +115,7 @@ def _is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
         if tail and tail.trend == -trend:
             return False
         levels = [point.ratio for point in points_before(controls, cases, tail)]
-        if tail and (tail.runs(0) or tail.runs(1)):
+        if tail and (tail.runs(CONTROLS) or tail.runs(CASES)):
             levels.append(tail.ratio_at(tail.start))
     return all(is_at_most(*pair[::trend]) for pair in pairwise(levels))
 
@@ -178,7 +179,7 @@ def _gains(controls: Parts, cases: Parts, slope: sp.Expr) -> list[tuple[sp.Expr,
         return _gains_by_blocks(controls, cases, slope)
     tail = tail_of(controls, cases)
     gains = [(point.value, is_below(slope, point.ratio)) for point in points_before(controls, cases, tail)]
-    if tail and (tail.runs(0) or tail.runs(1)):
+    if tail and (tail.runs(CONTROLS) or tail.runs(CASES)):
         turn = tail.reaching(slope, strictly=tail.trend > 0) if tail.trend else tail.start
         at_first = tail.trend < 0
         at_last = tail.trend > 0 if tail.trend else is_below(slope, tail.ratio_at(tail.start))

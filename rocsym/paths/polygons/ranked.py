@@ -17,6 +17,7 @@ from rocsym.distributions.lattice import Lattice, first_whole
 from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.sample import looked_up
 from rocsym.errors import PrecisionError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import series
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import Integrand
@@ -151,7 +152,9 @@ class TurningPolygon(LongPolygon):
         return cls((*blocks_of(controls, cases), *spread))
 
     def _source(self) -> _Counts:
-        return _Counts(tuple((block, mass_of([block], 0), mass_of([block], 1)) for block in self.blocks))
+        return _Counts(
+            tuple((block, mass_of([block], CONTROLS), mass_of([block], CASES)) for block in self.blocks)
+        )
 
     def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
         if ratio.free_symbols:
@@ -159,22 +162,22 @@ class TurningPolygon(LongPolygon):
         return masses_above(self.blocks, Level.of(ratio), closed)
 
     def _inner_height(self, q: sp.Expr) -> sp.Expr:
-        level = level_holding(self.blocks, q, [0])
+        level = level_holding(self.blocks, q, [CONTROLS])
         fpr, tpr = masses_above(self.blocks, level)
         return note(_RULE, tpr + level.ratio * (q - fpr))
 
     def meet_antidiagonal(self) -> sp.Expr:
-        level = level_holding(self.blocks, sp.S.One, [0, 1])
+        level = level_holding(self.blocks, sp.S.One, list(Group))
         fpr, tpr = masses_above(self.blocks, level)
         return note(_RULE, fpr if level.ratio == sp.oo else fpr + (1 - fpr - tpr) / (1 + level.ratio))
 
-    def quantile(self, p: sp.Expr, of: int) -> sp.Expr:
-        """Of the ratio, under the controls (0) or the cases (1)."""
+    def quantile(self, p: sp.Expr, group: Group) -> sp.Expr:
+        """The quantile of the likelihood ratio in one group."""
         if p.free_symbols:
             decline("the answer may be any of many whole numbers")
         if p != 0:
-            return level_holding(self.blocks, 1 - p, [of]).ratio
-        held = [block for block in self.blocks if block.runs[of] or block.masses[of] != 0]
+            return level_holding(self.blocks, 1 - p, [group]).ratio
+        held = [block for block in self.blocks if block.runs[group] or block.masses[group] != 0]
         return min((block.level(end) for block in held for end in block[:2]), key=by_level).ratio
 
 
@@ -196,15 +199,17 @@ class _Values:
             every = range(rows.first, rows.last + 1)
             given = rows.columns(every, with_tails=False)
             across, up = (
-                column(each.mass * (self.share if of == rows.of else 1), given)
-                for of, each in enumerate(rows.rates())
+                column(each.mass * (self.share if group == rows.group else 1), given)
+                for group, each in zip(Group, rows.rates(), strict=True)
             )
             yield from map(Segment, across, up, (partial(self._level, rows, row) for row in every))
 
     def _level(self, rows: TallyRows, row: int) -> Level:
         masses = self.share * rows.tally.share(rows.tally.counts[row]), sp.S.Zero
         return Level(
-            masses[:: -1 if rows.of else 1], (rows.gaps[0].runs, rows.gaps[1].runs), rows.tally.value(row)
+            masses[:: -1 if rows.group is CASES else 1],
+            (rows.gaps[0].runs, rows.gaps[1].runs),
+            rows.tally.value(row),
         )
 
 
@@ -216,22 +221,27 @@ class SharedPolygon(LongPolygon):
 
     def _source(self) -> _Values:
         laws, share = self.shared.within(), self.shared.share
-        alone, stretches = rows_of_tally(laws, self.shared.of, upper=True)
+        alone, stretches = rows_of_tally(laws, self.shared.group, upper=True)
         masses = (
-            tuple(law.mass(point) * (share if of == self.shared.of else 1) for of, law in enumerate(laws))
+            tuple(
+                law.mass(point) * (share if group == self.shared.group else 1)
+                for group, law in zip(Group, laws, strict=True)
+            )
             for point in alone
         )
-        return _Values(tuple(masses), tuple(stretches), share, (self.shared.alone(0), self.shared.alone(1)))
+        return _Values(
+            tuple(masses), tuple(stretches), share, (self.shared.alone(CONTROLS), self.shared.alone(CASES))
+        )
 
     def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
         if ratio == sp.oo:
-            return sp.S.Zero, self.shared.alone(1) if closed else sp.S.Zero
+            return sp.S.Zero, self.shared.alone(CASES) if closed else sp.S.Zero
         if not ratio.free_symbols and not is_positive(ratio):
-            return sp.S.One if closed or ratio != 0 else 1 - self.shared.alone(0), sp.S.One
+            return sp.S.One if closed or ratio != 0 else 1 - self.shared.alone(CONTROLS), sp.S.One
 
-        def counted(of: int, *rates: Rates) -> sp.Expr:
-            return if_positive(rates[of].mass, rates[1].mass - ratio * rates[0].mass, closed)
+        def counted(group: Group, *rates: Rates) -> sp.Expr:
+            return if_positive(rates[group].mass, rates[1].mass - ratio * rates[0].mass, closed)
 
-        return self.shared.total(partial(counted, 0)), self.shared.total(
-            partial(counted, 1)
-        ) + self.shared.alone(1)
+        return self.shared.total(partial(counted, CONTROLS)), self.shared.total(
+            partial(counted, CASES)
+        ) + self.shared.alone(CASES)

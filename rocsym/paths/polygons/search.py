@@ -13,6 +13,7 @@ from rocsym.calculus.summation.rows import ENDLESS, Rows, rows_of_runs, rows_of_
 from rocsym.distributions.lattice import floor
 from rocsym.distributions.parts import MOST_ATOMS, Parts
 from rocsym.errors import ParameterError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import work
 from rocsym.paths.polygons.far_tails import FarTails
 
@@ -44,7 +45,7 @@ class _Search:
     """Gains are counted from the better end of the curve, so that tiny ones near it keep their digits."""
 
     laws: tuple[Parts, Parts]
-    good: int
+    good: Group
     weights: tuple[arb, arb]
     least: arb
     """A gain that is surely reached."""
@@ -54,7 +55,7 @@ class _Search:
 
     def bounds(self, left: _Vertex, right: _Vertex) -> tuple[arb, arb]:
         """Two bounds on the gain between two thresholds. At a single one, both are its value."""
-        lead = self.weights[self.good] - self.weights[1 - self.good]
+        lead = self.weights[self.good] - self.weights[self.good.other]
         return (
             left.good_above - right.bad_above + (-lead).min(0),
             right.bad_below - left.good_below + lead.min(0),
@@ -76,9 +77,11 @@ class _Search:
         sides = []
         for each in (stretch.above, stretch.below):
             given, rates = each.columns(rows), each.rates()
-            for of in (self.good, 1 - self.good):
-                masses, tails = (column(formula, given) for formula in (rates[of].mass, rates[of].beyond))
-                weight = self.weights[of]
+            for group in (self.good, self.good.other):
+                masses, tails = (
+                    column(formula, given) for formula in (rates[group].mass, rates[group].beyond)
+                )
+                weight = self.weights[group]
                 sides.append(
                     [
                         (weight * tail, weight * (tail + mass))
@@ -101,7 +104,7 @@ class _Search:
             return True
         if not all(each.good_above < each.bad_above for each in (before, after)):
             return False
-        if self._far.stay_below(self.weights[1 - self.good] / self.weights[self.good], row):
+        if self._far.stay_below(self.weights[self.good.other] / self.weights[self.good], row):
             return True
         if not self._far.outlasting and after.good_above < arb(2) ** -_FARTHEST_BITS:
             raise _undecided()
@@ -109,7 +112,7 @@ class _Search:
 
     @cached_property
     def _far(self) -> FarTails:
-        return FarTails(self.laws[self.good], self.laws[1 - self.good])
+        return FarTails(self.laws[self.good], self.laws[self.good.other])
 
     def run(self, stretches: list[_Stretch]) -> None:
         for each in stretches:
@@ -149,14 +152,15 @@ def contenders(
     laws: tuple[Parts, Parts], upper: bool, slope: sp.Expr, others: Sequence[sp.Expr]
 ) -> list[sp.Expr]:
     """Atoms among which are all that do best. The thresholds in `others` will be tried as well."""
-    of = next((of for of in (0, 1) if laws[of].tally), None)
+    group = next((group for group in Group if laws[group].tally), None)
     (alone, above), (_, below) = (
-        rows_of_runs(laws, side) if of is None else rows_of_tally(laws, of, side) for side in (True, False)
+        rows_of_runs(laws, side) if group is None else rows_of_tally(laws, group, side)
+        for side in (True, False)
     )
     stretches = list(map(_Stretch, above, below))
     tried = [law.beyond(point, upper) for point in (*alone, *others) for law in laws]
     with work.working(may_estimate=False, bits=_BITS):
-        search = _Search(laws, int(upper), (ball(slope), arb(1)), arb(0))
+        search = _Search(laws, CASES if upper else CONTROLS, (ball(slope), arb(1)), arb(0))
         for fpr, tpr in zip(tried[::2], tried[1::2], strict=True):
             search.reach(ball(tpr - slope * fpr) - ball(1 - slope).max(0))
         search.run(stretches)
@@ -172,10 +176,10 @@ def contenders(
             f"over {MOST_ATOMS:,} thresholds are equally good to 35 digits, which is the limit"
         )
     found += alone
-    if of is None:
+    if group is None:
         return found
     # The threshold that takes a value as positive is the next atom, which may be the other law's.
-    other = laws[1 - of]
+    other = laws[group.other]
     near = [whole for point in found if point.is_finite for whole in (floor(point) + 1, -floor(-point) - 1)]
     near += [end for run in other.runs for end in (run.low, run.high)]
     return [*found, *(value for value, _ in other.atoms), *(each for each in near if other.mass(each) != 0)]

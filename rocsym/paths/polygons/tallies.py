@@ -43,8 +43,8 @@ class TallyPolygon(Path):
     def _table(self) -> tuple[Array, Array, Array]:
         """The values and both counts, from the most positive value on."""
         pair = (self.controls, self.cases)
-        values, first, second = aligned(*(ratio_tallies(*pair) if self.order == "ratio" else pair))
-        way = 1 if self.order == "lower" else -1
+        values, first, second = aligned(*(ratio_tallies(*pair) if self.order == Order.RATIO else pair))
+        way = 1 if self.order == Order.LOWER else -1
         return values[::way], first[::way], second[::way]
 
     @cached_property
@@ -91,8 +91,8 @@ class TallyPolygon(Path):
     def _area_up_to(self, q: sp.Expr) -> sp.Expr:
         if q == 0:
             return q
-        if q == 1 and self.order != "ratio":
-            wins = twice_the_wins(*(self.controls, self.cases)[:: 1 if self.order == "higher" else -1])
+        if q == 1 and self.order != Order.RATIO:
+            wins = twice_the_wins(*(self.controls, self.cases)[:: 1 if self.order == Order.HIGHER else -1])
             if wins is not None:
                 return sp.Rational(wins, 2 * self.controls.total * self.cases.total)
         if self._is_long(q):
@@ -150,11 +150,11 @@ class TallyPolygon(Path):
 
         index = hull[bisect_left(range(len(hull) - 1), True, key=stops_gaining)]
         values, rates = self._table[0], self._point(index)
-        if self.order == "ratio":
+        if self.order == Order.RATIO:
             return OperatingPoint(*rates, slope)
         if index < len(values):
             return OperatingPoint(*rates, as_expr(values[index]))
-        end = sp.oo if self.order == "lower" else -sp.oo
+        end = sp.oo if self.order == Order.LOWER else -sp.oo
         return (Unattained if as_expr(values[-1]) == end else OperatingPoint)(*rates, end)
 
     def meet_antidiagonal(self) -> sp.Expr:

@@ -29,14 +29,14 @@ from rocsym.distributions.lattice import PoissonMasses
 from rocsym.distributions.parts import K, Parts, by_value, compare
 from rocsym.distributions.pieces import Piece, segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
-from rocsym.paths.base import Method, OperatingPoint, Path
+from rocsym.groups import CASES, CONTROLS, Group
+from rocsym.paths.base import Method, OperatingPoint, Order, Path
 from rocsym.paths.densities import density_path
 from rocsym.paths.integrand import Integrand, Side
 from rocsym.paths.polygons import optimum
 from rocsym.ratios.atoms.indicators import by_indicators
 from rocsym.ratios.atoms.levels import Block
 from rocsym.ratios.atoms.ranking import Ranking
-from rocsym.ratios.groups import CASES, CONTROLS
 from rocsym.ratios.stretches import Stretch, log_ratio, straight_stretch, stretches_of
 from rocsym.special import MarcumP, MarcumQ
 from rocsym.symbolic.discrete import Sum
@@ -101,7 +101,7 @@ class AtomPath(Path):
                 Sum(term(*self._pair.rates_on(place)), (K, place.first, place.last))
                 if isinstance(place, Span)
                 else term(*self._pair.rates_at(place))
-                for place in self._pair.places(0)
+                for place in self._pair.places(CONTROLS)
                 if isinstance(place, Span) or self.controls.mass(place) != 0
             )
         )
@@ -141,14 +141,14 @@ class AtomPath(Path):
             return sp.S.Zero
         threshold, is_atom = (None, False) if known_equal(q, 1) else self.controls.locate(q, self.upper)
         mean = partial(self._pair.mean, closed=self._is_closed(method), beyond=threshold)
-        if self.controls.runs and self._pair.is_better_summed(1):
+        if self.controls.runs and self._pair.is_better_summed(CASES):
             # In horizontal strips, one for each atom of the cases.
-            area = mean(1, lambda controls, _: q - controls.middle)
+            area = mean(CASES, lambda controls, _: q - controls.middle)
             if is_atom:
                 own, other = self._pair.rates_at(threshold)
                 area += (q - own.beyond) * (_on_segment(q, own, other) - other.beyond) / 2
             return area
-        area = mean(0, lambda _, cases: cases.middle)
+        area = mean(CONTROLS, lambda _, cases: cases.middle)
         if is_atom:
             own, other = self._pair.rates_at(threshold)
             area += (q - own.beyond) * (other.beyond + _on_segment(q, own, other)) / 2
@@ -160,9 +160,9 @@ class AtomPath(Path):
                 reach = (
                     reach if is_atom else q - self.controls.stepped_beyond(threshold, self.upper, closed=True)
                 )
-            area += mean(1, partial(_spread_within, reach))
+            area += mean(CASES, partial(_spread_within, reach))
             for other_weight, other_law in self.cases.densities if not known_equal(reach, 0) else ():
-                smooth = density_path(law, other_law, "higher" if self.upper else "lower")
+                smooth = density_path(law, other_law, Order.HIGHER if self.upper else Order.LOWER)
                 with unrecorded():
                     area += (
                         weight
@@ -183,7 +183,7 @@ class AtomPath(Path):
 
     def meet_antidiagonal(self) -> sp.Expr:
         if self.controls.tally or self.cases.tally:
-            return self._meet_on_tally(int(not self.controls.tally))
+            return self._meet_on_tally(CONTROLS if self.controls.tally else CASES)
         # There the two rates add up to 1, so it is the median of the even mixture.
         both = Parts.mixed((sp.S.Half, law) for law in (self.controls, self.cases))
         threshold, is_atom = both.locate(sp.S.Half, self.upper, inward=False)
@@ -191,8 +191,8 @@ class AtomPath(Path):
             return self.controls.beyond(threshold, self.upper)
         return _meet_on_side(*self._pair.rates_at(threshold))
 
-    def _meet_on_tally(self, of: int) -> sp.Expr:
-        atoms = self._pair.laws[of].atoms
+    def _meet_on_tally(self, group: Group) -> sp.Expr:
+        atoms = self._pair.laws[group].atoms
         places = range(len(atoms))[:: -1 if self.upper else 1]
 
         def is_reached(place: int) -> bool:
@@ -206,7 +206,7 @@ class AtomPath(Path):
         if is_below(own.beyond + other.beyond, sp.S.One):
             return _meet_on_side(own, other)
         # It lies before this value, where the tally's rate stands still.
-        return 1 - other.beyond if of else own.beyond
+        return 1 - other.beyond if group is CASES else own.beyond
 
     def cells(self) -> Iterator[tuple[sp.Expr, sp.Expr, list[Piece]]]:
         """From left to right, where there is a density and no atom: the ends, and each law as one piece there."""
@@ -359,7 +359,7 @@ class RankedPath(AtomPath):
     def _blocks(self) -> list[Block]:
         laws = self._pair.laws
         blocks = []
-        for place in dict.fromkeys([*self._pair.places(0), *self._pair.places(1)]):
+        for place in dict.fromkeys([*self._pair.places(CONTROLS), *self._pair.places(CASES)]):
             if isinstance(place, Span):
                 blocks.append(
                     Block(*place[1:], runs=(tuple(place.runs_of(laws[0])), tuple(place.runs_of(laws[1]))))

@@ -7,6 +7,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_positive
 from rocsym.distributions.parts import K
+from rocsym.groups import Group
 from rocsym.ratios.atoms.levels import Block
 from rocsym.symbolic.discrete import Sum
 
@@ -23,8 +24,12 @@ def by_indicators(blocks: Sequence[Block], ratio: sp.Expr, closed: bool = False)
     """The masses of the controls and the cases where the likelihood ratio exceeds a finite value."""
     totals = [sp.S.Zero, sp.S.Zero]
     for block in blocks:
-        masses = [block.masses[of] + sp.Add(*(run.mass(K) for run in block.runs[of])) for of in (0, 1)]
-        for of in (0, 1):
-            term = if_positive(masses[of], masses[1] - ratio * masses[0], closed)
-            totals[of] += Sum(term, (K, block.first, block.last)) if any(block.runs) and term != 0 else term
+        masses = [
+            block.masses[group] + sp.Add(*(run.mass(K) for run in block.runs[group])) for group in Group
+        ]
+        for group in Group:
+            term = if_positive(masses[group], masses[1] - ratio * masses[0], closed)
+            totals[group] += (
+                Sum(term, (K, block.first, block.last)) if any(block.runs) and term != 0 else term
+            )
     return totals[0], totals[1]

@@ -11,6 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_positive, sign
 from rocsym.distributions.lattice import Lattice, first_whole
 from rocsym.distributions.parts import compare
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import numeric_sign
 
 Runs = tuple[tuple[Lattice, ...], tuple[Lattice, ...]]
@@ -31,12 +32,15 @@ class Level(NamedTuple):
     def of(cls, ratio: sp.Expr) -> "Level":
         return cls((_ZERO, _ONE) if ratio == sp.oo else (_ONE, ratio))
 
-    def terms(self, of: int, mass: Callable[[Lattice, sp.Expr], sp.Expr] | None = None) -> list[sp.Expr]:
-        return [*sp.Add.make_args(self.masses[of]), *((mass or _mass)(run, self.k) for run in self.runs[of])]
+    def terms(self, group: Group, mass: Callable[[Lattice, sp.Expr], sp.Expr] | None = None) -> list[sp.Expr]:
+        return [
+            *sp.Add.make_args(self.masses[group]),
+            *((mass or _mass)(run, self.k) for run in self.runs[group]),
+        ]
 
     @property
     def ratio(self) -> sp.Expr:
-        controls, cases = (sp.Add(*self.terms(of)) for of in (0, 1))
+        controls, cases = (sp.Add(*self.terms(group)) for group in Group)
         return sp.oo if controls == 0 else cases / controls
 
 
@@ -49,7 +53,12 @@ def _cross(first: Level, second: Level, mass: Callable[[Lattice, sp.Expr], sp.Ex
     """It is multiplied out, so that a component which both laws have cancels."""
     sides = ((1, first, second), (-1, second, first))
     return sp.Add(
-        *(side * a * b for side, top, low in sides for a in top.terms(1, mass) for b in low.terms(0, mass))
+        *(
+            side * a * b
+            for side, top, low in sides
+            for a in top.terms(CASES, mass)
+            for b in low.terms(CONTROLS, mass)
+        )
     )
 
 
@@ -127,18 +136,18 @@ class Block(NamedTuple):
         return self._replace(first=turn) if self.trend > 0 else self._replace(last=turn - 1)
 
 
-def mass_of(blocks: Sequence[Block], of: int) -> sp.Expr:
-    """The mass of the controls (0) or the cases (1) in blocks that rise."""
+def mass_of(blocks: Sequence[Block], group: Group) -> sp.Expr:
+    """A group's mass in some blocks, which are in rising order."""
     ranges: dict[Lattice, list[list[sp.Expr]]] = {}
     for block in blocks:
-        for run in block.runs[of]:
+        for run in block.runs[group]:
             own = ranges.setdefault(run, [])
             if own and own[-1][1] == block.first - 1:
                 own[-1][1] = block.last
             else:
                 own.append([block.first, block.last])
     inside = (_mass_between(run, *ends) for run, own in ranges.items() for ends in own)
-    return sp.Add(*(block.masses[of] for block in blocks), *inside)
+    return sp.Add(*(block.masses[group] for block in blocks), *inside)
 
 
 def _mass_between(run: Lattice, first: sp.Expr, last: sp.Expr) -> sp.Expr:
@@ -149,15 +158,15 @@ def _mass_between(run: Lattice, first: sp.Expr, last: sp.Expr) -> sp.Expr:
 
 def masses_above(blocks: Sequence[Block], level: Level, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
     parts = [part for block in blocks if (part := block.above(level, closed))]
-    return mass_of(parts, 0), mass_of(parts, 1)
+    return mass_of(parts, CONTROLS), mass_of(parts, CASES)
 
 
-def level_holding(blocks: Sequence[Block], mass: sp.Expr, laws: Sequence[int]) -> Level:
-    """The least level above which these laws together have at most this mass, which is less than all they have."""
+def level_holding(blocks: Sequence[Block], mass: sp.Expr, groups: Sequence[Group]) -> Level:
+    """The least level above which these groups together have at most this mass, which is less than all they have."""
 
     def excess(level: Level, closed: bool = True) -> sp.Expr:
         parts = [part for block in blocks if (part := block.above(level, closed))]
-        return sp.Add(*(mass_of(parts, of) for of in laws)) - mass
+        return sp.Add(*(mass_of(parts, group) for group in groups)) - mass
 
     def passes(level: Level) -> bool:
         return is_positive(excess(level))

@@ -16,6 +16,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, compare, gathered
 from rocsym.errors import ParameterError
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.ratios.atoms.levels import limit_of
 from rocsym.ratios.atoms.shared import Shared
 from rocsym.ratios.atoms.turns import blocks_of, never_negative, step_gain
@@ -33,6 +34,9 @@ class Point(NamedTuple):
     controls: sp.Expr
     cases: sp.Expr
 
+    def mass(self, group: Group) -> sp.Expr:
+        return self.cases if group is CASES else self.controls
+
     @property
     def ratio(self) -> sp.Expr:
         return sp.oo if self.controls == 0 else self.cases / self.controls
@@ -46,9 +50,9 @@ class Tail:
     start: sp.Expr
     trend: int
 
-    def runs(self, of: int) -> tuple[Lattice, ...]:
+    def runs(self, group: Group) -> tuple[Lattice, ...]:
         return tuple(
-            run.starting_at(self.start) for run in self.laws[of].runs if is_at_most(self.start, run.high)
+            run.starting_at(self.start) for run in self.laws[group].runs if is_at_most(self.start, run.high)
         )
 
     @property
@@ -58,18 +62,18 @@ class Tail:
     @property
     def limit(self) -> sp.Expr | None:
         """What the ratio tends to and never reaches, if it goes on moving for ever."""
-        own, other = (tuple(run for run in self.runs(of) if run.high == sp.oo) for of in (0, 1))
+        own, other = (tuple(run for run in self.runs(group) if run.high == sp.oo) for group in Group)
         return limit_of((own, other)).ratio if own and other and self.trend else None
 
     def ratio_at(self, k: sp.Expr) -> sp.Expr:
         if k == K:
-            return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(of))) for of in (0, 1))).ratio
+            return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(group))) for group in Group)).ratio
         return Point(k, *(law.mass(k) for law in self.laws)).ratio
 
     @property
     def _factor(self) -> sp.Expr | None:
         """By which the ratio grows at each step, if that is always the same."""
-        runs = self.runs(0), self.runs(1)
+        runs = self.runs(CONTROLS), self.runs(CASES)
         if any(len(each) != 1 for each in runs) or runs[0][0].high != runs[1][0].high:
             return None
         factor = factored(runs[1][0].step(K) / runs[0][0].step(K))
@@ -124,7 +128,11 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
             run.high + 1 for run in law.runs if any(is_below(run.high, each.high) for each in law.runs)
         ]
     flat = Tail(laws, max(starts, key=by_value), 0)
-    gains = [(step_gain(first, second), first, second) for first in flat.runs(0) for second in flat.runs(1)]
+    gains = [
+        (step_gain(first, second), first, second)
+        for first in flat.runs(CONTROLS)
+        for second in flat.runs(CASES)
+    ]
     if controls == cases or all(known_equal(gain, 0) for gain, _, _ in gains):
         return flat
     ends = [run.high for run in gains[0][1:]]
@@ -207,8 +215,8 @@ def _ranking(controls: Parts, cases: Parts, most: int) -> Ranking:
             start = tail.reaching(extreme, strictly=False, most=tail.start + most + 1)
             tail = Tail(tail.laws, start, tail.trend)
             points = points_before(controls, cases, tail, most)
-    if tail and not (tail.trend and tail.runs(0) and tail.runs(1)):
-        points.append(Point(zero, *(sp.Add(*(run.total for run in tail.runs(of))) for of in (0, 1))))
+    if tail and not (tail.trend and tail.runs(CONTROLS) and tail.runs(CASES)):
+        points.append(Point(zero, *(sp.Add(*(run.total for run in tail.runs(group))) for group in Group)))
         tail = None
     points += [Point(zero, weight, zero) for weight, _ in controls.densities]
     points += [Point(zero, zero, weight) for weight, _ in cases.densities]
@@ -247,16 +255,14 @@ def _points_and_rest(controls: Parts, cases: Parts) -> list[Point]:
 def _relabelled(points: list[Point], tail: Tail | None) -> Ranking:
     falls = tail is not None and tail.trend < 0
     keys = {point: by_value(point.ratio) for point in points}
-    groups = [
-        list(group) for _, group in groupby(sorted(points, key=keys.__getitem__, reverse=falls), keys.get)
-    ]
+    ties = [list(tie) for _, tie in groupby(sorted(points, key=keys.__getitem__, reverse=falls), keys.get)]
     start = tail.start if tail else sp.S.Zero
     ratios, atoms = {}, ([], [])  # type: ignore[var-annotated]
-    for place, group in enumerate(groups, -len(groups)):
-        label = sp.oo if tail and group[0].ratio == (0 if falls else sp.oo) else start + place
-        ratios[label] = group[0].ratio
-        for of in (0, 1):
-            if (mass := sp.Add(*(point[of + 1] for point in group))) != 0:
-                atoms[of].append((label, mass))
-    first, second = (Parts(tuple(atoms[of]), tail.runs(of) if tail else ()) for of in (0, 1))
+    for place, tie in enumerate(ties, -len(ties)):
+        label = sp.oo if tail and tie[0].ratio == (0 if falls else sp.oo) else start + place
+        ratios[label] = tie[0].ratio
+        for group in Group:
+            if (mass := sp.Add(*(point.mass(group) for point in tie))) != 0:
+                atoms[group].append((label, mass))
+    first, second = (Parts(tuple(atoms[group]), tail.runs(group) if tail else ()) for group in Group)
     return Ranking((first, second), ratios, tail)

@@ -8,20 +8,21 @@ from rocsym.calculus.summation.rates import Rates
 from rocsym.calculus.summation.sums import Statistic, TwoLaws
 from rocsym.distributions.parts import Parts, gathered
 from rocsym.distributions.tallied import parts_of_tally
+from rocsym.groups import CASES, CONTROLS, Group
 
 
 @dataclass(frozen=True)
 class Shared:
-    """Two laws, of which the first (0) or the second (1) is a long tally, and its rows at which both have mass."""
+    """Two laws, of which that of `group` is a long tally, and its rows at which both have mass."""
 
     laws: tuple[Parts, Parts]
-    of: int
+    group: Group
     rows: tuple[int, ...]
 
     @classmethod
     def between(cls, first: Parts, second: Parts) -> "Shared | None":
-        of, laws = int(not first.tally), (first, second)
-        own, other, tally = laws[of], laws[1 - of], laws[of].tally
+        group, laws = CONTROLS if first.tally else CASES, (first, second)
+        own, other, tally = laws[group], laws[group.other], laws[group].tally
         if tally is None or other.tally:
             return None
         numbers = [value for value, _ in other.atoms] + [
@@ -32,28 +33,28 @@ class Shared:
         rows = {own.place(value) for value, _ in other.atoms if own.single(value) != 0}
         for run in other.runs:
             rows.update(tally.whole_rows(own.place(run.low), own.place(run.high + sp.S.Half)))
-        return cls(laws, of, tuple(sorted(rows)))
+        return cls(laws, group, tuple(sorted(rows)))
 
     @property
     def share(self) -> sp.Expr:
         """The tally's mass in the shared rows."""
-        tally = self.laws[self.of].tally
+        tally = self.laws[self.group].tally
         assert tally is not None
         return tally.share(tally.counts[list(self.rows)].sum())
 
     def _with(self, law: Parts) -> tuple[Parts, Parts]:
-        return (self.laws[0], law) if self.of else (law, self.laws[1])
+        return (self.laws[CONTROLS], law) if self.group is CASES else (law, self.laws[1])
 
     def within(self) -> tuple[Parts, Parts]:
         """The pair, with the tally given that its value is shared."""
-        tally = self.laws[self.of].tally
+        tally = self.laws[self.group].tally
         assert tally is not None
         return self._with(parts_of_tally(tally.only(self.rows)))
 
     def lumped(self) -> tuple[Parts, Parts]:
         """The pair with the same likelihood ratio, in which all the tally's other values are one."""
-        own, shared = self.laws[self.of], set(self.rows)
-        atoms = list(self.within()[self.of].atoms) if self.rows else []
+        own, shared = self.laws[self.group], set(self.rows)
+        atoms = list(self.within()[self.group].atoms) if self.rows else []
         lump = next((row for row in range(len(own.atoms)) if row not in shared), None)
         rest = [] if lump is None else [(own.atoms[lump][0], 1 - self.share)]
         share = self.share
@@ -65,23 +66,23 @@ class Shared:
 
         def per_mass(*rates: Rates) -> sp.Expr:
             scaled = (
-                Rates(each.mass * (share if of == self.of else 1), zero, zero)
-                for of, each in enumerate(rates)
+                Rates(each.mass * (share if group == self.group else 1), zero, zero)
+                for group, each in zip(Group, rates, strict=True)
             )
-            return term(*scaled) / rates[self.of].mass
+            return term(*scaled) / rates[self.group].mass
 
-        return TwoLaws(self.within()).mean(self.of, per_mass, closed=False) if self.rows else zero
+        return TwoLaws(self.within()).mean(self.group, per_mass, closed=False) if self.rows else zero
 
-    def alone(self, of: int) -> sp.Expr:
+    def alone(self, group: Group) -> sp.Expr:
         """A law's mass where the other has none."""
-        if of == self.of:
+        if group == self.group:
             return 1 - self.share
-        return sp.S.Zero if self.is_covered else 1 - self.total(lambda *rates: rates[of].mass)
+        return sp.S.Zero if self.is_covered else 1 - self.total(lambda *rates: rates[group].mass)
 
     @property
     def is_covered(self) -> bool:
         """Whether the tally has every value of the other law."""
-        other = self.laws[1 - self.of]
+        other = self.laws[self.group.other]
         if other.densities or not all(run.has_at_most(len(self.rows)) for run in other.runs):
             return False
         wholes = {k for run in other.runs for k in range(run.low, run.high + 1)}

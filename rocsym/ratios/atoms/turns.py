@@ -14,6 +14,7 @@ from rocsym.calculus.summation.balls import at_wholes, ball
 from rocsym.distributions.lattice import Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, gathered
 from rocsym.errors import ParameterError
+from rocsym.groups import Group
 from rocsym.numeric import work
 from rocsym.ratios.atoms.levels import Block, Runs, order
 
@@ -94,10 +95,10 @@ class _Term(NamedTuple):
 def _terms(runs: Runs) -> list[_Term]:
     """A component that both laws have cancels here exactly, which no ball could show."""
     weights: dict[Lattice, list[sp.Expr]] = {}
-    for of in (0, 1):
-        for run in runs[of]:
+    for group in Group:
+        for run in runs[group]:
             plain = replace(run, weight=sp.S.One, skipped=sp.S.Zero)
-            weights.setdefault(plain, [sp.S.Zero, sp.S.Zero])[of] += run.weight
+            weights.setdefault(plain, [sp.S.Zero, sp.S.Zero])[group] += run.weight
     terms = (
         _Term(weights[first][0] * weights[second][1] - weights[first][1] * weights[second][0], first, second)
         for first, second in combinations(weights, 2)
@@ -109,7 +110,7 @@ def _monotone(whole: Block) -> list[Block]:
     terms = _terms(whole.runs) if whole.first != whole.last else []
     if not terms:
         return [whole]
-    changes = [next(group) for _, group in groupby(_trends(whole, terms), key=lambda change: change[1])]
+    changes = [next(same) for _, same in groupby(_trends(whole, terms), key=lambda change: change[1])]
     ends = [*(start - 1 for start, _ in changes[1:]), whole.last]
     return [
         whole._replace(first=start, last=end, trend=trend)

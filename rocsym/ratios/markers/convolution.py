@@ -23,11 +23,11 @@ from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out
 from rocsym.distributions.parts import gathered
 from rocsym.errors import DerivationError
+from rocsym.groups import Group
 from rocsym.ratios.markers.summands import (
-    DENSITY,
-    LAWS,
     Marker,
     Masses,
+    Quantity,
     Summand,
     atom_mass,
     level_density,
@@ -76,7 +76,7 @@ class Convolution(Summand):
 
     @property
     def masses(self) -> Masses:
-        return tuple(self.marker.masses[law] * self.rest.masses[law] for law in LAWS)
+        return tuple(self.marker.masses[group] * self.rest.masses[group] for group in Group)
 
     @cached_property
     def breaks(self) -> list[sp.Expr]:
@@ -95,11 +95,12 @@ class Convolution(Summand):
         )
         return low, high
 
-    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
-        key = what, law, level, start
+    def at(self, what: Quantity, group: Group, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        key = what, group, level, start
         if key not in self._found:
             shifted = (
-                atom_mass(height, mass, law) * self.rest.at(what, law, level - height, _sum(start, -height))
+                atom_mass(height, mass, group)
+                * self.rest.at(what, group, level - height, _sum(start, -height))
                 for height, mass in self.marker.atoms
             )
             spread = (
@@ -108,20 +109,22 @@ class Convolution(Summand):
                 for band in self.rest.bands
             )
             jumps = (
-                atom_mass(height, mass, law) * level_density(stretch, law, level - height)
-                for height, mass in (self.rest.atoms if what == DENSITY else [])
+                atom_mass(height, mass, group) * level_density(stretch, group, level - height)
+                for height, mass in (self.rest.atoms if what == Quantity.DENSITY else [])
                 for stretch in self.marker.stretches
                 if is_at_most(stretch.floor + height, start) and is_below(start, stretch.ceiling + height)
             )
             self._found[key] = sp.Add(*shifted, *spread, *jumps)
         return self._found[key]
 
-    def _formula(self, what: str, law: int, band: tuple[sp.Expr, sp.Expr], level: sp.Expr) -> sp.Expr:
+    def _formula(
+        self, what: Quantity, group: Group, band: tuple[sp.Expr, sp.Expr], level: sp.Expr
+    ) -> sp.Expr:
         """The rest's, on one of its bands."""
         variable = dummy("z", f"the level of sum {self.depth}")
-        if (key := (what, law, band)) not in self._found:
+        if (key := (what, group, band)) not in self._found:
             with between(variable, *band):
-                formula = self.rest.at(what, law, variable, band[0])
+                formula = self.rest.at(what, group, variable, band[0])
                 self._found[key] = neat(formula) if is_plain(formula) else formula
         return safe.replace(self._found[key], {variable: level})
 
@@ -129,8 +132,8 @@ class Convolution(Summand):
         self,
         stretch: Stretch,
         band: tuple[sp.Expr, sp.Expr],
-        what: str,
-        law: int,
+        what: Quantity,
+        group: Group,
         level: sp.Expr,
         start: sp.Expr,
     ) -> sp.Expr:
@@ -147,12 +150,12 @@ class Convolution(Summand):
         if known_equal(low, high):
             return sp.S.Zero
         own = dummy("y", f"the marker of sum {self.depth}")
-        inner = self._formula(what, law, band, level - own)
+        inner = self._formula(what, group, band, level - own)
         ends = [stretch.point_at(each) for each in (low, high)][:: stretch.trend]
         if not inner.has(own):
-            return inner * stretch.pieces[law].mass(*ends)
+            return inner * stretch.pieces[group].mass(*ends)
         with unrecorded():
-            closed = attempt(_in_closed_form, stretch, law, inner, own, low, high)
+            closed = attempt(_in_closed_form, stretch, group, inner, own, low, high)
         if closed is not None:
             return closed
         if inner.has(sp.Integral):
@@ -160,16 +163,16 @@ class Convolution(Summand):
                 "the law of this likelihood ratio needs more than one convolution without a closed form, "
                 "which is the limit; use fewer markers that are not normal or exponential"
             )
-        body = stretch.pieces[law].density * safe.replace(inner, {own: stretch.level})
+        body = stretch.pieces[group].density * safe.replace(inner, {own: stretch.level})
         return integral(safe.replace(body, {X: own}), own, *ends)
 
 
 def _in_closed_form(
-    stretch: Stretch, law: int, inner: sp.Expr, own: sp.Symbol, low: sp.Expr, high: sp.Expr
+    stretch: Stretch, group: Group, inner: sp.Expr, own: sp.Symbol, low: sp.Expr, high: sp.Expr
 ) -> sp.Expr:
     """Over the marker's Λ, whose density is often plainer than the marker's."""
     with between(own, stretch.floor, stretch.ceiling):
-        density = level_density(stretch, law, own)
+        density = level_density(stretch, group, own)
         if not is_plain(density) or not is_plain(inner) or size(inner) > _LONGEST_TO_INTEGRATE:
             decline()
         terms = multiplied_out(density * inner, own) if inner.has(NormalCDF) else None

@@ -20,6 +20,7 @@ from rocsym.distributions.base import Continuous
 from rocsym.distributions.families.gamma_group import Gamma
 from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint_matrices import Pencil, Polynomial
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.ratios.markers.components import Normals
 from rocsym.ratios.markers.transforms import S, closed_transform
 from rocsym.ratios.stretches import Stretch
@@ -64,17 +65,21 @@ class Squares:
     def _gap(self) -> sp.Expr:
         return factored(1 - 2 * self.w)
 
-    def terms(self, law: int) -> list[Term]:
-        return [(factored(self.w / self._gap**law), self.df, factored(self.v / self._gap ** (3 * law)))]
+    def terms(self, group: Group) -> list[Term]:
+        tilt = self._gap if group is CASES else sp.S.One
+        return [(factored(self.w / tilt), self.df, factored(self.v / tilt**3))]
 
-    def shift(self, law: int) -> sp.Expr:
-        return self.df * safe.log(self._gap) / 2 + self.v * (1 / self._gap**2 if law else -1 / self._gap) / 2
+    def shift(self, group: Group) -> sp.Expr:
+        return (
+            self.df * safe.log(self._gap) / 2
+            + self.v * (1 / self._gap**2 if group is CASES else -1 / self._gap) / 2
+        )
 
     def vertex(self) -> sp.Expr | None:
         """The one value of Λ at which its law is not smooth, if there is one."""
         if is_zero(self.w):
             return sp.S.Zero if is_zero(self.v) else None
-        return self.shift(0) - self.v / (4 * self.w)
+        return self.shift(CONTROLS) - self.v / (4 * self.w)
 
     def affinity(self, t: sp.Expr) -> sp.Expr:
         return _affinity(self.w, self.df, self.v, t)
@@ -116,14 +121,15 @@ class Correlated:
         ends = (self.pencil.determinant.subs({0: s}) for s in (1, 0))
         return safe.log(safe.hold_awkward(factored(self.pencil.ring.quotient(*ends))))
 
-    def shift(self, law: int) -> sp.Expr:
-        return (self.log_volumes + (2 * law - 1) * self.pencil.at(*self.pencil.form, law)) / 2
+    def shift(self, group: Group) -> sp.Expr:
+        distance = self.pencil.at(*self.pencil.form, int(group))
+        return (self.log_volumes + (distance if group is CASES else -distance)) / 2
 
     def moment(self, s: sp.Expr, n: int) -> sp.Expr:
         """The n-th derivative of exp K at s."""
         pencil, determinant = self.pencil, self.pencil.determinant
         if s == 1 and n < 2:
-            return (self.shift(1) - pencil.at(determinant.derivative(0), determinant, 1) / 2) ** n
+            return (self.shift(CASES) - pencil.at(determinant.derivative(0), determinant, 1) / 2) ** n
         volume, top, bottom = (
             sp.Add(*(c * S**k for k, c in enumerate(pencil.ring.coefficients(each))))
             for each in (determinant, *pencil.form)
@@ -158,9 +164,9 @@ class Correlated:
         above, below = (sp.Add(*(c * root**n for n, c in enumerate(each))) for each in lists[1:])
         return [factored(above / below)]
 
-    def terms(self, law: int) -> list[Term]:
+    def terms(self, group: Group) -> list[Term]:
         s, (top, bottom) = self.pencil.ring.variable, self.pencil.form
-        own, other = (s, s - 1)[:: -1 if law else 1]
+        own, other = (s, s - 1)[:: -1 if group is CASES else 1]
         found = [(sp.S.Zero, sp.S.One, normal)] if (normal := self._leading(0)) != 0 else []
         for factor, times in self._factors:
             shifted = factor.gcd(bottom)
@@ -181,7 +187,7 @@ class Correlated:
     def affinity(self, t: sp.Expr) -> sp.Expr:
         determinant, (top, bottom) = self.pencil.determinant, self.pencil.form
         if determinant.degrees()[0] > _HIGHEST_DEGREE and not self.pencil.ring.unknowns:
-            return sp.Mul(*(_affinity(*term, t) for term in self.terms(0)))
+            return sp.Mul(*(_affinity(*term, t) for term in self.terms(CONTROLS)))
         s, *others = determinant.context().gens()
         half = (s**0 / 2).leading_coefficient()
 

@@ -1,8 +1,9 @@
-"""The law of a log likelihood ratio Λ where it is finite, under the controls (law 0) and the cases (law 1)."""
+"""The law of a log likelihood ratio Λ where it is finite, under the controls and the cases."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from math import prod
 
@@ -26,7 +27,7 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.monotone import slope_of
 from rocsym.distributions.parts import gathered
 from rocsym.distributions.pieces import in_order
-from rocsym.ratios.groups import CASES, CONTROLS
+from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.ratios.markers.quadratic import Correlated, Squares, Term
 from rocsym.ratios.markers.transforms import closed_transform, log_modulus, spans_of
 from rocsym.ratios.stretches import Stretch
@@ -38,13 +39,17 @@ from rocsym.special.quadratic_form import (
 )
 from rocsym.symbolic.implicit import Root, integral
 
-LAWS = CONTROLS, CASES
-ABOVE, UP_TO, DENSITY = "above", "up to", "density"
-"""What may be asked at a level: the mass above it, the mass up to it, and the density."""
-
 _MARKER = dummy("u", "a marker in a Fourier transform")
 
 Masses = tuple[sp.Expr, ...]
+
+
+class Quantity(Enum):
+    """What may be asked of a law at a level: the mass above it, the mass up to it, or the density."""
+
+    ABOVE = auto()
+    UP_TO = auto()
+    DENSITY = auto()
 
 
 def neat(expr: sp.Expr) -> sp.Expr:
@@ -75,7 +80,7 @@ class Summand(ABC):
         return []
 
     @abstractmethod
-    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+    def at(self, what: Quantity, group: Group, level: sp.Expr, start: sp.Expr) -> sp.Expr:
         """The value at a level that lies between `start`, included, and the next break."""
 
     @property
@@ -88,8 +93,8 @@ class Summand(ABC):
         return list(zip([-sp.oo, *self.breaks], [*self.breaks, sp.oo], strict=True))
 
 
-def atom_mass(level: sp.Expr, mass: sp.Expr, law: int) -> sp.Expr:
-    return neat(safe.exp(level) * mass) if law else mass
+def atom_mass(level: sp.Expr, mass: sp.Expr, group: Group) -> sp.Expr:
+    return neat(safe.exp(level) * mass) if group else mass
 
 
 class Component(Summand):
@@ -124,10 +129,10 @@ class Quadratic(Component):
     def forms(self) -> list[tuple[list[Term], sp.Expr]]:
         return [
             (
-                [term for block in self.blocks for term in block.terms(law)],
-                neat(self._offset + sp.Add(*(block.shift(law) for block in self.blocks))),
+                [term for block in self.blocks for term in block.terms(group)],
+                neat(self._offset + sp.Add(*(block.shift(group) for block in self.blocks))),
             )
-            for law in LAWS
+            for group in Group
         ]
 
     @property
@@ -162,21 +167,23 @@ class Quadratic(Component):
         signs = {sign(w) for w, _, _ in self.forms[CONTROLS][0]}
         return -sp.oo if -1 in signs else self.breaks[0], sp.oo if 1 in signs else self.breaks[0]
 
-    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
-        terms, shift = self.forms[law]
+    def at(self, what: Quantity, group: Group, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+        terms, shift = self.forms[group]
         if self.is_constant:
-            return self.shares[law] * int(what == (ABOVE if is_below(start, self._offset) else UP_TO))
+            return self.shares[group] * int(
+                what == (Quantity.ABOVE if is_below(start, self._offset) else Quantity.UP_TO)
+            )
         if self.has_one_formula:
-            kinds = {ABOVE: GeneralizedChiSquaredQ, UP_TO: GeneralizedChiSquaredP}
+            kinds = {Quantity.ABOVE: GeneralizedChiSquaredQ, Quantity.UP_TO: GeneralizedChiSquaredP}
             function = kinds.get(what, GeneralizedChiSquaredDensity)
-            return self.shares[law] * function(*(each for term in terms for each in term), level - shift)
-        if what == DENSITY:
-            return self.shares[law] * self._named_tail(False, law, X, start).diff(X).xreplace({X: level})
-        return self.shares[law] * self._named_tail(what == ABOVE, law, level, start)
+            return self.shares[group] * function(*(each for term in terms for each in term), level - shift)
+        if what == Quantity.DENSITY:
+            return self.shares[group] * self._named_tail(False, group, X, start).diff(X).xreplace({X: level})
+        return self.shares[group] * self._named_tail(what == Quantity.ABOVE, group, level, start)
 
-    def _named_tail(self, upper: bool, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+    def _named_tail(self, upper: bool, group: Group, level: sp.Expr, start: sp.Expr) -> sp.Expr:
         """For a single term."""
-        (term,), shift = self.forms[law]
+        (term,), shift = self.forms[group]
         w, df, v = map(safe.hold_awkward, term)
         if not self.breaks:
             return NormalCDF((-1 if upper else 1) * (level - shift) / sp.sqrt(v))
@@ -222,18 +229,20 @@ class Marker(Component):
         levels = [level for level, _ in self.points]
         return in_order([*levels, *ends]) if ends else levels
 
-    def at(self, what: str, law: int, level: sp.Expr, start: sp.Expr) -> sp.Expr:
+    def at(self, what: Quantity, group: Group, level: sp.Expr, start: sp.Expr) -> sp.Expr:
         total = sp.S.Zero
         for height, mass in self.points:
-            if what == (ABOVE if is_below(start, height) else UP_TO):
-                total += atom_mass(height, mass, law)
+            if what == (Quantity.ABOVE if is_below(start, height) else Quantity.UP_TO):
+                total += atom_mass(height, mass, group)
         for stretch in self.stretches:
             if is_at_most(stretch.ceiling, start) or is_below(start, stretch.floor):
-                total += stretch.mass(law) * int(what == (ABOVE if is_below(start, stretch.floor) else UP_TO))
-            elif what == DENSITY:
-                total += level_density(stretch, law, level)
+                total += stretch.mass(group) * int(
+                    what == (Quantity.ABOVE if is_below(start, stretch.floor) else Quantity.UP_TO)
+                )
+            elif what == Quantity.DENSITY:
+                total += level_density(stretch, group, level)
             else:
-                total += stretch.mass_beyond(stretch.point_at(level), law, what == ABOVE)
+                total += stretch.mass_beyond(stretch.point_at(level), group, what == Quantity.ABOVE)
         return total
 
     def _closed_affinity(self, t: sp.Expr) -> sp.Expr:
@@ -263,20 +272,23 @@ class Marker(Component):
         return transform(sp.cos) ** 2 + transform(sp.sin) ** 2
 
 
-def level_density(stretch: Stretch, law: int, level: sp.Expr) -> sp.Expr:
+def level_density(stretch: Stretch, group: Group, level: sp.Expr) -> sp.Expr:
     """The stretch's part of the density of Λ, at a level that it passes."""
     point = stretch.point_at(level)
     if point.has(Root) or not level.is_Dummy:
-        ratio = stretch.trend * stretch.pieces[law].density / slope_of(stretch.level, X)
+        ratio = stretch.trend * stretch.pieces[group].density / slope_of(stretch.level, X)
         return safe.replace(ratio, {X: point})
-    return neat(safe.exp(law * level) * neat(stretch.mass_beyond(point, CONTROLS, above=False)).diff(level))
+    return neat(
+        (safe.exp(level) if group is CASES else 1)
+        * neat(stretch.mass_beyond(point, CONTROLS, above=False)).diff(level)
+    )
 
 
 def of_marker(stretches: Sequence[Stretch]) -> Marker:
     """From all the stretches of a continuous marker."""
     finite = [each for each in stretches if not each.level.is_infinite]
     shares = tuple(
-        neat(1 - sp.Add(*(each.mass(law) for each in stretches if each not in finite))) for law in LAWS
+        neat(1 - sp.Add(*(each.mass(group) for each in stretches if each not in finite))) for group in Group
     )
     flat = gathered((neat(each.level), neat(each.mass(CONTROLS))) for each in finite if not each.trend)
     moving = tuple(each for each in finite if each.trend)
