@@ -36,6 +36,8 @@ def align_gammas(expr: sp.Expr) -> sp.Expr:
     """Write Γ(k + 1) as kΓ(k), and likewise ψ, where both arguments occur."""
     rewritten = {}
     found = safe.distinct_parts(expr, sp.gamma, sp.polygamma)
+    free = expr.free_symbols if found else set()
+    found = {each for each in found if each.free_symbols <= free}  # a bound variable must stay in its scope
     gammas = {each.args[0]: each for each in found if isinstance(each, sp.gamma)}
     for argument, (anchor, shift) in _shifts(list(gammas)).items():
         rewritten[gammas[argument]] = gammas[anchor] * sp.Mul(*_steps(anchor, shift)) ** sp.sign(shift)

@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import rocsym
@@ -15,8 +16,14 @@ from rocsym.errors import ConditionError, ParameterError
 from rocsym.symbolic.text import to_text
 
 
-def _privacy_delta(curve: Curve, epsilon: object) -> Any:
-    return rocsym.privacy_delta(curve.controls, curve.cases, epsilon)
+def _of_its_laws(measure: Callable[..., Any]) -> Callable[..., Any]:
+    """A measure of two laws p and q, as one of a curve whose controls are p and whose cases are q."""
+
+    def of_curve(curve: Curve, **named: object) -> Any:
+        return measure(curve.controls, curve.cases, **named)
+
+    of_curve.__signature__ = inspect.signature(partial(measure, None))  # type: ignore[attr-defined]
+    return of_curve
 
 
 def _tradeoff_curve(curve: Curve, at: object = None) -> Any:
@@ -33,12 +40,17 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "auc_variance": rocsym.auc_variance,
     "average_precision": rocsym.average_precision,
     "best_threshold": rocsym.best_threshold,
+    "chernoff_information": _of_its_laws(rocsym.chernoff_information),
     "equal_error_rate": rocsym.equal_error_rate,
+    "h_measure": rocsym.h_measure,
+    "hellinger_distance": _of_its_laws(rocsym.hellinger_distance),
     "is_proper": rocsym.is_proper,
-    "privacy_delta": _privacy_delta,
+    "privacy_delta": _of_its_laws(rocsym.privacy_delta),
+    "renyi_divergence": _of_its_laws(rocsym.renyi_divergence),
     "roc": _value,
     "sensitivity": rocsym.sensitivity,
     "specificity": rocsym.specificity,
+    "total_variation": _of_its_laws(rocsym.total_variation),
     "tradeoff_curve": _tradeoff_curve,
     "youden": rocsym.youden,
 }
@@ -62,15 +74,19 @@ def read_measure(reader: LawReader, node: ast.expr) -> Callable[[Curve], Any]:
         reader.parameters |= value.free_symbols
         return value
 
-    args = [argument(each) for each in call.args]
-    named = {str(keyword.arg).lower(): argument(keyword.value) for keyword in call.keywords}
     signature = inspect.signature(measure)
     try:
-        signature.bind(None, *args, **named)
+        given = signature.bind(
+            None, *call.args, **{str(each.arg).lower(): each.value for each in call.keywords}
+        )
     except TypeError:
         expected = ", ".join(list(signature.parameters)[1:]) or "none"
         raise ParameterError(f"cannot use {shown(node)}; the arguments of {typed} are: {expected}") from None
-    return lambda curve: measure(curve, *args, **named)
+    named = {
+        name: reader.law(each) if name == "cost" else argument(each)
+        for name, each in list(given.arguments.items())[1:]
+    }
+    return lambda curve: measure(curve, **named)
 
 
 class Measured(NamedTuple):

@@ -23,6 +23,7 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log, square_root
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.terms import polynomial
 from rocsym.calculus.summation.balls import ball
@@ -42,6 +43,7 @@ from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.steps import Step
 
 _UNIT = S, sp.S.Zero, sp.S.One
+_LONGEST_IN_A_ROOT = 100
 
 
 def chernoff_information(p: Law, q: Law, base: object = sp.E) -> Result:
@@ -62,7 +64,7 @@ def _chernoff(pair: Pair, closed: bool) -> sp.Expr:
     if best is not None:
         with about(MELLIN(best)):
             return -split_log(tidy(pair.mellin(best, closed)))
-    if _is_a_series_of_numbers(pair, closed):
+    if _is_better_searched(pair, closed):
         least = Convolved("least value of M", _least, pair.controls, pair.cases)
         return note("a search along the slope of M", -sp.log(least))
     with between(*_UNIT), about(MELLIN(S)):
@@ -104,12 +106,13 @@ def _zero_of(slope: sp.Expr) -> sp.Expr:
     return note("where the slope of M is zero", best, S)
 
 
-def _is_a_series_of_numbers(pair: Pair, closed: bool) -> bool:
-    """Such a sum cannot be evaluated inside a root."""
+def _is_better_searched(pair: Pair, closed: bool) -> bool:
+    """Whether there are numbers for all parameters, and M is a series or too long to stand inside a root."""
     if pair.controls.free_symbols or pair.cases.free_symbols:
         return False
     with unrecorded():
-        return pair.mellin(sp.Rational(1, 3), closed).has(sp.Sum, LongSum)
+        sample = pair.mellin(sp.Rational(1, 3), closed)
+    return sample.has(sp.Sum, LongSum) or size(sample) > _LONGEST_IN_A_ROOT
 
 
 def _moment(controls: Law, cases: Law, n: int, s: sp.Expr) -> sp.Expr:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from rocsym.distributions.base import Law
+from rocsym.distributions.base import Distribution, Law
 from rocsym.distributions.joint import Joint
 from rocsym.errors import ParameterError
 from rocsym.pairs.atoms import pair_of_one_marker
@@ -39,6 +39,7 @@ def pair_of(controls: Law, cases: Law) -> Pair:
     """A pair keeps what it finds, so each case of a derivation needs its own."""
     if isinstance(controls, Joint) and isinstance(cases, Joint):
         return MarkerPair(controls, cases)
+    assert isinstance(controls, Distribution) and isinstance(cases, Distribution)
     return pair_of_one_marker(controls, cases)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from flint import arb
 
+from rocsym.algebra import safe
 from rocsym.algebra.cases import about, attempt, explore, is_at_most, is_coarse, note
 from rocsym.algebra.variables import X
 from rocsym.calculus.summation.balls import column
@@ -29,13 +30,14 @@ from rocsym.paths.polygons.threshold import AtomPath, RankedPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.atoms.ranking import TooManyRanked, ranking
 from rocsym.ratios.atoms.shared import Shared
-from rocsym.symbolic.discrete import LongSum
+from rocsym.symbolic.discrete import Data, LongSum, Lookup
 from rocsym.symbolic.implicit import Guide
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
 
 _MOST_RATIOS_WRITTEN_OUT = 40
+_MOST_TERMS_IN_A_SYMBOL = 100
 _RULE = "the sum over the values"
 
 
@@ -138,6 +140,8 @@ class AtomPair(Pair[Distribution]):
     def _integrate(self, f: RatioFunction, closed: bool) -> sp.Expr:
         if self._is_apart:
             return sp.S.Zero
+        if self._shared_rows and (table := self._as_table(f, len(self._shared_rows.rows))):
+            return table
         if self._shared_rows:
             return note(_RULE, self._shared_rows.total(lambda q, p: p.mass * f.per_mass(p.mass / q.mass)))
         series, singles = [], []
@@ -148,6 +152,15 @@ class AtomPair(Pair[Distribution]):
             elif place.runs_of(self._parts[CONTROLS]):
                 series.append(over_span(f, place, [place.runs_of(law) for law in self._parts], closed))
         return note(_RULE, sp.Add(*series, added(singles), self._over_densities(f, closed)))
+
+    def _as_table(self, f: RatioFunction, count: int) -> sp.Expr | None:
+        """A long sum in which f has one symbol, such as an order. It is worked out once that has a value."""
+        symbols, of_laws = f.expr.free_symbols - {RATIO}, self.controls.free_symbols | self.cases.free_symbols
+        if count <= _MOST_TERMS_IN_A_SYMBOL or len(symbols) != 1 or of_laws:
+            return None
+        return Lookup(
+            Data(f"sum of {count:,} terms", _sum_at, self.controls, self.cases, f.expr, *symbols), *symbols
+        )
 
     def _over_densities(self, f: RatioFunction, closed: bool) -> sp.Expr:
         if self._densities is None:
@@ -162,16 +175,21 @@ class AtomPair(Pair[Distribution]):
 class TallyPair(AtomPair):
     """Two laws on finitely many fractions, such as samples, in whole-number arithmetic on arrays."""
 
+    @property
+    def _tallies(self) -> "tuple[Tally, Tally]":
+        assert self.controls.tally and self.cases.tally
+        return self.controls.tally, self.cases.tally
+
     def path(self, order: Order) -> Path:
         from rocsym.paths.polygons.tallies import TallyPolygon  # loads NumPy
 
-        return TallyPolygon(self.controls.tally, self.cases.tally, order)
+        return TallyPolygon(*self._tallies, order)
 
     @cached_property
     def _ratios(self) -> "tuple[Tally, Tally]":
         from rocsym.ratios.atoms.tallies import ratio_tallies  # loads NumPy
 
-        return ratio_tallies(self.controls.tally, self.cases.tally)
+        return ratio_tallies(*self._tallies)
 
     @cached_property
     def _has_lattices(self) -> bool:
@@ -196,10 +214,21 @@ class TallyPair(AtomPair):
         count = len(ratios) - (ratios.value(-1) == sp.oo)
         if count > _MOST_RATIOS_WRITTEN_OUT and f.expr.free_symbols <= {RATIO}:
             return LongSum(f"sum of {count:,} terms", _mean_over, ratios, count, f.expr / RATIO)
+        if table := self._as_table(f, count):
+            return table
         require_listable(count)
         return note(
             _RULE, sp.Add(*(mass * f.per_mass(ratio) for ratio, mass in ratios.atoms() if ratio != sp.oo))
         )
+
+
+def _sum_at(
+    controls: Distribution, cases: Distribution, f: sp.Expr, symbol: sp.Symbol, value: sp.Expr
+) -> sp.Expr:
+    function = RatioFunction(safe.replace(f, {symbol: safe.hold_awkward(value)}))
+    return explore(lambda: pair_of_one_marker(controls, cases).over_shared(function, closed=False), ())[
+        0
+    ].value
 
 
 def _mean_over(ratios: "Tally", count: int, formula: sp.Expr) -> arb:

@@ -1,14 +1,14 @@
 """Two laws with densities: supports first, then tails, then integrals."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
-from rocsym.algebra.cases import attempt, between, decline, explore, facts, known_equal, note, unrecorded
+from rocsym.algebra.cases import attempt, between, decline, explore, known_equal, note, unrecorded
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
@@ -30,7 +30,6 @@ from rocsym.ratios.stretches import log_density
 from rocsym.symbolic.implicit import Guide, integral
 
 _LANDMARK_MASSES = (sp.Rational(1, 100), sp.Rational(1, 4), sp.S.Half)
-
 _Part = tuple[Piece, sp.Expr, sp.Expr, sp.Expr]
 """A piece of a law, a statistic, and the ends between which its mean is taken."""
 
@@ -168,10 +167,12 @@ class DensityPair(Pair[Continuous]):
         )
 
 
+@lru_cache(maxsize=8)
 def _as_one_piece(law: Continuous) -> Piece:
     """The first case is the general one, and the others are its limits."""
-    pieces = explore(law.pieces, facts())[0].value or decline()
-    return Piece(pieces[0].low, pieces[-1].high, everywhere(law.density_at, X))
+    pieces = explore(law.pieces, law.conditions)[0].value or decline()
+    (case,) = explore(lambda: everywhere(law.density_at, X), law.conditions)
+    return Piece(pieces[0].low, pieces[-1].high, case.value)
 
 
 def _as_integrals(parts: list[_Part]) -> sp.Expr:

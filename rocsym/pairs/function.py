@@ -1,8 +1,9 @@
 """A function f of the likelihood ratio t = f₁/f₀, and what the rules need to know of its form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import sympy as sp
 
@@ -21,6 +22,7 @@ from rocsym.pairs.growth import Growth, growth_of
 
 RATIO = dummy("t", "the likelihood ratio")
 _FAR_OUT = Approach(RATIO, sp.oo, -1)
+_Method = TypeVar("_Method", bound=Callable)
 
 
 class Monomial(NamedTuple):
@@ -60,6 +62,12 @@ class End(NamedTuple):
         return side * sp.oo if side else decline("it is not known whether the mean of f is finite")
 
 
+def _kept_without_symbols(method: _Method) -> _Method:
+    """Without symbols, what is known of f is the same in every case of every derivation."""
+    kept = lru_cache(maxsize=64)(method)
+    return cast(_Method, lambda f, *args: (method if f.expr.free_symbols - {RATIO} else kept)(f, *args))
+
+
 @dataclass(frozen=True)
 class RatioFunction:
     """`expr` is written in `RATIO`, and is real and finite wherever that is positive."""
@@ -69,7 +77,7 @@ class RatioFunction:
     @property
     def mean(self) -> sp.Expr:
         """What the steps call its mean."""
-        return sp.Function("E_0")(self.expr)
+        return sp.Function("E_q")(self.expr)
 
     def at(self, ratio: sp.Expr) -> sp.Expr:
         value = safe.replace(self.expr, {RATIO: ratio})
@@ -79,9 +87,13 @@ class RatioFunction:
         """f(t)/t, whose mean under the cases is that of f under the controls."""
         return RatioFunction(self.expr / RATIO).at(ratio)
 
+    @_kept_without_symbols
     def end(self, group: Group) -> End:
-        return (_end if self.expr.free_symbols - {RATIO} else _end_of_numbers)(self.expr, group)
+        per_mass = self.expr / RATIO if group == CASES else safe.replace(self.expr, {RATIO: 1 / RATIO})
+        with between(RATIO, sp.S.One, sp.oo):
+            return End(per_mass, attempt(_FAR_OUT.limit, per_mass), attempt(growth_of, per_mass, RATIO))
 
+    @_kept_without_symbols
     def monomials(self) -> dict[Monomial, sp.Expr] | None:
         """The coefficients, if f is a sum of powers of t times powers of ln t."""
         with between(RATIO, sp.S.Zero, sp.oo):
@@ -129,15 +141,6 @@ class RatioFunction:
 def _is_linear_in(expr: sp.Expr, part: sp.Expr) -> bool:
     """Whether the part stands in no function, such as a step, whose slope would hide it."""
     return not any(each != part and each.has(part) for each in expr.atoms(sp.Function, sp.Max, sp.Min))
-
-
-def _end(f: sp.Expr, group: Group) -> End:
-    per_mass = f / RATIO if group == CASES else safe.replace(f, {RATIO: 1 / RATIO})
-    with between(RATIO, sp.S.One, sp.oo):
-        return End(per_mass, attempt(_FAR_OUT.limit, per_mass), attempt(growth_of, per_mass, RATIO))
-
-
-_end_of_numbers = lru_cache(maxsize=64)(_end)  # without symbols it is the same in every case
 
 
 def with_plain_kinks(expr: sp.Expr) -> sp.Expr:

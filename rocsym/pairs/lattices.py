@@ -48,7 +48,7 @@ def by_tilting(controls: Parts, cases: Parts, term: Monomial) -> sp.Expr:
                     bases[sp.factor(exponent)] *= base**side
         return total + sp.Add(*(exponent * safe.log(base) for exponent, base in bases.items()))
 
-    tilt, (alpha, beta), slope = term.s - 1, own.counts.growth, log_ratio(K).diff(K)
+    tilt, (alpha, beta) = term.s - 1, own.counts.growth
     total, mean, z = own.weight, own.counts.mean, sp.S.One
     if tilt != 0:
         # Each step grows by the factor z, and the masses add up to the first of them times this series.
@@ -56,7 +56,8 @@ def by_tilting(controls: Parts, cases: Parts, term: Monomial) -> sp.Expr:
         series = safe.exp(alpha * z) if beta == 0 else safe.power(1 - beta * z, sp.cancel(-alpha / beta))
         total = safe.power(own.mass(own.low), term.s) * safe.power(other.mass(own.low), -tilt) * series
         mean = alpha * z / (1 - beta * z)
-    total *= log_ratio(own.shift + mean) ** term.n + (slope**2 * mean / (1 - beta * z) if term.n == 2 else 0)
+    variance = log_ratio(K).diff(K) ** 2 * mean / (1 - beta * z) if term.n == 2 else 0
+    total *= log_ratio(own.shift + mean) ** term.n + variance
     for point, _ in gathered((*cases.atoms, *controls.atoms)):
         first, second, counted = cases.mass(point), controls.mass(point), Parts(runs=(own,)).mass(point)
         total += first and second and first * term.function.per_mass(first / second)
@@ -122,8 +123,8 @@ def _rests(
             size *= safe.power(len(lattices[group]) * each.mass(K) / other.mass(K), growth.power)
             step *= safe.power(_greatest_quotient(each, other), growth.power)
         step *= ((j + 2) / (j + 1)) ** (2 * growth.logs)
-        rest = size * each.mass(K) * step / (1 - step), sp.Lt(step, 1, evaluate=False)
-        found.append((below, sp.Piecewise(rest, (sp.oo, True), evaluate=False)))
+        # There is no finite bound until the steps are below 1.
+        found.append((below, size * each.mass(K) * step / sp.Max(1 - step, 0, evaluate=False)))
     return found
 
 

@@ -47,8 +47,8 @@ class MarkerPair(Pair[Joint]):
     @property
     def _only(self) -> Pair | None:
         """The one marker in which the laws differ, if there is no other."""
-        first, *others = self._components or [None]
-        return first if isinstance(first, Pair) and not others else None
+        first = self._components[0] if len(self._components) == 1 else None
+        return first if isinstance(first, Pair) else None
 
     def guide(self, variable: sp.Symbol) -> Guide | None:
         if self.controls.free_symbols or self.cases.free_symbols:
@@ -106,7 +106,7 @@ class MarkerPair(Pair[Joint]):
 def _moment_of(component: Pair | Normals, term: Monomial, place: int) -> sp.Expr:
     if isinstance(component, Normals):
         return Correlated(component.pencil).moment(*term)
-    with about(sp.Function(f"E_{place}")(term.function.expr)):
+    with about(sp.Function(f"E_q{place}")(term.function.expr)):
         closed = attempt(component.moment, term)
         value = component.over_shared(term.function, closed=False) if closed is None else closed
     # A guide speaks for all integrals over X, and these have different laws.

@@ -16,7 +16,6 @@ from rocsym.distributions.parts import gathered, parts_of
 from rocsym.distributions.sample import Categorical
 from rocsym.groups import Group
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
-from rocsym.paths.log_ratio.formula import LogRatioPath
 from rocsym.ratios.markers.components import Normals, Single, differing
 from rocsym.ratios.markers.convolution import Convolution, require_few_breaks
 from rocsym.ratios.markers.counts import (
@@ -35,7 +34,7 @@ from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
 
-def reduction(controls: Joint, cases: Joint) -> MarkerLaws | LogRatioPath:
+def reduction(controls: Joint, cases: Joint) -> MarkerLaws | ConvolvedPath:
     found = differing(controls, cases)
     if len(found) == 1 and isinstance(found[0], Single):
         return found[0].laws

@@ -14,8 +14,9 @@ from rocsym.symbolic.steps import Step
 _LEGENDS = {
     ("F_0", "F_1"): "$F_0$ and $F_1$ are the distribution functions of controls and cases.",
     ("f_0", "f_1"): "$f_0$ and $f_1$ are the densities of controls and cases.",
-    ("f_p", "f_q"): r"$f_p$ and $f_q$ are the densities of the first and the second law in a divergence "
-    r"$\text{KL}(p \,\|\, q)$.",
+    ("f_p", "f_q"): r"$f_p$ and $f_q$ are the densities of the first and the second law in a divergence.",
+    ("E_q",): "$E_q$ is the mean, under the second law, of a function of the ratio $t = f_p/f_q$.",
+    ("M",): r"$M(s) = \int f_p^s f_q^{1 - s}$, for the densities or masses of the first and the second law.",
     (
         "H_X",
         "H_Y",

@@ -5,13 +5,14 @@ from typing import Any
 
 import sympy as sp
 
-from rocsym.symbolic.implicit import Evaluated
+from rocsym.symbolic.implicit import Evaluated, Integral
 
 
 class Sum(Evaluated, sp.Sum):
     """A sum over one index, which SymPy's own summation never rewrites or evaluates."""
 
     is_number = False  # or SymPy evaluates it merely to sort the terms of a sum
+    free_symbols = Integral.free_symbols
 
     def __new__(cls, term: sp.Expr, limits: tuple[sp.Expr, ...]) -> "Sum":
         built = sp.Expr.__new__(cls, term, sp.Tuple(*limits))

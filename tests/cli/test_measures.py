@@ -77,3 +77,10 @@ def test_compare_takes_directions_and_measures(capsys):
     assert [decimals[f"youden, {side}"] for side in ("first", "second")] == ["0.500", "0.250"]
     assert main(["compare", "beta(1, 3)", "beta(2, 6)", "--direction", "lower"]) == 2
     assert "pair of laws" in capsys.readouterr().err
+
+
+def test_divergences_take_the_controls_first(capsys):
+    measures = ["renyi_divergence(2)", "total_variation", "h_measure(0.5, cost=Uniform(0, 1))"]
+    options = [word for measure in measures for word in ("--measure", measure)]
+    decimals, _ = rows(capsys, "derive", "Uniform(0, 1)", "Uniform(0, 2)", *options, "--digits", "3")
+    assert list(decimals.values())[-3:] == ["0.693", "0.500", "0.333"]
