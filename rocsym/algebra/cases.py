@@ -4,6 +4,7 @@ A rule is written as if the parameters were numbers, and asks questions such as 
 Where the conditions do not settle a question, `explore` runs the rule once for each answer.
 """
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -134,11 +135,11 @@ def spend(effort: float = 1) -> None:
 
 
 @contextmanager
-def briefly() -> Iterator[None]:
+def briefly(most: float = math.inf) -> Iterator[None]:
     """For an attempt that may fail without harm: it gets a share of the effort, and cannot use up the rest."""
     effort = _current.get().effort
     before = effort[0]
-    effort[0] = share = before / 4
+    effort[0] = share = min(before / 4, most)
     try:
         yield
     finally:

@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, attempt, between, facts, is_zero, known, sign, signs
+from rocsym.algebra.cases import Declined, attempt, between, briefly, facts, is_zero, known, sign, signs
 from rocsym.algebra.continuity import breaks, operations_on
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.limits import allowed_moves, common_value
@@ -23,6 +23,7 @@ from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.text import to_text
 
 _WITH_CASES = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max)
+_EFFORT = 2000
 _CLOSED = (NONNEGATIVE, NONPOSITIVE)
 
 
@@ -145,7 +146,8 @@ def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp
     own = (
         [] if value.has(sp.nan, sp.zoo, sp.AccumBounds) else [value]
     )  # at a removable singularity there is none
-    with suppress(Declined):
+    # On a boundary that is not solved for a symbol, series seldom succeed, and grow fast.
+    with suppress(Declined), briefly(_EFFORT if facts().is_solved else _EFFORT / 10):
         moves = allowed_moves(symbol, symbol, conditions)
         sides = [_value_and_slope(_solved(safe.replace(expr, move))) for move in moves]
         height = common_value([*own, *(limit for limit, _ in sides)])

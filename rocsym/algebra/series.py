@@ -37,6 +37,7 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.powers import real_power
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.numeric import numeric_sign
@@ -62,7 +63,7 @@ class Series:
 
     @classmethod
     def of(cls, terms: dict[int, sp.Expr], order: int) -> "Series":
-        spend(len(terms))
+        spend(sum(1 + size(term) / 50 for term in terms.values()))
         tidied = {n: factored(term) for n, term in terms.items() if n < order}
         if any(term.has(sp.nan, sp.zoo, sp.oo, -sp.oo) for term in tidied.values()):
             decline()

@@ -378,6 +378,8 @@ def value_or_limit(oracle, point, moving, step):
             if near != far and not abs(near - far) <= 1e-12 * max(abs(near), 1e-3):
                 raise Unchecked  # a pole, or as slow an approach as that of 1/ln h
             found.append(near)
+    if n in moving:
+        raise Unchecked  # a formula may cancel its pole at a whole number
     if not found:
         raise Singular
     if len(set(found)) == 1 or max(found) - min(found) <= 1e-12 * max(abs(found[0]), 1e-3):
@@ -439,14 +441,14 @@ def _diff(chain, generator):
             slope, next_slope = (side * rise / _number(step) for rise in (middle - near, far - middle))
             if abs(slope - next_slope) > 1e-6 * max(abs(slope), 1e-3):
                 raise Unchecked  # a pole, or a vertical tangent
-            slopes.append(slope)
+            slopes.append(slope if abs(slope) > 10 * abs(next_slope - slope) else mp.zero)
             heights.append(near - side * slope * _number(step))
         heights += [] if centre is None else [centre]
         if not slopes or not max(heights) - min(heights) <= 1e-15 * max(1, abs(heights[0])):
             raise Outside
         if abs(slopes[0] - slopes[-1]) > 1e-6 * max(abs(slopes[0]), 1e-3):
             raise Outside
-        return slopes[0] if abs(slopes[0]) > 1e6 * _number(step) else mp.zero
+        return slopes[0] if abs(slopes[0]) > NOISE / _number(step) else mp.zero
 
     text = f"{chain.text}.diff({symbol})"
     return Chain(
