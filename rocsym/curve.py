@@ -17,7 +17,7 @@ from rocsym.constructions.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
 from rocsym.groups import CASES, CONTROLS, Group
-from rocsym.pairs import path_of
+from rocsym.pairs import pair_of
 from rocsym.paths.base import Order, Path
 from rocsym.result import Recipe, Result, derive, read_values
 from rocsym.result.formula_like import FormulaLike
@@ -116,7 +116,7 @@ class Curve(FormulaLike):
 
     def path(self) -> Path:
         """The test, within a case of a derivation."""
-        return path_of(self.controls, self.cases, self.order)
+        return pair_of(self.controls, self.cases).path(self.order)
 
     def swapped(self) -> "Curve":
         """The same test, looking for controls: this curve read from the opposite corner."""

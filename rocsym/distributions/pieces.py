@@ -44,6 +44,16 @@ class Piece:
         upper = high == self.high and self.above == 0
         return (self.tail_at(low, upper) - self.tail_at(high, upper)) * (1 if upper else -1)
 
+    def between(self, low: sp.Expr, high: sp.Expr) -> "Piece":
+        below, above = self.tail_at(low, upper=False), self.tail_at(high, upper=True)
+        return Piece(low, high, self.density, self.cdf, self.sf, below, above)
+
+    def weighted(self, weight: sp.Expr, under: sp.Expr = sp.S.Zero, over: sp.Expr = sp.S.Zero) -> "Piece":
+        """As a share of a larger law, which has these further masses below and above the piece."""
+        cdf, below = (under + weight * each for each in (self.cdf, self.below))
+        sf, above = (over + weight * each for each in (self.sf, self.above))
+        return Piece(self.low, self.high, weight * self.density, cdf, sf, below, above)
+
 
 def piece_around(pieces: Sequence[Piece], is_before: Callable[[sp.Expr], bool]) -> Piece:
     """The piece that holds a point, or one of density 0 where the law has no mass.

@@ -11,7 +11,6 @@ from rocsym.pairs.atoms import pair_of_one_marker
 from rocsym.pairs.base import Pair
 from rocsym.pairs.densities import DensityPair
 from rocsym.pairs.markers import MarkerPair
-from rocsym.paths.base import Order, Path
 from rocsym.symbolic.implicit import Guide
 
 
@@ -41,10 +40,6 @@ def pair_of(controls: Law, cases: Law) -> Pair:
         return MarkerPair(controls, cases)
     assert isinstance(controls, Distribution) and isinstance(cases, Distribution)
     return pair_of_one_marker(controls, cases)
-
-
-def path_of(controls: Law, cases: Law, order: Order) -> Path:
-    return pair_of(controls, cases).path(order)
 
 
 def guide_of(weighing: Law, other: Law, variable: sp.Symbol) -> Guide | None:

@@ -143,7 +143,7 @@ class AtomPair(Pair[Distribution]):
         if self._shared_rows and (table := self._as_table(f, len(self._shared_rows.rows))):
             return table
         if self._shared_rows:
-            return note(_RULE, self._shared_rows.total(lambda q, p: p.mass * f.per_mass(p.mass / q.mass)))
+            return note(_RULE, self._shared_rows.total(lambda q, p: p * f.per_mass(p / q)))
         series, singles = [], []
         for place in TwoLaws(self._parts).places(CASES):
             if not isinstance(place, Span):

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from rocsym.algebra.cases import decline
+from rocsym.algebra.cases import decline, known_equal
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.expectation import as_integral
 from rocsym.calculus.integration import integrate
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS
-from rocsym.paths.integrand import Integrand, Side
+from rocsym.paths.integrand import Integrand
+from rocsym.paths.side import Side
 from rocsym.ratios.stretches import Stretch
 from rocsym.symbolic.implicit import Root, integral
 from rocsym.symbolic.text import to_text
@@ -82,6 +83,10 @@ class Path(ABC):
     @abstractmethod
     def best(self, slope: sp.Expr) -> OperatingPoint:
         """Where TPR - slope·FPR is greatest, for a positive slope; of equals, the one with the least FPR."""
+
+    def height(self, q: sp.Expr) -> sp.Expr:
+        """As `tpr`, but at q = 1 too."""
+        return sp.S.One if known_equal(q, 1) else self.tpr(q)
 
     def ends_in_a_jump(self) -> bool:
         """Whether the curve stays below 1 until q = 1. That of a likelihood ratio never does."""

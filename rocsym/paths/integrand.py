@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy as sp
 from flint import arb
@@ -28,6 +28,7 @@ from rocsym.calculus.expectation import closed_or_integral
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import work
 from rocsym.numeric.magnitude import bound_on_unit_cube
+from rocsym.paths.side import Side
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition
 from rocsym.symbolic.discrete import LongSum
 from rocsym.symbolic.implicit import integral
@@ -37,18 +38,6 @@ SHIFT = dummy("e", "how far a curve moves")
 _SHARE = dummy("s", "of a side")
 _ZERO, _ONE = sp.S.Zero, sp.S.One
 _IN_THE_SQUARE = tuple(Condition(each, POSITIVE) for rate in RATES for each in (rate, 1 - rate))
-
-
-class Side(NamedTuple):
-    """A straight part of a curve: the rates at its start, and what each of them gains."""
-
-    fpr: sp.Expr
-    tpr: sp.Expr
-    across: sp.Expr
-    up: sp.Expr
-
-    def gain(self, group: Group) -> sp.Expr:
-        return self.up if group is CASES else self.across
 
 
 ANY_SIDE = Side(FPR, TPR, dummy("a", "across a side"), dummy("b", "up a side"))
@@ -127,7 +116,7 @@ class Integrand:
         """The mean along a side. Unless `closed` is set, an integral that needs a rule is left as it is."""
         fpr, tpr, across, up = side = Side(*map(sp.S, side))
         if self.in_steps:
-            return self(fpr + across, tpr + up)
+            return self(*side.end)
         if self.is_polynomial:
             return safe.replace(self._polynomial_mean, dict(zip(ANY_SIDE, side, strict=True)))
         if self._fraction is not None:
@@ -183,7 +172,7 @@ class Integrand:
                 return self.along(Side(fpr, 0, 0, tpr), closed=False)
             return -self.along(Side(fpr, tpr, 1 - fpr, 0), closed=False)
 
-        gain = level(side.fpr + side.across, side.tpr + side.up) - level(side.fpr, side.tpr)
+        gain = level(*side.end) - level(side.fpr, side.tpr)
         return (self.along(side, closed=False) - gain) / side.gain(self.against.other)
 
     @cached_property

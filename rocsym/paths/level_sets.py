@@ -35,7 +35,8 @@ from rocsym.distributions.pieces import in_order
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.binormal import binormal_area
-from rocsym.paths.integrand import Integrand, Side
+from rocsym.paths.integrand import Integrand
+from rocsym.paths.side import Side
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.ratios.parts import atom_groups, stretches_of_parts
 from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend

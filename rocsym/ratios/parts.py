@@ -63,7 +63,4 @@ def density_stretches(controls: Parts, cases: Parts) -> list[Stretch]:
 
 def _weighted(piece: Piece, weight: sp.Expr) -> Piece:
     """As if the rest of the law lay below the density."""
-    density, cdf, sf, below, above = (
-        weight * each for each in (piece.density, piece.cdf, piece.sf, piece.below, piece.above)
-    )
-    return Piece(piece.low, piece.high, density, 1 - weight + cdf, sf, 1 - weight + below, above)
+    return piece.weighted(weight, under=1 - weight)

@@ -17,10 +17,11 @@ from rocsym.calculus.monotone import Run
 from rocsym.errors import PrecisionError
 from rocsym.paths.crossings.crossings import smooth_stretches
 from rocsym.paths.crossings.ordering import UNEVEN, Ordering, in_a_row, order_formulas
-from rocsym.paths.crossings.polygons import Segment, Sides
+from rocsym.paths.crossings.polygons import Sides
 from rocsym.paths.crossings.search import Trace, search
 from rocsym.paths.crossings.shapes import straight
 from rocsym.paths.crossings.ties import exceeds
+from rocsym.paths.side import Side
 from rocsym.special import SpecialFunction
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.discrete import Lookup
@@ -44,10 +45,8 @@ class Rival:
         return self.polygon.corner(sides.start)[1], self.polygon.corner(sides.stop)[1]
 
 
-def _of_segment(segment: Segment) -> Rival:
-    line = segment.line
-    trace = Trace(line, straight(segment.left, segment.right, segment.bottom, segment.top), line)
-    return Rival(trace, lambda q: safe.replace(line, {X: q}))
+def _of_side(side: Side) -> Rival:
+    return Rival(Trace(side.height(X), straight(side), side.height(X)), side.height)
 
 
 def order(first: Rival, second: Rival, low: sp.Expr = sp.S.Zero, high: sp.Expr = sp.S.One) -> Ordering:
@@ -63,23 +62,22 @@ def order(first: Rival, second: Rival, low: sp.Expr = sp.S.Zero, high: sp.Expr =
 def _by_sides(first: Rival, second: Rival, sides: range, low: sp.Expr, high: sp.Expr) -> Iterator[Ordering]:
     """Both curves rise, so a whole run of sides is often settled by its two corners."""
     assert first.polygon is not None
-    span = first.polygon.span(sides.start, sides.stop)
-    left = span.left if exceeds(span.left, low) else low
-    right = span.right if exceeds(high, span.right) else high
+    (start, bottom), (stop, top) = first.polygon.corner(sides.start), first.polygon.corner(sides.stop)
+    left, right = start if exceeds(start, low) else low, stop if exceeds(high, stop) else high
     if not exceeds(right, left):
         return
     least, most = second.heights(left, right)
-    if (is_above := known(span.bottom - most, POSITIVE)) or known(least - span.top, POSITIVE):
+    if (is_above := known(bottom - most, POSITIVE)) or known(least - top, POSITIVE):
         yield Ordering([Run(left, right, 1 if is_above else -1)], True)
     elif len(sides) > 1:
         for half in (sides[: len(sides) // 2], sides[len(sides) // 2 :]):
             yield from _by_sides(first, second, half, low, high)
     elif sides.start in first.polygon.endless:
         yield order(Rival(first.trace, first.height), second, left, right)
-    elif span.bottom == span.top and _rises_strictly(second):
-        yield Ordering(_across_a_step(span.top, second, left, right), True)
+    elif bottom == top and _rises_strictly(second):
+        yield Ordering(_across_a_step(top, second, left, right), True)
     else:
-        side = _of_segment(span)
+        side = _of_side(Side.between((start, bottom), (stop, top)))
         yield _without_algebra(side, second, left, right) or order(side, second, left, right)
 
 

@@ -17,7 +17,6 @@ from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import Run
 from rocsym.errors import ConditionError
 from rocsym.paths.crossings.crossings import proved_runs, smooth_stretches
-from rocsym.paths.crossings.polygons import segment_over
 from rocsym.paths.crossings.search import Trace, search
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.discrete import Lookup
@@ -110,10 +109,11 @@ def _on_sides(first: Trace, second: Trace, crossing: sp.Expr) -> sp.Expr | None:
     formulas, low, high = [], (near // step - 1) * step, (near // step + 2) * step
     for formula, shape, *_ in (first, second):
         if formula.has(Lookup):
-            side = shape.polygon and segment_over(shape.polygon, near)
-            if not (side and known(low - side.left, POSITIVE) and known(side.right - high, POSITIVE)):
+            path = shape.polygon
+            side = path and path.side_at(path.controls.locate(near, path.upper)[0])
+            if not (side and known(low - side.fpr, POSITIVE) and known(side.end[0] - high, POSITIVE)):
                 return None
-            formula = safe.hold_awkward(side.line)
+            formula = safe.hold_awkward(side.height(X))
         formulas.append(formula)
     difference = formulas[0] - formulas[1]
     before, after = (numeric.numeric_sign(safe.replace(difference, {X: end})) or 0 for end in (low, high))

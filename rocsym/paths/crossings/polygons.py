@@ -4,12 +4,10 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.variables import X
 from rocsym.distributions.parts import Parts, gathered
 from rocsym.paths.base import Path
 from rocsym.paths.crossings.ties import exceeds
@@ -21,19 +19,6 @@ _FAR_MASS = sp.Rational(1, 10**12)
 Corner = tuple[sp.Expr, sp.Expr]
 
 
-class Segment(NamedTuple):
-    left: sp.Expr
-    bottom: sp.Expr
-    right: sp.Expr
-    top: sp.Expr
-
-    @property
-    def line(self) -> sp.Expr:
-        if self.top == self.bottom:
-            return self.top
-        return self.bottom + (self.top - self.bottom) * (X - self.left) / (self.right - self.left)
-
-
 @dataclass(frozen=True)
 class Sides:
     """The `count` sides of a polygon, which may be upright. Those in `endless` stand for a count law's far tail."""
@@ -41,10 +26,6 @@ class Sides:
     count: int
     corner: Callable[[int], Corner]
     endless: frozenset[int] = frozenset()
-
-    def span(self, start: int, stop: int) -> Segment:
-        """From the start of one side to that of another."""
-        return Segment(*self.corner(start), *self.corner(stop))
 
     def sides_over(self, low: sp.Expr, high: sp.Expr) -> range:
         sides = range(self.count)
@@ -80,13 +61,6 @@ def polygon_of(path: Path) -> Sides | None:
     return Sides(
         2 * len(places) + 1, corner, frozenset(2 * (len(places) - gap if upper else gap) for gap in endless)
     )
-
-
-def segment_over(path: AtomPath, q: sp.Expr) -> Segment:
-    """The side over one false positive rate, for two laws of atoms alone; also far out in a tail."""
-    laws, (threshold, _) = (path.controls, path.cases), path.controls.locate(q, path.upper)
-    left, bottom = (law.beyond(threshold, path.upper) for law in laws)
-    return Segment(left, bottom, left + path.controls.mass(threshold), bottom + path.cases.mass(threshold))
 
 
 def _listed(law: Parts) -> Sequence[tuple[sp.Expr, sp.Expr]]:

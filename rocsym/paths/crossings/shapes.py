@@ -15,8 +15,9 @@ from rocsym.paths.base import Path
 from rocsym.paths.level_sets import Band, LevelSetPath
 from rocsym.paths.polygons.ranked import LongPolygon
 from rocsym.paths.polygons.threshold import AtomPath
+from rocsym.paths.side import Side
 from rocsym.paths.threshold import ThresholdPath
-from rocsym.ratios.stretches import Stretch, ratio_stretches
+from rocsym.ratios.stretches import Stretch
 
 
 class Bend(IntEnum):
@@ -69,10 +70,12 @@ class Shape:
 _CONCAVE = (Region(sp.S.Zero, sp.S.One, Bend.CONCAVE),)
 
 
-def straight(left: sp.Expr, right: sp.Expr, bottom: sp.Expr, top: sp.Expr) -> Shape:
+def straight(side: Side) -> Shape:
     """That of a side of a polygon. Its ends count only where they are those of the curve."""
-    level = safe.log((top - bottom) / (right - left)) if top != bottom else -sp.oo
-    return Shape((Region(sp.S.Zero, sp.S.One, Bend.STRAIGHT),), End(bottom, level), End(1 - top, level))
+    level = safe.log(side.up / side.across) if side.up != 0 else -sp.oo
+    return Shape(
+        (Region(sp.S.Zero, sp.S.One, Bend.STRAIGHT),), End(side.tpr, level), End(1 - side.end[CASES], level)
+    )
 
 
 def shape_of(path: Path) -> Shape:
@@ -123,23 +126,18 @@ def _branch(stretch: Stretch, at_high: bool) -> Branch:
 
 def _of_threshold(path: ThresholdPath) -> Shape:
     way = -1 if path.upper else 1
-    stretches = ratio_stretches(path.controls, path.cases)[::way]
-    regions: list[Region] = []
-    for stretch in stretches:
-        if stretch.pieces[CONTROLS].density != 0:
-            ends = (
-                stretch.pieces[CONTROLS].tail_at(end, path.upper)
-                for end in (stretch.low, stretch.high)[::way]
-            )
-            regions.append(Region(*ends, Bend(way * stretch.trend)))  # type: ignore[call-arg]
-    held = [stretch for stretch in stretches if stretch.pieces[CONTROLS].density != 0]
+    held = [stretch for stretch in path.arcs()[0] if stretch.pieces[CONTROLS].density != 0]
+
+    def region(stretch: Stretch) -> Region:
+        ends = [stretch.pieces[CONTROLS].tail_at(end, path.upper) for end in (stretch.low, stretch.high)]
+        return Region(ends[path.upper], ends[not path.upper], Bend(way * stretch.trend))
 
     def end(stretch: Stretch, at_high: bool) -> End:
         branch = _branch(stretch, at_high)
         height = stretch.pieces[CASES].tail_at(branch.end, at_high)
         return End(height, stretch.stop if at_high else stretch.start, (branch,), stretch.mass(CONTROLS))
 
-    return Shape(tuple(regions), end(held[0], path.upper), end(held[-1], not path.upper))
+    return Shape(tuple(map(region, held)), end(held[0], path.upper), end(held[-1], not path.upper))
 
 
 def _of_levels(path: LevelSetPath) -> Shape:

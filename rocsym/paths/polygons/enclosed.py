@@ -17,7 +17,8 @@ from flint import arb, ctx
 from rocsym.calculus.summation.balls import Balls, ball, column
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
-from rocsym.paths.integrand import ANY_SIDE, SHIFT, Integrand, Side, unproved
+from rocsym.paths.integrand import ANY_SIDE, SHIFT, Integrand, unproved
+from rocsym.paths.side import Side
 from rocsym.ratios.atoms.levels import Level, proved_order
 
 _COST_OF_A_PROOF = 500

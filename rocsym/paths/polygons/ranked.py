@@ -9,9 +9,8 @@ import sympy as sp
 from flint import arb, ctx
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_positive, known_equal, note
+from rocsym.algebra.cases import decline, is_positive, known_equal, note, only_case
 from rocsym.calculus.summation.balls import at_wholes, ball, charge, column
-from rocsym.calculus.summation.rates import Rates
 from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
 from rocsym.distributions.lattice import Lattice, first_whole
 from rocsym.distributions.parts import K, Parts
@@ -38,7 +37,8 @@ class LongPolygon(Path):
     _stand_in: type[LongSum] = LongSum
 
     @abstractmethod
-    def _source(self) -> "_Counts | _Values": ...
+    def segments(self) -> Iterator[Segment]:
+        """Both masses of every atom, as balls at the current precision."""
 
     @abstractmethod
     def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
@@ -46,13 +46,13 @@ class LongPolygon(Path):
 
     def _number(self, name: str, measure: Callable[..., arb], *arguments: object) -> sp.Expr:
         """What a method of the enclosed polygon gives."""
-        value = self._stand_in(f"{name} of the ranked values", _measured, self._source(), measure, *arguments)
+        value = self._stand_in(f"{name} of the ranked values", _measured, self, measure, *arguments)
         return note("straight lines join the values in the order of their ratio", value)
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         q = safe.release(q)
         if q.free_symbols:
-            return looked_up("curve of many pieces", _height, (self,), q)
+            return looked_up("curve of many pieces", Path.height, (self,), q)
         return self.above(sp.oo, closed=True)[1] if known_equal(q, 0) else self._inner_height(q)
 
     def _inner_height(self, q: sp.Expr) -> sp.Expr:
@@ -81,35 +81,13 @@ class LongPolygon(Path):
         return self._number("sum over the ties", Polygon.sum_over_ties, power)
 
 
-def _height(path: LongPolygon, q: sp.Expr) -> sp.Expr:
-    return sp.S.One if q == 1 else path.tpr(q)
-
-
-def _measured(source: "_Counts | _Values", measure: Callable[..., arb], *arguments: object) -> arb:
-    return measure(_polygon(source, ctx.prec), *arguments)
+def _measured(path: LongPolygon, measure: Callable[..., arb], *arguments: object) -> arb:
+    return measure(_polygon(path, ctx.prec), *arguments)
 
 
 @lru_cache(maxsize=1)
-def _polygon(source: "_Counts | _Values", bits: int) -> Polygon:
-    return Polygon(list(source.segments()))
-
-
-@dataclass(frozen=True)
-class _Counts:
-    """Blocks, each with both laws' masses in it."""
-
-    blocks: tuple[tuple[Block, sp.Expr, sp.Expr], ...]
-
-    def segments(self) -> Iterator[Segment]:
-        for block, *exact in self.blocks:
-            controls, cases = map(ball, exact)
-            if not block.trend:
-                yield Segment(controls, cases, partial(block.level, block.first))
-                continue
-            wholes = _where_both_count(block)
-            across, up = (at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes) for runs in block.runs)
-            yield from map(Segment, across, up, (partial(block.level, sp.S(k)) for k in wholes))
-            yield Segment(controls - sum(across), cases - sum(up), is_rest=True)
+def _polygon(path: LongPolygon, bits: int) -> Polygon:
+    return Polygon(only_case(lambda: list(path.segments())))
 
 
 def _where_both_count(block: Block) -> list[int]:
@@ -151,10 +129,16 @@ class TurningPolygon(LongPolygon):
         spread += [Block(zero, zero, masses=(zero, weight)) for weight, _ in cases.densities]
         return cls((*blocks_of(controls, cases), *spread))
 
-    def _source(self) -> _Counts:
-        return _Counts(
-            tuple((block, mass_of([block], CONTROLS), mass_of([block], CASES)) for block in self.blocks)
-        )
+    def segments(self) -> Iterator[Segment]:
+        for block in self.blocks:
+            controls, cases = (ball(mass_of([block], group)) for group in Group)
+            if not block.trend:
+                yield Segment(controls, cases, partial(block.level, block.first))
+                continue
+            wholes = _where_both_count(block)
+            across, up = (at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes) for runs in block.runs)
+            yield from map(Segment, across, up, (partial(block.level, sp.S(k)) for k in wholes))
+            yield Segment(controls - sum(across), cases - sum(up), is_rest=True)
 
     def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
         if ratio.free_symbols:
@@ -182,56 +166,30 @@ class TurningPolygon(LongPolygon):
 
 
 @dataclass(frozen=True)
-class _Values:
-    """The shared values of a tally, alone or in rows; the tally's mass in them; and each law's outside them."""
-
-    alone: tuple[tuple[sp.Expr, sp.Expr], ...]
-    stretches: tuple[TallyRows, ...]
-    share: sp.Expr
-    outside: tuple[sp.Expr, sp.Expr]
-
-    def segments(self) -> Iterator[Segment]:
-        yield from (Segment(ball(self.outside[0]), arb(0)), Segment(arb(0), ball(self.outside[1])))
-        yield from (
-            Segment(ball(masses[0]), ball(masses[1]), partial(Level, masses)) for masses in self.alone
-        )
-        for rows in self.stretches:
-            every = range(rows.first, rows.last + 1)
-            given = rows.columns(every, with_tails=False)
-            across, up = (
-                column(each.mass * (self.share if group == rows.group else 1), given)
-                for group, each in zip(Group, rows.rates(), strict=True)
-            )
-            yield from map(Segment, across, up, (partial(self._level, rows, row) for row in every))
-
-    def _level(self, rows: TallyRows, row: int) -> Level:
-        masses = self.share * rows.tally.share(rows.tally.counts[row]), sp.S.Zero
-        return Level(
-            masses[:: -1 if rows.group is CASES else 1],
-            (rows.gaps[0].runs, rows.gaps[1].runs),
-            rows.tally.value(row),
-        )
-
-
-@dataclass(frozen=True)
 class SharedPolygon(LongPolygon):
     """For a long tally that has many values in common with a count law."""
 
     shared: Shared
 
-    def _source(self) -> _Values:
-        laws, share = self.shared.within(), self.shared.share
-        alone, stretches = rows_of_tally(laws, self.shared.group, upper=True)
-        masses = (
-            tuple(
-                law.mass(point) * (share if group == self.shared.group else 1)
-                for group, law in zip(Group, laws, strict=True)
-            )
-            for point in alone
-        )
-        return _Values(
-            tuple(masses), tuple(stretches), share, (self.shared.alone(CONTROLS), self.shared.alone(CASES))
-        )
+    def segments(self) -> Iterator[Segment]:
+        shared, laws = self.shared, self.shared.within()
+        yield Segment(ball(shared.alone(CONTROLS)), arb(0))
+        yield Segment(arb(0), ball(shared.alone(CASES)))
+        points, stretches = rows_of_tally(laws, shared.group, upper=True)
+        for point in points:
+            masses = shared.unconditional([law.mass(point) for law in laws])
+            yield Segment(ball(masses[CONTROLS]), ball(masses[CASES]), partial(Level, masses))
+        for rows in stretches:
+            every = range(rows.first, rows.last + 1)
+            given = rows.columns(every, with_tails=False)
+            masses = shared.unconditional([each.mass for each in rows.rates()])
+            across, up = (column(mass, given) for mass in masses)
+            yield from map(Segment, across, up, (partial(self._level, rows, row) for row in every))
+
+    def _level(self, rows: TallyRows, row: int) -> Level:
+        own = rows.tally.share(rows.tally.counts[row])
+        masses = self.shared.unconditional([own if group is rows.group else sp.S.Zero for group in Group])
+        return Level(masses, (rows.gaps[CONTROLS].runs, rows.gaps[CASES].runs), rows.tally.value(row))
 
     def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
         if ratio == sp.oo:
@@ -239,9 +197,8 @@ class SharedPolygon(LongPolygon):
         if not ratio.free_symbols and not is_positive(ratio):
             return sp.S.One if closed or ratio != 0 else 1 - self.shared.alone(CONTROLS), sp.S.One
 
-        def counted(group: Group, *rates: Rates) -> sp.Expr:
-            return if_positive(rates[group].mass, rates[1].mass - ratio * rates[0].mass, closed)
+        def counted(group: Group, *masses: sp.Expr) -> sp.Expr:
+            return if_positive(masses[group], masses[CASES] - ratio * masses[CONTROLS], closed)
 
-        return self.shared.total(partial(counted, CONTROLS)), self.shared.total(
-            partial(counted, CASES)
-        ) + self.shared.alone(CASES)
+        controls, cases = (self.shared.total(partial(counted, group)) for group in Group)
+        return controls, cases + self.shared.alone(CASES)

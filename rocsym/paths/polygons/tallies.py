@@ -21,8 +21,9 @@ from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.distributions.sample_tally import Tally, aligned, running, twice_the_wins
 from rocsym.distributions.scores import Array, as_expr
 from rocsym.paths.base import Method, OperatingPoint, Order, Path, Unattained
-from rocsym.paths.integrand import ANY_SIDE, Integrand, Side, in_ring
+from rocsym.paths.integrand import ANY_SIDE, Integrand, in_ring
 from rocsym.paths.polygons.enclosed import along_sides
+from rocsym.paths.side import Side
 from rocsym.ratios.atoms.tallies import ratio_tallies
 from rocsym.symbolic.discrete import LongSum
 
@@ -65,14 +66,16 @@ class TallyPolygon(Path):
     def _point(self, index: Any) -> tuple[sp.Rational, sp.Rational]:
         return self.controls.share(self._points[0][index]), self.cases.share(self._points[1][index])
 
-    def _segment(self, q: sp.Expr) -> tuple[int, sp.Expr, sp.Expr, sp.Expr]:
-        """The corner that starts the segment over q, its two rates, and the curve at q."""
+    def _side(self, start: Any, stop: Any) -> Side:
+        return Side.between(self._point(start), self._point(stop))
+
+    def _side_over(self, q: sp.Expr) -> tuple[int, Side]:
+        """The side over q, and the place of the corner at which it starts."""
         corners = self._corners
         starts = np.flatnonzero(np.diff(self._points[0][corners]))
         place = bisect_left(starts, True, 1, key=lambda at: is_below(q, self._point(corners[at])[0]))
         start = starts[place - 1]
-        (left, low), (right, high) = self._point(corners[start]), self._point(corners[start + 1])
-        return corners[start], left, low, low + (high - low) / (right - left) * (q - left)
+        return corners[start], self._side(corners[start], corners[start + 1])
 
     def _is_long(self, rate: sp.Expr) -> bool:
         return bool(
@@ -82,8 +85,10 @@ class TallyPolygon(Path):
     def tpr(self, q: sp.Expr) -> sp.Expr:
         q = safe.release(q)
         if self._is_long(q):
-            return looked_up(f"polygon of {len(self._corners):,} corners", _height, (self,), q)
-        return note("straight lines join the rates at neighbouring thresholds", self._segment(q)[-1])
+            return looked_up(f"polygon of {len(self._corners):,} corners", Path.height, (self,), q)
+        return note(
+            "straight lines join the rates at neighbouring thresholds", self._side_over(q)[1].height(q)
+        )
 
     def ends_in_a_jump(self) -> bool:
         return self._table[1][-1] == 0
@@ -99,12 +104,11 @@ class TallyPolygon(Path):
             return looked_up(
                 f"area under {len(self._corners):,} corners", TallyPolygon._area_up_to, (self,), q
             )
-        count, left, low, height = (len(self._table[0]), q, 0, 0) if q == 1 else self._segment(q)
+        count, side = (len(self._table[0]), None) if q == 1 else self._side_over(q)
         hits = self._points[1]
         twice = int(np.dot(self._table[1][:count], hits[:count] + hits[1 : count + 1]))
-        return (
-            sp.Rational(twice, 2 * self.controls.total * self.cases.total) + (q - left) * (low + height) / 2
-        )
+        whole_sides = sp.Rational(twice, 2 * self.controls.total * self.cases.total)
+        return whole_sides + (side.area_until(q) if side else 0)
 
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         area = self._area_up_to(safe.release(stop)) - self._area_up_to(safe.release(start))
@@ -145,8 +149,8 @@ class TallyPolygon(Path):
         hull, slope = self._hull, safe.release(slope)
 
         def stops_gaining(place: int) -> bool:
-            (left, low), (right, high) = self._point(hull[place]), self._point(hull[place + 1])
-            return not is_positive(high - low - slope * (right - left))
+            side = self._side(hull[place], hull[place + 1])
+            return not is_positive(side.up - slope * side.across)
 
         index = hull[bisect_left(range(len(hull) - 1), True, key=stops_gaining)]
         values, rates = self._table[0], self._point(index)
@@ -159,8 +163,7 @@ class TallyPolygon(Path):
 
     def meet_antidiagonal(self) -> sp.Expr:
         index = bisect_left(range(len(self._points[0])), True, key=lambda at: bool(sum(self._point(at)) >= 1))
-        (left, low), (right, high) = self._point(index - 1), self._point(index)
-        return left + (right - left) * (1 - left - low) / (right - left + high - low)
+        return self._side(index - 1, index).meet_antidiagonal()
 
     def _sides(self, integrand: Integrand) -> list[Array]:
         """As counts, the sides on which the integrand's own rate rises."""
@@ -245,10 +248,6 @@ class TallyPolygon(Path):
 
     def vertices(self) -> list[tuple[sp.Rational, sp.Rational]]:
         return [self._point(index) for index in self._corners]
-
-
-def _height(path: TallyPolygon, q: sp.Expr) -> sp.Expr:
-    return sp.S.One if q == 1 else path._segment(q)[-1]
 
 
 def _fractions_in_balls(path: TallyPolygon, integrand: Integrand, term: sp.Expr) -> arb:

@@ -32,8 +32,9 @@ from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Order, Path
 from rocsym.paths.densities import density_path
-from rocsym.paths.integrand import Integrand, Side
+from rocsym.paths.integrand import Integrand
 from rocsym.paths.polygons import optimum
+from rocsym.paths.side import Side
 from rocsym.ratios.atoms.indicators import by_indicators
 from rocsym.ratios.atoms.levels import Block
 from rocsym.ratios.atoms.ranking import Ranking
@@ -61,6 +62,9 @@ class AtomPath(Path):
     def _pair(self) -> TwoLaws:
         return TwoLaws((self.controls, self.cases), self.upper)
 
+    def side_at(self, threshold: sp.Expr) -> Side:
+        return _side(*self._pair.rates_at(threshold))
+
     def _is_closed(self, method: Method) -> bool:
         if method is Method.BY_PARTS and not (self.controls.densities or self.cases.densities):
             decline()
@@ -76,7 +80,7 @@ class AtomPath(Path):
             and count > MOST_PIECES
             and not self.controls.free_symbols | self.cases.free_symbols
         ):
-            return looked_up("curve of many pieces", _height, (self,), q)
+            return looked_up("curve of many pieces", Path.height, (self,), q)
         try:
             threshold, is_atom = self.controls.locate(q, self.upper)
         except Declined:
@@ -85,7 +89,7 @@ class AtomPath(Path):
             return note("the one segment that lies over q", self._on_any_segment(q))
         if not is_atom:
             return self.cases.beyond(threshold, self.upper, closed=True)
-        height = _on_segment(q, *self._pair.rates_at(threshold))
+        height = self.side_at(threshold).height(q)
         return note(
             "a randomised test at the threshold", height, given=((sp.Symbol("threshold"), threshold),)
         )
@@ -93,7 +97,7 @@ class AtomPath(Path):
     def _on_any_segment(self, q: sp.Expr) -> sp.Expr:
         def term(own: Rates, other: Rates) -> sp.Expr:
             ends = sp.Le(own.beyond, q, evaluate=False), sp.Lt(q, own.beyond + own.mass, evaluate=False)
-            over = (_on_segment(q, own, other), safe.connect(sp.And, ends))
+            over = (_side(own, other).height(q), safe.connect(sp.And, ends))
             return sp.Piecewise(over, (0, True), evaluate=False)
 
         return sp.Add(
@@ -145,13 +149,11 @@ class AtomPath(Path):
             # In horizontal strips, one for each atom of the cases.
             area = mean(CASES, lambda controls, _: q - controls.middle)
             if is_atom:
-                own, other = self._pair.rates_at(threshold)
-                area += (q - own.beyond) * (_on_segment(q, own, other) - other.beyond) / 2
+                area += self.side_at(threshold)._replace(tpr=0).area_until(q)
             return area
         area = mean(CONTROLS, lambda _, cases: cases.middle)
         if is_atom:
-            own, other = self._pair.rates_at(threshold)
-            area += (q - own.beyond) * (other.beyond + _on_segment(q, own, other)) / 2
+            area += self.side_at(threshold).area_until(q)
         for weight, law in self.controls.densities:
             if threshold is None:
                 reach = weight
@@ -189,7 +191,7 @@ class AtomPath(Path):
         threshold, is_atom = both.locate(sp.S.Half, self.upper, inward=False)
         if not is_atom:
             return self.controls.beyond(threshold, self.upper)
-        return _meet_on_side(*self._pair.rates_at(threshold))
+        return self.side_at(threshold).meet_antidiagonal()
 
     def _meet_on_tally(self, group: Group) -> sp.Expr:
         atoms = self._pair.laws[group].atoms
@@ -200,13 +202,11 @@ class AtomPath(Path):
                 sp.S.One, sp.Add(*(law.beyond(atoms[place][0], self.upper, True) for law in self._pair.laws))
             )
 
-        own, other = self._pair.rates_at(
-            atoms[places[bisect_left(places, True, hi=len(places) - 1, key=is_reached)]][0]
-        )
-        if is_below(own.beyond + other.beyond, sp.S.One):
-            return _meet_on_side(own, other)
+        side = self.side_at(atoms[places[bisect_left(places, True, hi=len(places) - 1, key=is_reached)]][0])
+        if is_below(side.fpr + side.tpr, sp.S.One):
+            return side.meet_antidiagonal()
         # It lies before this value, where the tally's rate stands still.
-        return 1 - other.beyond if group is CASES else own.beyond
+        return 1 - side.tpr if group is CASES else side.fpr
 
     def cells(self) -> Iterator[tuple[sp.Expr, sp.Expr, list[Piece]]]:
         """From left to right, where there is a density and no atom: the ends, and each law as one piece there."""
@@ -272,7 +272,7 @@ class AtomPath(Path):
         group = integrand.against.other if by_parts else integrand.against
 
         def factor(controls: Rates, cases: Rates) -> sp.Expr:
-            side = Side(controls.beyond, cases.beyond, controls.mass, cases.mass)
+            side = _side(controls, cases)
             if by_parts:
                 return integrand.gained_by_parts(side)
             # A formula for endless sides would divide by masses that vanish.
@@ -307,33 +307,16 @@ def _within(law: Parts, piece: Piece, left: sp.Expr, right: sp.Expr) -> Piece:
     below, above = (
         law.stepped_beyond(safe.release(left), upper, closed=not upper) for upper in (False, True)
     )
-    return Piece(
-        left,
-        right,
-        density=weight * piece.density,
-        cdf=below + weight * piece.cdf,
-        sf=above + weight * piece.sf,
-        below=below + weight * piece.tail_at(left, upper=False),
-        above=above + weight * piece.tail_at(right, upper=True),
-    )
+    return piece.between(left, right).weighted(weight, below, above)
 
 
-def _on_segment(q: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
-    return cases.beyond + (cases.mass and cases.mass * (q - controls.beyond) / controls.mass)
-
-
-def _meet_on_side(controls: Rates, cases: Rates) -> sp.Expr:
-    return controls.beyond + controls.mass * (1 - controls.beyond - cases.beyond) / (
-        controls.mass + cases.mass
-    )
+def _side(controls: Rates, cases: Rates) -> Side:
+    """The side of the curve at an atom."""
+    return Side(controls.beyond, cases.beyond, controls.mass, cases.mass)
 
 
 def _spread_within(reach: sp.Expr, controls: Rates, cases: Rates) -> sp.Expr:
     return reach - controls.spread
-
-
-def _height(path: AtomPath, q: sp.Expr) -> sp.Expr:
-    return sp.S.One if q == 1 else path.tpr(q)
 
 
 @dataclass(frozen=True)
