@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: derivations audit check-code demo test lint check-wheel bench sweep check-table check-curves check-crossings check-chains docs
+.PHONY: derivations audit check-code demo test lint check-wheel bench sweep check-table check-curves check-crossings check-chains check-divergences docs
 
 demo: $(INSTALLED)
 	$(BIN)/python -m derivations.dinegentropy
@@ -54,6 +54,9 @@ check-crossings: $(INSTALLED)
 
 check-chains: $(INSTALLED)
 	$(BIN)/python checks/chains.py
+
+check-divergences: $(INSTALLED)
+	$(BIN)/python checks/divergences.py
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/write_families.py
