@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.cases import ask
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.pieces import Piece
-from rocsym.errors import ParameterError
+from rocsym.errors import ConditionError, ParameterError
 from rocsym.result import Result, read_argument
 from rocsym.result.recipe import substituted
 from rocsym.symbolic import conditions as signs
@@ -138,7 +139,13 @@ class Parametric(Law):
 
     @property
     def held_values(self) -> dict[str, sp.Expr]:
-        return {name: safe.hold_awkward(pieces_of(value, {})) for name, value in self.values.items()}
+        values = {name: pieces_of(value, {}) for name, value in self.values.items()}
+        if values != self.values:
+            # A parameter has cases, and the one at hand may lie outside the domain.
+            own = [need for each in self.parameters for need in each.domain.conditions(values[each.name])]
+            if not all(ask(need.expr, need.signs) for need in [*own, *self.constraints(**values)]):
+                raise ConditionError(f"{type(self).__name__} does not exist for these parameters")
+        return {name: safe.hold_awkward(value) for name, value in values.items()}
 
     def rebuilt(self, values: Values) -> Law:
         return type(self)(**{name: substituted(value, values) for name, value in self.values.items()})

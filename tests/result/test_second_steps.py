@@ -262,3 +262,13 @@ class TestNumbers:
         assert self.third == approx(1 / 3) and approx(self.third) == 1 / 3
         np.testing.assert_allclose(np.array([3.0, 6.0]) * self.third, [1, 2])
         np.testing.assert_allclose([self.third], 1 / 3)
+
+
+def test_a_case_of_a_parameter_outside_its_domain_is_excluded():
+    shift, scale = sp.symbols("shift scale")
+    shape = rs.youden(rs.roc(rs.Uniform(0, 1), rs.Uniform(shift, shift + 1)))
+    index = rs.youden(rs.roc(rs.Weibull(shape, 1), rs.Weibull(shape, scale)))
+    # The curve is √q, which is furthest above the diagonal at q = 1/4.
+    assert index.subs(shift=sp.S.Half, scale=4) == sp.Rational(1, 4)
+    with pytest.raises(rs.ConditionError):
+        index.subs(shift=-1, scale=4)

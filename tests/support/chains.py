@@ -241,6 +241,8 @@ def _power(base, exponent):
         raise Unchecked
     if base == exponent == 0:
         raise Singular
+    if base < 0 and NOISE < abs(exponent - mp.nint(exponent)) < 1e-12:
+        raise Unchecked  # a derivative by differences may stand for a whole number
     return base ** (mp.nint(exponent) if abs(exponent - mp.nint(exponent)) < NOISE else exponent)
 
 
@@ -254,10 +256,7 @@ def _plain(expr):
         _check_assumptions(point, symbols)
         if not symbols:
             return mp.mpf(str(sp.N(sp.nsimplify(expr), 240)))
-        found = _real(function, *(_number(point[symbol]) for symbol in symbols))
-        if mp.isinf(found):
-            raise Singular
-        return found
+        return _real(function, *(_number(point[symbol]) for symbol in symbols))
 
     return Chain(str(expr), lambda: expr, oracle, frozenset(symbols))
 
@@ -508,6 +507,8 @@ def _judge(chain, result, ending, point):
         return "unchecked" if is_unchecked else f"{mp.nstr(found, 15)} where there is no value"
     if mp.isnan(expected):
         return "unchecked"
+    if ending == "code" and math.isnan(found):
+        return "refused"  # source code has no other way to say so
     if found == expected or (
         mp.isfinite(expected) and abs(found - expected) <= tolerance * abs(expected) + floor
     ):
