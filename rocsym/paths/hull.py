@@ -7,9 +7,8 @@ which arcs begin and end. Between two of those values the candidates stay the sa
 have the same gain, which is a root.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx
@@ -33,6 +32,8 @@ from rocsym.calculus.summation.sums import added
 from rocsym.distributions.pieces import in_order
 from rocsym.groups import CONTROLS
 from rocsym.paths.base import Method, Path
+from rocsym.paths.peaks import Peak, peaks_of
+from rocsym.paths.side import Side
 from rocsym.ratios.stretches import Stretch
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE
 from rocsym.symbolic.convolved import Convolved
@@ -104,42 +105,9 @@ def _enclosed(path: Path, weight: sp.Expr) -> arb:
     return total + arb(0, 2 * doubt.upper())
 
 
-class _Peak(NamedTuple):
-    """A candidate for the best point: the point of a stretch that has the level, or else its fixed `end`."""
-
-    stretch: Stretch
-    upper: bool
-    end: sp.Expr | None = None
-
-    def place(self, level: sp.Expr) -> sp.Expr:
-        return self.stretch.point_at(level) if self.end is None else self.end
-
-    def rates(self, level: sp.Expr) -> list[sp.Expr]:
-        return [piece.tail_at(self.place(level), self.upper) for piece in self.stretch.pieces]
-
-    def gain(self, level: sp.Expr) -> sp.Expr:
-        fpr, tpr = self.rates(level)
-        return tpr - safe.exp(level) * fpr
-
-
-def _peaks(stretches: Sequence[Stretch], upper: bool, top: sp.Expr) -> Iterator[_Peak]:
-    """From (0, 0) on, the local maxima of the gain at any level just below `top`."""
-    inward, was_gaining = -1 if upper else 1, True
-    for stretch in stretches:
-        near, far = (stretch.low, stretch.high)[::inward]
-        at_first, at_last = (is_at_most(top, level) for level in (stretch.start, stretch.stop)[::inward])
-        if was_gaining and not at_first:
-            yield _Peak(stretch, upper, near)
-        if at_first and not at_last:
-            yield _Peak(stretch, upper)
-        was_gaining = at_last
-    if was_gaining:
-        yield _Peak(stretches[-1], upper, far)
-
-
-def _winners(peaks: list[_Peak], top: sp.Expr, bottom: sp.Expr) -> list[tuple[_Peak, sp.Expr]]:
+def _winners(peaks: list[Peak], top: sp.Expr, bottom: sp.Expr) -> list[tuple[Peak, sp.Expr]]:
     """The peaks that are best as the level falls from top to bottom, each with the level at which it takes over."""
-    found: list[tuple[_Peak, sp.Expr]] = []
+    found: list[tuple[Peak, sp.Expr]] = []
     for peak in peaks:
         level = top
         while found and (level := _overtaking(found[-1][0], peak, found[-1][1], bottom)) == found[-1][1]:
@@ -150,13 +118,13 @@ def _winners(peaks: list[_Peak], top: sp.Expr, bottom: sp.Expr) -> list[tuple[_P
     return found
 
 
-def _overtaking(first: _Peak, second: _Peak, top: sp.Expr, bottom: sp.Expr) -> sp.Expr:
+def _overtaking(first: Peak, second: Peak, top: sp.Expr, bottom: sp.Expr) -> sp.Expr:
     """The level below which the later peak is better. Its FPR is greater, so it gains as the level falls."""
     for end, signs in ((top, NONPOSITIVE), (bottom, NONNEGATIVE)):
         if not end.is_infinite and known(tidy(first.gain(end) - second.gain(end)), signs):
             return end
     if first.end is not None and second.end is not None:
-        across, up = (tidy(b - a) for a, b in zip(first.rates(top), second.rates(top), strict=True))
+        across, up = map(tidy, Side.between(first.point(top), second.point(top))[2:])
         if not is_positive(up) or not is_positive(across):
             return top if is_positive(up) else bottom
         level = safe.log(up / across)
@@ -170,18 +138,18 @@ def _over_arcs(stretches: Sequence[Stretch], upper: bool, weight: sp.Expr, metho
     levels = in_order([-sp.oo, sp.oo, *(level for each in stretches for level in (each.floor, each.ceiling))])
     terms, reached = [], sp.S.Zero
     for top, bottom in pairwise(levels[::-1]):
-        peaks = list(_peaks(stretches, upper, top))
+        peaks = list(peaks_of(stretches, upper, top, just_below=True))
         if len(peaks) > 2 and any(each.stretch.level.free_symbols - {X} for each in peaks):
             decline("the corners of the hull depend on the parameters")
         winners = _winners(peaks, top, bottom)
         for (peak, high), (_, low) in pairwise([*winners, (winners[-1][0], bottom)]):
             if high != sp.oo:
-                terms.append((peak.rates(high)[CONTROLS] - reached) * _at(weight, safe.exp(high)))
+                terms.append((peak.point(high).fpr - reached) * _at(weight, safe.exp(high)))
             if peak.end is None:
                 ends = [peak.place(level) for level in (high, low)][:: -1 if upper else 1]
                 slope = safe.exp(peak.stretch.level)
                 terms.append(
                     method.integral(peak.stretch.pieces[CONTROLS].density * _at(weight, slope), X, *ends)
                 )
-            reached = peak.rates(low)[CONTROLS]
+            reached = peak.point(low).fpr
     return sp.Add(*terms)

@@ -1,6 +1,5 @@
 """The ROC curve of a threshold on a continuous marker."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -29,9 +28,10 @@ from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out, terms_of
 from rocsym.calculus.invariance import centre_of_symmetry
 from rocsym.distributions.base import Continuous
-from rocsym.distributions.pieces import Piece, overlaps, piece_around, segments
+from rocsym.distributions.pieces import overlaps, piece_around, segments
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import Integrand
+from rocsym.paths.peaks import peaks_of
 from rocsym.ratios.stretches import Stretch, never_turns_back, ratio_stretches, turns_back_between_ends
 from rocsym.special import Probability
 from rocsym.symbolic.conditions import NONNEGATIVE
@@ -112,41 +112,18 @@ class ThresholdPath(Path):
     def arcs(self) -> tuple[list[Stretch], bool]:
         return ratio_stretches(self.controls, self.cases)[:: -1 if self.upper else 1], self.upper
 
-    def _point(self, threshold: sp.Expr, pieces: Sequence[Piece]) -> OperatingPoint:
-        fpr, tpr = (piece.tail_at(threshold, self.upper) for piece in pieces)
-        return OperatingPoint(fpr, tpr, threshold)
-
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        # Coming in from the positive side, the gain grows while the likelihood ratio exceeds the slope.
-        level, inward = split_log(slope), -1 if self.upper else 1
-        stretches = ratio_stretches(self.controls, self.cases)[::inward]
-        runs = []
-        for stretch in stretches:
-            near, far = (stretch.low, stretch.high)[::inward]
-            if is_at_most(stretch.ceiling, level):
-                runs.append((near, False, stretch.pieces))
-            elif is_at_most(level, stretch.floor):
-                runs.append((near, True, stretch.pieces))
-            else:
-                gains_first = stretch.trend != inward
-                runs += [
-                    (near, gains_first, stretch.pieces),
-                    (stretch.point_at(level), not gains_first, stretch.pieces),
-                ]
-        runs.append((far, False, stretches[-1].pieces))
-        gained = [True, *(gains for _, gains, _ in runs)]
-        peaks = [
-            self._point(at, pieces)
-            for (at, gains, pieces), before in zip(runs, gained, strict=False)
-            if before and not gains
-        ]
-        # The last peak is no worse than the end, where the gain is 1 - slope, and the first no worse than the start.
-        if len(peaks) > 1 and gained[-2] and known(slope - 1, NONNEGATIVE):
+        level, inward, stretches = split_log(slope), -1 if self.upper else 1, self.arcs()[0]
+        found = list(peaks_of(stretches, self.upper, level))
+        peaks = [peak.point(level) for peak in found]
+        is_at_start = found[0].end == (stretches[0].high if self.upper else stretches[0].low)
+        is_at_end = found[-1].end == (stretches[-1].low if self.upper else stretches[-1].high)
+        # The gain is 0 at the start of the curve and 1 - slope at its end, so one of the two can be dropped.
+        if len(peaks) > 1 and is_at_end and known(slope - 1, NONNEGATIVE):
             peaks.pop()
-        elif len(peaks) > 1 and not gained[1] and not gained[-2] and known(1 - slope, NONNEGATIVE):
-            peaks = (
-                peaks if known_equal(slope, 1) and any(not each.trend for each in stretches) else peaks[1:]
-            )
+        elif len(peaks) > 1 and is_at_start and not is_at_end and known(1 - slope, NONNEGATIVE):
+            may_tie = known_equal(slope, 1) and any(not each.trend for each in stretches)
+            peaks = peaks if may_tie else peaks[1:]
         best = peaks[0]
         for peak in peaks[1:]:
             if is_positive(tidy(peak.tpr - best.tpr - slope * (peak.fpr - best.fpr))):

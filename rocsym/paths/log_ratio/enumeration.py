@@ -19,7 +19,7 @@ from rocsym.numeric.graph import variable
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import tabulate
 from rocsym.paths.log_ratio.sources import Points, Query
-from rocsym.paths.polygons.enclosed import Polygon, Segment
+from rocsym.paths.polygons.enclosed import Polygon, Segment, by_ratio, merged
 from rocsym.ratios.markers.counts import Counts
 
 MOST_VALUES = 50_000
@@ -99,11 +99,10 @@ def _heavier(cells: list[Cell], order: list[int], group: Group, mass: arb) -> li
 
 
 class Outcomes:
-    """The listed values by falling ratio. `finite` is each law's chance that the ratio is neither 0 nor ∞."""
+    """The listed values. `finite` is each law's chance that the ratio is neither 0 nor ∞."""
 
     def __init__(self, cells: list[Cell], finite: Sequence[arb]) -> None:
-        self.cells = sorted(cells, key=lambda cell: (cell[0].mid() / cell[1].mid()).mid())
-        self.finite, self.start = finite, 1 - finite[1]
+        self.cells, self.finite, self.start = cells, finite, 1 - finite[CASES]
         self.rest = [finite[group] - sum(cell[group] for cell in cells) for group in Group]
         self.lost = [abs(each).upper() for each in self.rest]
 
@@ -113,6 +112,10 @@ class Outcomes:
         return Polygon(
             [*starmap(Segment, self.cells), *ends, Segment(self.rest[0], self.rest[1], is_rest=True)]
         )
+
+    @cached_property
+    def _falling(self) -> list[Cell]:
+        return [cell for cluster in reversed(by_ratio(self.cells)) for cell in cluster]
 
     def gain(self, level: arb) -> arb:
         """The greatest TPR - exp(level) FPR."""
@@ -138,7 +141,7 @@ class Outcomes:
     def _level_where(self, group: Group, mass: arb) -> arb:
         """The log ratio of the value at which a law's mass from the top, in doubt by what is lost, passes this."""
         levels, total = [], (self.start if group is CASES else 0) + arb(0, self.lost[group])
-        for cell in self.cells:
+        for cell in self._falling:
             total += cell[group]
             if not total < mass:
                 levels.append((cell[1] / cell[0]).log())
@@ -180,12 +183,7 @@ def tied(listed: Listed, power: int) -> arb:
     bits = ctx.prec - _SLACK_BITS
     longest = max((max(each.p.bit_length(), each.q.bit_length()) for each in _fractions(listed)), default=0)
     with work.precision(4 * (ctx.prec + longest)):
-        ties: list[list[arb]] = []
-        for cell in sorted(listed_cells(listed, bits), key=lambda cell: (cell[0] / cell[1]).mid()):
-            if ties and (ties[-1][0] * cell[1]).overlaps(ties[-1][1] * cell[0]):
-                ties[-1] = [ties[-1][group] + cell[group] for group in Group]
-            else:
-                ties.append(list(cell))
+        ties = list(map(merged, by_ratio(listed_cells(listed, bits))))
     return sum(controls * cases**power for controls, cases in ties) + arb(0, arb((1, 12 - bits)))
 
 

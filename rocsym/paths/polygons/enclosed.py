@@ -6,22 +6,26 @@ The order of nearly equal ratios, and the atoms that are left out, count as such
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cmp_to_key, lru_cache
 from itertools import accumulate, groupby, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import sympy as sp
 from flint import arb, ctx
 
 from rocsym.calculus.summation.balls import Balls, ball, column
 from rocsym.errors import PrecisionError
+from rocsym.groups import CASES, CONTROLS
 from rocsym.numeric import work
 from rocsym.paths.integrand import ANY_SIDE, SHIFT, Integrand, unproved
 from rocsym.paths.side import Side
 from rocsym.ratios.atoms.levels import Level, proved_order
 
 _COST_OF_A_PROOF = 500
+
+Masses = TypeVar("Masses", bound=tuple)
+"""It starts with the controls' and the cases' mass at one value."""
 
 
 class Segment(NamedTuple):
@@ -116,20 +120,28 @@ class Polygon:
     def _ties(self) -> Iterator[tuple[arb, arb]]:
         """Both masses at each value of the ratio. Values whose balls overlap are compared exactly."""
         kept = [each for each in self._segments if not each.controls.is_zero() and not each.cases.is_zero()]
-        ratios = [each.cases / each.controls for each in kept]
-        clusters: list[list[int]] = []
-        reach = arb.neg_inf()
-        for place in sorted(range(len(kept)), key=lambda place: ratios[place].lower()):
-            if ratios[place] > reach:
-                clusters.append([])
-            clusters[-1].append(place)
-            reach = max(reach, ratios[place].upper())
-        for cluster in clusters:
+        for cluster in by_ratio(kept):
             # In the order of the marker they are in long monotone runs, which sort with few comparisons.
-            ordered = sorted((kept[place] for place in sorted(cluster)), key=_by_level)
-            for _, group in groupby(ordered, _by_level):
-                across, up, *_ = zip(*group, strict=True)
-                yield sum(across), sum(up)
+            for _, tie in groupby(sorted(cluster, key=_by_level), _by_level):
+                yield merged(tie)
+
+
+def by_ratio(cells: Sequence[Masses]) -> list[list[Masses]]:
+    """By rising ratio, in clusters whose ratios overlap as balls. Each cluster keeps the given order."""
+    ratios = [cell[CASES] / cell[CONTROLS] for cell in cells]
+    clusters: list[list[int]] = []
+    reach = arb.neg_inf()
+    for place in sorted(range(len(cells)), key=lambda place: ratios[place].lower()):
+        if ratios[place] > reach:
+            clusters.append([])
+        clusters[-1].append(place)
+        reach = max(reach, ratios[place].upper())
+    return [[cells[place] for place in sorted(cluster)] for cluster in clusters]
+
+
+def merged(cells: Iterable[Masses]) -> tuple[arb, arb]:
+    controls, cases, *_ = zip(*cells, strict=True)
+    return sum(controls), sum(cases)
 
 
 @cmp_to_key
