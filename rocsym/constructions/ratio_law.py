@@ -20,7 +20,7 @@ from rocsym.groups import Group
 from rocsym.pairs.atoms import long_polygon, without_shared_map
 from rocsym.pairs.reduction import reduction
 from rocsym.paths.definition import mass_above_ratio
-from rocsym.paths.log_ratio.formula import LogRatioPath
+from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.paths.polygons.ranked import TurningPolygon
 from rocsym.ratios.atoms.ranking import ranking
 from rocsym.ratios.markers.summands import Quantity, neat
@@ -145,7 +145,7 @@ class RatioOfMarkers(Continuous, RatioLaw):
 
     def _reduced(self) -> Distribution:
         reduced = reduction(self.controls, self.cases)
-        if isinstance(reduced, LogRatioPath):
+        if isinstance(reduced, ConvolvedPath):
             return _OfLogRatio(self.controls, self.cases, self.group, self.conditions, reduced)
         return ratio_law(*reduced, self.group)
 
@@ -175,7 +175,7 @@ class RatioOfMarkers(Continuous, RatioLaw):
 class _OfLogRatio(Continuous, RatioLaw):
     """The law of the exponential of a sum of log ratios, within one case of a derivation."""
 
-    path: LogRatioPath
+    path: ConvolvedPath
 
     @property
     def _has_ties(self) -> bool:

@@ -59,7 +59,7 @@ def over_hull(path: Path, weight: sp.Expr, method: Method) -> sp.Expr:
     if not (best.fpr + best.tpr + weight).free_symbols - {SLOPE} and not path.has_rational_corners():
         return Convolved("sum over the sides of the concave hull", _enclosed, path, weight)
     corners = [(sp.S.Zero, sp.S.Zero), *_corners_between(path, (sp.S.Zero, sp.S.Zero), (sp.S.One, sp.S.One))]
-    sides = ((right - left, top - bottom) for (left, bottom), (right, top) in pairwise(corners))
+    sides = (Side.between(*ends)[2:] for ends in pairwise(corners))
     terms = [
         across * _at(weight, up / across) for across, up in sides if is_positive(across) and is_positive(up)
     ]

@@ -69,9 +69,7 @@ class Tie:
         return self.before[CONTROLS] + (1 - sp.Add(*self.before)) / (1 + safe.exp(self.level))
 
     def integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
-        return integrand.along(
-            Side(self.before[CONTROLS], self.before[CASES], self.mass(CONTROLS), self.mass(CASES))
-        )
+        return integrand.along(Side.between(self.before, self.after))
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ class Arcs:
         u = ((level - arc.low) / (arc.high - arc.low)).max(0).min(1)
         return arc.alarms(u), arc.misses(u)
 
-    def _rate(self, group: Group, level: arb) -> arb:
+    def error_rate(self, group: Group, level: arb) -> arb:
         """Within a straight arc the mass may lie anywhere, and elsewhere it is out of place by less than a cell."""
         near = [arc for arc in self.arcs if abs(2 * level - arc.low - arc.high) < 2 * (arc.high - arc.low)]
         rates = [(arc.alarms, arc.misses)[group] for arc in near]
@@ -104,29 +104,16 @@ class Arcs:
         tilt = (level / 2 if group is CASES else -level / 2).exp()
         return self._doubted(self._rates(level)[group], tilt / finest) + arb(0, loose.upper())
 
-    def false_alarms(self, level: arb) -> arb:
-        return self._rate(CONTROLS, level)
-
-    def misses(self, level: arb) -> arb:
-        return self._rate(CASES, level)
-
-    def _level_with(self, group: Group, rate: arb) -> arb:
+    def level_with(self, group: Group, rate: arb) -> arb:
         def level(mass: arb) -> arb:
-            place, u = self._first(
-                lambda arc: arc.misses if group is CASES else -arc.alarms, mass if group is CASES else -mass
-            )
+            sign = 1 if group is CASES else -1
+            place, u = self._first(lambda arc: sign * (arc.alarms, arc.misses)[group], sign * mass)
             return self.arcs[place].low + u * (self.arcs[place].high - self.arcs[place].low)
 
         # At an atom the rate is in doubt but the level is not.
         near = level(rate).mid()
-        slack = min(self._rate(group, near).rad(), (self.doubt * self.grid.least(0) ** -0.5).upper())
+        slack = min(self.error_rate(group, near).rad(), (self.doubt * self.grid.least(0) ** -0.5).upper())
         return level(rate - slack).union(level(rate + slack)) + arb(0, 64 * self.grid.least(0))
-
-    def level_of_alarms(self, rate: arb) -> arb:
-        return self._level_with(CONTROLS, rate)
-
-    def level_of_misses(self, rate: arb) -> arb:
-        return self._level_with(CASES, rate)
 
     def density(self, level: arb) -> arb:
         """The controls'."""
@@ -139,7 +126,7 @@ class Arcs:
             for arc in near
         )
         return reduce(arb.union, slopes) + arb(
-            0, (self._rate(CONTROLS, level).rad() * self.grid.size / width).upper()
+            0, (self.error_rate(CONTROLS, level).rad() * self.grid.size / width).upper()
         )
 
     def gain(self, level: arb) -> arb:

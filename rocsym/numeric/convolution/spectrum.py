@@ -16,7 +16,7 @@ from scipy.fft import irfft, rfft
 from scipy.optimize import brentq
 
 from rocsym.errors import PrecisionError
-from rocsym.groups import CASES, Group
+from rocsym.groups import CASES, CONTROLS, Group
 
 Floats = NDArray[np.float64]
 Waves = NDArray[np.complex128]
@@ -135,17 +135,15 @@ class Spectrum:
         inside = self._inside(level)
         if inside == level:
             return 1 - exp(level / 2) * self._at(self.smoothed, level), NOISE * exp(max(level, 0) / 2)
-        alarms, doubt = self.false_alarms(inside) if inside > level else (0.0, 0.0)
-        misses, other = self.misses(inside) if inside < level else (0.0, NOISE)
+        alarms, doubt = self.error_rate(CONTROLS, inside) if inside > level else (0.0, 0.0)
+        misses, other = self.error_rate(CASES, inside) if inside < level else (0.0, NOISE)
         return 1 - misses - (exp(level) * alarms if alarms else 0), other + exp(min(level, inside)) * doubt
 
-    def false_alarms(self, level: float) -> Estimate:
+    def error_rate(self, group: Group, level: float) -> Estimate:
+        """The controls' mass above the level, or the cases' up to it."""
         inside = self._inside(level)
-        return self._alarms(inside), self._doubt(inside) * exp(-inside / 2)
-
-    def misses(self, level: float) -> Estimate:
-        inside = self._inside(level)
-        return self._misses(inside), self._doubt(inside) * exp(inside / 2)
+        rate, tilt = (self._misses, inside / 2) if group is CASES else (self._alarms, -inside / 2)
+        return rate(inside), self._doubt(inside) * exp(tilt)
 
     def _doubt(self, inside: float) -> float:
         # Mass that is too narrow to be resolved shows as a density that grows with the number of coefficients.

@@ -18,7 +18,7 @@ from rocsym.paths.integrand import FPR, TPR, Integrand
 from rocsym.paths.log_ratio.enumeration import Listed, enumerated, tied
 from rocsym.paths.log_ratio.estimates import estimated
 from rocsym.paths.log_ratio.formula import LEVEL, Band, LogRatioPath, perfect_value
-from rocsym.paths.log_ratio.sources import Query, Source, source_of
+from rocsym.paths.log_ratio.sources import ERROR_RATES, LEVELS, Query, Source, source_of
 from rocsym.ratios.markers.counts import Counts
 from rocsym.ratios.markers.summands import Marker, Masses, Quadratic, Summand
 from rocsym.special import BetaI
@@ -187,13 +187,10 @@ class ConvolvedPath(LogRatioPath):
         derive = partial(super().level_below, group, mass)
         if (formula := derive() if mass.free_symbols else self._formula(derive)) is not None:
             return formula
-        return (
-            self._number(Query.LEVEL_OF_MISSES, mass)
-            if group == CASES
-            else self._number(Query.LEVEL_OF_ALARMS, 1 - mass)
-        )
+        return self._number(LEVELS[group], mass if group is CASES else 1 - mass)
 
     def density(self, group: Group, ratio: sp.Expr) -> sp.Expr | None:
+        """That of the ratio at a number, if it must be found without a formula."""
         if (
             ratio.free_symbols
             or self.has_ties
@@ -222,8 +219,7 @@ class ConvolvedPath(LogRatioPath):
         formula = self._tail_formula(group, ratio, upper)
         if formula is not None:
             return formula
-        query = Query.MISSES if group == CASES else Query.FALSE_ALARMS
-        table = Convolved(f"{_RATES[group]}, by convolution", _at_ratio, *self._method, query)
+        table = Convolved(f"{_RATES[group]}, by convolution", _at_ratio, *self._method, ERROR_RATES[group])
         error = (
             Lookup(table, safe.release(ratio)) if ratio.free_symbols else table.function(*table.data, ratio)
         )
@@ -232,11 +228,10 @@ class ConvolvedPath(LogRatioPath):
     def best(self, slope: sp.Expr) -> OperatingPoint:
         if slope.free_symbols:
             return super().best(slope)
-        if (tpr := self._tail_formula(CASES, slope, True)) is not None:
-            return OperatingPoint(self.tail(CONTROLS, slope, True), tpr, slope)
+        tpr, fpr = self._tail_formula(CASES, slope, True), self.tail(CONTROLS, slope, True)
         # The gain is smoother in the level than either rate, so it has more digits. Written so, the rates cancel.
-        fpr = self.tail(CONTROLS, slope, True)
-        return OperatingPoint(fpr, self._number(Query.GAIN, safe.log(slope)) + slope * fpr, slope)
+        tpr = self._number(Query.GAIN, safe.log(slope)) + slope * fpr if tpr is None else tpr
+        return OperatingPoint(fpr, tpr, slope)
 
     def tpr(self, q: sp.Expr) -> sp.Expr:
         if not q.free_symbols:

@@ -16,7 +16,7 @@ from rocsym.numeric.convolution.spectrum import NOISE, Floats, Spectrum, Waves, 
 from rocsym.paths.integrand import FPR, RATES, TPR, Integrand, in_ring
 from rocsym.paths.log_ratio.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.paths.log_ratio.panels import Panel, panels_of
-from rocsym.paths.log_ratio.sources import Formulas, Query, Source
+from rocsym.paths.log_ratio.sources import ERROR_RATES, Formulas, Query, Source
 
 _BITS = 192
 _NEGLIGIBLE = 1e-17
@@ -135,7 +135,7 @@ def _measured(source: Source, count: int, query: Query, given: tuple) -> tuple[f
     arguments = _of_integrand(*given) if query is Query.SHORTFALL else [_float(each) for each in given]
     spectra, revival = _spectra(source, count)
     (value, doubt), (coarser, _), (coarsest, _) = (query.ask(each, *arguments) for each in spectra)
-    if query not in (Query.FALSE_ALARMS, Query.MISSES):  # the other measures damp high frequencies once more
+    if query not in ERROR_RATES:  # the other measures damp high frequencies once more
         revival *= doubt / NOISE / spectra[1].frequencies[-1]
     return value, doubt + revival + max(4 * abs(value - coarser), abs(coarser - coarsest))
 

@@ -13,7 +13,7 @@ from rocsym.algebra import safe
 from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.parts import K
 from rocsym.errors import PrecisionError
-from rocsym.groups import CASES, CONTROLS, Group
+from rocsym.groups import CASES, Group
 from rocsym.numeric import work
 from rocsym.numeric.graph import variable
 from rocsym.numeric.translate import Translation
@@ -123,7 +123,7 @@ class Outcomes:
         gains = sum((cases - slope * controls).max(0) for controls, cases in self.cells)
         return self.start + gains + arb(0, self.lost[1])
 
-    def _beyond(self, group: Group, level: arb) -> arb:
+    def error_rate(self, group: Group, level: arb) -> arb:
         """The controls' mass above the level, or the cases' up to it. A value that may tie may count or not."""
         total, slope = arb(0, self.lost[group]), level.exp()
         for cell in self.cells:
@@ -132,14 +132,9 @@ class Outcomes:
                 total += cell[group] if excess > 0 else cell[group].union(0)
         return total
 
-    def false_alarms(self, level: arb) -> arb:
-        return self._beyond(CONTROLS, level)
-
-    def misses(self, level: arb) -> arb:
-        return self._beyond(CASES, level)
-
-    def _level_where(self, group: Group, mass: arb) -> arb:
-        """The log ratio of the value at which a law's mass from the top, in doubt by what is lost, passes this."""
+    def level_with(self, group: Group, rate: arb) -> arb:
+        """The log ratio of the value at which a group's error rate, in doubt by what is lost, passes this."""
+        mass = 1 - rate if group is CASES else rate
         levels, total = [], (self.start if group is CASES else 0) + arb(0, self.lost[group])
         for cell in self._falling:
             total += cell[group]
@@ -148,12 +143,6 @@ class Outcomes:
             if total > mass:
                 return reduce(arb.union, levels)
         return arb("nan")
-
-    def level_of_alarms(self, rate: arb) -> arb:
-        return self._level_where(CONTROLS, rate)
-
-    def level_of_misses(self, rate: arb) -> arb:
-        return self._level_where(CASES, 1 - rate)
 
 
 Listed = tuple[tuple[Counts, ...], tuple[Points, ...]]

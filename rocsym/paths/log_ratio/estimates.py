@@ -10,15 +10,14 @@ from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.digits import GUARD_BITS
 from rocsym.paths.log_ratio.refined import refined
-from rocsym.paths.log_ratio.sources import Query, Source
+from rocsym.paths.log_ratio.sources import ERROR_RATES, LEVELS, Query, Source
 
 _BITS_OF_FLOATS = 36
 _SPARE_BITS = 12
 _BITS_STEP = 8  # so that the measures of one curve share a convolution
 _MOST_BITS = 184
-_LEVELS = (Query.LEVEL_OF_ALARMS, Query.LEVEL_OF_MISSES)
-_NOT_IN_FLOATS = (Query.MEAN, Query.DENSITY, *_LEVELS)
-_AT_A_LEVEL = (Query.FALSE_ALARMS, Query.MISSES, Query.DENSITY)
+_NOT_IN_FLOATS = (Query.MEAN, Query.DENSITY, *LEVELS)
+_AT_A_LEVEL = (*ERROR_RATES, Query.DENSITY)
 _SUBJECT = "the law of the ratio of these markers is a numerical convolution"
 
 
@@ -45,7 +44,7 @@ def _refined(source: Source, wanted: int, query: Query, arguments: tuple[sp.Expr
     while (bits := _BITS_STEP * ceil(bits / _BITS_STEP)) <= _MOST_BITS:
         ball = refined(source, bits, query, *arguments)
         # A level is an exponent, so it is its absolute error that counts.
-        accuracy = (ball.exp() if query in _LEVELS else ball).rel_accuracy_bits()
+        accuracy = (ball.exp() if query in LEVELS else ball).rel_accuracy_bits()
         if accuracy > wanted + 1:
             return ball
         if query is Query.SHORTFALL and not ball.rad() < 2.0 ** (-bits / 8) * abs(ball.mid()).max(1):

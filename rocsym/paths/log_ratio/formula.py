@@ -170,10 +170,6 @@ class LogRatioPath(Path):
         """The least and the greatest finite level."""
         return self.total.ends
 
-    def density(self, group: Group, ratio: sp.Expr) -> sp.Expr | None:
-        """That of the ratio at a number, if it must be found without a formula."""
-        return None
-
     def _tpr(self, q: sp.Expr, level: sp.Expr, part: Tie | Band) -> sp.Expr:
         if isinstance(part, Tie):
             return part.tpr(q)

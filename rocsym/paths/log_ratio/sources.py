@@ -8,7 +8,7 @@ import sympy as sp
 
 from rocsym.algebra.variables import X
 from rocsym.distributions.parts import K
-from rocsym.groups import CONTROLS
+from rocsym.groups import CONTROLS, Group
 from rocsym.ratios.markers.counts import Counts
 from rocsym.ratios.markers.summands import Component, Marker, Quadratic
 from rocsym.ratios.stretches import Stretch
@@ -29,10 +29,17 @@ class Query(Enum):
     SHORTFALL = "shortfall from a perfect test"
     MEAN = "mean of f"
 
-    def ask(self, law: object, *arguments: object) -> Any:
-        """`Outcomes`, `Spectrum` and `Arcs` each answer with their method of the same name."""
+    def ask(self, law: Any, *arguments: object) -> Any:
+        """`Outcomes`, `Spectrum` and `Arcs` each answer with their method of the same name, or one for both groups."""
+        if self in ERROR_RATES:
+            return law.error_rate(Group(ERROR_RATES.index(self)), *arguments)
+        if self in LEVELS:
+            return law.level_with(Group(LEVELS.index(self)), *arguments)
         return getattr(law, self.name.lower())(*arguments)
 
+
+ERROR_RATES = Query.FALSE_ALARMS, Query.MISSES
+LEVELS = Query.LEVEL_OF_ALARMS, Query.LEVEL_OF_MISSES
 
 Points = tuple[tuple[sp.Expr, sp.Expr], ...]
 """Finite levels, each with the controls' mass."""
