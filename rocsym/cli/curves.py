@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Direction(StrEnum):
+    """The two orders that are a threshold on the marker. Importing `Order` would load SymPy for --help."""
+
     HIGHER = "higher"
     LOWER = "lower"
 

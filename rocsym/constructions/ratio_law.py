@@ -23,7 +23,7 @@ from rocsym.paths.definition import mass_above_ratio
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.paths.polygons.ranked import TurningPolygon
 from rocsym.ratios.atoms.ranking import ranking
-from rocsym.ratios.markers.summands import Quantity, neat
+from rocsym.ratios.markers.summands import Quantity, tidy_and_hold
 from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import ONLY_LAW, Stretch
 from rocsym.symbolic.conditions import Conditions, merged
@@ -113,19 +113,19 @@ class RatioOfAtoms(RatioLaw):
         )
         return Parts(gathered((value(rank), mass) for rank, mass in ranks.atoms), mapped=mapped)
 
-    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
+    def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
         if not (path := long_polygon(*self._pair())):
-            return super().beyond(point, upper, closed)
+            return super().beyond(point, upper, inclusive)
         if point.free_symbols:
-            return looked_up("tail of the ratio", _tail, (self, upper, closed), point)
-        above = sp.S.One if is_below(point, sp.S.Zero) else path.above(point, closed == upper)[self.group]
+            return looked_up("tail of the ratio", _tail, (self, upper, inclusive), point)
+        above = sp.S.One if is_below(point, sp.S.Zero) else path.above(point, inclusive == upper)[self.group]
         return above if upper else 1 - above
 
     def mass_at(self, point: sp.Expr) -> sp.Expr:
         if not long_polygon(*self._pair()):
             return super().mass_at(point)
         point = safe.release(point)
-        return self.beyond(point, True, closed=True) - self.beyond(point, True, closed=False)
+        return self.beyond(point, True, inclusive=True) - self.beyond(point, True, inclusive=False)
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
         if isinstance(path := long_polygon(*self._pair()), TurningPolygon):
@@ -133,8 +133,8 @@ class RatioOfAtoms(RatioLaw):
         return super().quantile_at(p)
 
 
-def _tail(law: Distribution, upper: bool, closed: bool, point: sp.Expr) -> sp.Expr:
-    return law.beyond(point, upper, closed)
+def _tail(law: Distribution, upper: bool, inclusive: bool, point: sp.Expr) -> sp.Expr:
+    return law.beyond(point, upper, inclusive)
 
 
 class RatioOfMarkers(Continuous, RatioLaw):
@@ -212,7 +212,7 @@ class _OfLogRatio(Continuous, RatioLaw):
             raise ConditionError("this ratio takes one value with positive probability, so it has no density")
         (lowest, highest), pieces = path.total.ends, []
         for bottom, top in path.total.bands:
-            low, high = (neat(safe.exp(end)) for end in (bottom, top))
+            low, high = (tidy_and_hold(safe.exp(end)) for end in (bottom, top))
             with between(X, low, high):
                 density = path.total.at(Quantity.DENSITY, group, sp.log(X), bottom) / X
                 cdf, sf = (path.rate(group, sp.log(X), bottom, upper) for upper in (False, True))

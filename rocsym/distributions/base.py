@@ -181,17 +181,17 @@ class Distribution(Law):
         return self.tail_at(point, upper=True)
 
     def below_at(self, point: sp.Expr) -> sp.Expr:
-        return self.beyond(safe.release(point), upper=False, closed=False)
+        return self.beyond(safe.release(point), upper=False, inclusive=False)
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         """P(X > point) if `upper`, else P(X ≤ point)."""
         if point == sp.oo:
             return sp.S(int(not upper))
-        return self.beyond(safe.release(point), upper, closed=not upper)
+        return self.beyond(safe.release(point), upper, inclusive=not upper)
 
-    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
-        """The mass above the point or below it; with that at the point if `closed`."""
-        return self.parts().beyond(point, upper, closed)
+    def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
+        """The mass above the point or below it; with that at the point if `inclusive`."""
+        return self.parts().beyond(point, upper, inclusive)
 
     def mass_at(self, point: sp.Expr) -> sp.Expr:
         """P(X = point)."""

@@ -80,16 +80,16 @@ class MappedLattice:
     limit: sp.Expr = sp.oo
     reaches_limit: bool = False
 
-    def beyond(self, point: sp.Expr, upper: bool, closed: bool) -> sp.Expr:
-        """The mass above the point or below it; with that at the point if `closed`."""
+    def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
+        """The mass above the point or below it; with that at the point if `inclusive`."""
         run, is_onward = self.run, upper == (self.trend > 0)
         # The lattice is cut at the first value that has come to the point (0), or is past it (1).
-        least = int(is_onward != closed)
+        least = int(is_onward != inclusive)
         if self.trend * compare(point, self.limit) >= int(self.reaches_limit and not least):
             return sp.S.Zero if is_onward else run.total
         if point.free_symbols or run.free_symbols or self.value(run.low).free_symbols:
             sides = (self.value(K), point) if upper else (point, self.value(K))
-            counted = (run.mass(K), (sp.Ge if closed else sp.Gt)(*sides, evaluate=False))
+            counted = (run.mass(K), (sp.Ge if inclusive else sp.Gt)(*sides, evaluate=False))
             return Sum(sp.Piecewise(counted, (0, True), evaluate=False), (K, run.low, run.high))
         cut = first_whole(
             lambda k: self.trend * compare(self.value(k), point) >= least, run.low, run.high + 1
@@ -177,14 +177,14 @@ class Parts:
             self.single(point),
             *(run.mass(point) for run in runs if is_whole),
             *(
-                each.beyond(point, True, closed=True) - each.beyond(point, True, closed=False)
+                each.beyond(point, True, inclusive=True) - each.beyond(point, True, inclusive=False)
                 for each in self.mapped
             ),
         )
 
-    def stepped_beyond(self, point: sp.Expr, upper: bool, closed: bool = False) -> sp.Expr:
+    def stepped_beyond(self, point: sp.Expr, upper: bool, inclusive: bool = False) -> sp.Expr:
         """Like `beyond`, without the densities."""
-        point_is_below = upper != closed
+        point_is_below = upper != inclusive
         is_before = is_below if point_is_below else is_at_most
         below = self._mass_before(bisect_left(self.atoms, True, key=lambda atom: is_before(point, atom[0])))
         total = self._mass_before(len(self.atoms)) - below if upper else below
@@ -198,16 +198,16 @@ class Parts:
             else:
                 last = -floor(-point, tuple(-whole for whole in self.wholes)) - 1
             total += run.tail(last, upper)
-        return total + sp.Add(*(each.beyond(point, upper, closed) for each in self.mapped))
+        return total + sp.Add(*(each.beyond(point, upper, inclusive) for each in self.mapped))
 
     def spread_beyond(self, point: sp.Expr, upper: bool) -> sp.Expr:
         """The mass of the densities above the point, or below it."""
         held = safe.hold_awkward(point)
         return sp.Add(*(weight * law.tail_at(held, upper) for weight, law in self.densities))
 
-    def beyond(self, point: sp.Expr, upper: bool, closed: bool = False) -> sp.Expr:
-        """The mass above the point or below it; with that at the point if `closed`."""
-        return self.stepped_beyond(point, upper, closed) + self.spread_beyond(point, upper)
+    def beyond(self, point: sp.Expr, upper: bool, inclusive: bool = False) -> sp.Expr:
+        """The mass above the point or below it; with that at the point if `inclusive`."""
+        return self.stepped_beyond(point, upper, inclusive) + self.spread_beyond(point, upper)
 
     def locate(self, rate: sp.Expr, upper: bool, inward: bool = True) -> tuple[sp.Expr, bool]:
         """Coming from above or below, the first point at which the mass so far exceeds the rate.
@@ -219,7 +219,7 @@ class Parts:
             return ask(mass - rate, POSITIVE if inward else NONNEGATIVE)
 
         def passes_at(point: sp.Expr) -> bool:
-            return passes(self.beyond(point, upper, closed=True))
+            return passes(self.beyond(point, upper, inclusive=True))
 
         def passes_atom(place: int) -> bool:
             if not is_listed:
@@ -245,7 +245,7 @@ class Parts:
         """The first value of the lattice, or its limit, at which the rate is passed, if there is one."""
         run, limit, is_backward = lattice.run, lattice.limit, upper == (lattice.trend > 0)
         if run.high == sp.oo:
-            far = self.beyond(limit, lattice.trend > 0, closed=True) if self.mapped else self.single(limit)
+            far = self.beyond(limit, lattice.trend > 0, inclusive=True) if self.mapped else self.single(limit)
             if is_backward and (known_equal(rate, 0) or is_at_most(rate, far)):
                 return [limit]
             if not is_backward and not known_equal(rate, 0) and is_at_most(1 - far, rate):

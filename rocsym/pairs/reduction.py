@@ -29,7 +29,7 @@ from rocsym.ratios.markers.counts import (
     table_of,
 )
 from rocsym.ratios.markers.quadratic import Correlated, Squares, collected, of_normals, of_stretches
-from rocsym.ratios.markers.summands import Marker, Quadratic, Summand, neat, of_marker
+from rocsym.ratios.markers.summands import Marker, Quadratic, Summand, of_marker, tidy_and_hold
 from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
@@ -59,7 +59,7 @@ def reduction(controls: Joint, cases: Joint) -> MarkerLaws | ConvolvedPath:
         elif marker.stretches:
             markers.append(marker)
         else:
-            tables.append(tuple((neat(safe.exp(level)), mass) for level, mass in marker.atoms))
+            tables.append(tuple((tidy_and_hold(safe.exp(level)), mass) for level, mass in marker.atoms))
     if not all(tables):
         return Uniform(0, 1), Uniform(1, 2)  # some marker tells the laws apart for certain
     finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in Group)
@@ -106,10 +106,13 @@ def _as_categories(table: Table) -> MarkerLaws:
     """The last two categories hold what each law has where the other has nothing."""
     if table == ((1, 1),):
         return Normal(0, 1), Normal(0, 1)
-    sides = [mass for _, mass in table], [neat(ratio * mass) for ratio, mass in table]
+    sides = [mass for _, mass in table], [tidy_and_hold(ratio * mass) for ratio, mass in table]
     first, second = (
         Categorical(
-            {**dict(enumerate(map(safe.release, masses))), -1 - law: safe.release(neat(1 - sp.Add(*masses)))}
+            {
+                **dict(enumerate(map(safe.release, masses))),
+                -1 - law: safe.release(tidy_and_hold(1 - sp.Add(*masses))),
+            }
         )
         for law, masses in enumerate(sides)
     )
@@ -117,9 +120,11 @@ def _as_categories(table: Table) -> MarkerLaws:
 
 
 def _as_marker(table: Table) -> Marker:
-    points = gathered((neat(safe.log(ratio)), safe.hold_awkward(mass)) for ratio, mass in table)
+    points = gathered((tidy_and_hold(safe.log(ratio)), safe.hold_awkward(mass)) for ratio, mass in table)
     return Marker(
-        points, (), tuple(neat(sp.Add(*(mass * ratio**law for ratio, mass in table))) for law in Group)
+        points,
+        (),
+        tuple(tidy_and_hold(sp.Add(*(mass * ratio**law for ratio, mass in table))) for law in Group),
     )
 
 

@@ -93,7 +93,7 @@ class Path(ABC):
         return False
 
     def is_concave(self) -> bool:
-        """That of a likelihood ratio always is."""
+        """Whether the curve is concave, as that of a likelihood ratio always is."""
         return True
 
     def meet_antidiagonal(self) -> sp.Expr:

@@ -43,7 +43,7 @@ SLOPE = sp.Dummy("t", positive=True, dummy_index=dummy("t", "the slope of a hull
 _LEVEL = dummy("l", "the log slope of a common tangent")
 _COST_OF_A_TANGENT = 2000
 
-Point = tuple[sp.Expr, sp.Expr]
+_Corner = tuple[sp.Expr, sp.Expr]
 
 
 def over_hull(path: Path, weight: sp.Expr, method: Method) -> sp.Expr:
@@ -70,8 +70,8 @@ def _at(weight: sp.Expr, slope: sp.Expr) -> sp.Expr:
     return safe.hold_awkward(put(weight, {SLOPE: slope}))
 
 
-def _corners_between(path: Path, first: Point, last: Point) -> list[Point]:
-    """Those of the hull after the first of two of them, up to the last."""
+def _corners_between(path: Path, first: _Corner, last: _Corner) -> list[_Corner]:
+    """The corners of the hull after `first`, up to and including `last`."""
     across, up = (tidy(b - a) for a, b in zip(first, last, strict=True))
     if is_positive(across) and is_positive(up):
         fpr, tpr, _ = path.best(safe.hold_awkward(tidy(up / across)))
@@ -134,7 +134,7 @@ def _overtaking(first: Peak, second: Peak, top: sp.Expr, bottom: sp.Expr) -> sp.
 
 
 def _over_arcs(stretches: Sequence[Stretch], upper: bool, weight: sp.Expr, method: Method) -> sp.Expr:
-    """The stretches are those of the log slope, from (0, 0) on."""
+    """The integral along a hull with arcs. The stretches are those of the log slope, from (0, 0) on."""
     levels = in_order([-sp.oo, sp.oo, *(level for each in stretches for level in (each.floor, each.ceiling))])
     terms, reached = [], sp.S.Zero
     for top, bottom in pairwise(levels[::-1]):

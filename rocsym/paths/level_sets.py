@@ -134,7 +134,7 @@ class Band:
 
 
 def _flats_by_level(stretches: Sequence[Stretch], levels: Sequence[sp.Expr]) -> dict[sp.Expr, list[Stretch]]:
-    """The levels are distinct, and one of them equals that of each flat stretch, though maybe not in form."""
+    """The flat stretches at each of the distinct levels, which may be written in another form."""
     listed, flats = set(levels), defaultdict(list)
     for each in stretches:
         if not each.trend:
@@ -217,7 +217,7 @@ class LevelSetPath(Path):
 
     @property
     def parts(self) -> list[Tie | Band]:
-        """Those in which the controls have mass."""
+        """The ties and bands in which the controls have mass."""
         return self._all_parts[self._is_lifted :] or decline("the levels of the ratio could not be ordered")
 
     @property

@@ -1,4 +1,9 @@
-"""The ROC curve of a threshold on a continuous marker."""
+"""The ROC curve of a threshold on a continuous marker.
+
+With S₀ and S₁ the two tails, ROC(q) = S₁(S₀⁻¹(q)), and its slope is the likelihood ratio at the threshold (Pepe, The
+Statistical Evaluation of Medical Tests for Classification and Prediction, 2003, chapter 4). Integrals along it take the
+threshold as their variable, piece by piece.
+"""
 
 from dataclasses import dataclass
 from functools import partial

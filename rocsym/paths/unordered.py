@@ -1,4 +1,8 @@
-"""The likelihood-ratio test of a few outcomes whose symbolic masses can be in too many orders to list."""
+"""The likelihood-ratio test of a few outcomes whose symbolic masses can be in too many orders to list.
+
+Sums of minima and maxima need no order. The least FNR + t·FPR is Σ min(p₁, t p₀), and the area is half the sum, over
+all ordered pairs of outcomes, of the larger way to pair a control with a case.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,7 +6,6 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.distributions.parts import Parts
-from rocsym.distributions.pieces import Piece
 from rocsym.groups import CASES, CONTROLS
 from rocsym.ratios.atoms.ranking import Point, ratio_groups
 from rocsym.ratios.stretches import (
@@ -43,24 +42,22 @@ def atom_groups(controls: Parts, cases: Parts) -> list[Point]:
 
 
 def density_stretches(controls: Parts, cases: Parts) -> list[Stretch]:
-    """Those of the two densities, with their weights."""
+    """The stretches of the log ratio of the two densities, each weighted by its share of its law."""
     if not (controls.densities and cases.densities):
         return []
     weights = controls.densities[0][0], cases.densities[0][0]
     stretches = ratio_stretches(controls.densities[0][1], cases.densities[0][1])
     if weights == (1, 1):
         return stretches
+    shares = [safe.hold_awkward(weight) for weight in weights]
     offset = log_of_ratio(weights[CASES] / weights[CONTROLS])
     return [
         replace(
             stretch,
             level=stretch.level if stretch.level.is_infinite else stretch.level + offset,
-            pieces=tuple(map(_weighted, stretch.pieces, map(safe.hold_awkward, weights))),
+            pieces=tuple(
+                piece.weighted(share, 1 - share) for piece, share in zip(stretch.pieces, shares, strict=True)
+            ),
         )
         for stretch in stretches
     ]
-
-
-def _weighted(piece: Piece, weight: sp.Expr) -> Piece:
-    """As if the rest of the law lay below the density."""
-    return piece.weighted(weight, under=1 - weight)

@@ -1,4 +1,8 @@
-"""The level sets of a function of the marker: its monotone stretches, its flat ones, and its infinite ones."""
+"""The level sets of a function of the marker: its monotone stretches, its flat ones, and its infinite ones.
+
+The support is cut where a formula changes and where the derivative changes sign. On each stretch the set above a level
+is one interval, whose mass is a difference of tails.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -51,7 +51,7 @@ def column(formula: sp.Expr, given: Mapping[sp.Symbol, Balls]) -> Balls:
 
 
 def at_wholes(formula: sp.Expr, wholes: Sequence[int]) -> Balls:
-    """A formula in `K`."""
+    """The values of a formula in `K` at these whole numbers."""
     return column(formula, {K: list(map(arb, wholes))}) if wholes else []
 
 

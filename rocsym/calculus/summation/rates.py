@@ -62,4 +62,4 @@ class Gap(NamedTuple):
         for weight, density in law.densities:
             piece = piece_around(density.pieces_with_tails(), lambda end: is_below(cut, end))
             spread += weight * piece.tail(upper)
-        return cls(tuple(runs), others.stepped_beyond(cut, upper, closed=not upper), spread, upper)
+        return cls(tuple(runs), others.stepped_beyond(cut, upper, inclusive=not upper), spread, upper)

@@ -38,7 +38,7 @@ class Rows(ABC):
     def points(self, rows: Sequence[int]) -> list[fmpq]: ...
 
     def rates(self) -> list[Rates]:
-        """As formulas in the symbols of `columns`."""
+        """Both laws' rates at a row, as formulas in the symbols of `columns`."""
         return [
             Rates(_MASS[group], gap.stepped + _BEYOND[group], gap.spread)
             if self._has_atoms(group)
@@ -53,7 +53,7 @@ class Rows(ABC):
         return bool(self.gaps[group].runs)
 
     def columns(self, rows: Sequence[int], with_tails: bool = True) -> dict[sp.Symbol, Balls]:
-        """For rows that rise."""
+        """The point, the masses and the tails in each of these rows, which are in rising order."""
         points = self.points(rows)
         found: dict[sp.Symbol, Balls] = {X: list(map(arb, points))}
         for group, gap in zip(Group, self.gaps, strict=True):

@@ -1,4 +1,8 @@
-"""Sums over the atoms of one law of a pair, of a function of what both laws have at each atom."""
+"""Sums over the atoms of one law of a pair, of a function of what both laws have at each atom.
+
+The line is cut where a formula of either law changes. Single atoms are added up, and a long span of whole numbers is a
+geometric series in closed form, or else a `Sum` with bounds on what its tails can add.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -57,7 +61,7 @@ class TwoLaws:
         ]
 
     def rates_on(self, span: Span) -> list[Rates]:
-        """As formulas in `K`."""
+        """Both laws' rates on a span, as formulas in `K`."""
         return [self._formulas(law, span) for law in self.laws]
 
     def _formulas(self, law: Parts, span: Span) -> Rates:
@@ -133,7 +137,7 @@ class TwoLaws:
         return sp.Add(*terms, added(singles))
 
     def _mean_of_rows(self, group: Group, statistic: Statistic, beyond: sp.Expr | None) -> sp.Expr | None:
-        """It is `None` if the statistic has symbols of its own."""
+        """The mean over a tally, in arrays; None if the statistic has symbols of its own."""
         alone, stretches = rows_of_tally(self.laws, group, self.upper, beyond)
         factors = [sp.S(statistic(*rows.rates())) for rows in stretches]
         if not all(map(TallyRows.has_only_own_symbols, stretches, factors)):
@@ -159,7 +163,7 @@ def _given(remainder: Callable[..., sp.Expr], factor: sp.Expr, run: object, mass
 
 
 def _cost(law: Parts, other: Parts) -> float:
-    """Of a sum over a law's runs: their standard deviations, unless the other's tails let it skip terms."""
+    """The cost of a sum over a law's runs: their standard deviations, unless the other's tails let it skip terms."""
     if law.free_symbols:
         return 0
     width = sum(math.sqrt(approximate(run.counts.mean / (1 - run.counts.growth[1]))) for run in law.runs)

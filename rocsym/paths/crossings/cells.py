@@ -35,7 +35,7 @@ class Arc:
 
     @property
     def slopes(self) -> tuple[arb, arb]:
-        """The least and the greatest."""
+        """The least and the greatest slope on the cell."""
         if self.bend == Bend.STRAIGHT:
             return ((self.chord[1] - self.chord[0]) / self.width,) * 2
         least, most = (self.before, self.after) if self.bend == Bend.CONVEX else (self.after, self.before)
@@ -77,5 +77,5 @@ def stays_above(upper: Arc, lower: Arc) -> bool:
 
 
 def meet_once(first: Arc, second: Arc) -> bool:
-    """At most: one is the steeper throughout."""
+    """Whether the arcs meet at most once, because one is the steeper throughout."""
     return first.slopes[0] > second.slopes[1] or second.slopes[0] > first.slopes[1]

@@ -36,7 +36,7 @@ class Sides:
 
 
 def polygon_of(path: Path) -> Sides | None:
-    """A curve is one if either law has atoms alone. The parameters must be numbers."""
+    """The sides of the curve, which is a polygon if either law has atoms alone. The parameters must be numbers."""
     if (vertices := path.vertices()) is not None:
         return Sides(len(vertices) - 1, vertices.__getitem__)
     if not isinstance(path, AtomPath) or (path.controls.densities and path.cases.densities):
@@ -100,7 +100,7 @@ def corners_of(path: Path) -> list[sp.Expr]:
         for end in (piece.low, piece.high)
     ]
     return [
-        safe.hold_awkward(path.controls.beyond(value, path.upper, closed))
+        safe.hold_awkward(path.controls.beyond(value, path.upper, inclusive))
         for value in values
-        for closed in (False, True)
+        for inclusive in (False, True)
     ]

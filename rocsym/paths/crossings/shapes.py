@@ -62,7 +62,7 @@ class Shape:
     """The test, if its curve is a polygon."""
 
     def mirrored(self) -> "Shape":
-        """That of the miss rate."""
+        """The shape of the miss rate, as a function of 1 - FPR."""
         regions = tuple(Region(1 - high, 1 - low, Bend(-bend)) for low, high, bend in self.regions)
         return Shape(regions, self.finish, self.start)
 
@@ -71,7 +71,7 @@ _CONCAVE = (Region(sp.S.Zero, sp.S.One, Bend.CONCAVE),)
 
 
 def straight(side: Side) -> Shape:
-    """That of a side of a polygon. Its ends count only where they are those of the curve."""
+    """The shape of one side of a polygon. Its ends count only where they are those of the curve."""
     level = safe.log(side.up / side.across) if side.up != 0 else -sp.oo
     return Shape(
         (Region(sp.S.Zero, sp.S.One, Bend.STRAIGHT),), End(side.tpr, level), End(1 - side.end[CASES], level)
@@ -98,7 +98,7 @@ def with_flat_ends(path: Path, formula: sp.Expr) -> sp.Expr:
     elif isinstance(path, AtomPath):
         first, last = (
             path.controls.beyond(
-                path.cases.locate(sp.S.Zero, path.upper != is_last)[0], path.upper, closed=is_last
+                path.cases.locate(sp.S.Zero, path.upper != is_last)[0], path.upper, inclusive=is_last
             )
             for is_last in (False, True)
         )

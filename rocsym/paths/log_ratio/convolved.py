@@ -50,7 +50,7 @@ def _at_ratio(method: Callable[..., arb], source: tuple, query: Query, ratio: sp
 
 
 def _moving_parts(formula: sp.Expr, *kinds: type) -> list[sp.Expr]:
-    """Those that must be evaluated at each node of an integral."""
+    """The parts of these kinds that must be evaluated at each node of an integral."""
     return [
         part
         for outer in formula.atoms(sp.Integral)
@@ -190,7 +190,7 @@ class ConvolvedPath(LogRatioPath):
         return self._number(LEVELS[group], mass if group is CASES else 1 - mass)
 
     def density(self, group: Group, ratio: sp.Expr) -> sp.Expr | None:
-        """That of the ratio at a number, if it must be found without a formula."""
+        """The density of the ratio at a number, if it must be found without a formula."""
         if (
             ratio.free_symbols
             or self.has_ties
@@ -207,7 +207,7 @@ class ConvolvedPath(LogRatioPath):
         return self._number(Query.DENSITY, level) / (1 if group is CASES else ratio)
 
     def _tail_formula(self, group: Group, ratio: sp.Expr, upper: bool) -> sp.Expr | None:
-        """Outside the range of Λ there is one whatever the markers."""
+        """The tail as a formula, or None. Outside the range of Λ there is one whatever the markers."""
         if self._source is not None and not self.counts and not ratio.free_symbols:
             least, most = self.ends
             if is_at_most(most, level := safe.log(ratio)) or is_below(level, least):
@@ -249,8 +249,8 @@ class ConvolvedPath(LogRatioPath):
         return super()._over_levels(body, bands, method)
 
     def _whole_area(self, method: Method) -> sp.Expr:
-        is_calm = not self.counts and all(each.is_calm for each in self.components)
-        if is_calm or not (self.counts or self._has_no_closed_convolution):
+        has_plain_transform = not self.counts and all(each.has_plain_transform for each in self.components)
+        if has_plain_transform or not (self.counts or self._has_no_closed_convolution):
             return super()._whole_area(method)
         return 1 - self._over_misses(lambda miss: miss**2 / 2, method)
 

@@ -1,4 +1,8 @@
-"""Independent markers as Fourier coefficients of their log ratios, and measures estimated from the product."""
+"""Independent markers as Fourier coefficients of their log ratios, and measures estimated from the product.
+
+The coefficients of a sum are the products of those of its terms. All is in floats, and the error is estimated by
+repeating a measure with a half and a quarter of the coefficients.
+"""
 
 from functools import lru_cache
 from math import ceil, pi
@@ -77,7 +81,7 @@ class _Squares:
         return self.shift * s + sum(parts) / 2
 
     def _reach(self, side: int) -> float:
-        """By Chernoff's bound."""
+        """How far to one side the mass is not negligible, by Chernoff's bound."""
         tilts = np.geomspace(1e-3, 1e9, 400)
         for w, _, _ in self.terms:
             tilts = tilts[2 * w * (0.5 + side * tilts) < 1]

@@ -1,4 +1,8 @@
-"""Discrete markers with infinitely many values: list them until the mass that is left is negligible."""
+"""Discrete markers with infinitely many values: list them until the mass that is left is negligible.
+
+The listed combinations are the sides of a polygon. The mass that is left out is known, and widens every ball, so the
+digits are proved.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -37,7 +41,7 @@ Cell = tuple[arb, arb]
 
 
 def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
-    """All but a mass of 2^-bits under each law."""
+    """Both masses at each value of a count, for all but a mass of 2^-bits under each law."""
     index = variable()
     masses: list[dict[object, arb]] = [
         defaultdict(arb, {value: ball(mass) for value, mass in each.atoms}) for each in counts

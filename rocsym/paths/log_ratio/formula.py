@@ -44,7 +44,7 @@ from rocsym.ratios.markers.summands import (
     Summand,
     atom_mass,
     mass_at,
-    neat,
+    tidy_and_hold,
 )
 from rocsym.symbolic.implicit import Root, integral
 
@@ -73,7 +73,7 @@ def _in_closed_form(integrand: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
 
 
 def _tidied(expr: sp.Expr) -> sp.Expr:
-    return neat(expr) if is_plain(expr) else expr
+    return tidy_and_hold(expr) if is_plain(expr) else expr
 
 
 def _affordable(integrand: sp.Expr) -> sp.Expr:
@@ -116,12 +116,12 @@ class LogRatioPath(Path):
         return inside + (1 - finite) * int(upper == (group == CASES))
 
     def tail(self, group: Group, ratio: sp.Expr, upper: bool) -> sp.Expr:
-        """The same at a positive value of the ratio, for callers outside the derivations here."""
+        """A group's chance that the likelihood ratio exceeds a positive value, or else that it does not."""
         level = safe.log(ratio)
         return self.rate(group, level, level, upper)
 
     def _tie(self, level: sp.Expr) -> Tie:
-        """It is empty at a level without mass."""
+        """The straight side at a level, which is empty if the level has no mass."""
         before = tuple(self.rate(group, level, level) for group in Group)
         if level == -sp.oo:
             return Tie(level, before, (sp.S.One, sp.S.One))
@@ -140,9 +140,11 @@ class LogRatioPath(Path):
             if bottom == -sp.oo and self.masses[CONTROLS] == 1:
                 break
             tie = self._tie(bottom)
-            if is_positive(neat(excess(tie.before))):
+            if is_positive(tidy_and_hold(excess(tie.before))):
                 break
-            if bottom == -sp.oo or (tie.after != tie.before and is_positive(neat(excess(tie.after)))):
+            if bottom == -sp.oo or (
+                tie.after != tie.before and is_positive(tidy_and_hold(excess(tie.after)))
+            ):
                 return tie
         return band
 
@@ -151,7 +153,7 @@ class LogRatioPath(Path):
             function = falling(LEVEL)
             if not is_plain(function):
                 return Root(value - safe.replace(function, {LEVEL: _UNKNOWN}), _UNKNOWN, *band)
-            function = neat(function)
+            function = tidy_and_hold(function)
         return invert(function, LEVEL, value, *band, -1)
 
     def point(self, group: Group, rate: sp.Expr) -> tuple[sp.Expr, Tie | Band]:
@@ -205,7 +207,7 @@ class LogRatioPath(Path):
         )
 
     def _has_closed_tails(self, affinity: sp.Expr) -> bool:
-        """Whether they would save the integrals inside the transform. It is asked of one or two markers only."""
+        """Whether the tails of Λ have a formula, which would spare the integrals inside the transform."""
         if not 0 < len(affinity.atoms(sp.Integral)) <= _MOST_INNER_INTEGRALS or len(self.components) > 3:
             return False
         with suppress(DerivationError), between(LEVEL, -sp.oo, sp.oo):
@@ -214,7 +216,7 @@ class LogRatioPath(Path):
 
     def _whole_area(self, method: Method) -> sp.Expr:
         # The transform must not oscillate, or else die away fast, as that of a law without breaks does.
-        is_damped = all(each.is_calm for each in self.components) or any(
+        is_damped = all(each.has_plain_transform for each in self.components) or any(
             not each.breaks for each in self.components
         )
         affinity = sp.Mul(*(each.affinity(_FREQUENCY) for each in self.components)) if is_damped else None
@@ -257,7 +259,7 @@ class LogRatioPath(Path):
         return self._until(stop, method) - self._until(start, method)
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        level = neat(split_log(slope))
+        level = tidy_and_hold(split_log(slope))
         return OperatingPoint(self.rate(CONTROLS, level, level), self.rate(CASES, level, level), slope)
 
     def meet_antidiagonal(self) -> sp.Expr:

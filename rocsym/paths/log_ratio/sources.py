@@ -79,7 +79,7 @@ def _symbols(item: tuple | sp.Expr) -> set[sp.Symbol]:
 
 
 def source_of(components: Sequence[Component], counts: tuple[Counts, ...]) -> Source | None:
-    """None if a parameter is a symbol."""
+    """The markers as plain formulas; None if a parameter is a symbol."""
     source = Source(
         tuple(
             (each.points, tuple(map(_formulas, each.stretches)))

@@ -1,4 +1,8 @@
-"""Where the threshold curve of two laws with atoms is best, and whether it is concave."""
+"""Where the threshold curve of two laws with atoms is best, and whether it is concave.
+
+Both follow from the likelihood ratio, read from left to right. The curve is concave if the ratio is monotone. The gain
+TPR - slope·FPR peaks where the ratio passes the slope, so only those thresholds are compared.
+"""
 
 from itertools import pairwise
 
@@ -23,7 +27,7 @@ from rocsym.ratios.stretches import Stretch, ratio_stretches
 
 
 def without_runs(controls: Parts, cases: Parts) -> tuple[Parts, Parts]:
-    """Beside a density, the atoms are taken one by one."""
+    """Both laws, with their lattices listed as single atoms if either has a density."""
     if not controls.densities and not cases.densities:
         return controls, cases
     if any(run.high == sp.oo for run in (*controls.runs, *cases.runs)):
@@ -48,7 +52,7 @@ def _has_long_head(controls: Parts, cases: Parts) -> bool:
 
 
 def _stretches(controls: Parts, cases: Parts) -> list[Stretch]:
-    """Those of the log ratio of the two densities, without their weights."""
+    """The stretches of the log ratio of the two densities, without their weights."""
     if controls.densities and cases.densities:
         return ratio_stretches(controls.densities[0][1], cases.densities[0][1])
     ((_, law),), level = controls.densities + cases.densities, sp.oo if cases.densities else -sp.oo
@@ -225,19 +229,19 @@ def _candidates(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> l
     points, known = points + atoms, set(atoms)
     ordered = [value for value, _ in gathered((safe.release(point), sp.S.Zero) for point in points)]
     return [
-        (value, closed)
+        (value, inclusive)
         for value in ordered[:: -1 if upper else 1]
-        for closed in (False, True)
-        if not closed or value in known or any(compare(value, atom) == 0 for atom in atoms)
+        for inclusive in (False, True)
+        if not inclusive or value in known or any(compare(value, atom) == 0 for atom in atoms)
     ]
 
 
 def best(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> OperatingPoint:
     first, *others = (
-        (Unattained if closed else OperatingPoint)(
-            controls.beyond(value, upper, closed), cases.beyond(value, upper, closed), value
+        (Unattained if inclusive else OperatingPoint)(
+            controls.beyond(value, upper, inclusive), cases.beyond(value, upper, inclusive), value
         )
-        for value, closed in _candidates(controls, cases, upper, slope)
+        for value, inclusive in _candidates(controls, cases, upper, slope)
     )
     for point in others:
         across, up = tidy(point.fpr - first.fpr), tidy(point.tpr - first.tpr)

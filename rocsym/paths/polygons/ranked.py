@@ -1,4 +1,8 @@
-"""The likelihood-ratio test of two laws whose atoms are too many to put in order one by one."""
+"""The likelihood-ratio test of two laws whose atoms are too many to put in order one by one.
+
+The masses above a level of the ratio are formulas. Areas are sums over all the atoms, which are listed as balls only
+when digits are asked for; see `enclosed`.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -41,7 +45,7 @@ class LongPolygon(Path):
         """Both masses of every atom, as balls at the current precision."""
 
     @abstractmethod
-    def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
+    def above(self, ratio: sp.Expr, inclusive: bool = False) -> tuple[sp.Expr, sp.Expr]:
         """The masses of the controls and the cases where the ratio exceeds a number, or also equals it."""
 
     def _number(self, name: str, measure: Callable[..., arb], *arguments: object) -> sp.Expr:
@@ -53,7 +57,7 @@ class LongPolygon(Path):
         q = safe.release(q)
         if q.free_symbols:
             return looked_up("curve of many pieces", Path.height, (self,), q)
-        return self.above(sp.oo, closed=True)[1] if known_equal(q, 0) else self._inner_height(q)
+        return self.above(sp.oo, inclusive=True)[1] if known_equal(q, 0) else self._inner_height(q)
 
     def _inner_height(self, q: sp.Expr) -> sp.Expr:
         return self._number("height", Polygon.height, q)
@@ -140,10 +144,10 @@ class TurningPolygon(LongPolygon):
             yield from map(Segment, across, up, (partial(block.level, sp.S(k)) for k in wholes))
             yield Segment(controls - sum(across), cases - sum(up), is_rest=True)
 
-    def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
+    def above(self, ratio: sp.Expr, inclusive: bool = False) -> tuple[sp.Expr, sp.Expr]:
         if ratio.free_symbols:
-            return by_indicators(self.blocks, ratio, closed)
-        return masses_above(self.blocks, Level.of(ratio), closed)
+            return by_indicators(self.blocks, ratio, inclusive)
+        return masses_above(self.blocks, Level.of(ratio), inclusive)
 
     def _inner_height(self, q: sp.Expr) -> sp.Expr:
         level = level_holding(self.blocks, q, [CONTROLS])
@@ -191,14 +195,14 @@ class SharedPolygon(LongPolygon):
         masses = self.shared.unconditional([own if group is rows.group else sp.S.Zero for group in Group])
         return Level(masses, (rows.gaps[CONTROLS].runs, rows.gaps[CASES].runs), rows.tally.value(row))
 
-    def above(self, ratio: sp.Expr, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
+    def above(self, ratio: sp.Expr, inclusive: bool = False) -> tuple[sp.Expr, sp.Expr]:
         if ratio == sp.oo:
-            return sp.S.Zero, self.shared.alone(CASES) if closed else sp.S.Zero
+            return sp.S.Zero, self.shared.alone(CASES) if inclusive else sp.S.Zero
         if not ratio.free_symbols and not is_positive(ratio):
-            return sp.S.One if closed or ratio != 0 else 1 - self.shared.alone(CONTROLS), sp.S.One
+            return sp.S.One if inclusive or ratio != 0 else 1 - self.shared.alone(CONTROLS), sp.S.One
 
         def counted(group: Group, *masses: sp.Expr) -> sp.Expr:
-            return if_positive(masses[group], masses[CASES] - ratio * masses[CONTROLS], closed)
+            return if_positive(masses[group], masses[CASES] - ratio * masses[CONTROLS], inclusive)
 
         controls, cases = (self.shared.total(partial(counted, group)) for group in Group)
         return controls, cases + self.shared.alone(CASES)

@@ -1,4 +1,8 @@
-"""Among very many atoms, the few at which a threshold may be best: by bisection, with bounds from both rates."""
+"""Among very many atoms, the few at which a threshold may be best.
+
+Both rates are monotone, so between two thresholds the gain is at most the TPR at one less slope times the FPR at the
+other. An interval is halved until that bound falls short of a gain already reached: branch and bound.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

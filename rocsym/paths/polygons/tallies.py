@@ -1,4 +1,9 @@
-"""The ROC curve of two tallies, in whole-number arithmetic on arrays."""
+"""The ROC curve of two tallies, in whole-number arithmetic on arrays.
+
+A tally is a table of values and their counts. The corners are the running counts, the area is the Mann-Whitney
+statistic (Bamber, 1975), and the best threshold is found by bisection on the hull, which is Andrew's monotone chain
+(1979).
+"""
 
 import math
 from bisect import bisect_left

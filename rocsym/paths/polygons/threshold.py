@@ -1,4 +1,9 @@
-"""The ROC curve of two laws of which at least one has atoms."""
+"""The ROC curve of two laws of which at least one has atoms.
+
+An atom is a straight side, which a test that randomises at the threshold runs through. So an integral along the curve
+is a sum over one group's atoms plus an integral against its density; by parts, the sum may run over the other group's
+atoms, if they are fewer.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -88,7 +93,7 @@ class AtomPath(Path):
                 raise
             return note("the one segment that lies over q", self._on_any_segment(q))
         if not is_atom:
-            return self.cases.beyond(threshold, self.upper, closed=True)
+            return self.cases.beyond(threshold, self.upper, inclusive=True)
         height = self.side_at(threshold).height(q)
         return note(
             "a randomised test at the threshold", height, given=((sp.Symbol("threshold"), threshold),)
@@ -160,7 +165,9 @@ class AtomPath(Path):
             else:
                 reach = self.controls.spread_beyond(threshold, self.upper)
                 reach = (
-                    reach if is_atom else q - self.controls.stepped_beyond(threshold, self.upper, closed=True)
+                    reach
+                    if is_atom
+                    else q - self.controls.stepped_beyond(threshold, self.upper, inclusive=True)
                 )
             area += mean(CASES, partial(_spread_within, reach))
             for other_weight, other_law in self.cases.densities if not known_equal(reach, 0) else ():
@@ -305,7 +312,7 @@ def _within(law: Parts, piece: Piece, left: sp.Expr, right: sp.Expr) -> Piece:
     """The whole law between two neighbouring cuts, where its density, if it has one, is that piece."""
     weight = law.densities[0][0] if law.densities else sp.S.Zero
     below, above = (
-        law.stepped_beyond(safe.release(left), upper, closed=not upper) for upper in (False, True)
+        law.stepped_beyond(safe.release(left), upper, inclusive=not upper) for upper in (False, True)
     )
     return piece.between(left, right).weighted(weight, below, above)
 

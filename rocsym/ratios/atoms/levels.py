@@ -1,4 +1,8 @@
-"""The level sets of a likelihood ratio that is monotone on each of some blocks of whole numbers."""
+"""The level sets of a likelihood ratio that is monotone on each of some blocks of whole numbers.
+
+In each block the set above a level is one range, found by bisection. Two levels are compared by cross-multiplying their
+masses, so that ties are exact.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -15,7 +19,7 @@ from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import numeric_sign
 
 Runs = tuple[tuple[Lattice, ...], tuple[Lattice, ...]]
-"""Those of the controls and those of the cases."""
+"""The controls' lattices and the cases' lattices."""
 
 _MOST_STEPS = 300
 _ZERO, _ONE = sp.S.Zero, sp.S.One
@@ -50,7 +54,7 @@ def _mass(run: Lattice, k: sp.Expr) -> sp.Expr:
 
 
 def _cross(first: Level, second: Level, mass: Callable[[Lattice, sp.Expr], sp.Expr] | None = None) -> sp.Expr:
-    """It is multiplied out, so that a component which both laws have cancels."""
+    """The cross product that orders two levels, multiplied out so that a shared component cancels."""
     sides = ((1, first, second), (-1, second, first))
     return sp.Add(
         *(
@@ -120,11 +124,11 @@ class Block(NamedTuple):
             return limit_of(self.runs)
         return Level(self.masses, self.runs, self.first if k == sp.oo else k)
 
-    def above(self, level: Level, closed: bool = False) -> "Block | None":
-        """The part where the ratio exceeds the level, or also equals it if `closed`."""
+    def above(self, level: Level, inclusive: bool = False) -> "Block | None":
+        """The part where the ratio exceeds the level, or also equals it if `inclusive`."""
 
         def is_above(k: sp.Expr) -> bool:
-            least = int(not closed) if k != sp.oo or not self.trend else int(self.trend > 0)
+            least = int(not inclusive) if k != sp.oo or not self.trend else int(self.trend > 0)
             return order(self.level(k), level) >= least
 
         lowest, highest = (self.first, self.last)[:: self.trend or 1]
@@ -156,16 +160,16 @@ def _mass_between(run: Lattice, first: sp.Expr, last: sp.Expr) -> sp.Expr:
     return (run.tail(first - 1, upper) - run.tail(last, upper)) * (1 if upper else -1)
 
 
-def masses_above(blocks: Sequence[Block], level: Level, closed: bool = False) -> tuple[sp.Expr, sp.Expr]:
-    parts = [part for block in blocks if (part := block.above(level, closed))]
+def masses_above(blocks: Sequence[Block], level: Level, inclusive: bool = False) -> tuple[sp.Expr, sp.Expr]:
+    parts = [part for block in blocks if (part := block.above(level, inclusive))]
     return mass_of(parts, CONTROLS), mass_of(parts, CASES)
 
 
 def level_holding(blocks: Sequence[Block], mass: sp.Expr, groups: Sequence[Group]) -> Level:
     """The least level above which these groups together have at most this mass, which is less than all they have."""
 
-    def excess(level: Level, closed: bool = True) -> sp.Expr:
-        parts = [part for block in blocks if (part := block.above(level, closed))]
+    def excess(level: Level, inclusive: bool = True) -> sp.Expr:
+        parts = [part for block in blocks if (part := block.above(level, inclusive))]
         return sp.Add(*(mass_of(parts, group) for group in groups)) - mass
 
     def passes(level: Level) -> bool:
@@ -181,7 +185,7 @@ def level_holding(blocks: Sequence[Block], mass: sp.Expr, groups: Sequence[Group
             continue
         if part.last == sp.oo:
             limit = part.level(sp.oo)
-            side = sign(excess(limit, closed=part.trend > 0)) * part.trend
+            side = sign(excess(limit, inclusive=part.trend > 0)) * part.trend
             if side >= 0:
                 found = limit if side == 0 else found
                 continue

@@ -1,4 +1,8 @@
-"""The likelihood ratio of two laws with atoms: finitely many points, then a tail on which it is monotone."""
+"""The likelihood ratio of two laws with atoms: finitely many points, then a tail on which it is monotone.
+
+The points are sorted by their ratio, merged where it is equal, and given labels that lead up to the tail. A threshold
+on those labels is then the likelihood-ratio test. Unlike the blocks of `turns`, this allows symbols.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -72,7 +76,7 @@ class Tail:
 
     @property
     def _factor(self) -> sp.Expr | None:
-        """By which the ratio grows at each step, if that is always the same."""
+        """The factor by which the ratio grows at each step, if that is always the same."""
         runs = self.runs(CONTROLS), self.runs(CASES)
         if any(len(each) != 1 for each in runs) or runs[0][0].high != runs[1][0].high:
             return None
@@ -197,7 +201,7 @@ class Ranking:
 
 
 def ranking(controls: Parts, cases: Parts, most: int = MOST_RANKED) -> Ranking:
-    """At most one of the laws has a density. Up to `most` whole numbers of a run are taken one by one."""
+    """The atoms in the order of their ratio, up to `most` of them one by one. At most one law has a density."""
     if shared := Shared.between(controls, cases):
         controls, cases = shared.lumped()
     return (_ranking if _has_symbols((controls, cases)) else _ranking_of_numbers)(controls, cases, most)

@@ -1,4 +1,9 @@
-"""Where the likelihood ratio of two count laws turns: blocks of whole numbers on which it is monotone."""
+"""Where the likelihood ratio of two count laws turns: blocks of whole numbers on which it is monotone.
+
+In Katz's class, which holds the Poisson, binomial and negative binomial laws, f(k + 1)/f(k) = (α + βk)/(k + 1). So the
+ratio of two such laws moves with the sign of a quadratic in k. For mixtures the steps are scanned in ball arithmetic,
+until one term is proved to outweigh the others for ever.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""The law of the sum of two independent log likelihood ratios."""
+"""The law of the sum of two independent log likelihood ratios.
+
+P(Λ₁ + Λ₂ > x) is the mean, over the first marker, of the second's tail at x - Λ₁: a sum over its atoms, and an integral
+over each stretch that is cut where the second's formula changes.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -31,7 +35,7 @@ from rocsym.ratios.markers.summands import (
     Summand,
     atom_mass,
     level_density,
-    neat,
+    tidy_and_hold,
 )
 from rocsym.ratios.stretches import Stretch
 from rocsym.special import NormalCDF
@@ -61,8 +65,8 @@ def require_few_breaks(count: int) -> None:
 
 
 def _sum(first: sp.Expr, second: sp.Expr) -> sp.Expr:
-    """Of two levels, of which the second is finite."""
-    return first if first.is_infinite else neat(first + second)
+    """The sum of two levels, of which the second is finite."""
+    return first if first.is_infinite else tidy_and_hold(first + second)
 
 
 @dataclass(frozen=True)
@@ -120,12 +124,12 @@ class Convolution(Summand):
     def _formula(
         self, what: Quantity, group: Group, band: tuple[sp.Expr, sp.Expr], level: sp.Expr
     ) -> sp.Expr:
-        """The rest's, on one of its bands."""
+        """The formula of the other markers' sum, between two of its breaks."""
         variable = dummy("z", f"the level of sum {self.depth}")
         if (key := (what, group, band)) not in self._found:
             with between(variable, *band):
                 formula = self.rest.at(what, group, variable, band[0])
-                self._found[key] = neat(formula) if is_plain(formula) else formula
+                self._found[key] = tidy_and_hold(formula) if is_plain(formula) else formula
         return safe.replace(self._found[key], {variable: level})
 
     def _over(

@@ -85,7 +85,7 @@ def counts_of(pair: MarkerLaws) -> Counts:
 
 
 def combined(tables: Sequence[Table]) -> Table:
-    """That of independent markers together."""
+    """The law of a product of independent likelihood ratios."""
     total = {sp.S.One: sp.S.One}
     for table in tables:
         products: dict[sp.Expr, sp.Expr] = {}

@@ -95,7 +95,7 @@ class Squares:
 
 
 def collected(squares: Sequence[Squares]) -> list[Squares]:
-    """Those of one weight add."""
+    """The squares, with those of equal weight merged into one."""
     found: list[Squares] = []
     for each in squares:
         same = next((index for index, other in enumerate(found) if known_equal(other.w, each.w)), None)

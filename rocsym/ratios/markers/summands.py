@@ -52,7 +52,7 @@ class Quantity(Enum):
     DENSITY = auto()
 
 
-def neat(expr: sp.Expr) -> sp.Expr:
+def tidy_and_hold(expr: sp.Expr) -> sp.Expr:
     return safe.hold_awkward(tidy(expr))
 
 
@@ -94,18 +94,18 @@ class Summand(ABC):
 
 
 def atom_mass(level: sp.Expr, mass: sp.Expr, group: Group) -> sp.Expr:
-    return neat(safe.exp(level) * mass) if group else mass
+    return tidy_and_hold(safe.exp(level) * mass) if group else mass
 
 
 class Component(Summand):
-    """One that is not a sum."""
+    """One term of the sum: a single marker, or a quadratic form in several."""
 
     @abstractmethod
     def affinity(self, t: sp.Expr) -> sp.Expr:
         """|∫ f₀^(1-s) f₁^s|² at s = 1/2 + it."""
 
     @property
-    def is_calm(self) -> bool:
+    def has_plain_transform(self) -> bool:
         """Whether `affinity` is closed and does not oscillate."""
         return True
 
@@ -130,7 +130,7 @@ class Quadratic(Component):
         return [
             (
                 [term for block in self.blocks for term in block.terms(group)],
-                neat(self._offset + sp.Add(*(block.shift(group) for block in self.blocks))),
+                tidy_and_hold(self._offset + sp.Add(*(block.shift(group) for block in self.blocks))),
             )
             for group in Group
         ]
@@ -148,7 +148,7 @@ class Quadratic(Component):
         if self.has_normal_part:
             return []
         vertices = [block.vertex() for block in self.blocks]
-        return [] if None in vertices else [neat(self._offset + sp.Add(*vertices))]
+        return [] if None in vertices else [tidy_and_hold(self._offset + sp.Add(*vertices))]
 
     @property
     def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
@@ -182,7 +182,7 @@ class Quadratic(Component):
         return self.shares[group] * self._named_tail(what == Quantity.ABOVE, group, level, start)
 
     def _named_tail(self, upper: bool, group: Group, level: sp.Expr, start: sp.Expr) -> sp.Expr:
-        """For a single term."""
+        """The tail of a single term: that of a normal, gamma or noncentral chi-squared law."""
         (term,), shift = self.forms[group]
         w, df, v = map(safe.hold_awkward, term)
         if not self.breaks:
@@ -251,11 +251,11 @@ class Marker(Component):
         return sp.exp(2 * log_modulus(closed_transform(self.stretches), t), evaluate=False)
 
     @property
-    def is_calm(self) -> bool:
+    def has_plain_transform(self) -> bool:
         return attempt(self._closed_affinity, _MARKER) is not None
 
     def affinity(self, t: sp.Expr) -> sp.Expr:
-        if self.is_calm:
+        if self.has_plain_transform:
             return self._closed_affinity(t)
 
         def transform(wave: type[sp.Function]) -> sp.Expr:
@@ -264,7 +264,7 @@ class Marker(Component):
             )
             for stretch, low, high in spans_of(self.stretches):
                 with between(X, low, high):
-                    weight = neat(stretch.pieces[CONTROLS].density * safe.exp(stretch.level / 2))
+                    weight = tidy_and_hold(stretch.pieces[CONTROLS].density * safe.exp(stretch.level / 2))
                 body = safe.replace(weight * wave(t * stretch.level, evaluate=False), {X: _MARKER})
                 total += integral(body, _MARKER, low, high)
             return total
@@ -278,19 +278,22 @@ def level_density(stretch: Stretch, group: Group, level: sp.Expr) -> sp.Expr:
     if point.has(Root) or not level.is_Dummy:
         ratio = stretch.trend * stretch.pieces[group].density / slope_of(stretch.level, X)
         return safe.replace(ratio, {X: point})
-    return neat(
+    return tidy_and_hold(
         (safe.exp(level) if group is CASES else 1)
-        * neat(stretch.mass_beyond(point, CONTROLS, above=False)).diff(level)
+        * tidy_and_hold(stretch.mass_beyond(point, CONTROLS, above=False)).diff(level)
     )
 
 
 def of_marker(stretches: Sequence[Stretch]) -> Marker:
-    """From all the stretches of a continuous marker."""
+    """The law of one marker's Λ, from the stretches of its log ratio."""
     finite = [each for each in stretches if not each.level.is_infinite]
     shares = tuple(
-        neat(1 - sp.Add(*(each.mass(group) for each in stretches if each not in finite))) for group in Group
+        tidy_and_hold(1 - sp.Add(*(each.mass(group) for each in stretches if each not in finite)))
+        for group in Group
     )
-    flat = gathered((neat(each.level), neat(each.mass(CONTROLS))) for each in finite if not each.trend)
+    flat = gathered(
+        (tidy_and_hold(each.level), tidy_and_hold(each.mass(CONTROLS))) for each in finite if not each.trend
+    )
     moving = tuple(each for each in finite if each.trend)
     return Marker(flat, moving, shares if finite else (sp.S.Zero,) * 2)
 

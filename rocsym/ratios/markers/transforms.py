@@ -16,12 +16,12 @@ from rocsym.symbolic.conditions import POSITIVE
 
 S = dummy("s", "the argument of a cumulant function")
 
-Span = tuple[Stretch, sp.Expr, sp.Expr]
+_Joined = tuple[Stretch, sp.Expr, sp.Expr]
 
 
-def spans_of(stretches: Sequence[Stretch]) -> list[Span]:
+def spans_of(stretches: Sequence[Stretch]) -> list[_Joined]:
     """Neighbouring stretches that have the same formulas, joined: one of them, and the ends."""
-    spans: list[Span] = []
+    spans: list[_Joined] = []
     for each in stretches:
         joins = spans and (spans[-1][0].pieces, spans[-1][2]) == (each.pieces, each.low)
         spans.append((each, spans.pop()[1] if joins else each.low, each.high))
