@@ -23,7 +23,8 @@ from rocsym.paths.polygons.search import contenders
 from rocsym.ratios.atoms.levels import Level, order
 from rocsym.ratios.atoms.ranking import Point, points_before, tail_of
 from rocsym.ratios.atoms.turns import blocks_of
-from rocsym.ratios.stretches import Stretch, ratio_stretches
+from rocsym.ratios.parts import density_stretches
+from rocsym.ratios.stretches import Stretch
 
 
 def without_runs(controls: Parts, cases: Parts) -> tuple[Parts, Parts]:
@@ -52,19 +53,11 @@ def _has_long_head(controls: Parts, cases: Parts) -> bool:
 
 
 def _stretches(controls: Parts, cases: Parts) -> list[Stretch]:
-    """The stretches of the log ratio of the two densities, without their weights."""
+    """The stretches of the log ratio where there is a density, even if only one law has one."""
     if controls.densities and cases.densities:
-        return ratio_stretches(controls.densities[0][1], cases.densities[0][1])
+        return density_stretches(controls, cases)
     ((_, law),), level = controls.densities + cases.densities, sp.oo if cases.densities else -sp.oo
     return [Stretch(piece.low, piece.high, 0, level, ()) for piece in law.pieces()]
-
-
-def _weight_ratio(controls: Parts, cases: Parts) -> sp.Expr:
-    return (
-        cases.densities[0][0] / controls.densities[0][0]
-        if controls.densities and cases.densities
-        else sp.S.One
-    )
 
 
 def is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:
@@ -141,24 +134,20 @@ def _around_atoms(controls: Parts, cases: Parts) -> list[tuple[sp.Expr, sp.Expr]
 
 def _levels(controls: Parts, cases: Parts, stretches: list[Stretch]) -> list[sp.Expr]:
     """The log ratio from left to right: at each atom and on both sides of it, and at the ends of each stretch."""
-    offset, levels = split_log(_weight_ratio(controls, cases)), []
-    points = points_before(controls, cases, None)
+    levels, points = [], points_before(controls, cases, None)
 
     def of_next_atom() -> sp.Expr:
         ratio = points.pop(0).ratio
         return -sp.oo if ratio == 0 else ratio if ratio == sp.oo else safe.log(ratio)
 
-    def weighted(level: sp.Expr) -> sp.Expr:
-        return level if level.is_infinite else level + offset
-
     for stretch in stretches:
         while points and is_at_most(points[0].value, stretch.low):
             levels.append(of_next_atom())
-        levels.append(weighted(stretch.start))
+        levels.append(stretch.start)
         while points and is_below(points[0].value, stretch.high):
-            around = weighted(safe.replace(stretch.level, {X: safe.hold_awkward(points[0].value)}))
+            around = safe.replace(stretch.level, {X: safe.hold_awkward(points[0].value)})
             levels += [around, of_next_atom(), around]
-        levels.append(weighted(stretch.stop))
+        levels.append(stretch.stop)
     return levels + [of_next_atom() for _ in range(len(points))]
 
 
@@ -213,7 +202,7 @@ def _candidates(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> l
     has_density = controls.densities or cases.densities
     if not is_long and not has_density:
         return _peaks_among_atoms(controls, cases, upper, slope)
-    points, level = [-sp.oo if upper else sp.oo], split_log(slope / _weight_ratio(controls, cases))
+    points, level = [-sp.oo if upper else sp.oo], split_log(slope)
     for stretch in _stretches(controls, cases) if has_density else ():
         points += [stretch.low, stretch.high]
         if is_below(stretch.floor, level) and is_below(level, stretch.ceiling):
