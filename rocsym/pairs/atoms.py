@@ -1,16 +1,16 @@
 """Two laws of which one has atoms: a sum over the atoms that they share, plus an integral of their densities."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import about, attempt, explore, is_at_most, is_coarse, note
+from rocsym.algebra.cases import about, attempt, explore, is_at_most, is_coarse, note, only_case
 from rocsym.algebra.variables import X
-from rocsym.calculus.summation.balls import column
+from rocsym.calculus.summation.balls import ball, charge, column
 from rocsym.calculus.summation.sums import Span, TwoLaws, added
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _MOST_RATIOS_WRITTEN_OUT = 40
 _MOST_TERMS_IN_A_SYMBOL = 100
+_COST_OF_AN_EXACT_TERM = 100
 _RULE = "the sum over the values"
 
 
@@ -226,16 +227,23 @@ def _sum_at(
     controls: Distribution, cases: Distribution, f: sp.Expr, symbol: sp.Symbol, value: sp.Expr
 ) -> sp.Expr:
     function = RatioFunction(safe.replace(f, {symbol: safe.hold_awkward(value)}))
-    return explore(lambda: pair_of_one_marker(controls, cases).over_shared(function, closed=False), ())[
-        0
-    ].value
+
+    def total() -> sp.Expr:
+        pair = pair_of_one_marker(controls, cases)
+        exact = attempt(pair.over_shared, function, closed=True)
+        return pair.over_shared(function, closed=False) if exact is None else exact
+
+    return explore(total, ())[0].value
 
 
 def _mean_over(ratios: "Tally", count: int, formula: sp.Expr) -> arb:
     """The part of a formula's mean that comes from so many of the least ratios."""
-    values = column(
-        formula, {RATIO: [arb(each.numerator) / each.denominator for each in ratios.values[:count]]}
-    )
+    balls = [arb(each.numerator) / each.denominator for each in ratios.values[:count]]
+    values = list(column(formula, {RATIO: balls}))
+    for row, value in enumerate(values):
+        if value.rel_accuracy_bits() < ctx.prec // 4:  # as at a jump, where only the exact ratio can decide
+            charge(_COST_OF_AN_EXACT_TERM)
+            values[row] = ball(only_case(partial(RatioFunction(formula).at, ratios.value(row))))
     return sum(times * value for times, value in zip(ratios.counts, values, strict=False)) / ratios.total
 
 
