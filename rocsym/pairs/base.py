@@ -17,7 +17,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import about, decline, is_positive, note, sign
 from rocsym.distributions.base import Law
-from rocsym.errors import ConditionError
+from rocsym.errors import ConditionError, ParameterError
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.function import RATIO, Hinge, Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
@@ -131,7 +131,10 @@ class Pair(ABC, Generic[Kind]):
             return offset + slope + self._hinge(Hinge(-offset, -slope))
         if not (is_positive(slope) and is_positive(-offset)):
             return offset + slope if is_positive(offset + slope) else sp.S.Zero
-        point = self.path(Order.RATIO).best(safe.hold_awkward(-offset / slope))
+        try:
+            point = self.path(Order.RATIO).best(safe.hold_awkward(-offset / slope))
+        except ParameterError as error:
+            decline(str(error))  # the definition needs no curve
         subject = RatioFunction(sp.Max(offset + slope * RATIO, 0, evaluate=False)).mean
         return note(
             "the rates where the ratio passes the kink", slope * point.tpr + offset * point.fpr, subject
