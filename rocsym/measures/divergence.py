@@ -20,6 +20,7 @@ from rocsym.distributions.family import NONNEGATIVE
 from rocsym.errors import ParameterError
 from rocsym.pairs import guide_of, pair_of, require_pair
 from rocsym.pairs.base import Pair
+from rocsym.pairs.branches import require_regular
 from rocsym.pairs.function import RATIO, RatioFunction, with_plain_kinks
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.arguments import symbols_named
@@ -87,7 +88,7 @@ def _mean(pair: Pair, f: sp.Expr, closed: bool) -> sp.Expr:
 
 
 def _checked_mean(pair: Pair, f: sp.Expr, closed: bool) -> sp.Expr:
-    RatioFunction(f).require_regular()
+    require_regular(f, RATIO)
     return _mean(pair, f, closed)
 
 

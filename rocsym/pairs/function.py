@@ -10,15 +10,11 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
 from rocsym.algebra.cases import attempt, between, decline, sign
-from rocsym.algebra.continuity import breaks, operations_on
-from rocsym.algebra.domains import requirements
 from rocsym.algebra.substitution import resolve
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration.terms import degree, multiplied_out, polynomial
-from rocsym.calculus.monotone import sign_runs, zeros
-from rocsym.errors import ConditionError, ParameterError
 from rocsym.groups import CASES, Group
-from rocsym.pairs.growth import Growth, growth_of
+from rocsym.pairs.growth import Growth, growth_by_branches, growth_of
 
 RATIO = dummy("t", "the likelihood ratio")
 _FAR_OUT = Approach(RATIO, sp.oo, -1)
@@ -91,7 +87,8 @@ class RatioFunction:
     def end(self, group: Group) -> End:
         per_mass = self.expr / RATIO if group == CASES else safe.replace(self.expr, {RATIO: 1 / RATIO})
         with between(RATIO, sp.S.One, sp.oo):
-            return End(per_mass, attempt(_FAR_OUT.limit, per_mass), attempt(growth_of, per_mass, RATIO))
+            limit, growth = attempt(_FAR_OUT.limit, per_mass), attempt(growth_of, per_mass, RATIO)
+        return End(per_mass, limit, growth or attempt(growth_by_branches, per_mass, RATIO))
 
     @_kept_without_symbols
     def monomials(self) -> dict[Monomial, sp.Expr] | None:
@@ -118,24 +115,6 @@ class RatioFunction:
                 found.append((side * weight, Hinge(line.get(0, sp.S.Zero), line[1])))
                 rest = safe.replace(rest, {kink: second})
         return found, RatioFunction(rest)
-
-    def require_regular(self) -> None:
-        """Refuse an f that has a pole, or is not real, at some positive t. It may have kinks and jumps."""
-        for node in operations_on(RATIO, self.expr):
-            if isinstance(node, sp.Piecewise) and node.args[-1].cond != sp.true:
-                raise ParameterError("f needs a value for every t > 0; end its Piecewise with (value, True)")
-            if not isinstance(node, sp.Expr) or isinstance(node, sp.Piecewise | sp.Heaviside):
-                continue
-            with between(RATIO, sp.S.Zero, sp.oo):
-                poles = breaks(node)
-            if poles is None:
-                raise ParameterError(f"f holds {type(node).__name__}, whose poles and jumps are not known")
-            if any(zeros(each, RATIO, sp.S.Zero, sp.oo) for each in poles if each.has(RATIO)):
-                raise ConditionError("f must be real and finite for every t > 0, but it has a singular point")
-            for need, *_ in requirements(node, limits=True):
-                runs = sign_runs(need.expr, RATIO, sp.S.Zero, sp.oo) if need.expr.has(RATIO) else []
-                if any(run.sign not in need.signs for run in runs):
-                    raise ConditionError("f must be real for every t > 0")
 
 
 def _is_linear_in(expr: sp.Expr, part: sp.Expr) -> bool:

@@ -15,6 +15,18 @@ from tests.support.divergences import KINDS, MEASURES, T, broken_identities, num
 a, b, r = sp.symbols("a b r")
 HALF = Fraction(1, 2)
 SHIFT = rs.Normal(0, 1), rs.Normal(1, 1)
+COUNTS = rs.Poisson(1), rs.Poisson(2)
+BOTH = tuple(rs.Mixture([(1, rs.Poisson(n)), (1, rs.Exponential(Fraction(1, n)))]) for n in (1, 2))
+
+
+def over_counts(f):
+    """The divergence of `COUNTS`, by its definition."""
+    return float(sum(2**k / math.factorial(k) * f.subs(T, math.e / 2**k) for k in range(40))) / math.e**2
+
+
+def ramp(size):
+    """Two samples whose ratios are 2k/(size + 1), for k from 1 to the size."""
+    return rs.Sample(np.repeat(np.arange(size), np.arange(size) + 1)), rs.Sample(np.arange(size))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -102,6 +114,59 @@ def test_a_kink_may_be_a_parameter():
     assert [result.subs(a=at).expr for at in (-1, Fraction(1, 4), 2)] == [2, sp.S(3) / 4, sp.S(1) / 8]
 
 
+@pytest.mark.parametrize(
+    "f",
+    [
+        sp.Piecewise((sp.sqrt(T - 1), T > 1), (0, True)),
+        sp.Piecewise((1 / (T - 1), T > 2), (1, True)),
+        sp.Piecewise((sp.log(T - 1), T > 2), (0, True)),
+        sp.Piecewise((1 / (T - 3), T < 2), (T, True)),
+        sp.Piecewise((1 / (T - 1), (T < HALF) | (T > 2)), (0, True)),
+        sp.cosh(sp.log(T)),
+    ],
+)
+def test_f_need_be_regular_only_where_each_branch_holds(f):
+    ratios = [sp.Rational(k, 4) for k in (1, 2, 4, 9)]
+    samples = rs.Sample(np.repeat(range(4), [1, 2, 4, 9])), rs.Sample(range(4))
+    cuts = [-12, *(0.5 - math.log(t) for t in (2, 1, 0.5)), 12]
+    function = sp.lambdify(T, f, "mpmath")
+    normals = mp.quad(lambda x: mp.npdf(x, 1) * function(mp.exp(0.5 - x)), cuts)
+    expected = [float(normals), over_counts(f), float(sum(f.subs(T, t) for t in ratios)) / 4]
+    assert [number(rs.f_divergence(*laws, f, T)) for laws in (SHIFT, COUNTS, samples)] == pytest.approx(
+        expected
+    )
+
+
+def test_a_branch_must_stay_clear_of_its_pole():
+    f = sp.Piecewise((1 / (T - 1), a < T), (1, True))
+    result = rs.f_divergence(*COUNTS, f, T)
+    assert number(result.subs(a=2)) == pytest.approx(over_counts(f.subs(a, 2)))
+    with pytest.raises(rs.ConditionError, match="singular"):
+        result.subs(a=1)
+
+
+@pytest.mark.parametrize("divisor", [a * T + 1, a * T + 1 - a])
+def test_a_divisor_may_have_a_parameter(divisor):
+    f = (T - 1) ** 2 / divisor
+    result = rs.f_divergence(*COUNTS, f, T)
+    for value in (0, Fraction(1, 3), 1):
+        assert number(result.subs(a=value)) == pytest.approx(over_counts(f.subs(a, value)))
+
+
+def test_a_kink_needs_no_curve():
+    # The two exponential laws are 1/4 apart.
+    assert number(rs.total_variation(*BOTH)) == pytest.approx((over_counts(abs(T - 1) / 2) + 1 / 4) / 2)
+
+
+def test_a_long_sum_takes_a_ratio_at_a_jump_exactly():
+    step = sp.Piecewise((1, Fraction(20, 61) <= T), (0, True))
+    assert number(rs.f_divergence(*ramp(60), step, T)) == pytest.approx(51 / 60)
+
+
+def test_a_long_sum_is_closed_at_the_order_0():
+    assert rs.renyi_divergence(*ramp(120), r).subs(r=0).expr == 0
+
+
 def test_chernoff_where_the_best_power_is_solved_for():
     result = rs.chernoff_information(rs.Exponential(a), rs.Exponential(1))
     slope = math.log(3) / 2
@@ -121,6 +186,9 @@ def test_chernoff_at_an_end(side):
     [
         (SHIFT, 1 / (T - 1) ** 2, "singular"),
         (SHIFT, sp.sqrt(T - 1), "real"),
+        (SHIFT, sp.Piecewise((1 / (T - 1), T > 1), (0, True)), "singular point at 1"),
+        (SHIFT, sp.Piecewise((sp.sqrt(T - 2), T > 1), (0, True)), "real"),
+        (SHIFT, sp.Piecewise((sp.sqrt(T - 2), sp.Eq(T, 1)), (0, True)), "real"),
         (SHIFT, a**2, "symbol of f"),
         (SHIFT, sp.exp(T), "no known bound"),
         ((rs.Uniform(0, 2), rs.Uniform(1, 3)), T**2 - 1 / T, "undefined"),
