@@ -177,6 +177,7 @@ def _follows(condition: AnyCondition, others: list[AnyCondition]) -> bool:
         for each in others
         if isinstance(each, Condition)
         and each.free_symbols == condition.free_symbols
+        and each.expr.is_polynomial(condition.expr)
         and each.expr.diff(condition.expr).is_Rational
     ]
     return Facts().given(linear).signs(plain[condition.expr]) <= condition.signs

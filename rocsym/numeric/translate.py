@@ -8,7 +8,7 @@ from operator import mul
 import sympy as sp
 from flint import arb, fmpz_poly
 
-from rocsym.errors import ParameterError, PrecisionError
+from rocsym.errors import DerivationError, ParameterError, PrecisionError
 from rocsym.numeric import bessel
 from rocsym.numeric.elementary import NAN, is_positive, power, select
 from rocsym.numeric.functions import CONSTANTS, TABLE, from_mpf
@@ -118,6 +118,11 @@ class Translation:
     def _implicit(self, expr: Root | sp.Integral) -> Node:
         if isinstance(expr, Root):
             body, symbol, low, high = expr.args
+        elif isinstance(expr.function, sp.Integral) and isinstance(expr.function.function, sp.Max):
+            raise DerivationError(
+                "a double integral across a kink has no numerical method; give the result that holds it "
+                "its numbers first, and then put it into a law or another result"
+            )
         elif len(expr.limits[-1]) == 3:
             body = expr.function if len(expr.limits) == 1 else sp.Integral(expr.function, *expr.limits[:-1])
             symbol, low, high = expr.limits[-1]

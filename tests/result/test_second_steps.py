@@ -272,3 +272,16 @@ def test_a_case_of_a_parameter_outside_its_domain_is_excluded():
     assert index.subs(shift=sp.S.Half, scale=4) == sp.Rational(1, 4)
     with pytest.raises(rs.ConditionError):
         index.subs(shift=-1, scale=4)
+
+
+def test_a_double_integral_inside_a_law_is_refused_at_once():
+    best = rs.auc(rs.lr_roc(rs.Logistic(0, 1), N(m, 1)))
+    with pytest.raises(rs.RocsymError, match="its numbers first"):
+        E(best).cdf(1).subs(m=1)
+    assert float(E(best.subs(m=1)).cdf(1)) == approx(-math.expm1(-float(best.subs(m=1))))
+
+
+def test_a_condition_with_cases_is_not_differentiated():
+    rate = U(0, b).cdf(1) - U(0, a).cdf(HALF)
+    found = rs.kl_divergence(E(a), E(1)).subs(a=rate).apply(lambda v: sp.Max(v, HALF / 10))
+    assert float(found.subs(a=1).subs(b=HALF)) == approx(1 - math.log(2))

@@ -443,6 +443,8 @@ def _diff(chain, generator):
             slopes.append(slope if abs(slope) > 10 * abs(next_slope - slope) else mp.zero)
             heights.append(near - side * slope * _number(step))
         heights += [] if centre is None else [centre]
+        if not slopes and centre is not None:
+            raise Unchecked  # at an isolated point, as at a whole number, it is the formula's derivative
         if not slopes or not max(heights) - min(heights) <= 1e-15 * max(1, abs(heights[0])):
             raise Outside
         if abs(slopes[0] - slopes[-1]) > 1e-6 * max(abs(slopes[0]), 1e-3):
