@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from rocsym.algebra.cases import decline, known_equal
+from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, decline, known_equal
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.expectation import as_integral
 from rocsym.calculus.integration import integrate
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS
+from rocsym.paths.convergence import if_it_exists
 from rocsym.paths.integrand import Integrand
 from rocsym.paths.side import Side
 from rocsym.ratios.stretches import Stretch
@@ -106,6 +108,12 @@ class Path(ABC):
 
     def integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
         """The integral of a function of both rates along the whole curve."""
+        value = self._by_its_form(integrand, method)
+        if integrand.is_bounded:
+            return value
+        return if_it_exists(safe.release(value), integrand, lambda: bool(attempt(self.is_concave)))
+
+    def _by_its_form(self, integrand: Integrand, method: Method) -> sp.Expr:
         if not integrand.formula.has(integrand.other_rate) and not integrand.in_steps:
             return integrand.along(Side(0, 0, 1, 1), method.is_closed)
         if integrand.formula == integrand.other_rate and not integrand.in_steps:

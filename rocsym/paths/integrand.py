@@ -3,7 +3,7 @@
 On a straight side the integral is exact if the function is a polynomial or a ratio of linear functions. A sum over
 infinitely many sides, or a curve that is known only approximately, needs two bounds: on the function's size, and on how
 far the integral drifts when the curve moves. They come from interval arithmetic unless the integrand declares them.
-Without them the digits are estimated, and an integral that diverges never settles.
+Without them the digits are estimated.
 """
 
 import operator
@@ -94,6 +94,10 @@ class Integrand:
     @cached_property
     def is_polynomial(self) -> bool:
         return bool(self.formula.is_polynomial(*RATES))
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.is_polynomial or self.declared_drift is not None or self.size is not None
 
     @cached_property
     def _fraction(self) -> tuple[sp.Expr, sp.Expr] | None:

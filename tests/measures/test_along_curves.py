@@ -71,14 +71,52 @@ def test_a_long_sample_with_a_singular_weight():
 
 def test_digits_are_estimated_without_a_bound():
     assert rs.curve_integral(COUNTS, sp.sqrt(u) * v, u, v).evaluate().proved
-    assert not rs.curve_integral(COUNTS, v / u, u, v).evaluate().proved
+    assert not rs.curve_integral(COUNTS, sp.log(v), u, v).evaluate().proved
 
 
 @pytest.mark.parametrize("curve", [SAMPLE, COUNTS, BINORMAL])
-@pytest.mark.parametrize("expr", [v / u**2, v / (u - sp.Rational(1, 3)), sp.log(u - v)])
+@pytest.mark.parametrize("expr", [v / u**2 - 2 * v, v / (u - sp.Rational(1, 3)), sp.log(u - v)])
 def test_a_pole_or_a_value_that_is_not_real_gives_no_number(curve, expr):
     with pytest.raises(rs.RocsymError):
         rs.curve_integral(curve, expr, u, v).evalf(5)
+
+
+@pytest.mark.parametrize(
+    ("curve", "expr"),
+    [
+        # Each diverges, but only where next to no mass is left.
+        (rs.roc(rs.Normal(0, 1), rs.Normal(5, 0.95)), 1 / v),
+        (rs.roc(rs.Gamma(2, rate=1), rs.Gamma(40, rate=1.1)), 1 / v),
+        (BINORMAL, sp.exp(-100 * u) / (1 - u)),
+        (COUNTS, 1 + 1 / (10**40 * u)),
+    ],
+)
+def test_a_divergence_far_out_is_found(curve, expr):
+    assert rs.curve_integral(curve, expr, u, v).expr == sp.oo
+
+
+@pytest.mark.parametrize(
+    ("curve", "expr", "cause"),
+    [
+        (rs.roc(rs.Poisson(1), rs.Poisson(60)), 1 / (2 * v - 1) ** 2, "pole"),
+        (rs.roc(rs.Normal(0, 1), rs.Normal(1, 0.99)), sp.sqrt(v - u), "not be real"),
+        (rs.roc(rs.Geometric(0.5), rs.Poisson(100)), 1 / v, "shown to converge"),
+        (rs.roc(rs.Sample(range(0, 40, 2)), rs.Sample(range(5, 45, 2))), sp.log(1 - v) + 1 / u, "diverges"),
+        (rs.roc(rs.Normal(0, 1), rs.Poisson(2)), sp.log(v), "infinitely many atoms"),
+    ],
+)
+def test_what_is_not_shown_to_exist_is_refused(curve, expr, cause):
+    with pytest.raises(rs.RocsymError, match=cause):
+        rs.curve_integral(curve, expr, u, v)
+
+
+def test_an_unbounded_integrand_that_converges():
+    steps = rs.roc(rs.Uniform(0, 1), rs.Sample([0.5, 2]))
+    assert rs.curve_integral(steps, sp.log(v), u, v) == -sp.log(2) / 2
+    counts = np.arange(60, -2, -1)
+    corners = stats.poisson(1).sf(counts), stats.poisson(3).sf(counts)
+    expected = curves.integral(corners, lambda x, y: (1 - y) / (1 - x).clip(1e-300))
+    assert float(rs.curve_integral(COUNTS, (1 - v) / (1 - u), u, v)) == approx(expected, abs=1e-5)
 
 
 def test_another_symbol_is_a_parameter():

@@ -36,6 +36,7 @@ from rocsym.distributions.pieces import Piece, segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Order, Path
+from rocsym.paths.convergence import always_converges
 from rocsym.paths.densities import density_path
 from rocsym.paths.integrand import Integrand
 from rocsym.paths.polygons import optimum
@@ -269,9 +270,13 @@ class AtomPath(Path):
         own, other = (self._pair.laws[group] for group in (integrand.against, integrand.against.other))
         is_shorter = not (own.atoms or own.runs) or self._pair.is_better_summed(integrand.against.other)
         if is_shorter and not other.densities and not integrand.in_steps and integrand.is_smooth:
-            return integrand.on_the_edge(is_perfect=False) + self._over_atoms(
-                integrand, method, by_parts=True
-            )
+            # The parts of an unbounded integrand may diverge where the whole does not.
+            worst = integrand.on_the_edge(is_perfect=False)
+            if integrand.is_bounded or (
+                other.runs
+                and (not worst.has(sp.oo, -sp.oo) if integrand.free_symbols else always_converges(integrand))
+            ):
+                return worst + self._over_atoms(integrand, method, by_parts=True)
         return self._over_atoms(integrand, method, by_parts=False) + self._over_density(integrand, method)
 
     def _over_atoms(self, integrand: Integrand, method: Method, by_parts: bool) -> sp.Expr:
@@ -293,7 +298,7 @@ class AtomPath(Path):
             alone=[
                 run.low
                 for run in self._pair.laws[group].runs
-                if not self.upper and not integrand.is_polynomial
+                if not (integrand.is_bounded if self.upper else integrand.is_polynomial)
             ],
             remainder=partial(integrand.rest, by_parts=by_parts),
         )
