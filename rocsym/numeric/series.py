@@ -125,7 +125,8 @@ class _Series:
         total = self._block(range(first, last + 1))
         before, after = self._rest(self.below, first, self.low), self._rest(self.above, last, self.high)
         while total.is_finite():
-            if before + after <= max(abs(total).upper() / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
+            size = arb(1) if total.is_zero() else abs(total).upper()  # every term may be 0
+            if before + after <= max(size / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
                 return total + arb(0, (before + after).upper())
             block = max(_FIRST_BLOCK, 2 ** ((last - first) // 6).bit_length())
             if before > after:

@@ -201,3 +201,11 @@ def test_an_f_without_a_mean_is_refused(laws, f, cause):
 
 def test_the_bounds_of_a_series_are_not_printed():
     assert "with" not in str(rs.hellinger_distance(rs.Poisson(3), rs.NegativeBinomial(2, HALF)))
+
+
+def test_a_series_whose_terms_are_all_zero_ends():
+    # The ratio of the counts stays below 3/2. That of the densities is 2y, with y = exp(-x).
+    p, q = (rs.Mixture([(1, rs.Poisson(m)), (1, rs.Exponential(rate))]) for m, rate in ((1, 2), (1.1, 1)))
+    found = rs.f_divergence(p, q, sp.Piecewise((sp.log(T - 1) ** 2, T > 1.5), (0, True)), T)
+    expected = mp.quad(lambda y: mp.log(2 * y - 1) ** 2, [0.75, 1]) / 2
+    assert float(found) == pytest.approx(float(expected))
