@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MOST_BY_ALGEBRA = 1000  # distinct points of one call that take a substitution each, which is slow
+_FEW = 50  # such points, which are too few to be worth a shortcut
 _PRECISIONS = (160, 400, 1200, 4000)
 _BATCH = 500  # points for which Arb, whose precision is process-wide, is held at a time
 
@@ -165,8 +166,9 @@ class _Evaluator:
         points = [point[: len(columns)] for point in points]
         found, (doubles, errors) = np.array(self._in_balls(points)), np.empty((2, len(points)))
         doubles[places], errors[places] = values[lost], np.broadcast_to(error, shape)[lost]
-        # A bound is NaN after an infinite step, as in exp(log 0), which does a finite value no harm.
-        found = np.where(np.isnan(found) & np.isnan(errors) & np.isfinite(doubles), doubles, found)
+        # A bound is NaN after an infinite step. At a rate of 0 or 1, as in exp(log 0), that does no harm.
+        is_edge = np.isnan(found) & np.isnan(errors) & np.isfinite(doubles) & np.isin(points, (0, 1)).any(1)
+        found = np.where(is_edge, doubles, found) if is_edge.sum() > _FEW else found
         if len(left := np.flatnonzero(np.isnan(found))) > _MOST_BY_ALGEBRA:
             raise PrecisionError(
                 f"{len(left):,} of these points need a slow exact evaluation, and one call makes "

@@ -186,8 +186,8 @@ class StudentQuantile(SymmetricQuantile):
     inverts = StudentCDF
     latex_form = r"T_{{{0}}}^{{-1}}\left({1}\right)"
     text_form = "T_{0}⁻¹({1})"
-    # SciPy's search stops short of what is larger.
-    routine = StudentCDF.routine.inverse("stats.t.ppf({1}, {0})", "qt({1}, {0})", largest=1e100)
+    # SciPy's search goes astray from about 1e50 on.
+    routine = StudentCDF.routine.inverse("stats.t.ppf({1}, {0})", "qt({1}, {0})", largest=1e45)
 
     @classmethod
     def at_any_precision(cls, *args: Term) -> Term:

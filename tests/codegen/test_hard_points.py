@@ -260,3 +260,13 @@ def test_a_function_is_not_named_as_one_that_it_calls():
     for language, name in (("r", "exp"), ("python", "float")):
         with pytest.raises(rs.ParameterError, match="name"):
             logistic_area().to_code(language, name=name)
+
+
+def test_far_tails_that_doubles_lose_silently():
+    shape, level = sp.symbols("shape level")
+    # With s = q^(1/b) far below the least double, the curve is (s/2)^b.
+    curve = rs.roc(rs.Kumaraswamy(2, shape), rs.Kumaraswamy(1, shape)).to_function()
+    assert curve(q=0.5, shape=1e-4) == pytest.approx(0.5 * 2**-1e-4, rel=1e-12)
+    # With 3 degrees of freedom the tail is 2√3/(π |t|³).
+    quantile = rs.StudentT(shape).quantile(level).to_function()
+    assert quantile(shape=3, level=1e-200) == pytest.approx(-np.cbrt(2 * 3**0.5 / np.pi * 1e200), rel=1e-12)
