@@ -2,11 +2,10 @@
 
 import ast
 from importlib import import_module
-from pathlib import Path
 
 _MODULE_OF = {
     alias.name: statement.module
-    for statement in ast.parse(Path(__file__).with_name("__init__.pyi").read_bytes()).body
+    for statement in ast.parse(__spec__.loader.get_data(f"{__file__}i")).body  # the stub beside this file
     for alias in statement.names
 }
 __all__ = sorted(_MODULE_OF)
