@@ -40,7 +40,7 @@ class Mixed(Distribution):
         if len(parts.densities) < 2:
             return parts
         total = sp.Add(*(weight for weight, _ in parts.densities))
-        shares = tuple((sp.factor(weight / total), law) for weight, law in parts.densities)
+        shares = tuple((factored(weight / total), law) for weight, law in parts.densities)
         return replace(parts, densities=((total, MixedDensity(shares, self.conditions)),))
 
     def rebuilt(self, values: Values) -> Distribution:

@@ -15,6 +15,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, is_at_most, is_below, known_equal
+from rocsym.algebra.rational import factored
 from rocsym.numeric import approximate
 from rocsym.special import BetaI, GammaP, GammaQ
 
@@ -53,7 +54,7 @@ class KatzMasses(ABC):
     @property
     def mean(self) -> sp.Expr:
         alpha, beta = self.growth
-        return sp.cancel(alpha / (1 - beta))
+        return factored(alpha / (1 - beta))
 
     def mass(self, j: sp.Expr) -> sp.Expr:
         return self.carrier(j) * sp.Mul(*(safe.power(*each) for each in self.powers(j)))

@@ -8,7 +8,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
-from rocsym.algebra.cases import attempt, between, decline, explore, known_equal, note, unrecorded
+from rocsym.algebra.cases import attempt, between, decline, explore, facts, known_equal, note, unrecorded
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
@@ -99,8 +99,9 @@ class DensityPair(Pair[Continuous]):
         for low, high, cases, controls in self._cut(CASES):
             if controls.density != 0:
                 level = log_density(cases) - log_density(controls)
+                may_cancel = cases.density.free_symbols == controls.density.free_symbols or facts().solved
                 with between(X, low, high):
-                    is_zero = not self._is_unsplit and not terms_of(level, X)
+                    is_zero = may_cancel and not self._is_unsplit and not terms_of(level, X)
                 found.append(_Overlap(low, high, (controls, cases), sp.S.Zero if is_zero else level))
         return found
 

@@ -12,6 +12,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, is_at_most, is_positive, known_equal, note, sign
+from rocsym.algebra.rational import factored
 from rocsym.calculus.summation.sums import Span, sum_over
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.parts import K, Parts, gathered
@@ -45,15 +46,15 @@ def by_tilting(controls: Parts, cases: Parts, term: Monomial) -> sp.Expr:
                 if base == sp.E:
                     total += side * exponent
                 else:
-                    bases[sp.factor(exponent)] *= base**side
+                    bases[factored(exponent)] *= base**side
         return total + sp.Add(*(exponent * safe.log(base) for exponent, base in bases.items()))
 
     tilt, (alpha, beta) = term.s - 1, own.counts.growth
     total, mean, z = own.weight, own.counts.mean, sp.S.One
     if tilt != 0:
         # Each step grows by the factor z, and the masses add up to the first of them times this series.
-        z = safe.power(safe.hold_awkward(sp.factor(own.step(K) / other.step(K))), tilt)
-        series = safe.exp(alpha * z) if beta == 0 else safe.power(1 - beta * z, sp.cancel(-alpha / beta))
+        z = safe.power(safe.hold_awkward(factored(own.step(K) / other.step(K))), tilt)
+        series = safe.exp(alpha * z) if beta == 0 else safe.power(1 - beta * z, factored(-alpha / beta))
         total = safe.power(own.mass(own.low), term.s) * safe.power(other.mass(own.low), -tilt) * series
         mean = alpha * z / (1 - beta * z)
     variance = log_ratio(K).diff(K) ** 2 * mean / (1 - beta * z) if term.n == 2 else 0

@@ -209,3 +209,11 @@ def test_a_series_whose_terms_are_all_zero_ends():
     found = rs.f_divergence(p, q, sp.Piecewise((sp.log(T - 1) ** 2, T > 1.5), (0, True)), T)
     expected = mp.quad(lambda y: mp.log(2 * y - 1) ** 2, [0.75, 1]) / 2
     assert float(found) == pytest.approx(float(expected))
+
+
+def test_chances_that_are_exponentials_are_not_factored_as_polynomials():
+    first, second = sp.exp(-sp.Rational(15, 8)), 1 - sp.exp(-sp.Rational(5, 12)) / 2
+    found = rs.kl_divergence(rs.Bernoulli(first), rs.Bernoulli(second))
+    expected = first * sp.log(first / second) + (1 - first) * sp.log((1 - first) / (1 - second))
+    assert float(found) == pytest.approx(float(expected))
+    assert sp.count_ops(found.expr) < 40

@@ -144,10 +144,10 @@ def _chernoff(rows):
 
 
 def _renyi(rows, order):
-    """It is NaN if the terms have not died away where the masses have, as when the integral diverges."""
+    """It is NaN if the terms have not died away where a mass has, as when the integral diverges."""
     if order > 1 and (np.isfinite(rows[:, 0]) & np.isinf(rows[:, 1])).any():
         return math.inf
-    whole, far = _log_mellin(rows, order), _log_mellin(rows[rows.max(axis=1) < -60], order)
+    whole, far = _log_mellin(rows, order), _log_mellin(rows[rows.min(axis=1) < -60], order)
     return whole / (order - 1) if far <= whole - 20 else math.nan
 
 
