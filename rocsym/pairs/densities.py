@@ -99,9 +99,9 @@ class DensityPair(Pair[Continuous]):
         for low, high, cases, controls in self._cut(CASES):
             if controls.density != 0:
                 level = log_density(cases) - log_density(controls)
-                may_cancel = cases.density.free_symbols == controls.density.free_symbols or facts().solved
+                first, second = (_unsolved_symbols(piece.density) for piece in (controls, cases))
                 with between(X, low, high):
-                    is_zero = may_cancel and not self._is_unsplit and not terms_of(level, X)
+                    is_zero = first == second and not self._is_unsplit and not terms_of(level, X)
                 found.append(_Overlap(low, high, (controls, cases), sp.S.Zero if is_zero else level))
         return found
 
@@ -131,12 +131,13 @@ class DensityPair(Pair[Continuous]):
 
     def _integrate(self, f: RatioFunction, closed: bool) -> sp.Expr:
         parts = [(each.integrand(f), X, each.low, each.high) for each in self._overlaps]
+        if not closed and not self._is_unsplit:
+            return sp.Add(*(as_integral(*part) for part in parts))
         defined = sp.Add(*(integral(*part) for part in parts))
         if self._is_unsplit:
             return decline() if closed else note("the definition, over the whole line", defined)
-        if closed:
-            note("the densities", defined)
-        return sp.Add(*((integrate if closed else as_integral)(*part) for part in parts))
+        note("the densities", defined)
+        return sp.Add(*(integrate(*part) for part in parts))
 
     def _moment(self, term: Monomial) -> sp.Expr:
         """The cases' mean of the log ratio follows from the means of a few statistics, by linearity."""
@@ -166,6 +167,11 @@ class DensityPair(Pair[Continuous]):
             and tidy(one.density - safe.replace(other.density, {X: X + shift})) == 0
             for one, other in zip(*self._pieces, strict=True)
         )
+
+
+def _unsolved_symbols(density: sp.Expr) -> set[sp.Symbol]:
+    """Its symbols, once the equations of this case are used. Two densities with different ones are not equal."""
+    return set().union(*(facts().solved.get(each, each).free_symbols for each in density.free_symbols))
 
 
 @lru_cache(maxsize=8)

@@ -24,6 +24,7 @@ from rocsym.algebra.cases import (
     is_below,
     known,
     known_equal,
+    remembered,
 )
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
@@ -172,6 +173,7 @@ def _denominators(density: sp.Expr) -> int:
     )
 
 
+@remembered
 def log_density(piece: Piece) -> sp.Expr:
     with between(X, piece.low, piece.high):
         return split_log(piece.density)
