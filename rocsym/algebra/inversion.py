@@ -71,7 +71,7 @@ def _undo(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
     if (
         isinstance(expr, Probability)
         and inner == expr.args[-1]
-        and (named := expr.inverse(value)) is not None
+        and (named := expr.argument_at(value)) is not None
     ):
         return _undo(inner, x, named)
     if type(expr) in _ANGLES:

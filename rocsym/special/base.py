@@ -131,7 +131,7 @@ class Probability(Share):
             return x.args[-1]
         return sp.S(cls.ends().index(x)) if x in cls.ends() else None
 
-    def inverse(self, probability: sp.Expr) -> sp.Expr | None:
+    def argument_at(self, probability: sp.Expr) -> sp.Expr | None:
         """The last argument at which this function takes the value, if that has a name."""
         return self.quantile and self.quantile(*self.args[:-1], probability)
 

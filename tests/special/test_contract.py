@@ -168,7 +168,7 @@ def test_quantiles_undo_their_probabilities(function):
     *shapes, p = point
     probability = function.inverts(*shapes, p)
     assert function.inverts(*shapes, call) == function(*shapes, probability) == p
-    assert probability.inverse(p) == call
+    assert probability.argument_at(p) == call
     assert [function.inverts(*shapes, function(*shapes, end)) for end in (0, 1)] == [0, 1]
     assert (function(*shapes, 0) < function(*shapes, 1)) == (digits(call.diff(p), point) > 0)
 
