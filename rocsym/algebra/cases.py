@@ -232,6 +232,18 @@ def known_equal(first: sp.Expr, second: sp.Expr) -> bool:
     return known(gap(sp.S(first), sp.S(second)), ZERO)
 
 
+def in_order(points: Iterable[sp.Expr]) -> list[sp.Expr]:
+    """The points, sorted, each once."""
+    ordered: list[sp.Expr] = []
+    for point in dict.fromkeys(points):
+        place = next(
+            (index for index, other in enumerate(ordered) if not is_below(other, point)), len(ordered)
+        )
+        if place == len(ordered) or not is_zero(gap(point, ordered[place])):
+            ordered.insert(place, point)
+    return ordered
+
+
 def require_positive(*exprs: sp.Expr) -> None:
     """Decline unless all are positive: the region of convergence of a formula."""
     if not all(is_positive(expr) for expr in exprs):

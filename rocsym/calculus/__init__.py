@@ -1,1 +1,1 @@
-"""Integrals, sums and monotonicity, within one case of a derivation."""
+"""Integrals, signs, trends and equations in one variable, within one case of a derivation."""

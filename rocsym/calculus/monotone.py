@@ -14,6 +14,7 @@ from rocsym.algebra.cases import (
     between,
     decline,
     facts,
+    in_order,
     is_below,
     is_positive,
     is_zero,
@@ -28,7 +29,6 @@ from rocsym.algebra.powers import square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.terms import linear, multiplied_out, single
-from rocsym.distributions.pieces import in_order
 from rocsym.errors import PrecisionError
 from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
 

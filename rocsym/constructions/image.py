@@ -11,13 +11,13 @@ from itertools import pairwise
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_at_most, is_below, known_equal
+from rocsym.algebra.cases import between, in_order, is_at_most, is_below, known_equal
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import slope_of
 from rocsym.distributions.base import Continuous
-from rocsym.distributions.pieces import Piece, in_order
+from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError
 from rocsym.paths.level_sets import descend, part_holding
 from rocsym.ratios.stretches import ONLY_LAW, Stretch, mass_beyond_level, overall_trend

@@ -8,8 +8,8 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import between, remembered, unrecorded
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
-from rocsym.calculus.expectation import closed_or_integral
 from rocsym.distributions.base import Continuous
+from rocsym.distributions.expectation import closed_or_integral
 from rocsym.distributions.pieces import Piece
 
 

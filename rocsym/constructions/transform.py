@@ -17,7 +17,8 @@ from rocsym.algebra.domains import requirements
 from rocsym.algebra.substitution import Singular, Values, resolve
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import Run, slope_of, trend_runs
-from rocsym.constructions.formulas import between_zeros, continuous_parts, read_function, shown, smooth_parts
+from rocsym.calculus.smooth_parts import between_zeros, continuous_parts, smooth_parts
+from rocsym.constructions.formulas import read_function, shown
 from rocsym.constructions.image import Image
 from rocsym.constructions.presumed import Presumed
 from rocsym.constructions.validity import Doubts, require_real, valid_where
@@ -115,11 +116,11 @@ class TransformedDensity(Image, Transformed):
     def stretches(self) -> list[Stretch]:
         stretches = []
         for piece in self.original.pieces_with_tails():
-            for low, high, formula in continuous_parts(self.function, piece.low, piece.high):
+            for low, high, formula in continuous_parts(self.function, X, piece.low, piece.high):
                 runs = [
                     Run(left, right, run.sign)
                     for run in trend_runs(formula, X, low, high)
-                    for left, right in between_zeros(slope_of(formula, X), run.low, run.high)
+                    for left, right in between_zeros(slope_of(formula, X), X, run.low, run.high)
                 ]
                 stretches += stretches_of(formula, low, high, [piece], runs)
         return stretches
@@ -128,7 +129,7 @@ class TransformedDensity(Image, Transformed):
         """Raise `ConditionError` if this is no density in the current case."""
         presumed.require_on(self.original)
         for piece in self.original.pieces():
-            for low, high, formula in smooth_parts(self.function, piece.low, piece.high):
+            for low, high, formula in smooth_parts(self.function, X, piece.low, piece.high):
                 require_real(formula, low, high, "the function", doubts)
         if not all(stretch.trend for stretch in self.stretches()):
             raise ConditionError(

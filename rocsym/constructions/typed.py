@@ -13,15 +13,12 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.expectation import diverges
 from rocsym.calculus.integration.terms import single
+from rocsym.calculus.smooth_parts import between_zeros, continuous_parts, smooth_parts
 from rocsym.constructions.formulas import (
-    between_zeros,
-    continuous_parts,
     is_named_by,
     read_function,
     shown,
-    smooth_parts,
 )
 from rocsym.constructions.integrated import Integrated, mass_of
 from rocsym.constructions.validity import (
@@ -32,6 +29,7 @@ from rocsym.constructions.validity import (
     valid_where,
 )
 from rocsym.distributions.base import Continuous
+from rocsym.distributions.expectation import diverges
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result import read_argument
@@ -49,7 +47,7 @@ class _Typed(Continuous):
 
     def intervals(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
         """Those on which the function is smooth, each with its formula."""
-        return smooth_parts(self.formula, safe.hold_awkward(self.low), safe.hold_awkward(self.high))
+        return smooth_parts(self.formula, X, safe.hold_awkward(self.low), safe.hold_awkward(self.high))
 
     def check(self, doubts: Doubts) -> None:
         """Raise `ConditionError` if this is no law in the current case."""
@@ -73,7 +71,7 @@ class TypedDensity(_Typed, Integrated):
             Piece(left, right, _as_product(formula, left, right))
             for low, high, formula in self.intervals()
             if formula != 0
-            for left, right in between_zeros(formula, low, high)
+            for left, right in between_zeros(formula, X, low, high)
         ]
 
     def _mass(self) -> sp.Expr:
@@ -111,12 +109,14 @@ class TypedDensity(_Typed, Integrated):
 @dataclass(frozen=True, repr=False)
 class TypedDistribution(_Typed):
     def intervals(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
-        return continuous_parts(self.formula, safe.hold_awkward(self.low), safe.hold_awkward(self.high))
+        return continuous_parts(self.formula, X, safe.hold_awkward(self.low), safe.hold_awkward(self.high))
 
     @remembered
     def pieces(self) -> list[Piece]:
         pieces, parts = [], self.intervals()
-        parts = [(*each, cdf) for low, high, cdf in parts for each in between_zeros(cdf.diff(X), low, high)]
+        parts = [
+            (*each, cdf) for low, high, cdf in parts for each in between_zeros(cdf.diff(X), X, low, high)
+        ]
         for index, (low, high, cdf) in enumerate(parts):
             if (density := _as_product(cdf.diff(X), low, high)) != 0:
                 below = sp.S.Zero if index == 0 else _limits(cdf, low, high)[0]

@@ -1,6 +1,6 @@
 """A continuous law as smooth pieces, and how the pieces of several laws line up."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import mul
@@ -8,7 +8,7 @@ from operator import mul
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import ask, gap, is_at_most, is_below, is_zero, known_equal
+from rocsym.algebra.cases import ask, gap, in_order, is_at_most, is_below, known_equal
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.variables import X
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
@@ -72,18 +72,6 @@ def piece_around(pieces: Sequence[Piece], is_before: Callable[[sp.Expr], bool]) 
 
 def _empty(low: sp.Expr, high: sp.Expr, below: sp.Expr) -> Piece:
     return Piece(low, high, sp.S.Zero, below, 1 - below, below, 1 - below)
-
-
-def in_order(points: Iterable[sp.Expr]) -> list[sp.Expr]:
-    """The points, sorted, each once."""
-    ordered: list[sp.Expr] = []
-    for point in dict.fromkeys(points):
-        place = next(
-            (index for index, other in enumerate(ordered) if not is_below(other, point)), len(ordered)
-        )
-        if place == len(ordered) or not is_zero(gap(point, ordered[place])):
-            ordered.insert(place, point)
-    return ordered
 
 
 def overlaps(pieces: Sequence[Piece], low: sp.Expr, high: sp.Expr) -> list[tuple[sp.Expr, sp.Expr, Piece]]:

@@ -26,7 +26,6 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.terms import polynomial
-from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.base import Law
 from rocsym.groups import CASES, CONTROLS
 from rocsym.measures.divergence import MELLIN, in_base, of_two_laws
@@ -36,6 +35,7 @@ from rocsym.pairs.function import Monomial
 from rocsym.pairs.growth import Growth
 from rocsym.ratios.markers.transforms import S
 from rocsym.result import Result
+from rocsym.summation.balls import ball
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.convolved import Convolved, Rising
 from rocsym.symbolic.discrete import LongSum, Lookup

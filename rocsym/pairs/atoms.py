@@ -10,8 +10,6 @@ from flint import arb, ctx
 from rocsym.algebra import safe
 from rocsym.algebra.cases import about, attempt, explore, is_at_most, is_coarse, note, only_case
 from rocsym.algebra.variables import X
-from rocsym.calculus.summation.balls import ball, charge, column
-from rocsym.calculus.summation.sums import Span, TwoLaws, added
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
 from rocsym.distributions.parts import Parts, parts_of, require_listable
@@ -30,6 +28,8 @@ from rocsym.paths.polygons.threshold import AtomPath, RankedPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.atoms.ranking import TooManyRanked, ranking
 from rocsym.ratios.atoms.shared import Shared
+from rocsym.summation.balls import ball, charge, column
+from rocsym.summation.sums import Span, TwoLaws, added
 from rocsym.symbolic.discrete import Data, LongSum, Lookup
 from rocsym.symbolic.implicit import Guide
 

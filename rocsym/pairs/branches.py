@@ -7,12 +7,11 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import between, decline, facts
+from rocsym.algebra.cases import between, decline, facts, in_order
 from rocsym.algebra.continuity import breaks, is_continuous, is_real, operations_on
 from rocsym.algebra.domains import requirements
 from rocsym.algebra.substitution import Singular, may_meet, pieces_of, resolve
 from rocsym.calculus.monotone import sign_runs, zeros
-from rocsym.distributions.pieces import in_order
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.symbolic.conditions import REAL, Condition
 from rocsym.symbolic.text import to_text

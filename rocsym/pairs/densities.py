@@ -13,11 +13,11 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.expectation import as_integral, expectation
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import terms_of
-from rocsym.calculus.invariance import centre_of_symmetry, without_shared_map
 from rocsym.distributions.base import Continuous
+from rocsym.distributions.expectation import as_integral, expectation
+from rocsym.distributions.invariance import centre_of_symmetry, without_shared_map
 from rocsym.distributions.pieces import Piece, overlaps
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import UNKNOWN_GROWTH, Pair

@@ -13,13 +13,13 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, is_at_most, is_positive, known_equal, note, sign
 from rocsym.algebra.rational import factored
-from rocsym.calculus.summation.sums import Span, sum_over
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.parts import K, Parts, gathered
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import UNKNOWN_GROWTH
 from rocsym.pairs.function import Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
+from rocsym.summation.sums import Span, sum_over
 from rocsym.symbolic.discrete import Sum, Summand
 
 _Lattices = list[list[Lattice]]

@@ -12,10 +12,8 @@ from flint import arb, ctx
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
-from rocsym.algebra.cases import attempt, between, decline, is_positive, note
-from rocsym.calculus.expectation import as_integral, closed_or_integral
-from rocsym.calculus.summation.balls import ball, column
-from rocsym.distributions.pieces import in_order
+from rocsym.algebra.cases import attempt, between, decline, in_order, is_positive, note
+from rocsym.distributions.expectation import as_integral, closed_or_integral
 from rocsym.errors import DerivationError
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import UNKNOWN_GROWTH, Pair
@@ -27,6 +25,7 @@ from rocsym.paths.log_ratio.formula import LEVEL
 from rocsym.paths.log_ratio.sources import Query, Source, source_of
 from rocsym.ratios.markers.convolution import is_plain
 from rocsym.ratios.markers.summands import Quantity
+from rocsym.summation.balls import ball, column
 from rocsym.symbolic.convolved import Convolved
 
 _DESCRIPTION = "mean of f, by convolution"

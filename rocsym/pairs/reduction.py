@@ -7,10 +7,10 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, note, unrecorded
-from rocsym.calculus.invariance import without_shared_map
 from rocsym.distributions.base import Continuous, Distribution
 from rocsym.distributions.families.bounded import Uniform
 from rocsym.distributions.families.real_line import Normal
+from rocsym.distributions.invariance import without_shared_map
 from rocsym.distributions.joint import Joint
 from rocsym.distributions.parts import gathered, parts_of
 from rocsym.distributions.sample import Categorical

@@ -9,8 +9,8 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, known_equal
 from rocsym.algebra.variables import dummy
-from rocsym.calculus.expectation import as_integral
 from rocsym.calculus.integration import integrate
+from rocsym.distributions.expectation import as_integral
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS
 from rocsym.paths.convergence import if_it_exists

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from rocsym.algebra.cases import explore, gap, is_coarse
 from rocsym.algebra.facts import Facts
-from rocsym.calculus.invariance import without_shared_map
 from rocsym.distributions.base import Continuous
+from rocsym.distributions.invariance import without_shared_map
 from rocsym.distributions.parts import Parts
 from rocsym.paths.base import Order, Path
 from rocsym.paths.definition import DefinedPath

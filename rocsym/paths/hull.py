@@ -17,6 +17,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import (
     between,
     decline,
+    in_order,
     is_at_most,
     is_positive,
     known,
@@ -27,14 +28,13 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.substitution import put
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
-from rocsym.calculus.summation.balls import ball, charge
-from rocsym.calculus.summation.sums import added
-from rocsym.distributions.pieces import in_order
 from rocsym.groups import CONTROLS
 from rocsym.paths.base import Method, Path
 from rocsym.paths.peaks import Peak, peaks_of
 from rocsym.paths.side import Side
 from rocsym.ratios.stretches import Stretch
+from rocsym.summation.balls import ball, charge
+from rocsym.summation.sums import added
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import Root

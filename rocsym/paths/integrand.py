@@ -24,7 +24,7 @@ from rocsym.algebra.limits import limit_at
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, put
 from rocsym.algebra.variables import dummy
-from rocsym.calculus.expectation import closed_or_integral
+from rocsym.distributions.expectation import closed_or_integral
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import work
 from rocsym.numeric.magnitude import bound_on_unit_cube

@@ -17,6 +17,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import (
     between,
     decline,
+    in_order,
     is_at_most,
     is_below,
     is_positive,
@@ -29,9 +30,7 @@ from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.summation.sums import added
 from rocsym.distributions.parts import Parts, compare
-from rocsym.distributions.pieces import in_order
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.binormal import binormal_area
@@ -40,6 +39,7 @@ from rocsym.paths.side import Side
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.ratios.parts import atom_groups, stretches_of_parts
 from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
+from rocsym.summation.sums import added
 
 _RULE = "the level sets of the likelihood ratio"
 

@@ -28,11 +28,11 @@ from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
-from rocsym.calculus.expectation import Integrator, as_integral
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out, terms_of
-from rocsym.calculus.invariance import centre_of_symmetry
 from rocsym.distributions.base import Continuous
+from rocsym.distributions.expectation import Integrator, as_integral
+from rocsym.distributions.invariance import centre_of_symmetry
 from rocsym.distributions.pieces import overlaps, piece_around, segments
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import Integrand

@@ -12,7 +12,6 @@ import sympy as sp
 from flint import arb
 from numpy.polynomial import legendre
 
-from rocsym.calculus.summation.balls import ball
 from rocsym.errors import PrecisionError
 from rocsym.numeric import work
 from rocsym.numeric.convolution.legendre import basis
@@ -21,6 +20,7 @@ from rocsym.paths.integrand import FPR, RATES, TPR, Integrand, in_ring
 from rocsym.paths.log_ratio.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.paths.log_ratio.panels import Panel, panels_of
 from rocsym.paths.log_ratio.sources import ERROR_RATES, Formulas, Query, Source
+from rocsym.summation.balls import ball
 
 _BITS = 192
 _NEGLIGIBLE = 1e-17

@@ -14,7 +14,6 @@ import sympy as sp
 from flint import arb, ctx
 
 from rocsym.algebra import safe
-from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.parts import K
 from rocsym.errors import PrecisionError
 from rocsym.groups import CASES, Group
@@ -25,6 +24,7 @@ from rocsym.numeric.walk import tabulate
 from rocsym.paths.log_ratio.sources import Points, Query
 from rocsym.paths.polygons.enclosed import Polygon, Segment, by_ratio, merged
 from rocsym.ratios.markers.counts import Counts
+from rocsym.summation.balls import ball
 
 MOST_VALUES = 50_000
 MOST_COMBINATIONS = 400_000

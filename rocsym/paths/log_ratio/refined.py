@@ -12,7 +12,6 @@ from typing import Any
 import sympy as sp
 from flint import arb, arb_poly
 
-from rocsym.calculus.summation.balls import ball, columns_of
 from rocsym.errors import PrecisionError
 from rocsym.groups import Group
 from rocsym.numeric import work
@@ -23,6 +22,7 @@ from rocsym.paths.integrand import FPR, RATES, TPR, Integrand, in_ring
 from rocsym.paths.log_ratio.enumeration import Cell, cells_of_counts, cells_of_points
 from rocsym.paths.log_ratio.panels import panels_of
 from rocsym.paths.log_ratio.sources import Formulas, Query, Source
+from rocsym.summation.balls import ball, columns_of
 
 _BITS_APART = 6
 _SPARE_BITS = 8

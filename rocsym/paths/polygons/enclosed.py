@@ -14,13 +14,13 @@ from typing import NamedTuple, TypeVar
 import sympy as sp
 from flint import arb, ctx
 
-from rocsym.calculus.summation.balls import Balls, ball, column
 from rocsym.errors import PrecisionError
 from rocsym.groups import CASES, CONTROLS
 from rocsym.numeric import work
 from rocsym.paths.integrand import ANY_SIDE, SHIFT, Integrand, unproved
 from rocsym.paths.side import Side
 from rocsym.ratios.atoms.levels import Level, proved_order
+from rocsym.summation.balls import Balls, ball, column
 
 _COST_OF_A_PROOF = 500
 

@@ -11,11 +11,11 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import sign_runs, slope_of
-from rocsym.calculus.summation.balls import ball
 from rocsym.distributions.lattice import Lattice, floor
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece
 from rocsym.ratios.stretches import log_density
+from rocsym.summation.balls import ball
 
 Component = Lattice | tuple[sp.Expr, Piece]
 """Counts without end, or the weight and the last piece of a density without end."""

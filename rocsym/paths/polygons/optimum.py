@@ -13,8 +13,6 @@ from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, is_
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.summation.rates import cuts_of
-from rocsym.calculus.summation.rows import ENDLESS, rows_of_runs, rows_of_tally
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, floor
 from rocsym.distributions.parts import Parts, by_value, compare, gathered
 from rocsym.groups import CASES, CONTROLS, Group
@@ -25,6 +23,8 @@ from rocsym.ratios.atoms.ranking import Point, points_before, tail_of
 from rocsym.ratios.atoms.turns import blocks_of
 from rocsym.ratios.parts import density_stretches
 from rocsym.ratios.stretches import Stretch
+from rocsym.summation.rates import cuts_of
+from rocsym.summation.rows import ENDLESS, rows_of_runs, rows_of_tally
 
 
 def without_runs(controls: Parts, cases: Parts) -> tuple[Parts, Parts]:

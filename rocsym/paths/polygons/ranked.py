@@ -14,8 +14,6 @@ from flint import arb, ctx
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, is_positive, known_equal, note, only_case
-from rocsym.calculus.summation.balls import at_wholes, ball, charge, column
-from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
 from rocsym.distributions.lattice import Lattice, first_whole
 from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.sample import looked_up
@@ -29,6 +27,8 @@ from rocsym.ratios.atoms.indicators import by_indicators, if_positive
 from rocsym.ratios.atoms.levels import Block, Level, by_level, level_holding, mass_of, masses_above
 from rocsym.ratios.atoms.shared import Shared
 from rocsym.ratios.atoms.turns import blocks_of
+from rocsym.summation.balls import at_wholes, ball, charge, column
+from rocsym.summation.rows import TallyRows, rows_of_tally
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.discrete import LongSum
 

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb
 
-from rocsym.calculus.summation.balls import ball, column
-from rocsym.calculus.summation.rows import ENDLESS, Rows, rows_of_runs, rows_of_tally
 from rocsym.distributions.lattice import floor
 from rocsym.distributions.parts import MOST_ATOMS, Parts
 from rocsym.errors import ParameterError
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import work
 from rocsym.paths.polygons.far_tails import FarTails
+from rocsym.summation.balls import ball, column
+from rocsym.summation.rows import ENDLESS, Rows, rows_of_runs, rows_of_tally
 
 _BITS = 128
 _FARTHEST_BITS = 20_000

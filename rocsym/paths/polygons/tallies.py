@@ -19,8 +19,6 @@ from flint import arb
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below, is_positive, note
-from rocsym.calculus.summation.balls import MOST_CHARGED, charge
-from rocsym.calculus.summation.sums import added
 from rocsym.distributions.parts import MOST_ATOMS
 from rocsym.distributions.sample import MOST_PIECES, looked_up
 from rocsym.distributions.sample_tally import Tally, aligned, running, twice_the_wins
@@ -30,6 +28,8 @@ from rocsym.paths.integrand import ANY_SIDE, Integrand, in_ring
 from rocsym.paths.polygons.enclosed import along_sides
 from rocsym.paths.side import Side
 from rocsym.ratios.atoms.tallies import ratio_tallies
+from rocsym.summation.balls import MOST_CHARGED, charge
+from rocsym.summation.sums import added
 from rocsym.symbolic.discrete import LongSum
 
 _MOST_DIGITS_WRITTEN = 3000

@@ -28,8 +28,6 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
-from rocsym.calculus.summation.rates import Rates
-from rocsym.calculus.summation.sums import Span, TwoLaws
 from rocsym.distributions.lattice import PoissonMasses
 from rocsym.distributions.parts import K, Parts, by_value, compare
 from rocsym.distributions.pieces import Piece, segments
@@ -46,6 +44,8 @@ from rocsym.ratios.atoms.levels import Block
 from rocsym.ratios.atoms.ranking import Ranking
 from rocsym.ratios.stretches import Stretch, log_ratio, straight_stretch, stretches_of
 from rocsym.special import MarcumP, MarcumQ
+from rocsym.summation.rates import Rates
+from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.implicit import integral
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import sympy as sp
 
-from rocsym.calculus.summation.rates import Rates
-from rocsym.calculus.summation.sums import TwoLaws
 from rocsym.distributions.parts import Parts, gathered
 from rocsym.distributions.tallied import parts_of_tally
 from rocsym.groups import CASES, CONTROLS, Group
+from rocsym.summation.rates import Rates
+from rocsym.summation.sums import TwoLaws
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_at_most, is_below, is_positive, sign
-from rocsym.calculus.summation.balls import at_wholes, ball
 from rocsym.distributions.lattice import Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, gathered
 from rocsym.errors import ParameterError
 from rocsym.groups import Group
 from rocsym.numeric import work
 from rocsym.ratios.atoms.levels import Block, Runs, order
+from rocsym.summation.balls import at_wholes, ball
 
 _MOST_SCANNED = 400_000
 """Whole numbers times pairs of components."""

@@ -14,6 +14,7 @@ from rocsym.algebra.cases import (
     attempt,
     between,
     decline,
+    in_order,
     is_at_most,
     is_below,
     is_positive,
@@ -26,7 +27,6 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.monotone import slope_of
 from rocsym.distributions.parts import gathered
-from rocsym.distributions.pieces import in_order
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.ratios.markers.quadratic import Correlated, Squares, Term
 from rocsym.ratios.markers.transforms import closed_transform, log_modulus, spans_of

@@ -16,13 +16,13 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, note
 from rocsym.algebra.variables import X
-from rocsym.calculus.summation.rates import Gap, Rates, cuts_of, runs_after
-from rocsym.calculus.summation.rows import TallyRows, rows_of_tally
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, floor
 from rocsym.distributions.parts import K, Parts, compare
 from rocsym.groups import Group
 from rocsym.numeric import approximate
 from rocsym.special import Probability
+from rocsym.summation.rates import Gap, Rates, cuts_of, runs_after
+from rocsym.summation.rows import TallyRows, rows_of_tally
 from rocsym.symbolic.discrete import LongSum, Sum, Summand
 
 _MOST_NODES = 400

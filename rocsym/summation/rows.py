@@ -10,11 +10,11 @@ import sympy as sp
 from flint import arb, fmpq
 
 from rocsym.algebra.variables import X, dummy
-from rocsym.calculus.summation.balls import MOST_CHARGED, Balls, at_wholes, charge, column, tails_of
-from rocsym.calculus.summation.rates import Gap, Rates, cuts_of
 from rocsym.distributions.lattice import Lattice, floor
 from rocsym.distributions.parts import K, Parts, compare
 from rocsym.groups import Group
+from rocsym.summation.balls import MOST_CHARGED, Balls, at_wholes, charge, column, tails_of
+from rocsym.summation.rates import Gap, Rates, cuts_of
 from rocsym.symbolic.discrete import LongSum
 
 if TYPE_CHECKING:
