@@ -1,8 +1,8 @@
 """Sums over whole numbers: outward from the largest terms, until what is left is proved to be negligible."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import accumulate
 from operator import sub
 
@@ -14,7 +14,7 @@ from rocsym.numeric import work
 from rocsym.numeric.analytic_terms import analytic_form
 from rocsym.numeric.bounds import Slopes
 from rocsym.numeric.elementary import NAN
-from rocsym.numeric.graph import Node, Operation, add, make, variable
+from rocsym.numeric.graph import Node, Operation, add, leaf, make, scratch, substitute, variable
 from rocsym.numeric.smooth_sums import smooth_sum
 from rocsym.numeric.walk import Balls, Column, Columns, constant
 from rocsym.symbolic.discrete import LongSum, Summand
@@ -27,14 +27,14 @@ _HOPELESS = 2.0**-30
 _FIRST_BLOCK = 32
 _SLACK_BITS = 12
 
-SERIES = Operation("series")
+SERIES = Operation("series", is_costly=True)
 
 
 def series(expr: sp.Sum | LongSum, translation: Callable[..., Callable[[sp.Basic], Node]]) -> Node:
     """The graph of a sum. `translation` makes a translator, given the variables."""
     if isinstance(expr, LongSum):
         if expr.function is sp.Add:
-            return add((node, 1) for node in map(translation(), expr.data))
+            return add((node, 1) for node in map(translation({}), expr.data))
         return make(SERIES, (), lambda: expr.function(*expr.data))
     summand, (symbol, low, high) = expr.function, expr.limits[0]
     if not isinstance(summand, Summand) or not (low.is_Integer and (high.is_Integer or high == sp.oo)):
@@ -47,7 +47,21 @@ def series(expr: sp.Sum | LongSum, translation: Callable[..., Callable[[sp.Basic
     )
     term = translation({symbol: index, **stand_ins})(summand.args[0])
     running = {part: (values[part], gains[part]) for part in stand_ins.values() if part in term.variables}
-    return make(SERIES, (), _Series(index, term, running, below, above, centre, int(low), high))
+    whole = _Series(index, term, running, below, above, centre, int(low), high)
+    nodes = (term, below, above, centre, *rest)
+    parameters = tuple(frozenset().union(*(node.variables for node in nodes)) - {index, *stand_ins.values()})
+    return make(SERIES, parameters, partial(_at_parameters, whole, parameters) if parameters else whole)
+
+
+def _at_parameters(whole: "_Series", parameters: tuple[Node, ...], *balls: arb) -> arb:
+    """A sum inside a root or an integral is taken anew for each value of their variables."""
+    if not all(ball.is_finite() for ball in balls):
+        return NAN
+    with scratch():
+        fixed = partial(substitute, replacements=dict(zip(parameters, map(leaf, balls), strict=True)))
+        running = {part: (fixed(value), fixed(gain)) for part, (value, gain) in whole.running.items()}
+        bounds = {name: fixed(getattr(whole, name)) for name in ("term", "below", "above", "centre")}
+        return replace(whole, running=running, **bounds)()  # type: ignore[arg-type]
 
 
 @dataclass(eq=False)

@@ -92,7 +92,7 @@ class Translation:
         if isinstance(expr, Root | sp.Integral):
             return self._implicit(expr)
         if isinstance(expr, sp.Sum | LongSum):
-            return series(expr, Translation)
+            return series(expr, lambda own: Translation({**self.variables, **own}))
         return self._function(expr)
 
     def _function(self, expr: sp.Basic) -> Node:
