@@ -10,25 +10,20 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, attempt, between, briefly, facts, is_zero, known, sign, signs
-from rocsym.algebra.continuity import breaks, operations_on
+from rocsym.algebra.cases import Declined, attempt, briefly, facts, signs
+from rocsym.algebra.continuity import breaks
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.limits import allowed_moves, common_value
-from rocsym.algebra.rational import factored
 from rocsym.algebra.series import STEP, branch, coefficients, limit_near
+from rocsym.algebra.slopes import BINDERS, STEPS, WITH_CASES, OnBoundary, side_of, slope
 from rocsym.algebra.substitution import Singular, holds, resolve
 from rocsym.errors import ConditionError, DerivationError
-from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, Condition, Conditions
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, ZERO, Condition, Conditions
+from rocsym.symbolic.discrete import Summand
 from rocsym.symbolic.text import to_text
 
-_WITH_CASES = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max)
 _EFFORT = 2000
 _CLOSED = (NONNEGATIVE, NONPOSITIVE)
-
-
-class _OnBoundary(Exception):
-    """The formula changes at this very value of the symbol."""
 
 
 def derivative(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.Expr:
@@ -38,14 +33,9 @@ def derivative(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.E
         if inside.is_infinite:
             raise ConditionError("an infinite value has no derivative")
         _require_smooth(inside, symbol, conditions)
-    except _OnBoundary:
+        return slope(inside, {symbol: sp.S.One})
+    except OnBoundary:
         return _on_boundary(expr, symbol, conditions)
-    slope = inside.diff(symbol)
-    if unknown := sorted(safe.distinct_parts(slope, sp.Derivative), key=str):
-        raise DerivationError(
-            f"no formula is known for the derivative of {to_text(unknown[0].expr)} in {symbol}"
-        )
-    return slope
 
 
 def _troubles(node: sp.Basic, symbol: sp.Symbol) -> list[sp.Expr]:
@@ -58,40 +48,29 @@ def _troubles(node: sp.Basic, symbol: sp.Symbol) -> list[sp.Expr]:
     return [each for each in found if each.has(symbol)]
 
 
-def _require_smooth(expr: sp.Basic, symbol: sp.Symbol, conditions: Conditions) -> None:
-    """A singular point is a boundary, since the derivative of atan(1/a) no longer shows the jump."""
-    if symbol not in expr.free_symbols or safe.is_leaf(expr):
-        return None
-    if isinstance(expr, Root | sp.Integral | sp.Sum):
-        return _require_plain(expr, symbol)
-    for arg in expr.args:
-        _require_smooth(arg, symbol, conditions)
+def _require_smooth(
+    expr: sp.Basic, symbol: sp.Symbol, conditions: Conditions, bound: frozenset[sp.Symbol] = frozenset()
+) -> None:
+    """A singular point is a boundary, since the derivative of atan(1/a) no longer shows the jump.
+
+    `slope` sees to those that depend on the `bound` variable of an integral, a sum or a root.
+    """
+    if symbol not in expr.free_symbols or safe.is_leaf(expr) or isinstance(expr, STEPS):
+        return
+    if isinstance(expr, BINDERS):
+        bound = bound.union(expr.bound_symbols)
+    for arg in expr.args[:1] if isinstance(expr, Summand) else expr.args:
+        _require_smooth(arg, symbol, conditions, bound)
+    if not isinstance(expr, sp.Expr) or isinstance(expr, (*BINDERS, *WITH_CASES, Summand)):
+        return
     own = [each.expr for each in conditions if isinstance(each, Condition) and each.signs in _CLOSED]
-    for trouble in (each for each in _troubles(expr, symbol) if 0 in signs(each)):
+    for trouble in (
+        each for each in _troubles(expr, symbol) if not each.free_symbols & bound and 0 in signs(each)
+    ):
         # At an end of the domain the formula holds as a limit, and so does its derivative.
         there = facts().given([Condition(trouble, ZERO)])
         if not any(each.has(symbol) and there.signs(each) == ZERO for each in own):
             _side(trouble, symbol)
-
-
-def _require_plain(expr: sp.Expr, symbol: sp.Symbol) -> None:
-    """Under an integral, a sum or a root, nothing that moves with the symbol may be singular, not even at an end."""
-    x, low, high = expr.args[1:] if isinstance(expr, Root) else expr.limits[0]
-    body = expr.args[0]
-    if isinstance(expr, sp.Sum) or body.has(sp.Integral, Root, *_WITH_CASES):
-        raise DerivationError(
-            f"the derivative in {to_text(symbol)} under such an integral, sum or root is not available"
-        )
-    with between(x, low, high):
-        for trouble in (
-            each for node in operations_on(symbol, body) if node.args for each in _troubles(node, symbol)
-        ):
-            at_ends = (safe.replace(trouble, {x: end}) for end in (low, high) if not end.is_infinite)
-            moving = factored(trouble).as_independent(symbol, as_Add=False)[1]
-            if not known(trouble, NONZERO) or (
-                moving.has(x) and not all(known(each, NONZERO) for each in at_ends)
-            ):
-                raise DerivationError(f"the integrand may be singular as {to_text(symbol)} changes")
 
 
 def _inside(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
@@ -103,7 +82,7 @@ def _inside(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
         if chosen is None:
             raise ConditionError("the formula is undefined there")
         return _inside(chosen, symbol)
-    if safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum):
+    if safe.is_leaf(expr) or isinstance(expr, BINDERS):
         return expr
     args = [_inside(arg, symbol) for arg in expr.args]
     if isinstance(expr, sp.Min | sp.Max):
@@ -111,16 +90,14 @@ def _inside(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
         for other in args[1:]:
             best = other if _side(other - best, symbol) == side else best
         return best
-    if isinstance(expr, _WITH_CASES):
+    if isinstance(expr, WITH_CASES):
         side = _side(args[0], symbol)
         return side * args[0] if isinstance(expr, sp.Abs) else expr.func(side, *args[1:])
     return expr if args == list(expr.args) else safe.build(expr, args)
 
 
 def _side(expr: sp.Expr, symbol: sp.Symbol) -> int:
-    if symbol in expr.free_symbols and is_zero(expr):
-        raise _OnBoundary
-    return sign(expr)
+    return side_of(expr, {symbol: sp.S.One})
 
 
 def _holds_around(case: sp.Basic, symbol: sp.Symbol) -> bool:
@@ -147,14 +124,14 @@ def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp
         [] if value.has(sp.nan, sp.zoo, sp.AccumBounds) else [value]
     )  # at a removable singularity there is none
     # On a boundary that is not solved for a symbol, series seldom succeed, and grow fast.
-    with suppress(Declined), briefly(_EFFORT if facts().is_solved else _EFFORT / 10):
+    with suppress(Declined, OnBoundary), briefly(_EFFORT if facts().is_solved else _EFFORT / 10):
         moves = allowed_moves(symbol, symbol, conditions)
         sides = [_value_and_slope(_solved(safe.replace(expr, move))) for move in moves]
         height = common_value([*own, *(limit for limit, _ in sides)])
         is_continuous = height is not None and not height.is_infinite
-        slopes = [slope * move[symbol].diff(STEP) for (_, slope), move in zip(sides, moves, strict=True)]
-        if is_continuous and (slope := common_value(slopes)) is not None:
-            return slope
+        slopes = [rate * move[symbol].diff(STEP) for (_, rate), move in zip(sides, moves, strict=True)]
+        if is_continuous and (common := common_value(slopes)) is not None:
+            return common
         if facts().is_solved:
             fault = "has a kink" if is_continuous else "jumps"
             raise ConditionError(f"the formula {fault} there, and has no derivative in {to_text(symbol)}")
@@ -170,4 +147,4 @@ def _value_and_slope(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     if found := attempt(coefficients, expr, 2):
         return found[0], found[1]
     limit = limit_near(expr)
-    return limit, sp.nan if limit.is_infinite else limit_near(branch(expr).diff(STEP))
+    return limit, sp.nan if limit.is_infinite else limit_near(slope(branch(expr), {STEP: sp.S.One}))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import accumulate
 from operator import sub
 
@@ -14,10 +14,21 @@ from rocsym.numeric import work
 from rocsym.numeric.analytic_terms import analytic_form
 from rocsym.numeric.bounds import Slopes
 from rocsym.numeric.elementary import NAN
-from rocsym.numeric.graph import Node, Operation, add, leaf, make, scratch, substitute, variable
+from rocsym.numeric.graph import (
+    RATIONAL,
+    Node,
+    Operation,
+    add,
+    as_node,
+    leaf,
+    make,
+    scratch,
+    substitute,
+    variable,
+)
 from rocsym.numeric.smooth_sums import smooth_sum
 from rocsym.numeric.walk import Balls, Column, Columns, constant
-from rocsym.symbolic.discrete import LongSum, Summand
+from rocsym.symbolic.discrete import LongSum, RoughSummand, Sum, Summand
 
 MOST_TERMS = 270_000
 _SHORTEST_SMOOTH = 512
@@ -27,16 +38,24 @@ _HOPELESS = 2.0**-30
 _FIRST_BLOCK = 32
 _SLACK_BITS = 12
 
+_MOST_WRITTEN_OUT = 2000
+
 SERIES = Operation("series", is_costly=True)
 
 
-def series(expr: sp.Sum | LongSum, translation: Callable[..., Callable[[sp.Basic], Node]]) -> Node:
-    """The graph of a sum. `translation` makes a translator, given the variables."""
+def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Basic], Node]]) -> Node:
+    """The graph of a sum. `translation` makes a translator, given further variables."""
     if isinstance(expr, LongSum):
         if expr.function is sp.Add:
             return add((node, 1) for node in map(translation({}), expr.data))
         return make(SERIES, (), lambda: expr.function(*expr.data))
-    summand, (symbol, low, high) = expr.function, expr.limits[0]
+    summand, (symbol, low, high) = reduce(Sum, expr.limits[:-1], expr.function), expr.limits[-1]
+    if not isinstance(summand, Summand):
+        first, last = ends = [*map(translation({}), (low, high))]
+        if all(end.op is RATIONAL and end.data % 1 == 0 for end in ends):
+            places = range(int(first.data), int(last.data) + 1)
+            if 0 <= places.stop - places.start <= _MOST_WRITTEN_OUT:
+                return add((translation({symbol: as_node(place)})(summand), 1) for place in places)
     if not isinstance(summand, Summand) or not (low.is_Integer and (high.is_Integer or high == sp.oo)):
         raise PrecisionError("there is no bound on the remainder of this sum")
     index = variable()
@@ -47,7 +66,9 @@ def series(expr: sp.Sum | LongSum, translation: Callable[..., Callable[[sp.Basic
     )
     term = translation({symbol: index, **stand_ins})(summand.args[0])
     running = {part: (values[part], gains[part]) for part in stand_ins.values() if part in term.variables}
-    whole = _Series(index, term, running, below, above, centre, int(low), high)
+    whole = _Series(
+        index, term, running, below, above, centre, int(low), high, isinstance(summand, RoughSummand)
+    )
     nodes = (term, below, above, centre, *rest)
     parameters = tuple(frozenset().union(*(node.variables for node in nodes)) - {index, *stand_ins.values()})
     return make(SERIES, parameters, partial(_at_parameters, whole, parameters) if parameters else whole)
@@ -74,6 +95,7 @@ class _Series:
     centre: Node
     low: int
     high: sp.Expr
+    is_rough: bool
     spent: int = 0
 
     def _at(self, node: Node, place: int) -> arb:
@@ -116,8 +138,11 @@ class _Series:
         if self.spent > MOST_TERMS:
             raise PrecisionError(f"the sum needs more than {MOST_TERMS:,} terms, which is the limit")
 
-    def _rest(self, bound: Node, place: int, end: sp.Expr | int) -> arb:
-        rest = arb(0) if place == end else abs(self._at(bound, place))
+    def _rest(self, bound: Node, place: int, end: sp.Expr | int, latest: arb) -> arb:
+        """What the terms beyond a place may add, after a block of them that came to `latest`."""
+        if place == end:
+            return arb(0)
+        rest = abs(self._at(bound, place)) + (abs(latest) if self.is_rough else 0)
         return rest.upper() if rest.is_finite() else arb("inf")  # there may be a bound further out
 
     def _tolerance(self, total: arb, places: range) -> arb:
@@ -137,17 +162,22 @@ class _Series:
         ):
             self._spend(MOST_TERMS + 1)
         total = self._block(range(first, last + 1))
-        before, after = self._rest(self.below, first, self.low), self._rest(self.above, last, self.high)
+        before = self._rest(self.below, first, self.low, NAN)
+        after = self._rest(self.above, last, self.high, NAN)
         while total.is_finite():
             size = arb(1) if total.is_zero() else abs(total).upper()  # every term may be 0
             if before + after <= max(size / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
+                if self.is_rough and before + after > 0:
+                    work.current().estimate("the remainder of a differentiated sum has no bound")
                 return total + arb(0, (before + after).upper())
             block = max(_FIRST_BLOCK, 2 ** ((last - first) // 6).bit_length())
-            if before > after:
+            if is_downward := before > after:
                 places = range(max(first - block, self.low), first)
-                first, before = places[0], self._rest(self.below, places[0], self.low)
             else:
                 places = range(last + 1, int(min(last + block, self.high)) + 1)
-                last, after = places[-1], self._rest(self.above, places[-1], self.high)
-            total += self._long_block(places, self._tolerance(total, places))
+            total += (latest := self._long_block(places, self._tolerance(total, places)))
+            if is_downward:
+                first, before = places[0], self._rest(self.below, places[0], self.low, latest)
+            else:
+                last, after = places[-1], self._rest(self.above, places[-1], self.high, latest)
         return NAN

@@ -61,6 +61,8 @@ class Translation:
         self, variables: dict[sp.Symbol, Node] | None = None, guides: Sequence[Guide | PendingGuide] = ()
     ) -> None:
         self.variables, self.guides = variables or {}, guides
+        self.integrated: frozenset[Node] = frozenset()
+        """The variables of the integrals around, to which a single point is nothing."""
         self.done: dict[sp.Basic, Node] = dict(self.variables)
 
     def __call__(self, expr: sp.Basic) -> Node:
@@ -97,6 +99,8 @@ class Translation:
 
     def _function(self, expr: sp.Basic) -> Node:
         if isinstance(expr, sp.Piecewise):
+            if (gap := self._passing_tie(expr)) is not None:
+                return select(is_positive(gap), *(self(value) for value, _ in expr.args))
             node = leaf(NAN)  # a new one, which cannot cancel against another
             for value, condition in reversed(expr.args):
                 node = select(self(condition), self(value), node)
@@ -115,6 +119,14 @@ class Translation:
             raise PrecisionError(f"there is no numerical method for {kind.__name__}")
         return row(*map(self, expr.args))
 
+    def _passing_tie(self, cases: sp.Piecewise) -> Node | None:
+        """The g of two cases g > 0 and g < 0, if a variable of integration takes it through the point between."""
+        above, below = cases.args[0][1], cases.args[-1][1]
+        if len(cases.args) != 2 or (type(above), type(below)) != (sp.Gt, sp.Lt) or above.args != below.args:
+            return None
+        gap = self(above.lhs) - self(above.rhs)
+        return gap if gap.variables & self.integrated else None
+
     def _implicit(self, expr: Root | sp.Integral) -> Node:
         if isinstance(expr, Root):
             body, symbol, low, high = expr.args
@@ -132,6 +144,7 @@ class Translation:
         inner = Translation({**self.variables, symbol: bound}, self.guides)
         if isinstance(expr, Root):
             return root(inner(body), bound, self(low), self(high))
+        inner.integrated = self.integrated | {bound}
         guide = next((guide for guide in self.guides if guide.variable == symbol), None)
 
         def hints() -> Hints | None:

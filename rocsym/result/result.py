@@ -25,7 +25,7 @@ from rocsym.algebra.substitution import (
 )
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
 from rocsym.result.arguments import namesakes, read_argument, read_function, read_orders, read_values
-from rocsym.result.assembly import Formula, by_cases, presented
+from rocsym.result.assembly import Formula, by_cases, presented, with_free_names
 from rocsym.result.combination import Applied, combine, steps_of
 from rocsym.result.formula_like import FormulaLike, collecting_conditions
 from rocsym.result.last_resort import integrate_by_sympy
@@ -35,7 +35,7 @@ from rocsym.result.typeset import typeset
 from rocsym.result.units import shared_unit, unit_after, unit_at
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.convolved import Convolved
-from rocsym.symbolic.implicit import PendingGuide, Root
+from rocsym.symbolic.implicit import Guide, PendingGuide, Root
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
@@ -265,10 +265,7 @@ class Result(FormulaLike, NumberLike):
         if not evaluate:
             return sp.Derivative(self.expr, *order)
         for symbol in order:
-            slope = partial(derivative, result.expr, symbol, result.conditions)
-            formula = _in_cases(slope, result.conditions, "differentiate this", _MOST_CASES_OF_A_DERIVATIVE)
-            steps = steps_of("derivative", lambda name, x=symbol: sp.Derivative(name, x), [result])
-            result = Result(*formula[:2], self.unit, record=(*steps, Step("result", formula.expr)))
+            result = _differentiated(result, symbol)
         # Whether a function of an integral is real is checked only when that is combined again.
         is_checked_later = self.recipe is not None and self.form != "closed"
         return replace(result, recipe=Recipe(_second, (self, result))) if is_checked_later else result
@@ -316,6 +313,26 @@ def _in_cases(
         return by_cases(value, conditions, most=most)
     except Declined as declined:
         raise DerivationError(f"could not {task}, since {str(declined) or 'no rule applies'}") from None
+
+
+def _differentiated(result: Result, symbol: sp.Symbol) -> Result:
+    slope = partial(derivative, result.expr, symbol, result.conditions)
+    try:
+        formula = _in_cases(slope, result.conditions, "differentiate this", _MOST_CASES_OF_A_DERIVATIVE)
+    except DerivationError:
+        if (defined := result.by_definition()).expr == result.expr:
+            raise
+        return _differentiated(replace(defined, recipe=None), symbol)
+    expr = with_free_names(formula.expr, formula.conditions, {each: each for each, _ in result.guides})
+    steps = steps_of("derivative", lambda name: sp.Derivative(name, symbol), [result])
+    guides = tuple((variable, Recipe(_without_bound, (guide,))) for variable, guide in result.guides)
+    return Result(expr, formula.conditions, result.unit, record=(*steps, Step("result", expr)), guides=guides)
+
+
+def _without_bound(guide: Recipe, variable: sp.Symbol) -> Guide | None:
+    """The guide of an integral, for its derivative: that lies in the same place, but may exceed the density."""
+    made = guide.run(variable=variable)
+    return made and replace(made, is_bounded=False)
 
 
 def _second(first: Result, second: Result, closed: bool) -> Result:

@@ -5,9 +5,11 @@ from typing import Any, ClassVar
 
 import sympy as sp
 
-from rocsym.errors import ParameterError
+from rocsym.errors import DerivationError, ParameterError
 from rocsym.numeric import evalf_hook
 from rocsym.numeric.graph import Node
+from rocsym.special.shapes import in_parameter
+from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.terms import Routine, Term
 
 
@@ -82,9 +84,13 @@ class SpecialFunction(sp.Function):
         return args
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
-        if argindex != len(self.args):
-            raise sp.core.function.ArgumentIndexError(self, argindex)
-        return self.slope()
+        return self.slope() if argindex == len(self.args) else in_parameter(self, argindex - 1)
+
+    def spelled_out(self, t: sp.Dummy) -> sp.Expr:
+        """An integral or a series in t that differs from it by something free of its parameters."""
+        raise DerivationError(
+            f"no formula is known for the derivative of {type(self).__name__} in a parameter"
+        )
 
     def slope(self) -> sp.Expr:
         """The derivative in the last argument, if it has a formula."""
@@ -118,6 +124,11 @@ class Probability(Share):
     def other_tail(cls, *args: Term) -> Term:
         return cls.other_routine(*args) if cls.other_routine else 1 - cls.in_doubles(*args)
 
+    def spelled_out(self, t: sp.Dummy) -> sp.Expr:
+        *shapes, x = self.args
+        slope, start = self.func(*shapes, t, evaluate=False).slope(), self.ends()[0]
+        return integral(slope, t, start, x) if self.rising else integral(-slope, t, x, start)
+
     @classmethod
     def ends(cls) -> tuple[sp.Expr, ...]:
         """The last arguments at which it is 0 and 1."""
@@ -149,6 +160,9 @@ class SymmetricProbability(Probability):
     @classmethod
     def other_tail(cls, *args: Term) -> Term:
         return cls.in_doubles(*args[:-1], -args[-1])
+
+    def spelled_out(self, t: sp.Dummy) -> sp.Expr:
+        return integral(super().spelled_out(t).function, t, sp.S.Zero, self.args[-1])
 
     def complement(self) -> sp.Expr:
         return self.func(*self.args[:-1], -self.args[-1])
@@ -182,6 +196,11 @@ class Quantile(SpecialFunction):
 
     def slope(self) -> sp.Expr:
         return 1 / self.inverts(*self.args[:-1], self, evaluate=False).slope()
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        """In a shape, the quantile moves so that its probability stays the same."""
+        probability = self.inverts(*self.args[:-1], self, evaluate=False)
+        return self.slope() * (1 if argindex == len(self.args) else -probability.fdiff(argindex))
 
 
 class SymmetricQuantile(Quantile):

@@ -8,6 +8,7 @@ from rocsym.numeric.graph import Node, Operation, at
 from rocsym.special.base import (
     SpecialFunction,
 )
+from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.terms import Routine
 
 _tricomi: Operation = Operation(
@@ -37,6 +38,12 @@ class TricomiU(SpecialFunction):
     @staticmethod
     def graph(a: Node, b: Node, z: Node) -> Node:
         return _tricomi(a, b, z)
+
+    def spelled_out(self, t: sp.Dummy) -> sp.Expr:
+        a, b, z = self.args
+        return integral(
+            t ** (a - 1) * (1 + t) ** (b - a - 1) * sp.exp(-z * t) / sp.gamma(a), t, sp.S.Zero, sp.oo
+        )
 
     def slope(self) -> sp.Expr:
         a, b, z = self.args

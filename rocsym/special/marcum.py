@@ -21,6 +21,7 @@ from rocsym.special.base import Probability
 from rocsym.special.gamma import GammaP, GammaQ
 from rocsym.special.series import Key, gamma_lower, gamma_upper, key_of
 from rocsym.special.tails import LARGEST_SERIES_SHAPE, tail_operation
+from rocsym.symbolic.discrete import Sum, Summand
 from rocsym.symbolic.terms import Routine, Term
 
 MOST_SERIES_TERMS = 8000
@@ -124,7 +125,13 @@ class MarcumP(_Marcum):
         return GammaP(order, b**2 / 2) if a == 0 else super().eval(order, a, b)
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return -self.complement().fdiff(argindex)
+        return super().fdiff(argindex) if argindex == 1 else -self.complement().fdiff(argindex)
+
+    def spelled_out(self, t: sp.Dummy) -> sp.Expr:
+        order, a, b = self.args
+        y = b**2 / 2
+        term = y ** (order + t) * sp.exp(-y) / sp.gamma(order + t + 1) * GammaQ(t + 1, a**2 / 2)
+        return Sum(Summand(term, GammaQ(order + t, y), GammaP(order + t + 1, y), y), (t, 0, sp.oo))
 
     def slope(self) -> sp.Expr:
         order, a, b = self.args
@@ -149,6 +156,8 @@ class MarcumQ(_Marcum):
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         order, a, b = self.args
+        if argindex == 1:
+            return -self.complement().fdiff(argindex)
         return a * (MarcumQ(order + 1, a, b) - self) if argindex == 2 else super().fdiff(argindex)
 
     def slope(self) -> sp.Expr:

@@ -29,7 +29,8 @@ class Summand(sp.Function):
     """
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return self.args[0].diff(symbol)
+        change = self.args[0].diff(symbol)
+        return change if change == 0 else RoughSummand(change, *self.args[1:])
 
     def _eval_evalf(self, prec: int) -> sp.Expr:
         return self.args[0]._evalf(prec)
@@ -41,6 +42,13 @@ class Summand(sp.Function):
         return printer._print(self.args[0])
 
     _latex = _pretty = _pythoncode = _numpycode = _mpmathcode = _sympystr
+
+
+class RoughSummand(Summand):
+    """A term whose bounds only show where the large terms lie, as a sum's own do for its derivative.
+
+    The sum goes on until its latest terms are negligible too, and its digits are estimated.
+    """
 
 
 class Data(sp.AtomicExpr):
