@@ -10,9 +10,11 @@ import sympy as sp
 from rocsym import codegen
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, about, explore, known_equal
+from rocsym.algebra.facts import signs_of_sum
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import unused_name
+from rocsym.calculus.trends import Trend, trend
 from rocsym.constructions.ratio_law import ratio_law
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
@@ -22,7 +24,7 @@ from rocsym.paths.base import Order, Path
 from rocsym.result import Recipe, Result, derive, read_values
 from rocsym.result.formula_like import FormulaLike
 from rocsym.result.typeset import typeset
-from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.conditions import REAL, ZERO, Conditions, Signs, merged, mirrored
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
@@ -117,6 +119,13 @@ class Curve(FormulaLike):
     def path(self) -> Path:
         """The test, within a case of a derivation."""
         return pair_of(self.controls, self.cases).path(self.order)
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        """Whether the ROC curve rises or falls everywhere with a symbol, as it does where the laws draw apart."""
+        if self.order == Order.RATIO:
+            return REAL if x in self.free_symbols else ZERO
+        apart = signs_of_sum([self.cases.trend_in(x), mirrored(self.controls.trend_in(x))])
+        return apart if self.order == Order.HIGHER else mirrored(apart)
 
     def swapped(self) -> "Curve":
         """The same test, looking for controls: this curve read from the opposite corner."""
@@ -226,7 +235,7 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
     result = derive(
         value,
         merged(curve.conditions, conditions),
-        Recipe(_value, (curve, point)),
+        Recipe(_value, (curve, point), trend=_trend_of_value),
         definition=_definition(curve, point),
         interior=strictly_inside(point),
         focus=point,
@@ -236,6 +245,13 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
         end = sp.Eq(point, 0 if look.mirrors_argument else 1, evaluate=False)
         result = replace(result, expr=sp.Piecewise((seen(sp.S.One), end), *pieces, evaluate=False))
     return result
+
+
+def _trend_of_value(x: sp.Symbol, curve: Curve, point: sp.Expr) -> Trend:
+    look = _LOOKS[curve.kind]
+    along = signs_of_sum([ZERO, trend(1 - point if look.mirrors_argument else point, x)])
+    height = signs_of_sum([curve.trend_in(x), along]) | ZERO
+    return Trend(mirrored(height) if look.mirrors_value else height)
 
 
 def _may_end_in_a_jump(curve: Curve) -> bool:

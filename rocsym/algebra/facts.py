@@ -32,7 +32,7 @@ from rocsym.symbolic.conditions import (
     assumed_signs,
     mirrored,
 )
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.implicit import Root, Solution
 
 _MOST_UNKNOWNS = 6
 _SIGN_OF_ARGUMENT = (sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.atanh, sp.erf, sp.sign)
@@ -51,14 +51,14 @@ def is_fractional(exponent: sp.Expr) -> bool:
     return release(exponent).is_integer is False
 
 
-def _product(groups: Iterable[Signs]) -> Signs:
+def signs_of_product(groups: Iterable[Signs]) -> Signs:
     signs = POSITIVE
     for group in groups:
         signs = frozenset(left * right for left in signs for right in group)
     return signs
 
 
-def _sum(groups: list[Signs]) -> Signs:
+def signs_of_sum(groups: list[Signs]) -> Signs:
     possible = frozenset().union(*groups)
     if possible <= NONNEGATIVE or possible <= NONPOSITIVE:
         return possible if all(0 in group for group in groups) else possible - ZERO
@@ -255,9 +255,9 @@ class Facts:
 
     def _from_structure(self, expr: sp.Expr) -> Signs:
         if expr.is_Add:
-            return _sum([self.signs(arg) for arg in expr.args])
+            return signs_of_sum([self.signs(arg) for arg in expr.args])
         if expr.is_Mul:
-            return _product(self.signs(arg) for arg in expr.args)
+            return signs_of_product(self.signs(arg) for arg in expr.args)
         if expr.is_Pow:
             return self._of_power(self.signs(expr.base), release(expr.exp))
         return self._of_function(expr)
@@ -280,9 +280,9 @@ class Facts:
             angle = expr.args[0] + (sp.pi / 2 if isinstance(expr, sp.cos) else 0)
             if (count := self.steps_below(angle, sp.pi)) is None:
                 return REAL
-            return _product([NEGATIVE if count % 2 else POSITIVE, self.signs(angle - count * sp.pi)])
+            return signs_of_product([NEGATIVE if count % 2 else POSITIVE, self.signs(angle - count * sp.pi)])
         if isinstance(expr, sp.tan | sp.cot):
-            return _product(self.signs(wave(*expr.args, evaluate=False)) for wave in (sp.sin, sp.cos))
+            return signs_of_product(self.signs(wave(*expr.args, evaluate=False)) for wave in (sp.sin, sp.cos))
         if isinstance(expr, sp.Min | sp.Max):
             choose = min if isinstance(expr, sp.Min) else max
             groups = [self.signs(arg) or REAL for arg in expr.args]
@@ -313,7 +313,13 @@ class Facts:
             return POSITIVE if self.signs(expr.args[-1] * (1 - expr.args[-1])) == POSITIVE else NONNEGATIVE
         if isinstance(expr, Root):
             low, high = self.signs(expr.args[2]), self.signs(expr.args[3])
-            return frozenset(range(min(low, default=-1), max(high, default=1) + 1))
+            least, most = min(low, default=-1), max(high, default=1)
+            is_off_zero = isinstance(expr, Solution) and (least >= 0 or most <= 0)
+            return frozenset(range(least, most + 1)) - (ZERO if is_off_zero else frozenset())
+        if isinstance(expr, sp.polygamma) and expr.args[0].is_Integer and expr.args[0] > 0:
+            return (
+                frozenset({(-1) ** int(expr.args[0] + 1)}) if self.signs(expr.args[1]) == POSITIVE else REAL
+            )
         if isinstance(expr, sp.Piecewise):
             return frozenset().union(*(self.signs(value) for value, _ in expr.args))
         return REAL
@@ -399,7 +405,7 @@ class Facts:
                 bend := (slope := expr.diff(variable)).diff(variable)
             ).has(variable):
                 break
-            at_ends = _sum(
+            at_ends = signs_of_sum(
                 [
                     self.signs(sp.sign(end) * slope if end.is_infinite else replace(expr, {variable: end}))
                     for end in (low, high)
@@ -451,6 +457,9 @@ class Facts:
         if is_whole_question:
             return []
         bounds = _inequalities(unknown, self.signs(unknown))
+        if isinstance(unknown, Solution):
+            for side, end in zip((1, -1), unknown.args[2:], strict=True):
+                bounds += [] if end.is_infinite else _inequalities(side * (unknown - end), POSITIVE)
         if isinstance(unknown, Share):
             return bounds + _inequalities(1 - unknown, NONNEGATIVE)
         if type(unknown) in _BOUNDS:

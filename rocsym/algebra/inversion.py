@@ -8,7 +8,8 @@ from rocsym.algebra.facts import is_fractional
 from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.variables import dummy
-from rocsym.special import NormalCDF, NormalQuantile, Probability
+from rocsym.special import NormalQuantile, Probability
+from rocsym.special.base import Quantile
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from rocsym.symbolic.implicit import Root
 
@@ -19,7 +20,6 @@ _INVERSES = {
     sp.acot: sp.cot,
     sp.asin: sp.sin,
     sp.acos: sp.cos,
-    NormalQuantile: NormalCDF,
     sp.asinh: sp.sinh,
     sp.sinh: sp.asinh,
     sp.acosh: sp.cosh,
@@ -46,13 +46,16 @@ def invert(expr: sp.Expr, x: sp.Symbol, value: sp.Expr, low: sp.Expr, high: sp.E
     )
     function = safe.replace(expr, {x: unknown})
     with between(unknown, low, high):
-        solution = attempt(_undo, function, unknown, value)
+        solution = attempt(undone, function, unknown, value)
     return Root(trend * (function - value), unknown, low, high) if solution is None else solution
 
 
-def _undo(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
+def undone(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
+    """A formula for the x at which the expression has the value. It must be monotone on its range, and reach it."""
     if expr == x:
         return value
+    if isinstance(expr, sp.Piecewise | sp.Integral | sp.Sum | Root):
+        decline()
     moving = [arg for arg in expr.args if arg.has(x)]
     if len(moving) > 1:
         return _undo_repeated(expr, x, value)
@@ -61,25 +64,27 @@ def _undo(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
     inner = moving[0]
     fixed = [arg for arg in expr.args if arg is not inner]
     if expr.is_Add:
-        return _undo(inner, x, value - sp.Add(*fixed))
+        return undone(inner, x, value - sp.Add(*fixed))
     if expr.is_Mul:
-        return _undo(inner, x, value / sp.Mul(*fixed))
+        return undone(inner, x, value / sp.Mul(*fixed))
     if expr.is_Pow:
         if inner == expr.exp:
-            return _undo(inner, x, safe.log(value) / safe.log(expr.base))
-        return _undo(inner, x, _root(expr, value))
+            return undone(inner, x, safe.log(value) / safe.log(expr.base))
+        return undone(inner, x, _root(expr, value))
     if (
         isinstance(expr, Probability)
         and inner == expr.args[-1]
         and (named := expr.argument_at(value)) is not None
     ):
-        return _undo(inner, x, named)
+        return undone(inner, x, named)
+    if isinstance(expr, Quantile) and inner == expr.args[-1]:
+        return undone(inner, x, expr.inverts(*fixed, value))
     if type(expr) in _ANGLES:
         start, angle = _ANGLES[type(expr)]
         count = facts().steps_below(inner - start, sp.pi)
-        return decline() if count is None else _undo(inner, x, angle(count, value))
+        return decline() if count is None else undone(inner, x, angle(count, value))
     if type(expr) in _INVERSES:
-        return _undo(inner, x, _INVERSES[type(expr)](value))
+        return undone(inner, x, _INVERSES[type(expr)](value))
     decline()
 
 
@@ -99,15 +104,30 @@ def _undo_repeated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
     if len(terms) == 2 and all(isinstance(part, sp.log) for _, part in terms):
         (weight, first), (other_weight, second) = terms
         if known(weight + other_weight, ZERO):
-            return _undo(first.args[0] / second.args[0], x, safe.exp((value - constant) / weight))
+            return undone(first.args[0] / second.args[0], x, safe.exp((value - constant) / weight))
+    if len(terms) == 1 and (squared := _without_square_roots(terms[0][1])) is not None:
+        return undone(squared, x, ((value - constant) / terms[0][0]) ** 2)
     candidates = [
-        each for each in sp.postorder_traversal(expr) if each.has(x) and not each.is_Add and each != expr
+        each
+        for each in sp.postorder_traversal(expr)
+        if isinstance(each, sp.Expr) and each.has(x) and not each.is_Add and each != expr
     ]
     for inner in dict.fromkeys(candidates):
         outer = expr.xreplace({inner: _INNER, inner**2: _INNER**2})
-        if not outer.has(x) and (solution := attempt(_solve_simple, outer, inner, value)) is not None:
-            return _undo(inner, x, solution)
+        if (
+            not outer.has(x)
+            and inner.free_symbols <= expr.free_symbols
+            and (solution := attempt(_solve_simple, outer, inner, value)) is not None
+        ):
+            return undone(inner, x, solution)
     return _lambert(expr, x, value)
+
+
+def _without_square_roots(product: sp.Expr) -> sp.Expr | None:
+    """The square of a product such as x/√(1 + x²), if it keeps one sign."""
+    factors = [each.as_base_exp() for each in sp.Mul.make_args(product)]
+    has_root = any(exponent.is_Rational and exponent.q == 2 for _, exponent in factors)
+    return sp.Mul(*(base ** (2 * n) for base, n in factors)) if has_root and known(product, NONZERO) else None
 
 
 def _coefficients(expr: sp.Expr, variable: sp.Symbol, highest: int) -> list[sp.Expr]:
@@ -122,7 +142,7 @@ def _coefficients(expr: sp.Expr, variable: sp.Symbol, highest: int) -> list[sp.E
 
 
 def _solve_simple(outer: sp.Expr, inner: sp.Expr, value: sp.Expr) -> sp.Expr:
-    """A ratio of linear functions, a power of one, or a quadratic."""
+    """A ratio of polynomials of degree 2 at most."""
     constant, factors = factor_list(safe.release(outer))
     fixed = sp.Mul(constant, *(base**times for base, times in factors if not base.has(_INNER)))
     moving = [(base, times) for base, times in factors if base.has(_INNER)]
@@ -131,14 +151,16 @@ def _solve_simple(outer: sp.Expr, inner: sp.Expr, value: sp.Expr) -> sp.Expr:
         decline()
     if bottom != 1 and (line := attempt(_coefficients, factored(fixed * top - value * bottom), _INNER, 1)):
         return factored(-line[0] / line[1]) if line[1] != 0 else decline()
-    if bottom != 1:
+    above, below = _coefficients(fixed * top, _INNER, 2), _coefficients(bottom, _INNER, 2)
+    # At the solution, the quadratic has the slope of the ratio times its denominator.
+    slope = factored((fixed * top / bottom).diff(_INNER) * bottom).xreplace({_INNER: inner})
+    if bottom != 1 and not (known(slope, NONNEGATIVE) or known(-slope, NONNEGATIVE)):
         decline()
-    c, b, a = _coefficients(fixed * top, _INNER, 2)
+    c, b, a = (each - value * other for each, other in zip(above, below, strict=True))
     if is_zero(a):
-        return (value - c) / b
-    slope = 2 * a * inner + b
+        return -c / b
     side = 1 if known(slope, NONNEGATIVE) else -1 if known(-slope, NONNEGATIVE) else decline()
-    return (side * square_root(b**2 + 4 * a * (value - c)) - b) / (2 * a)
+    return (side * square_root(b**2 - 4 * a * c) - b) / (2 * a)
 
 
 def _lambert(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:

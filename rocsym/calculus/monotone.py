@@ -28,6 +28,7 @@ from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration.terms import linear, multiplied_out, single
 from rocsym.errors import PrecisionError
 from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
@@ -35,6 +36,7 @@ from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
 _Flips = tuple[int, list[sp.Expr]]
 """The sign next to the lower end, and the points where it flips."""
 _MOST_CUTS = 64
+_Z = dummy("z", "of a digamma")
 
 
 class Run(NamedTuple):
@@ -202,11 +204,35 @@ def _by_slope(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _Flip
     return (found.pop(), []) if len(found) == 1 else decline()
 
 
+def _by_recurrence(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _Flips:
+    """If g tends to 0 at ∞ and g(x) - g(x + h) keeps one sign, so does g. For digammas, that step is rational.
+
+    This is the lemma of Elbert and Laforgia, "On some properties of the gamma function" (2000).
+    """
+    digammas = sorted((each for each in expr.atoms(sp.polygamma) if each.has(x)), key=sp.default_sort_key)
+    rates = [each.args[1].diff(x) for each in digammas]
+    if high != sp.oo or not digammas or not all(rate.is_Rational and rate > 0 for rate in rates):
+        decline()
+    step, weight = sp.ilcm(1, *(rate.q for rate in rates)), factored(expr.diff(digammas[0]))
+    if signs(weight) not in (POSITIVE, NEGATIVE) or max(rates) * step > _MOST_CUTS:
+        decline()
+    g = sp.Add(*(term / weight for term in sp.Add.make_args(expr)))
+    later = {
+        each: each
+        + sum(sp.diff(1 / _Z, _Z, each.args[0]).xreplace({_Z: each.args[1] + j}) for j in range(rate * step))
+        for each, rate in zip(digammas, rates, strict=True)
+    }
+    runs = sign_runs(factored(g - g.xreplace({**later, x: x + step})), x, low, high, False)
+    if runs[1:] or ends(x, low, high)[1].limit(g) != 0:
+        decline()
+    return runs[0].sign * sign(weight), []
+
+
 def runs_by_slope(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> list[Run]:
     """Like `sign_runs`, for a function with parameters whose factors can be judged by their turning points."""
 
     def of_factor(*args: sp.Expr) -> _Flips:
-        return attempt(_of_factor, *args) or _by_slope(*args)
+        return attempt(_of_factor, *args) or attempt(_by_recurrence, *args) or _by_slope(*args)
 
     with between(x, low, high):
         found = _by_factors(expr, x, low, high, of_factor)

@@ -39,8 +39,13 @@ def _is_outside(part: sp.Basic, whole: sp.Expr) -> bool:
     return part.free_symbols <= whole.free_symbols
 
 
-def smooth_parts(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> list[Part]:
-    """The interval, cut at the kinks, jumps and poles of a function, with the plain formula on each part."""
+def smooth_parts(
+    expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, by_intervals: bool = True
+) -> list[Part]:
+    """The interval, cut at the kinks, jumps and poles of a function, with the plain formula on each part.
+
+    Without `by_intervals`, it declines where a kink has no formula.
+    """
     expr = safe.hold_awkward(expr)
     if stairs := _stairs(expr, x, low, high):
         return [part for left, right, formula in stairs for part in smooth_parts(formula, x, left, right)]
@@ -48,15 +53,15 @@ def smooth_parts(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> li
         with between(x, low, high):
             is_settled = known(switch, POSITIVE) or known(switch, NEGATIVE)
         if not is_settled:
-            runs = sign_runs(switch, x, low, high)
+            runs = sign_runs(switch, x, low, high, by_intervals)
             return [
                 part
                 for run in runs
-                for part in smooth_parts(_settled(expr, switch, run.sign), x, run.low, run.high)
+                for part in smooth_parts(_settled(expr, switch, run.sign), x, run.low, run.high, by_intervals)
             ]
         with between(x, low, high):
             expr = _settled(expr, switch, 1 if known(switch, POSITIVE) else -1)
-        return smooth_parts(expr, x, low, high)
+        return smooth_parts(expr, x, low, high, by_intervals)
     with between(x, low, high):
         try:
             expr = resolve(expr, {})

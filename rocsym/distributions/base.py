@@ -24,18 +24,22 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of, restricted, substitute_conditions
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.trends import trend
 from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.pieces import Piece, piece_around, threshold_among
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.assembly import by_cases
-from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, merged
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, REAL, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.text import to_text
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
+
+
+_ANY_POINT = dummy("y", "any point")
 
 
 def read_probability(value: object, name: str) -> tuple[sp.Expr, Conditions]:
@@ -96,6 +100,10 @@ class Law(ABC):
         """The law as arrays, if it has finitely many values and these and their masses are fractions."""
         return None
 
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        """Whether the whole law moves up or down as a symbol rises on its current range: the stochastic order."""
+        return REAL if x in self.free_symbols else ZERO
+
     def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
         """So many rational values at most, with formulas for their masses that hold where they are 0 too."""
         return None
@@ -129,6 +137,15 @@ class Distribution(Law):
     def as_monotone_image(self) -> tuple["Distribution", sp.Expr, int]:
         """A law of counts, a function of `X` that turns it into this one, and whether that rises (1) or falls."""
         return self, X, 1
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        if x not in self.free_symbols:
+            return ZERO
+        cases = explore(lambda: trend(self.sf_at(_ANY_POINT), x), facts())
+        # Between two cases, an atom may pass the point. Without atoms the tail is continuous.
+        if self.has_atoms and any(x in answer.free_symbols for case in cases for answer in case.answers):
+            return REAL
+        return frozenset().union(ZERO, *(case.value or REAL for case in cases))
 
     def pdf(self, x: object) -> Result:
         """The mass at x if that is an atom, and else the density; 0 outside the support."""

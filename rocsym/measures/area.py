@@ -6,15 +6,16 @@ from functools import partial
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.facts import Facts
+from rocsym.algebra.facts import Facts, signs_of_sum
 from rocsym.algebra.substitution import may_meet
+from rocsym.calculus.trends import Trend, trend
 from rocsym.curve import Curve, require_curve, require_roc
 from rocsym.distributions.base import read_probability
 from rocsym.errors import ParameterError
 from rocsym.pairs import guide_of_rates
 from rocsym.paths.base import CLOSED_METHODS, Method
 from rocsym.result import Recipe, Result, derive
-from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, merged
+from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
 
@@ -75,13 +76,17 @@ def _area(
     return derive(
         partial(value, Method.DEFINITION),
         merged(curve.conditions, extra),
-        Recipe(_area, (curve, start, stop)),
+        Recipe(_area, (curve, start, stop), trend=_trend_of_area),
         closed_ways=[partial(value, method) for method in CLOSED_METHODS if closed],
         definition=Step("definition", integral(sp.Function("ROC")(q), q, start, stop)),
         interior=merged([Condition(start, POSITIVE), Condition(1 - stop, POSITIVE)]),
         label="AUC",
         guide=Recipe(guide_of_rates, (curve.controls, curve.cases)),
     )
+
+
+def _trend_of_area(x: sp.Symbol, curve: Curve, start: sp.Expr, stop: sp.Expr) -> Trend:
+    return Trend(signs_of_sum([curve.trend_in(x), trend(stop, x), trend(-start, x)]) | ZERO)
 
 
 def _twice_less_one(area: sp.Expr) -> sp.Expr:

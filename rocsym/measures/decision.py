@@ -8,9 +8,11 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore, known
-from rocsym.algebra.facts import Facts
+from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.facts import Facts, signs_of_sum
 from rocsym.algebra.piecewise import where
 from rocsym.algebra.tidy import tidy
+from rocsym.calculus.trends import Trend, trend
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain
@@ -43,9 +45,19 @@ def _measure(
     return derive(
         lambda: body(curve.path(), *held),
         merged(curve.conditions, *(each.conditions for each in arguments)),
-        Recipe(_measure, (body, curve, definition, *arguments)),
+        Recipe(_measure, (body, curve, definition, *arguments), trend=_trend),
         definition=definition,
     )
+
+
+def _trend(x: sp.Symbol, body: Callable[..., sp.Expr], curve: Curve, _: Step, *arguments: Result) -> Trend:
+    """The greatest TPR - k FPR rises with the curve, and falls with k without a jump. The equal error rate falls."""
+    if body not in (_gain, _excess, _equal_error):
+        return Trend()
+    moves = curve.trend_in(x)
+    found = signs_of_sum([moves, *(trend(-each.expr, x) for each in arguments)]) | signs.ZERO
+    is_steady = moves == signs.ZERO and all(is_continuous(each.expr, x) for each in arguments)
+    return Trend(signs.mirrored(found) if body is _equal_error else found, is_steady)
 
 
 def _gain(path: Path, slope: sp.Expr = sp.S.One) -> sp.Expr:

@@ -5,7 +5,11 @@ from functools import partial
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.cases import between
+from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.facts import signs_of_product, signs_of_sum
 from rocsym.algebra.variables import dummy
+from rocsym.calculus.trends import Trend, trend
 from rocsym.curve import Curve, require_roc
 from rocsym.errors import ParameterError
 from rocsym.groups import CASES, CONTROLS
@@ -14,7 +18,7 @@ from rocsym.paths.base import CLOSED_METHODS, Method
 from rocsym.paths.integrand import FPR, RATES, TPR, Integrand
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.arguments import symbols_named
-from rocsym.symbolic.conditions import POSITIVE, Conditions, assumed_signs, merged
+from rocsym.symbolic.conditions import POSITIVE, ZERO, Conditions, assumed_signs, merged, mirrored
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.inputs import variable
 from rocsym.symbolic.steps import Step
@@ -36,7 +40,7 @@ def along_curve(
     return derive(
         partial(value, Method.DEFINITION),
         merged(curve.conditions, conditions),
-        Recipe(along_curve, (curve, integrand)),
+        Recipe(along_curve, (curve, integrand), trend=_trend),
         closed_ways=[partial(value, method) for method in CLOSED_METHODS if closed],
         definition=Step(
             "definition", integral(safe.replace(integrand.formula, written), own, sp.S.Zero, sp.S.One)
@@ -46,6 +50,16 @@ def along_curve(
             (laws[integrand.against], laws[integrand.against.other]),
         ),
     )
+
+
+def _trend(x: sp.Symbol, curve: Curve, integrand: Integrand) -> Trend:
+    """A curve that rises has a higher TPR at each FPR, and a lower FPR at each TPR."""
+    moves = curve.trend_in(x) if integrand.against is CONTROLS else mirrored(curve.trend_in(x))
+    with between(FPR, sp.S.Zero, sp.S.One), between(TPR, sp.S.Zero, sp.S.One):
+        if not all(is_continuous(integrand.formula, each) for each in (x, integrand.other_rate)):
+            return Trend()
+        direct, through_rate = (trend(integrand.formula, each) for each in (x, integrand.other_rate))
+    return Trend(signs_of_sum([direct, signs_of_product([through_rate, moves])]) | ZERO)
 
 
 def curve_integral(curve: Curve, expr: object, fpr: object, tpr: object, over: str = "fpr") -> Result:

@@ -20,10 +20,10 @@ MOST_DOUBLINGS = 40
 Sample = tuple[arb, arb]  # a position, and the function's ball there
 
 
-def root(function: Node, variable: Node, low: Node, high: Node) -> Node:
+def root(function: Node, variable: Node, low: Node, high: Node, may_be_an_end: bool = True) -> Node:
     """Where the function reaches zero between low and high, or the end nearest to that."""
     parameters = tuple(function.variables - {variable})
-    return make(ROOT, (low, high, *parameters), Equation(function, variable, parameters))
+    return make(ROOT, (low, high, *parameters), Equation(function, variable, parameters, may_be_an_end))
 
 
 @dataclass(eq=False)
@@ -33,6 +33,7 @@ class Equation:
     function: Node
     variable: Node
     parameters: tuple[Node, ...]
+    may_be_an_end: bool
     last: arb | None = None
 
     def __call__(self, low: arb, high: arb, *values: arb) -> arb:
@@ -56,6 +57,8 @@ class Equation:
         search = Search(at, low, high)
         found = search.run(self.last)
         self.last = search.position
+        if not (self.may_be_an_end or low < found < high):
+            raise work.Unresolved("the equation was not seen to have a solution inside its range")
         if found.is_finite() and found.contains(0) and low < 0 < high and self._vanishes_at_zero(at):
             return arb(0)
         return found

@@ -33,7 +33,7 @@ from rocsym.numeric.walk import constant
 from rocsym.symbolic.convolved import Rising
 from rocsym.symbolic.discrete import LongSum, Lookup
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Guide, PendingGuide, Root
+from rocsym.symbolic.implicit import Guide, PendingGuide, Root, Solution
 
 UNDEFINED = leaf(NAN)
 ATOMS = {**CONSTANTS, sp.oo: INFINITY, -sp.oo: -INFINITY, sp.true: ONE, sp.false: ZERO}
@@ -143,7 +143,7 @@ class Translation:
         bound = variable()
         inner = Translation({**self.variables, symbol: bound}, self.guides)
         if isinstance(expr, Root):
-            return root(inner(body), bound, self(low), self(high))
+            return root(inner(body), bound, self(low), self(high), not isinstance(expr, Solution))
         inner.integrated = self.integrated | {bound}
         guide = next((guide for guide in self.guides if guide.variable == symbol), None)
 

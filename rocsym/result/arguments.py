@@ -166,6 +166,25 @@ def read_orders(arguments: Sequence[object], symbols: set[sp.Symbol]) -> list[sp
     return found
 
 
+def read_unknown(symbol: object, symbols: set[sp.Symbol]) -> sp.Symbol:
+    """One of these symbols, given as itself or by its name."""
+    meant = symbols_named(symbol, symbols) if isinstance(symbol, sp.Symbol | str) else []
+    if len(meant) != 1:
+        choice = ", ".join(sorted(each.name for each in symbols)) or "none"
+        raise ParameterError(f"there is not exactly one symbol {symbol}; the symbols are: {choice}")
+    return meant[0]
+
+
+def read_range(between: object) -> Sequence[object]:
+    if between is None:
+        return -sp.oo, sp.oo
+    if isinstance(between, sp.Interval):
+        return between.args[:2]
+    if not isinstance(between, tuple | list | sp.Tuple) or len(between) != 2:
+        raise ParameterError(f"between must be a range (low, high), such as (0, sympy.oo), not {between!r}")
+    return between
+
+
 def read_function(function: object) -> tuple[sp.Symbol, Any]:
     """A new symbol, and what the function makes of it. On a number, SymPy would decide signs in floating point."""
     slot = sp.Dummy("value", real=True)

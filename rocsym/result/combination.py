@@ -2,24 +2,27 @@
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import answers, attempt, facts, is_zero, known, sign
+from rocsym.algebra.cases import answers, attempt, between, facts, is_zero, known, sign
+from rocsym.algebra.continuity import is_continuous
 from rocsym.algebra.domains import Requirement, requirements
+from rocsym.algebra.facts import signs_of_product, signs_of_sum
 from rocsym.algebra.limits import common_value, limit_at
 from rocsym.algebra.powers import absolute
 from rocsym.algebra.series import STEP, limit_near
 from rocsym.algebra.substitution import Singular, may_meet, may_vanish, pieces_of, put, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import unused_name
+from rocsym.calculus.trends import Trend, is_monotone, trend
 from rocsym.errors import ConditionError
 from rocsym.result.arguments import conditions_of
-from rocsym.symbolic.conditions import ZERO, Condition, Conditions
+from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.steps import Step
 
@@ -173,6 +176,29 @@ def _hides_pole(
     with suppress(ConditionError):
         return not any(there.signs(pole) == ZERO for pole in _poles(tidy(_plainly(function, operands))))
     return True
+
+
+def trend_of_combination(x: sp.Symbol, rule: str, function: Callable[..., sp.Expr], *parts: Any) -> Trend:
+    """By the chain rule, from what the definitions of the parts tell."""
+    slots = [sp.Dummy() if x in part.symbols else part.expr for part in parts]
+    moving = {slot: part for slot, part in zip(slots, parts, strict=True) if x in part.symbols}
+    if isinstance(function, Applied):
+        formula = safe.replace(function.formula, dict(zip(function.variables, slots, strict=True)))
+    else:
+        formula = sp.S(function(*slots))
+    own = {slot: part.recipe.trend_in(x) if part.recipe else Trend() for slot, part in moving.items()}
+    inner = [
+        each.signs if is_monotone(each.signs) else trend(moving[slot].expr, x) for slot, each in own.items()
+    ]
+    with ExitStack() as ranges:
+        for slot, part in moving.items():
+            ranges.enter_context(between(slot, sp.S.Zero if known(part.expr, POSITIVE) else -sp.oo, sp.oo))
+        if not all(is_continuous(formula, slot) for slot in moving):
+            return Trend()
+        chained = [
+            signs_of_product([trend(formula, slot), each]) for slot, each in zip(moving, inner, strict=True)
+        ]
+    return Trend(signs_of_sum([ZERO, *chained]), all(each.is_continuous for each in own.values()))
 
 
 def steps_of(rule: str, function: Callable[..., sp.Expr], parts: Sequence[Any]) -> list[Step]:

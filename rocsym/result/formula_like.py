@@ -103,6 +103,9 @@ class FormulaLike:
     def diff(self, *symbols: object, n: object = None, evaluate: bool = True) -> Any:
         return self.formula.diff(*symbols, n=n, evaluate=evaluate)
 
+    def solve(self, symbol: object, equals: object, between: object = None) -> Any:
+        return self.formula.solve(symbol, equals, between)
+
     def __eq__(self, other: object) -> Any:
         """Whether the formulas are the same, or two numbers are proved to be equal, in one unit."""
         if not _is_scalar(other):

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import sympy as sp
 
 from rocsym.algebra.substitution import Values, put
+from rocsym.calculus.trends import Trend
 
 
 def substituted(item: Any, values: Values) -> Any:
@@ -20,17 +22,18 @@ def substituted(item: Any, values: Values) -> Any:
 
 @dataclass(frozen=True)
 class Recipe:
-    """A call that has not been made yet."""
+    """A call that has not been made yet. From a symbol and its arguments, `trend` tells how its value moves."""
 
     function: Callable[..., Any]
     args: tuple[Any, ...]
     pending: tuple[Values, ...] = ()
+    trend: Callable[..., Trend] | None = None
 
     def substituted(self, values: Values) -> "Recipe":
         return replace(self, pending=(*self.pending, values))
 
     def run(self, **options: Any) -> Any:
-        args = self.args
-        for values in self.pending:
-            args = substituted(args, values)
-        return self.function(*args, **options)
+        return self.function(*reduce(substituted, self.pending, self.args), **options)
+
+    def trend_in(self, x: sp.Symbol) -> Trend:
+        return Trend() if self.trend is None else self.trend(x, *reduce(substituted, self.pending, self.args))

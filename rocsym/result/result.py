@@ -24,13 +24,22 @@ from rocsym.algebra.substitution import (
     substitute_conditions,
 )
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
-from rocsym.result.arguments import namesakes, read_argument, read_function, read_orders, read_values
+from rocsym.result.arguments import (
+    namesakes,
+    read_argument,
+    read_function,
+    read_orders,
+    read_range,
+    read_unknown,
+    read_values,
+)
 from rocsym.result.assembly import Formula, by_cases, presented, with_free_names
-from rocsym.result.combination import Applied, combine, steps_of
+from rocsym.result.combination import Applied, combine, steps_of, trend_of_combination
 from rocsym.result.formula_like import FormulaLike, collecting_conditions
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.number_like import NumberLike
 from rocsym.result.recipe import Recipe
+from rocsym.result.solving import solved
 from rocsym.result.typeset import typeset
 from rocsym.result.units import shared_unit, unit_after, unit_at
 from rocsym.symbolic.conditions import Conditions, merged
@@ -270,6 +279,31 @@ class Result(FormulaLike, NumberLike):
         is_checked_later = self.recipe is not None and self.form != "closed"
         return replace(result, recipe=Recipe(_second, (self, result))) if is_checked_later else result
 
+    def solve(self, symbol: object, equals: object, between: object = None) -> "Result":
+        """The one value of a symbol at which this result `equals` a target: a formula if it can be, else a root.
+
+        What the target must meet becomes a condition. No solution, or several, is an error; `between=(low, high)`
+        narrows the range, and takes in its ends.
+
+        >>> import rocsym as rs
+        >>> m, u = sp.symbols("m u")
+        >>> shift = rs.auc(rs.roc(rs.Normal(0, 1), rs.Normal(m, 1))).solve(m, equals=u)
+        >>> shift, shift.conditions
+        (√2 Φ⁻¹(u), (u > 0, u < 1))
+        """
+        shared_unit([self.unit, getattr(equals, "unit", None)], "equate")
+        unknown = read_unknown(symbol, self.symbols)
+        target, low, high = (_operand(each, self.symbols) for each in (equals, *read_range(between)))
+        if target.expr.is_infinite or unknown in low.symbols | high.symbols:
+            raise ParameterError(f"the target must be finite, and the range must not depend on {unknown}")
+        formula = solved(self, unknown, target, low, high)
+        steps = steps_of("the equation", lambda _: target.expr, [self])
+        return Result(
+            *formula[:2],
+            record=(*steps[:-1], *formula.steps, Step("result", formula.expr)),
+            guides=getattr(equals, "guides", ()),
+        )
+
     def latex(self, lhs: object = None, **options: Any) -> str:
         r"""The formula as LaTeX; with no options, the bare formula without dollar signs.
 
@@ -370,5 +404,8 @@ def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, close
     record = (*steps_of(rule, function, sources), Step("result", formula.expr))
     guides = tuple(guide for part in sources for guide in part.guides)
     return Result(
-        *formula[:2], record=record, recipe=Recipe(_combined, (rule, function, *parts)), guides=guides
+        *formula[:2],
+        record=record,
+        recipe=Recipe(_combined, (rule, function, *parts), trend=trend_of_combination),
+        guides=guides,
     )

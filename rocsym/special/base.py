@@ -109,12 +109,14 @@ class Probability(Share):
     """A tail of a law at its last argument: the lower one if it is `rising`. The other arguments are its shapes.
 
     Attributes:
+        shifts: for each shape, whether the whole law moves up with it (1) or down (-1).
         other_routine: one minus it in generated code, without the subtraction.
         log_routine: its logarithm there, where the value itself may underflow.
         log_divisor: ln D from the shapes, if the lower tail tends to x^a/D next to 0, with a the first shape.
     """
 
     rising: ClassVar[bool] = True
+    shifts: ClassVar[tuple[int, ...]] = ()
     quantile: ClassVar[type["Quantile"] | None] = None
     other_routine: ClassVar[Routine | None] = None
     log_routine: ClassVar[Routine | None] = None

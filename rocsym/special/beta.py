@@ -70,6 +70,7 @@ class BetaI(Probability):
 
     nargs = 3
     edges = (0, 1)
+    shifts = (1, -1)
     latex_form = r"I_{{{2}}}\left({0}, {1}\right)"
     text_form = "I({2}; {0}, {1})"
     routine = _routine(

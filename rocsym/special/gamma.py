@@ -62,6 +62,7 @@ class GammaP(Probability):
 
     nargs = 2
     edges = (0,)
+    shifts = (1,)
     latex_form = r"P\left({0}, {1}\right)"
     text_form = "P({0}, {1})"
     routine, other_routine, log_divisor = _BELOW, _ABOVE, staticmethod(_log_divisor)
@@ -89,6 +90,7 @@ class GammaQ(Probability):
 
     nargs = 2
     edges = (0,)
+    shifts = (1,)
     rising = False
     latex_form = r"Q\left({0}, {1}\right)"
     text_form = "Q({0}, {1})"

@@ -90,6 +90,7 @@ def _of_chi_squared(order: Term, a: Term, b: Term) -> tuple[Term, Term, Term]:
 class _Marcum(Probability):
     nargs = 3
     edges = (0,)
+    shifts = (1, 1)
 
     @classmethod
     def in_doubles(cls, *args: Term) -> Term:

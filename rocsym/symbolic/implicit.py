@@ -80,6 +80,14 @@ class Root(Evaluated):
         return f"Root({', '.join(printer._print(arg) for arg in self.args)})"
 
 
+class Solution(Root):
+    """A `Root` that lies strictly between its ends. It has no value where the function does not change sign."""
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        function, variable = self.args[:2]
+        return (-function.diff(symbol) / function.diff(variable)).xreplace({variable: self})
+
+
 @dataclass(frozen=True)
 class Guide:
     """What the laws know about every integral over `variable` in a formula.

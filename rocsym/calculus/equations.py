@@ -1,0 +1,238 @@
+"""Every solution of f(x) = target on an interval where f is smooth.
+
+The interval is cut where f turns. On each run there is a solution just if the target lies between the limits of f at
+its ends, and asking that makes it a condition on the target. Where the turning points cannot be found but all else is
+a number, ball arithmetic counts the solutions on a finite interval. A search never shows that there are no more.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import sympy as sp
+
+from rocsym import numeric
+from rocsym.algebra import safe
+from rocsym.algebra.cases import (
+    Declined,
+    attempt,
+    between,
+    briefly,
+    decline,
+    gap,
+    is_below,
+    is_zero,
+    known,
+    note,
+)
+from rocsym.algebra.derivatives import derivative
+from rocsym.algebra.inversion import undone
+from rocsym.algebra.tidy import tidy
+from rocsym.calculus.monotone import Run, runs_by_slope, sign_runs, slope_of
+from rocsym.calculus.trends import is_monotone, trend
+from rocsym.errors import ConditionError, PrecisionError
+from rocsym.numeric.cells import crossings, signs_at
+from rocsym.symbolic.conditions import POSITIVE, REAL, ZERO, Signs
+from rocsym.symbolic.discrete import Lookup
+from rocsym.symbolic.implicit import Root, Solution
+from rocsym.symbolic.text import to_text
+
+_NOT_ANALYTIC = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, Lookup)
+_OUTWARDS = (0, 1, -1, 2, -2, 4, -4, 8, -8, 16, -16, 32, -32)
+_SURVEY = tuple(sp.Rational(n, 2) for n in (-20, -14, -10, *range(-8, 9), 10, 14, 20))
+_LARGEST_SIMPLE_DENOMINATOR = 1000
+_EFFORT = 4000
+
+Found = list[sp.Expr | sp.Interval]
+"""Solutions; an interval is a stretch on which the function is flat at the target."""
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`formula` = `target` for `x` strictly between `low` and `high`.
+
+    Attributes:
+        course: the trend, if the measure's definition tells it.
+        limit: gives that of the formula at an end of a run, from above (1) or below (-1); or declines.
+    """
+
+    formula: sp.Expr
+    x: sp.Symbol
+    target: sp.Expr
+    low: sp.Expr
+    high: sp.Expr
+    course: Signs
+    limit: Callable[[sp.Expr, sp.Expr, int], sp.Expr]
+
+    @property
+    def _has_numbers_only(self) -> bool:
+        return sp.Tuple(self.formula, self.target, self.low, self.high).free_symbols <= {self.x}
+
+    def solutions(self) -> Found:
+        with briefly(_EFFORT):
+            runs = attempt(self._runs)
+        if runs is None:
+            return self._by_cells()
+        found: Found = []
+        for run in runs:
+            found += self._on(run)
+            if run is not runs[-1] and is_zero(gap(self.target, self.limit(self.formula, run.high, -1))):
+                found.append(run.high)
+        return found
+
+    def _runs(self) -> list[Run]:
+        formula, x, low, high = self.formula, self.x, self.low, self.high
+        if x not in formula.free_symbols:
+            return [Run(low, high, 0)]
+        with between(x, low, high):
+            course = self.course if is_monotone(self.course) else trend(formula, x)
+        if is_monotone(course) and (
+            0 not in course or self.course != REAL or not formula.has(*_NOT_ANALYTIC)
+        ):
+            return [Run(low, high, sum(course))]
+        slope = slope_of(formula, x)
+        if slope.has(sp.Derivative, sp.Integral, sp.Sum, Root):
+            decline()
+        with between(x, low, high):
+            neater = safe.hold_awkward(tidy(slope))
+        return (
+            attempt(sign_runs, slope, x, low, high, False)
+            or attempt(sign_runs, neater, x, low, high, False)
+            or attempt(runs_by_slope, slope, x, low, high)
+            or sign_runs(slope, x, low, high)
+        )
+
+    def _on(self, run: Run) -> Found:
+        ends = [attempt(self.limit, self.formula, *each) for each in ((run.low, 1), (run.high, -1))]
+        if run.sign == 0 or (None not in ends and known(gap(*ends), ZERO)):
+            level = next((end for end in ends if end is not None), None)
+            level = decline("its constant value was not found") if level is None else level
+            return [sp.Interval.open(run.low, run.high)] if is_zero(gap(level, self.target)) else []
+        least, most = ends[:: run.sign]
+        # An analytic function that never falls rises throughout. Any other may rest at its limit.
+        if self.formula.has(*_NOT_ANALYTIC) and any(
+            is_zero(gap(end, self.target)) for end in ends if end is not None
+        ):
+            raise ConditionError(
+                "the target is the least or the greatest value, which a whole stretch may have"
+            )
+        if not all(
+            is_below(*pair) for pair in ((least, self.target), (self.target, most)) if None not in pair
+        ):
+            return []
+        direction = "rises" if run.sign > 0 else "falls"
+        for end, place, way in zip(ends, (run.low, run.high), ("from", "to"), strict=True):
+            if end is not None:
+                note(f"the function {direction} {way} its limit", end, sp.Function("f")(place))
+        if None in ends and self._has_numbers_only:
+            self._require_reached(run)
+        elif None in ends and (run.low, run.high) != (self.low, self.high):
+            decline("its limits at the ends of its runs were not found")
+        return [self._solution(run)]
+
+    def _solution(self, run: Run) -> sp.Expr:
+        with between(self.x, run.low, run.high):
+            closed = attempt(undone, self.formula, self.x, self.target)
+        if closed is not None:
+            return closed
+        root = Solution(run.sign * (self.formula - self.target), self.x, run.low, run.high)
+        is_cheap = self._has_numbers_only and not self.formula.has(sp.Integral, sp.Sum)
+        return self._if_simple(root) if is_cheap else root
+
+    def _if_simple(self, root: Solution) -> sp.Expr:
+        """The fraction that the root is, if exact arithmetic shows one."""
+        try:
+            near = numeric.approximate(safe.release(root))
+        except PrecisionError:
+            return root
+        simple = near.limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+        is_near = abs(simple - near) * 10**13 <= abs(near)
+        is_inside = known(gap(root.args[2], simple), POSITIVE) and known(gap(simple, root.args[3]), POSITIVE)
+        if is_near and is_inside and known(tidy(safe.replace(root.args[0], {self.x: simple})), ZERO):
+            return simple
+        return root
+
+    def _signs(self, low: sp.Expr, high: sp.Expr, positions: tuple) -> list[tuple[sp.Expr, int]]:
+        points = [_point(sp.S(position), low, high) for position in positions]
+        return list(
+            zip(points, signs_at(safe.release(self.formula - self.target), self.x, points), strict=True)
+        )
+
+    def _require_reached(self, run: Run) -> None:
+        """Where a limit is not known, two values must show that the target lies between them."""
+        seen: dict[int, sp.Expr] = {}
+        for position in _OUTWARDS:
+            if position * run.sign * sum(seen) <= 0:
+                ((point, side),) = self._signs(run.low, run.high, (position,))
+                seen |= {side: point} if side else {}
+            if len(seen) == 2:
+                return
+        where = "".join(
+            f", and it is {'above' if side > 0 else 'below'} the target at {_about(seen[side])}"
+            for side in seen
+        )
+        decline(f"its limit at an end of the range is not known{where}")
+
+    def _by_cells(self) -> Found:
+        x, low, high = self.x, safe.release(self.low), safe.release(self.high)
+        if sp.Tuple(self.formula, low, high).free_symbols - {x}:
+            decline("it is not known where it rises and where it falls; give numbers for the other symbols")
+        if low.is_infinite or high.is_infinite:
+            decline(self._survey())
+        try:
+            with between(x, self.low, self.high):
+                slope = safe.release(derivative(self.formula, x, ()))
+            if not self._has_numbers_only:
+                crossings(slope, None, x, low, high)
+                (side,) = signs_at(slope, x, [(low + high) / 2])
+                return self._on(Run(self.low, self.high, side)) if side else decline()
+            found = crossings(safe.release(self.formula - self.target), slope, x, low, high)
+        except (Declined, ConditionError, PrecisionError):
+            decline(self._survey())
+        if len(found) == 1:
+            return [self._solution(Run(self.low, self.high, found[0][2]))]
+        return [Solution(side * (self.formula - self.target), x, left, right) for left, right, side in found]
+
+    def _survey(self) -> str:
+        """What a search finds, and how to go on."""
+        unknown = f"it was not shown to rise or fall throughout {describe_range(self.low, self.high)}"
+        if not self._has_numbers_only:
+            return f"{unknown}; give a number as the target, or a finite range as between=(low, high)"
+        seen = [each for each in self._signs(self.low, self.high, _SURVEY) if each[1]]
+        cells = [(left, right) for (left, first), (right, last) in pairwise(seen) if first != last]
+        if not cells:
+            return (
+                f"{unknown}, and a search found no solution there; give a finite range as between=(low, high)"
+            )
+        ranges = " or ".join(f"between=({_about(left)}, {_about(right)})" for left, right in cells)
+        count = "one solution" if len(cells) == 1 else f"{len(cells)} solutions"
+        return f"{unknown}. A search found {count}, but there may be more; ask for it with {ranges}"
+
+
+def _point(position: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """A point of the interval for each real position. It nears a finite end as 2 to the position does 0."""
+    scale = sp.Rational(f"{2 ** float(position):.2g}")
+    if low.is_infinite and high.is_infinite:
+        return sp.sign(position) * (max(scale, 1 / scale) - 1) + sp.Rational(1, 100)
+    if low.is_infinite or high.is_infinite:
+        return safe.release(low + scale if high.is_infinite else high - 1 / scale)
+    return safe.release((low + high * scale) / (1 + scale))
+
+
+def _about(number: sp.Expr) -> str:
+    return f"{float(numeric.approximate(safe.release(number))):.4g}"
+
+
+def describe_range(low: sp.Expr, high: sp.Expr) -> str:
+    return f"({describe_value(low)}, {describe_value(high)})"
+
+
+def describe_value(value: sp.Expr) -> str:
+    """For a message: a short formula as it is, and any other number by its first digits."""
+    text = to_text(value := safe.release(value))
+    if len(text) > 12 and not value.free_symbols:
+        try:
+            return f"about {_about(value)}"
+        except PrecisionError:
+            return "a number whose digits were not found"
+    return text if len(text) < 60 and "\n" not in text else "a long formula"
