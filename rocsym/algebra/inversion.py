@@ -107,18 +107,10 @@ def _undo_repeated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
             return undone(first.args[0] / second.args[0], x, safe.exp((value - constant) / weight))
     if len(terms) == 1 and (squared := _without_square_roots(terms[0][1])) is not None:
         return undone(squared, x, ((value - constant) / terms[0][0]) ** 2)
-    candidates = [
-        each
-        for each in sp.postorder_traversal(expr)
-        if isinstance(each, sp.Expr) and each.has(x) and not each.is_Add and each != expr
-    ]
-    for inner in dict.fromkeys(candidates):
+    parts = (each for each in sp.postorder_traversal(expr) if isinstance(each, sp.Expr) and each != expr)
+    for inner in dict.fromkeys(each for each in parts if each.has(x) and not each.is_Add):
         outer = expr.xreplace({inner: _INNER, inner**2: _INNER**2})
-        if (
-            not outer.has(x)
-            and inner.free_symbols <= expr.free_symbols
-            and (solution := attempt(_solve_simple, outer, inner, value)) is not None
-        ):
+        if not outer.has(x) and (solution := attempt(_solve_simple, outer, inner, value)) is not None:
             return undone(inner, x, solution)
     return _lambert(expr, x, value)
 

@@ -27,12 +27,15 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.derivatives import derivative
 from rocsym.algebra.inversion import undone
+from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import dummy
 from rocsym.calculus.monotone import Run, runs_by_slope, sign_runs, slope_of
 from rocsym.calculus.trends import is_monotone, trend
 from rocsym.errors import ConditionError, PrecisionError
 from rocsym.numeric.cells import crossings, signs_at
-from rocsym.symbolic.conditions import POSITIVE, REAL, ZERO, Signs
+from rocsym.symbolic.conditions import POSITIVE, ZERO, Signs
 from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.implicit import Root, Solution
 from rocsym.symbolic.text import to_text
@@ -42,6 +45,7 @@ _OUTWARDS = (0, 1, -1, 2, -2, 4, -4, 8, -8, 16, -16, 32, -32)
 _SURVEY = tuple(sp.Rational(n, 2) for n in (-20, -14, -10, *range(-8, 9), 10, 14, 20))
 _LARGEST_SIMPLE_DENOMINATOR = 1000
 _EFFORT = 4000
+_BELL = dummy("E", "an exponential")
 
 Found = list[sp.Expr | sp.Interval]
 """Solutions; an interval is a stretch on which the function is flat at the target."""
@@ -86,15 +90,13 @@ class Equation:
             return [Run(low, high, 0)]
         with between(x, low, high):
             course = self.course if is_monotone(self.course) else trend(formula, x)
-        if is_monotone(course) and (
-            0 not in course or self.course != REAL or not formula.has(*_NOT_ANALYTIC)
-        ):
+        if is_monotone(course):
             return [Run(low, high, sum(course))]
         slope = slope_of(formula, x)
         if slope.has(sp.Derivative, sp.Integral, sp.Sum, Root):
             decline()
         with between(x, low, high):
-            neater = safe.hold_awkward(tidy(slope))
+            neater = safe.hold_awkward(tidy(_with_one_exponential(slope)))
         return (
             attempt(sign_runs, slope, x, low, high, False)
             or attempt(sign_runs, neater, x, low, high, False)
@@ -167,9 +169,9 @@ class Equation:
                 seen |= {side: point} if side else {}
             if len(seen) == 2:
                 return
+        words = {1: "above", -1: "below"}
         where = "".join(
-            f", and it is {'above' if side > 0 else 'below'} the target at {_about(seen[side])}"
-            for side in seen
+            f", and it is still {words[side]} the target at {_about(seen[side])}" for side in seen
         )
         decline(f"its limit at an end of the range is not known{where}")
 
@@ -207,6 +209,16 @@ class Equation:
         ranges = " or ".join(f"between=({_about(left)}, {_about(right)})" for left, right in cells)
         count = "one solution" if len(cells) == 1 else f"{len(cells)} solutions"
         return f"{unknown}. A search found {count}, but there may be more; ask for it with {ranges}"
+
+
+def _with_one_exponential(slope: sp.Expr) -> sp.Expr:
+    """Two densities are equal at a best cut-off, so their terms cancel once both are written in one exponential."""
+    first, *others = sorted(slope.atoms(sp.exp), key=sp.default_sort_key) or [None]
+    ratios = {each: factored(safe.release(each.args[0] - first.args[0])) for each in others}
+    related = {
+        each: _BELL * tidy(safe.exp(log)) for each, log in ratios.items() if size(log) < size(each) / 2
+    }
+    return factored(slope.xreplace({**related, first: _BELL})).xreplace({_BELL: first}) if related else slope
 
 
 def _point(position: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:

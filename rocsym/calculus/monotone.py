@@ -213,7 +213,10 @@ def _by_recurrence(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> 
     rates = [each.args[1].diff(x) for each in digammas]
     if high != sp.oo or not digammas or not all(rate.is_Rational and rate > 0 for rate in rates):
         decline()
-    step, weight = sp.ilcm(1, *(rate.q for rate in rates)), factored(expr.diff(digammas[0]))
+    step, weight = (
+        sp.ilcm(1, *(rate.q for rate in rates)),
+        factored(expr.xreplace({digammas[0]: _Z}).diff(_Z)),
+    )
     if signs(weight) not in (POSITIVE, NEGATIVE) or max(rates) * step > _MOST_CUTS:
         decline()
     g = sp.Add(*(term / weight for term in sp.Add.make_args(expr)))

@@ -204,6 +204,8 @@ def _excess(path: Path, epsilon: sp.Expr) -> sp.Expr:
 
 
 def _larger(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    if 0 in (first, second):  # neither is negative
+        return first + second
     difference = tidy(first - second)
     if known(difference, signs.NONNEGATIVE) or known(difference, signs.NONPOSITIVE):
         return first if known(difference, signs.NONNEGATIVE) else second

@@ -13,6 +13,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt
 from rocsym.algebra.substitution import put
 from rocsym.algebra.variables import X
+from rocsym.calculus.trends import Trend
 from rocsym.constructions.length_bias import length_biased
 from rocsym.constructions.transform import transform
 from rocsym.curve import Curve, require_curve
@@ -27,7 +28,7 @@ from rocsym.pairs.function import RATIO, RatioFunction
 from rocsym.paths.base import Method, Order
 from rocsym.paths.hull import SLOPE, over_hull
 from rocsym.result import Recipe, Result, derive
-from rocsym.symbolic.conditions import merged
+from rocsym.symbolic.conditions import ZERO, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
 
@@ -69,12 +70,16 @@ def _h_measure(curve: Curve, share: Result, cost: Law, closed: bool = True) -> R
     return derive(
         partial(value, Method.DEFINITION),
         merged(curve.conditions, (each for each in loss.conditions if SLOPE not in each.free_symbols)),
-        Recipe(_h_measure, (curve, share, cost)),
+        Recipe(_h_measure, (curve, share, cost), trend=_trend),
         closed_ways=[partial(value, Method.DIRECT)] * closed,
         definition=Step("definition", 1 - mean / least(1), given=((least(SLOPE), loss.expr),)),
         label="H",
         guide=Recipe(guide_of, (curve.controls, curve.cases)),
     )
+
+
+def _trend(x: sp.Symbol, curve: Curve, share: Result, cost: Law) -> Trend:
+    return Trend() if x in share.symbols | cost.free_symbols else Trend(curve.trend_in(x) | ZERO)
 
 
 def _least_loss(share: Result, cost: Law) -> Result:

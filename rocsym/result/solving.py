@@ -6,7 +6,7 @@ all of them are counted. A case of the other symbols with none, or with several,
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy as sp
@@ -34,7 +34,7 @@ from rocsym.algebra.variables import dummy
 from rocsym.calculus.equations import Equation, Found, describe_range, describe_value
 from rocsym.calculus.smooth_parts import smooth_parts
 from rocsym.calculus.trends import Trend, is_monotone
-from rocsym.errors import ConditionError, DerivationError, ParameterError
+from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
 from rocsym.result.assembly import Formula, by_cases, with_free_names
 from rocsym.symbolic.conditions import (
     POSITIVE,
@@ -67,7 +67,7 @@ def solved(result: Any, symbol: sp.Symbol, target: Any, low: Any, high: Any) -> 
     domain = sorted((_as_boolean(each, {symbol: x}) for each in own), key=sp.count_ops)
     others = [each for each in everything if each not in own]
     others += [Condition(each, REAL) for condition in own for each in condition.free_symbols - {symbol}]
-    problem = _Problem(result, symbol, x, target.expr, low.expr, high.expr, domain, [], [])
+    problem = _Problem(result, symbol, x, target.expr, low.expr, high.expr, domain)
     try:
         formula = by_cases(problem.solution, merged(others), focus=target.expr, most=_MOST_CASES)
     except Declined as declined:
@@ -76,25 +76,23 @@ def solved(result: Any, symbol: sp.Symbol, target: Any, low: Any, high: Any) -> 
         ) from None
     if problem.several and not problem.open_cases:
         raise problem.several[0]  # one solution for a few special targets is no answer
-    later = [each for each in own if _as_boolean(each, {}) is sp.true or getattr(each, "integer", False)]
-    if formula.expr.has(Solution) and problem.may_jump:
-        later.append(Equal(result.expr, target.expr, reason="it jumps over the target"))
     expr = with_free_names(formula.expr, formula.conditions, {})
-    return formula._replace(
-        expr=expr, conditions=essential(merged(formula.conditions, _at(later, symbol, expr)))
-    )
+    later = [replace(each, signs=REAL) for each in own if isinstance(each, Condition) and each.integer]
+    later += [each for each in own if not isinstance(each, Condition | AnyOf)]  # type: ignore[misc]
+    left = [_at(each, {symbol: expr}) for each in later]
+    left += [_at(each, {x: expr}) for each in problem.unchecked if expr.has(Solution)]
+    return formula._replace(expr=expr, conditions=essential(merged(formula.conditions, *left)))
 
 
-def _at(conditions: list[AnyCondition], symbol: sp.Symbol, solution: sp.Expr) -> Conditions:
-    """What else the symbol must meet, such as being whole."""
+def _at(condition: AnyCondition, solution: dict[sp.Symbol, sp.Expr]) -> Conditions:
+    """What else the solution must meet, such as being whole."""
     try:
-        whole = (replace(each, signs=REAL) if isinstance(each, Condition) else each for each in conditions)
-        return substitute_conditions(tuple(whole), {symbol: solution})
-    except ConditionError:
-        (failed, *_) = conditions[::-1]
-        why = failed.reason or f"that breaks the condition {failed}"
+        return substitute_conditions((condition,), solution)
+    except (ConditionError, PrecisionError):
+        ((symbol, value),) = solution.items()
+        why = condition.reason if isinstance(condition, Equal) else f"the condition is {condition}"
         raise ConditionError(
-            f"the target is passed where {symbol} is {describe_value(solution)}, but {why}"
+            f"the target is passed where {symbol.name} is {describe_value(value)}, but {why}"
         ) from None
 
 
@@ -109,7 +107,7 @@ def _as_boolean(condition: AnyCondition, renamed: dict[sp.Symbol, sp.Symbol]) ->
 
 @dataclass
 class _Problem:
-    """`x` stands for the symbol, without its assumptions. The two lists gather what the cases came to."""
+    """`x` stands for the symbol, without its assumptions. The lists gather what the cases came to."""
 
     result: Any
     symbol: sp.Symbol
@@ -118,9 +116,9 @@ class _Problem:
     low: sp.Expr
     high: sp.Expr
     domain: list[sp.Basic]
-    several: list[ConditionError]
-    open_cases: list[sp.Expr]
-    may_jump: bool = False
+    several: list[ConditionError] = field(default_factory=list)
+    open_cases: list[sp.Expr] = field(default_factory=list)
+    unchecked: list[Equal] = field(default_factory=list)
 
     def solution(self) -> sp.Expr:
         """In the current case."""
@@ -171,7 +169,8 @@ class _Problem:
             if not is_monotone(course.signs):
                 raise
             parts = [(low, high, self._evaluable(formula, sum(course.signs)))]
-            self.may_jump |= not course.is_continuous
+            if not course.is_continuous:
+                self.unchecked.append(Equal(parts[0][2], target, reason="it may jump there, or be flat"))
         found: Found = []
         for left, right, part in parts:
             known = course if is_monotone(course.signs) else self._course(left, right)
