@@ -66,7 +66,7 @@ def on_singularities(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
                 each.lhs - each.rhs for each in cuts if isinstance(each, sp.Eq | sp.Le | sp.Ge)
             }
         if len(values) <= _MOST_SINGULAR:
-            yield from among([*(_ends(there) if there is not None else ()), *_zeros(special)], values)
+            yield from among([*(range_ends(there) if there is not None else ()), *_zeros(special)], values)
         yield values, limit
 
     def among(places: Iterable[Values], values: Values) -> Iterator[tuple[Values, sp.Expr]]:
@@ -76,7 +76,7 @@ def on_singularities(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
                 if frozenset(both.items()) not in seen and not sp.Tuple(*both.values()).has(sp.zoo, sp.nan):
                     yield from search(both)
 
-    yield from among([*_ends(result), *_zeros(divisors)], {})
+    yield from among([*range_ends(result), *_zeros(divisors)], {})
     for each in () if result.expr.has(sp.Piecewise) else sp.ordered(divisors):
         if len(each.free_symbols) > 1 and each.is_polynomial() and min(sp.degree_list(each)) > 1:
             yield {each: sp.S.Zero}, sp.nan  # a curve of poles, such as a circle
@@ -88,7 +88,7 @@ def _relation(condition: AnyCondition) -> sp.Basic:
     return condition.relation() if isinstance(condition, Condition) else sp.true
 
 
-def _ends(result: Any) -> Iterator[Values]:
+def range_ends(result: Any) -> Iterator[Values]:
     """A probability of 0 or 1, and a support's end."""
     cuts = {each.args for each in result.expr.atoms(Relational)}
     for symbol in sorted(result.free_symbols, key=str):

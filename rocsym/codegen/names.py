@@ -40,3 +40,9 @@ def identifiers(names: Iterable[str], reserved: Collection[str], plain: bool = F
             found[name] += "_"
         taken.add(found[name])
     return found
+
+
+def in_ascii(text: str) -> str:
+    """Text for a comment or a message, on one line."""
+    signs = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!="})
+    return "".join(each if each.isprintable() and each <= "\ud7ff" else "?" for each in text.translate(signs))

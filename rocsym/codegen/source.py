@@ -15,7 +15,7 @@ from rocsym.codegen import helpers
 from rocsym.codegen.languages import LONG_PYTHON, LONG_R, PYTHON, Language, R, statements
 from rocsym.codegen.limits import at_infinite_thresholds
 from rocsym.codegen.lowering import Lowering
-from rocsym.codegen.names import identifiers
+from rocsym.codegen.names import identifiers, in_ascii
 from rocsym.codegen.program import (
     ALWAYS,
     GOOD,
@@ -29,6 +29,7 @@ from rocsym.codegen.program import (
     holds,
     is_finite,
 )
+from rocsym.codegen.reference.source import RESERVED, to_mpmath
 from rocsym.errors import ParameterError
 from rocsym.symbolic.terms import Term, call, variable
 
@@ -38,11 +39,14 @@ _WHERE_DIGITS_CANCEL = "# Where digits have cancelled, as next to a removable si
 def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = None) -> str:
     """The text of a function. See `Result.to_code`."""
     kinds: dict[str, type[_Writer]] = {"python": _Python, "r": _R}
-    kind = kinds.get(language.lower() if isinstance(language, str) else "")
-    if kind is None:
-        raise ParameterError(f'language must be "python" or "r", not {language!r}')
-    if not isinstance(name, str) or identifiers([name], kind.language.reserved, plain=True)[name] != name:
+    if not isinstance(language, str) or language.lower() not in (*kinds, "mpmath"):
+        raise ParameterError(f'language must be "python", "r" or "mpmath", not {language!r}')
+    kind = kinds.get(language.lower())
+    reserved = kind.language.reserved if kind else RESERVED
+    if not isinstance(name, str) or identifiers([name], reserved, plain=True)[name] != name:
         raise ParameterError(f"name must be a plain identifier, such as auc, not {name!r}")
+    if kind is None:
+        return to_mpmath(result, name, first)
     needed, unused = arguments(result, first)
     words = identifiers([*needed, *unused], kind.language.reserved | kind.local_names, plain=kind is _R)
     writer = kind([words[each] for each in needed], [words[each] for each in unused])
@@ -55,7 +59,7 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
                 continue
         except ParameterError:
             pass
-        writer.notes.append(f"# Not checked: the formula needs {_in_ascii(str(condition))}")
+        writer.notes.append(f"# Not checked: the formula needs {in_ascii(str(condition))}")
 
     value, covered = program.value, [all_of(map(is_finite, writer.needed))]
     for ends, limit in at_infinite_thresholds(result):
@@ -73,11 +77,6 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
         return writer.function(name, writer.mend(program.precise_cases(variable(kind.unit))))
     writer.compute({"value": value})
     return writer.function(name, [])
-
-
-def _in_ascii(text: str) -> str:
-    signs = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!="})
-    return "".join(each if each.isprintable() and each <= "\ud7ff" else "?" for each in text.translate(signs))
 
 
 def compile_term(term: Term, parameters: Sequence[str]) -> Callable[..., Any]:
@@ -128,7 +127,7 @@ class _Writer(ABC):
         """Stop unless the test holds. It is made only if the `optional` parameters are given."""
         # JSON's escapes make a string literal that both languages read as text.
         self.body += self._check(
-            self._set(self.language, {"ok": test}), json.dumps(_in_ascii(message)), optional
+            self._set(self.language, {"ok": test}), json.dumps(in_ascii(message)), optional
         )
 
     @abstractmethod
