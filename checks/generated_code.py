@@ -1,4 +1,4 @@
-"""Verify rocsym's own generated code over many closed forms: as a function, in Python and, if it is there, in R.
+"""Verify rocsym's own generated code over many closed forms: as a function, in Python, in mpmath and, if present, in R.
 
 python checks/generated_code.py [PART OF A NAME]
 """
@@ -78,7 +78,7 @@ def agrees(function, report):
 
 
 def main(part=""):
-    languages = ["to_function", "Python", *["R"] * bool(shutil.which("Rscript"))]
+    languages = ["to_function", "Python", *["R"] * bool(shutil.which("Rscript")), "mpmath"]
     verdicts = {language: Counter() for language in languages}
     points = {language: Counter() for language in languages}
     for name, derive in formulas():
@@ -93,8 +93,8 @@ def main(part=""):
             try:
                 if language == "to_function":
                     function = result.to_function()
-                elif language == "Python":
-                    exec(result.to_code(), namespace := {})
+                elif language != "R":
+                    exec(result.to_code(language), namespace := {})
                     function = namespace["formula"]
                 else:
                     result.to_code("r")

@@ -327,7 +327,7 @@ class Result(FormulaLike, NumberLike):
         return codegen.to_function(self)
 
     def to_code(self, language: str = "python", name: str = "formula") -> str:
-        """The source of that function, in "python" or "r"."""
+        """The source of that function, in "python" or "r"; or in "mpmath", at any precision and for any form."""
         return codegen.to_code(self, language, name)
 
     def __repr__(self) -> str:

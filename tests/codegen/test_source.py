@@ -175,7 +175,7 @@ def test_what_cannot_be_written_is_a_clear_error():
         rs.Result(sp.Integral(x**x, (x, 0, a))).to_code()
     with pytest.raises(rs.ParameterError, match="2F1, which base R lacks"):
         rs.Result(sp.hyper((1, a), (b,), x)).to_code("r")
-    with pytest.raises(rs.ParameterError, match='"python" or "r"'):
+    with pytest.raises(rs.ParameterError, match='"python", "r" or "mpmath"'):
         rs.Result(a).to_code("c")
     with pytest.raises(rs.ParameterError, match="plain identifier"):
         rs.Result(a).to_code("python", name="f(): pass")

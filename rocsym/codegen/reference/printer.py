@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 
@@ -23,7 +23,7 @@ from rocsym.symbolic.named_parts import isolated
 
 _BINDERS = (Root, sp.Integral, sp.Sum)
 _WIDTH = 90
-_LARGEST_EXPONENT = 100  # a fraction is not raised further exactly
+_LARGEST_EXPONENT = 16  # a fraction is not raised further exactly
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _CONSTANTS = {sp.pi: "iv.pi", sp.E: "_exp(1)", sp.EulerGamma: "iv.euler", sp.Catalan: "iv.catalan"}
 _CONSTANTS |= {
@@ -53,7 +53,7 @@ _TEMPLATES = {
     sp.lowergamma: "(_gamma_p({0}, {1})*_call(mp.gamma, {0}))",
     sp.uppergamma: "_call(mp.gammainc, {0}, {1})",
 }
-_REWRITES = {
+_REWRITES: dict[type, Callable[..., sp.Basic]] = {
     sp.frac: lambda x: x - sp.floor(x),
     sp.Mod: lambda x, period: x - period * sp.floor(x / period),
     sp.Heaviside: lambda x, middle: sp.Piecewise((0, x < 0), (1, x > 0), (middle, True)),
@@ -179,7 +179,7 @@ class Block:
         if isinstance(expr, sp.Not):
             return f"not {self.text(expr.args[0], _PRODUCT)}", _SUM
         if type(expr) in _REWRITES:
-            return self._written(_REWRITES[type(expr)](*expr.args))
+            return self._number(_REWRITES[type(expr)](*expr.args), _ATOM), _ATOM
         return self._call(expr), _ATOM
 
     def is_exact(self, expr: sp.Basic) -> bool:
@@ -217,7 +217,11 @@ class Block:
         if isinstance(expr, sp.Piecewise):
             name = self.fresh("cases")
             self.define(name, "", self.inner().give(expr))
-            return f"({name}() + Fraction(0))" if any(x.is_Integer for x, _ in expr.args) else f"{name}()"
+            return (
+                f"({name}() + Fraction(0))"
+                if any(x.is_Integer or x.is_Piecewise for x, _ in expr.args)
+                else f"{name}()"
+            )
         if isinstance(expr, sp.CRootOf) and expr.is_real:
             polynomial, x, low, high = isolated(expr)
             return self.text(Root(polynomial * sp.sign(polynomial.subs(x, high)), x, low, high))
@@ -319,8 +323,9 @@ class Block:
 
 
 def _sure_parts(expr: sp.Basic, known: Mapping[sp.Basic, str]) -> list[sp.Basic]:
-    """The calls that are made whatever the case, inner ones first. One that a bound variable leaves alone counts twice."""
-    free, seen = expr.free_symbols, set()
+    """The calls that are made in every case, inner ones first. A constant of an integrand counts twice."""
+    free = expr.free_symbols
+    seen: set[sp.Basic] = set()
 
     def walk(part: sp.Basic, is_bound: bool) -> Iterator[sp.Basic]:
         if part in known or isinstance(part, sp.Piecewise):

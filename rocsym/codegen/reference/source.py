@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.substitution import Values
+from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.codegen.limits import at_infinite_thresholds, on_singularities, range_ends
 from rocsym.codegen.names import PYTHON_WORDS, identifiers, in_ascii
 from rocsym.codegen.origin import twins_of
@@ -117,6 +117,11 @@ def _at_infinity(block: Block, result: Any) -> set[str]:
 def _singular_places(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
     for values, limit in on_singularities(result):
         if sp.Tuple(*values, *values.values()).free_symbols <= result.free_symbols:
+            with suppress(RocsymError):
+                if limit is sp.nan and result.form != "closed":  # the limit may be an integral too
+                    there = result.substituted(values)
+                    is_new = {*there.conditions} - {*substitute_conditions(result.conditions, values)}
+                    limit = limit if is_new else there.expr
             yield values, limit
     for place in range_ends(result) if result.expr.has(Root) else ():  # a root may be at infinity there
         with suppress(RocsymError):

@@ -13,9 +13,11 @@ Function = Callable[..., Real]
 
 class _Intervals(mpmath.MPIntervalContext):
     def convert(self, x: Real) -> Real:
-        if isinstance(x, Fraction):
+        if type(x) is Fraction:
             return super().convert(x.numerator) / x.denominator
-        return super().convert(x)
+        if type(x) is float and not mpmath.isinf(x):
+            raise TypeError("a float would bring in a rounding error that is not counted")
+        return x if type(x) is self.mpf else super().convert(x)
 
 
 mp, iv, _lock = mpmath.MPContext(), _Intervals(), RLock()  # mpmath's own precision is never changed
@@ -27,14 +29,15 @@ class _Unsure(ArithmeticError):
 
 def _exact(x: Any, may_be_infinite: bool = False) -> Real:
     """A float is taken at its binary value, and a string such as "0.1" or "1/3" as it is written."""
-    x = mpmath.mpmathify(x) if isinstance(x, float) or hasattr(x, "_mpf_") else x
-    if not hasattr(x, "_mpf_"):
-        return Fraction(*map(int, Fraction(x).as_integer_ratio()))
-    if mpmath.isnan(x):
-        raise ValueError("an argument is not a number")
-    if mpmath.isinf(x) and not may_be_infinite:
+    near = mpmath.mpmathify(x)
+    if mpmath.isinf(near) and may_be_infinite:
+        return float(near)
+    if mpmath.isinf(near):
         raise ValueError("the code has no limit for these infinite values; give finite ones")
-    return float(x) if mpmath.isinf(x) else Fraction(*map(int, mpmath.libmp.to_rational(x._mpf_)))
+    if mpmath.isnan(near) or mpmath.im(near) or abs(mpmath.mag(near or 1)) > 10**6:
+        raise ValueError("an argument must be a real number, with a binary exponent below a million")
+    ratio = mpmath.libmp.to_rational(near._mpf_) if hasattr(x, "_mpf_") else Fraction(x).as_integer_ratio()
+    return Fraction(*map(int, ratio))
 
 
 def _ends(x: Real) -> list[Real]:
@@ -107,7 +110,12 @@ def _log(x: Real) -> Real:
 
 def _power(x: Real, y: Real) -> Real:
     if isinstance(y, (int, Fraction)) and y.denominator == 1:
-        return (Fraction(x) if isinstance(x, (int, Fraction)) and abs(y) < 100 else iv.convert(x)) ** int(y)
+        if (
+            isinstance(x, (int, Fraction))
+            and abs(int(y)) * (x.numerator * x.denominator).bit_length() < 10**4
+        ):
+            return Fraction(x) ** int(y)
+        return iv.convert(x) ** int(y)
     if _ends(x) == [0, 0] and _sign(y) > 0:
         return Fraction(0)
     return _exp(y * _log(x))
@@ -134,5 +142,5 @@ def _call(function: Function, *args: Real) -> Real:
         raise _Unsure(f"mpmath gave up on a function: {error}") from None
     if any(mp.im(each) or mp.isnan(each) for each in (value, *others)):
         raise _Unsure("a function has no real value")
-    error = 2 * sum(abs(other - value) for other in others if other != value)
-    return _rounded(iv.mpf(mp.re(value))) + iv.mpf([-error, error])
+    spread = 2 * sum(abs(other - value) for other in others if other != value)
+    return _rounded(iv.mpf(mp.re(value))) + iv.mpf([-spread, spread])

@@ -74,7 +74,9 @@ def _middle(lower: Real, upper: Real) -> tuple[Real, Real]:
     return iv.convert(lower + upper) / 2, iv.convert(upper - lower) / 2
 
 
-def _pieces(low: Real, high: Real, cuts: Sequence[Function], peaks: Sequence[Function]) -> list[tuple]:
+def _pieces(
+    low: Real, high: Real, cuts: Sequence[Function], peaks: Sequence[Function]
+) -> list[tuple[Real, Real, Real]]:
     """The range, cut at each kink, and at each peak (a centre and a width) that is not yet next to a cut."""
     points, found = [low, high], []
     for each in [*cuts, *peaks]:
@@ -135,8 +137,8 @@ def _integral(
     if law:
         density, cdf = law
         with suppress(_Unsure):
-            missed = iv.convert(1 if _ends(high)[0] == mp.inf else cdf(high))
-            missed -= 0 if _ends(low)[0] == -mp.inf else cdf(low)
+            missed = iv.convert(1 if _ends(high)[0] == mp.inf else cdf(high + Fraction(0)))
+            missed -= 0 if _ends(low)[0] == -mp.inf else cdf(low + Fraction(0))
             for n, piece in enumerate(pieces):
                 rule = _trapezoids(density, *piece)
                 missed -= [next(rule) for _ in range(levels[n])][-1][0]

@@ -1,6 +1,7 @@
 """Roots, enclosed by a change of sign that interval arithmetic confirms."""
 
 from contextlib import suppress
+from fractions import Fraction
 
 from rocsym.codegen.reference.carried.arithmetic import Function, Real, _ends, _exp, _Unsure, iv, mp
 
@@ -27,7 +28,7 @@ def _root(f: Function, low: Real, high: Real) -> Real:
     before, now = t, height(t)
     was = now
     while now * was > 0:
-        end = low if now > 0 else high
+        end = (low if now > 0 else high) + Fraction(0)
         if step == 16 and (has_low if now > 0 else has_high):
             with suppress(ArithmeticError, ValueError):
                 if all(each * now >= 0 for each in _ends(f(end))):

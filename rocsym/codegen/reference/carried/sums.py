@@ -18,6 +18,8 @@ from rocsym.codegen.reference.carried.integrals import _integral
 
 
 def _finite_sum(term: Function, low: Real, high: Real) -> Real:
+    if low % 1 or high % 1:
+        raise ValueError("the limits of a sum must be whole numbers")
     if high - low > 10**6:
         raise ArithmeticError("a sum has more than a million terms")
     if high < low - 1:
@@ -77,7 +79,9 @@ def _smooth_rest(term: Function, start: Real, marks: Sequence[Real]) -> Real:
     peaks = [lambda: (start, start), *(lambda mark=mark: (mark, _sqrt(mark)) for mark in marks)]
     total = _integral(term, start, mp.inf, peaks=peaks)
     while row:
-        weights.append(-sum(each * Fraction((-1) ** n, n + 1) for n, each in enumerate(weights[::-1], 1)))
+        weights.append(
+            Fraction(0) - sum(each * Fraction((-1) ** n, n + 1) for n, each in enumerate(weights[::-1], 1))
+        )
         total += weights[-1] * row[0]
         if (rest := _ends(abs(row[0]))[1]) < 2**16 * mp.eps * _ends(abs(total))[1] or 0 in row[0]:
             return total + iv.mpf([-rest, rest])
