@@ -117,8 +117,15 @@ def exclusions(cases: Sequence[Case], base: Facts) -> Conditions:
     if len(failed) == len(cases) and failed[0].error is not None:
         raise failed[0].error
     conditions: list[Condition | AnyOf] = []
-    for reason in dict.fromkeys(str(case.error) for case in failed):
-        regions = _fused([region_of(case.answers) for case in failed if str(case.error) == reason])
+    reasons = dict.fromkeys(str(case.error) for case in failed)
+    groups = {
+        reason: _fused([region_of(case.answers) for case in failed if str(case.error) == reason])
+        for reason in reasons
+    }
+    together = _fused([region for regions in groups.values() for region in regions])
+    if len(reasons) == 2 and len(together) < sum(map(len, groups.values())):
+        groups = {", or else ".join(reasons): together}
+    for reason, regions in groups.items():
         for region in sorted(regions, key=len):
             options = [each.negated(reason) for each in _conditions(_pruned(region, base.given(conditions)))]
             conditions.append(options[0] if len(options) == 1 else AnyOf(tuple(options), reason))

@@ -10,6 +10,7 @@ import typer
 from rocsym.cli.compare import compare
 from rocsym.cli.derive import derive
 from rocsym.cli.families import families
+from rocsym.cli.solve import solve
 from rocsym.cli.status import Status
 from rocsym.cli.vectors import vectors
 from rocsym.cli.verify import verify
@@ -17,6 +18,7 @@ from rocsym.errors import RocsymError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(derive)
+app.command()(solve)
 app.command()(compare)
 app.command()(families)
 app.command()(vectors)

@@ -89,6 +89,26 @@ def read_measure(reader: LawReader, node: ast.expr) -> Callable[[Curve], Any]:
     return lambda curve: measure(curve, **named)
 
 
+def read_result(reader: LawReader, tree: ast.expr) -> Callable[[Curve], Any]:
+    """Like `read_measure`, for one number or formula, which may be one that `derive` always shows."""
+    plain: dict[str, Callable[[Curve], Any]] = {
+        "curve": lambda test: test,
+        "gini": rocsym.gini,
+        "kl": lambda test: rocsym.kl_divergence(test.controls, test.cases),
+        "kl_bits": lambda test: rocsym.kl_divergence(test.controls, test.cases, base=2),
+        "dinegentropy": rocsym.dinegentropy,
+    }
+    apply = plain.get(shown(tree).lower()) or read_measure(reader, tree)
+
+    def as_result(test: Curve) -> Any:
+        found = apply(test)
+        if not isinstance(found, rocsym.Result | rocsym.Curve):
+            raise ParameterError(f"{shown(tree)} gives no number; choose another --measure")
+        return found.formula if isinstance(found, rocsym.Curve) else found
+
+    return as_result
+
+
 class Measured(NamedTuple):
     """The measures of a curve: as rows, as conclusions in words, and as objects for a document."""
 

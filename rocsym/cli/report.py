@@ -26,6 +26,7 @@ from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
 _LATEX_WIDTH = 21  # in ems: what the longest heading leaves of a line
+_CONDITIONS = "Conditions"
 SHORT_FORMULA = 40  # in characters; a longer one has its decimal on the next line
 
 
@@ -124,7 +125,7 @@ class Report:
             yield _Table(values, entries, shared)
 
     def text(self) -> str:
-        width = max(len(row.heading) for row in self.rows) + 2
+        width = max(len(_CONDITIONS), *(len(row.heading) for row in self.rows)) + 2
         lines = []
         for values, entries, conditions in self._tables():
             if values:
@@ -132,7 +133,7 @@ class Report:
             for entry in entries:
                 lines.append(entry.row.heading.ljust(width) + ("\n" + " " * width).join(_text_lines(entry)))
             if conditions:
-                lines.append("Conditions".ljust(width) + ", ".join(map(str, conditions)))
+                lines.append(_CONDITIONS.ljust(width) + ", ".join(map(str, conditions)))
         lines += [label.ljust(width) + text for label, text in self.findings.items()]
         shown: set[tuple] = set()
         for row in self.rows if self.steps else ():

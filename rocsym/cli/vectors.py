@@ -1,7 +1,6 @@
 """`rocsym vectors`: inputs and exact values, to test code in any language."""
 
 import ast
-from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +13,6 @@ from rocsym.errors import ParameterError
 
 if TYPE_CHECKING:
     from rocsym.cli.laws import LawReader
-    from rocsym.curve import Curve
 
 _OF_A_LAW = ("pdf", "cdf", "sf", "quantile")
 
@@ -81,6 +79,7 @@ def vectors(
         wanted = Wanted.read(controls, cases, curve, lr, direction, lorenz)
 
     from rocsym.cli.laws import LawReader
+    from rocsym.cli.measures import read_result
     from rocsym.cli.progress import working
     from rocsym.verification.reference_files import as_csv, as_json, reference_values, write
 
@@ -88,14 +87,14 @@ def vectors(
     options: dict[str, Any] = {"dtype": "float32" if float32 else "float64", "seed": seed}
     with working("Working out exact values"):
         if scores or incomes:
-            apply, values = _measure(reader, asked), reader.settings(settings)
+            apply, values = read_result(reader, asked), reader.settings(settings)
             kind: Any = "scores" if scores else "incomes"
             rows = reference_values(lambda test: apply(test).substituted(values), on=kind, **options)
         else:
             found = (
                 _of_law(reader, law, shown(asked).lower())
                 if is_of_law
-                else _measure(reader, asked)(wanted.curve(reader))
+                else read_result(reader, asked)(wanted.curve(reader))
             )
             rows = reference_values(found.substituted(reader.settings(settings)), **options)
     is_json = file_format == FileFormat.JSON if file_format else (output or "").lower().endswith(".json")
@@ -117,25 +116,3 @@ def _of_law(reader: "LawReader", tree: ast.expr, method: str) -> Any:
         raise ParameterError(f"{shown(tree)} has no {method}; give a law of one marker")
     name = unused_name(["p" if method == "quantile" else "x"], {symbol.name for symbol in law.free_symbols})
     return getattr(law, method)(sp.Symbol(name))
-
-
-def _measure(reader: "LawReader", tree: ast.expr) -> Callable[["Curve"], Any]:
-    import rocsym
-    from rocsym.cli.measures import read_measure
-
-    plain: dict[str, Callable[[Curve], Any]] = {
-        "curve": lambda test: test,
-        "gini": rocsym.gini,
-        "kl": lambda test: rocsym.kl_divergence(test.controls, test.cases),
-        "kl_bits": lambda test: rocsym.kl_divergence(test.controls, test.cases, base=2),
-        "dinegentropy": rocsym.dinegentropy,
-    }
-    apply = plain.get(shown(tree).lower()) or read_measure(reader, tree)
-
-    def as_result(test: "Curve") -> Any:
-        found = apply(test)
-        if not isinstance(found, rocsym.Result | rocsym.Curve):
-            raise ParameterError(f"{shown(tree)} gives no number; choose another --measure")
-        return found.formula if isinstance(found, rocsym.Curve) else found
-
-    return as_result

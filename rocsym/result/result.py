@@ -297,12 +297,13 @@ class Result(FormulaLike, NumberLike):
         if target.expr.is_infinite or unknown in low.symbols | high.symbols:
             raise ParameterError(f"the target must be finite, and the range must not depend on {unknown}")
         formula = solved(self, unknown, target, low, high)
-        steps = steps_of("the equation", lambda _: target.expr, [self])
-        return Result(
-            *formula[:2],
-            record=(*steps[:-1], *formula.steps, Step("result", formula.expr)),
-            guides=getattr(equals, "guides", ()),
-        )
+        *steps, named = steps_of("as a function of the unknown", lambda name: name, [self])
+        steps += [
+            replace(named, subject=sp.Function("f")(unknown)),
+            *formula.steps,
+            Step("result", formula.expr),
+        ]
+        return Result(*formula[:2], record=tuple(steps), guides=getattr(equals, "guides", ()))
 
     def latex(self, lhs: object = None, **options: Any) -> str:
         r"""The formula as LaTeX; with no options, the bare formula without dollar signs.

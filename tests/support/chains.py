@@ -1,7 +1,7 @@
 """Seeded chains of a law, a measure and further steps, each beside an oracle that puts the numbers in first.
 
 The oracle derives the measure for laws with numbers, checks that against SciPy where it can, and takes every later
-step in mpmath: a derivative by differences on both sides, and a limit from points all around.
+step in mpmath: a derivative by differences on both sides, a limit from points all around, and a solution by a search.
 """
 
 import math
@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import mpmath
@@ -31,7 +32,7 @@ HALF = sp.S.Half
 
 a, b, m, q, w = sp.symbols("a b m q w")
 n, r = sp.Symbol("n", even=True), sp.Symbol("r", positive=True)
-x = sp.Symbol("x")
+u, x = sp.symbols("u x")
 
 
 def _around(inside, edges):
@@ -417,8 +418,10 @@ def _subs(chain, generator):
 
 
 def _diff(chain, generator):
-    symbol = generator.choice(sorted(chain.symbols, key=str))
+    return _slope(chain, generator.choice(sorted(chain.symbols, key=str)))
 
+
+def _slope(chain, symbol):
     def oracle(point, step):
         def at(distance):
             return chain.oracle(point | {symbol: point[symbol] + distance * step}, _finer(step))
@@ -457,12 +460,135 @@ def _diff(chain, generator):
     )
 
 
+def _near(chain, symbol, to, point, step):
+    """The limit of the oracle, from each side on which it has values."""
+    found = []
+    for side in (1, -1) if to.is_finite else (int(sp.sign(to)),):
+        places = [
+            Fraction(int(to)) + side * each if to.is_finite else side / each for each in (step, 1000 * step)
+        ]
+        try:
+            near, far = (chain.oracle(point | {symbol: place}, _finer(step)) for place in places)
+        except Outside:
+            continue
+        except (Singular, Limit):
+            raise Unchecked from None
+        if near != far and not abs(near - far) <= 1e-12 * max(abs(near), 1e-3):
+            raise Unchecked  # a pole, or a slow approach
+        found.append(near if abs(near) > abs(far) / 10 else mp.zero)
+    if not found:
+        raise Unchecked  # the other symbols may be on an edge that is reached only in the limit
+    if found[0] != found[-1] and not abs(found[0] - found[-1]) <= 1e-12 * max(abs(found[0]), 1e-3):
+        raise Outside
+    return found[0]
+
+
+def _limit(chain, generator):
+    symbol, to = (
+        generator.choice(sorted(chain.symbols, key=str)),
+        sp.S(generator.choice([0, 0, 1, sp.oo, -sp.oo])),
+    )
+    return Chain(
+        f"{chain.text}.limit({symbol}, {to})",
+        lambda: chain.make().limit(symbol, to),
+        lambda point, step: _near(chain, symbol, to, point, step),
+        chain.symbols - {symbol},
+        2,  # too few digits for differences
+        chain.unit,
+    )
+
+
+def _series(chain, generator):
+    """The tangent at 0 or 1, which is the series up to the second order."""
+    symbol, at = generator.choice(sorted(chain.symbols, key=str)), sp.S(generator.choice([0, 1]))
+    slope = _slope(chain, symbol)
+
+    def oracle(point, step):
+        height, rate = _near(chain, symbol, at, point, step), _near(slope, symbol, at, point, step)
+        if mp.isinf(height):
+            raise Unchecked
+        return height + rate * _number(point[symbol] - int(at))
+
+    text = f"{chain.text}.series({symbol}, {at}, 2)"
+    return Chain(
+        text, lambda: chain.make().series(symbol, at, 2).removeO(), oracle, chain.symbols, 2, chain.unit
+    )
+
+
+def _variance(chain, generator):
+    symbol = generator.choice(sorted(chain.symbols, key=str))
+    slope = _slope(chain, symbol)
+    return slope._replace(
+        text=f"delta_variance({chain.text}, {symbol})",
+        make=lambda: rs.delta_variance(chain.make(), [symbol], [[HALF]]),
+        oracle=lambda point, step: slope.oracle(point, step) ** 2 / 2,
+        unit=None,
+    )
+
+
+def _solve(chain, generator):
+    """The target is the value at a known point. That point is the answer, unless a search finds another."""
+    symbol = generator.choice(sorted(chain.symbols, key=str))
+    answer, is_general = generator.choice(VALUES[symbol][:4]), generator.random() < 0.5
+    between = generator.choice([None, None, (answer - Fraction(1, 8), answer + Fraction(1, 4))])
+    others = sorted({*VALUES[symbol], *map(Fraction, (-30, -2, -0.5, "1/30", "1/3", 30))})
+
+    def make():
+        result = chain.make()
+        target = result.subs({symbol: answer})
+        if is_general:
+            return result.solve(symbol, u, between).subs({u: target})
+        return result.solve(symbol, target, between)
+
+    def oracle(point, step):
+        def at(place):
+            try:
+                return chain.oracle(point | {symbol: place}, step)
+            except (Outside, Singular, Unchecked):
+                return None
+
+        try:
+            target = chain.oracle(point | {symbol: answer}, step)
+        except (Singular, Limit):
+            raise Unchecked from None
+        if mp.isinf(target):
+            raise Outside
+        places = [each for each in others if not between or between[0] <= each <= between[1]]
+        if not chain.derivatives and _has_another_solution(at, target, places, answer):
+            raise Outside
+        return _number(answer)
+
+    text = f"{chain.text}.solve({symbol}, {'u' if is_general else 'its value'} at {answer}, {between})"
+    return Chain(text, make, oracle, chain.symbols - {symbol}, 2)
+
+
+def _has_another_solution(function, target, places, answer):
+    values = {place: value for place in places if (value := function(place)) is not None}
+    if any(value == target for place, value in values.items() if abs(place - answer) > Fraction(1, 100)):
+        return True
+    for low, high in pairwise(values):
+        below, above = values[low] - target, values[high] - target
+        if not low <= answer <= high and below * above < 0 and mp.isfinite(start := abs(below - above)):
+            for _ in range(10):
+                if (middle := function((low + high) / 2)) is None:
+                    break
+                if (middle - target) * below > 0:
+                    low, below = (low + high) / 2, middle - target
+                else:
+                    high, above = (low + high) / 2, middle - target
+            if abs(below - above) < start / 200:  # else it may be a jump
+                return True
+    return False
+
+
 def draw(generator):
     """A chain, and the way in which it gets its numbers."""
-    chain, ending = _measure(generator), generator.choice(["subs"] * 4 + ["function", "code"])
+    chain, ending = _measure(generator), generator.choice(["subs"] * 4 + ["function", "code", "mpmath"])
     for _ in range(generator.randint(0, 3) - (ending != "subs")):
         steps = [_arithmetic, _arithmetic, _apply]
         steps += [_subs, *[_diff] * (chain.derivatives < 2)] if chain.symbols else []
+        if chain.symbols and n not in chain.symbols and chain.derivatives < 2:
+            steps += [_solve, _limit, generator.choice([_series, _variance])]
         chain = generator.choice(steps)(chain, generator)
     return chain, ending
 
@@ -472,12 +598,12 @@ def _through_code(result, ending, point):
     if ending == "function":
         return result.to_function()(**values)
     scope = {}
-    exec(result.to_code(), scope)
+    exec(result.to_code("mpmath" if ending == "mpmath" else "python"), scope)
     try:
         return scope["formula"](
             **{name: values[name] for name in {each.name for each in result.free_symbols}}
         )
-    except ValueError as error:
+    except (ValueError, ArithmeticError) as error:
         raise rs.ConditionError(str(error)) from None
 
 
@@ -505,7 +631,9 @@ def _judge(chain, result, ending, point):
     if expected is None:
         if abs(found) > 1e100 and mp.isfinite(found):
             return "unchecked"  # a divisor too small for the oracle's differences
-        is_unchecked = ending == "code" and (result.symbols != result.free_symbols or math.isnan(found))
+        is_unchecked = ending in ("code", "mpmath") and (
+            result.symbols != result.free_symbols or math.isnan(found)
+        )
         return "unchecked" if is_unchecked else f"{mp.nstr(found, 15)} where there is no value"
     if mp.isnan(expected):
         return "unchecked"
