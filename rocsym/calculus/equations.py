@@ -5,7 +5,8 @@ its ends, and asking that makes it a condition on the target. Where the turning 
 a number, ball arithmetic counts the solutions on a finite interval. A search never shows that there are no more.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -58,6 +59,7 @@ class Equation:
     Attributes:
         course: the trend, if the measure's definition tells it.
         limit: gives that of the formula at an end of a run, from above (1) or below (-1); or declines.
+        is_solved_by: whether exact arithmetic shows that a number is a solution.
     """
 
     formula: sp.Expr
@@ -67,6 +69,7 @@ class Equation:
     high: sp.Expr
     course: Signs
     limit: Callable[[sp.Expr, sp.Expr, int], sp.Expr]
+    is_solved_by: Callable[[sp.Expr], bool]
 
     @property
     def _has_numbers_only(self) -> bool:
@@ -138,21 +141,26 @@ class Equation:
         if closed is not None:
             return closed
         root = Solution(run.sign * (self.formula - self.target), self.x, run.low, run.high)
-        is_cheap = self._has_numbers_only and not self.formula.has(sp.Integral, sp.Sum)
-        return self._if_simple(root) if is_cheap else root
+        return (
+            next(filter(self.is_solved_by, self._simple_guesses(root)), root)
+            if self._has_numbers_only
+            else root
+        )
 
-    def _if_simple(self, root: Solution) -> sp.Expr:
-        """The fraction that the root is, if exact arithmetic shows one."""
-        try:
-            near = numeric.approximate(safe.release(root))
-        except PrecisionError:
-            return root
-        simple = near.limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
-        is_near = abs(simple - near) * 10**13 <= abs(near)
-        is_inside = known(gap(root.args[2], simple), POSITIVE) and known(gap(simple, root.args[3]), POSITIVE)
-        if is_near and is_inside and known(tidy(safe.replace(root.args[0], {self.x: simple})), ZERO):
-            return simple
-        return root
+    def _simple_guesses(self, root: Solution) -> Iterator[sp.Expr]:
+        """Fractions that no quick evaluation tells from the root. No digits would settle a root of exactly 0."""
+        guesses = [sp.S.Zero, sp.S.One]
+        if not self.formula.has(sp.Integral, sp.Sum):
+            with suppress(PrecisionError):
+                guesses = [
+                    numeric.approximate(safe.release(root)).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+                ]
+        low, high = root.args[2:]
+        inside = [
+            each for each in guesses if known(gap(low, each), POSITIVE) and known(gap(each, high), POSITIVE)
+        ]
+        sides = signs_at(safe.release(root.args[0]), self.x, inside)
+        return (each for each, side in zip(inside, sides, strict=True) if not side)
 
     def _signs(self, low: sp.Expr, high: sp.Expr, positions: tuple) -> list[tuple[sp.Expr, int]]:
         points = [_point(sp.S(position), low, high) for position in positions]

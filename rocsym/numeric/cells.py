@@ -33,7 +33,7 @@ def _function(expr: sp.Expr, x: sp.Symbol) -> Callable[[arb], arb]:
     node = Translation({x: point})(expr)
 
     def ball(place: arb) -> arb:
-        with suppress(work.Unresolved):
+        with suppress(work.Unresolved, PrecisionError):
             return Balls({point: place})(node)
         return NAN
 
@@ -70,14 +70,19 @@ def crossings(
     with _working(_EVALUATIONS, may_estimate=False):
         value, steepness = _function(expr, x), (lambda _: NAN) if slope is None else _function(slope, x)
         ends = [constant(Translation()(end)) for end in (low, high)]
-        waiting = [(ends[0], ends[1])]
+        waiting, widest = [(ends[0], ends[1])], arb(1)
         while waiting:
             left, right = waiting.pop()
             work.current().spend(_COST_OF_A_CELL)
             cell, cut = left.union(right), _cut(left, right)
-            if ball_sign(value(cell)):
+            if ball_sign(height := value(cell)):
                 continue
-            if ball_sign(rate := steepness(cell)):
+            # A ball that cannot be bounded costs the most, so it is not sought again on a cell nearly as wide.
+            width = (right - left) / (1 + abs(cut))
+            rate = steepness(cell) if height.is_finite() and width < widest else NAN
+            if height.is_finite() and not rate.is_finite() and width < widest:
+                widest = width / 3
+            if ball_sign(rate):
                 first, last = ball_sign(value(left)), ball_sign(value(right))
                 if (first or left is ends[0]) and (last or right is ends[1]):
                     if first * last < 0:

@@ -22,13 +22,14 @@ from rocsym.algebra.cases import (
     in_order,
     is_below,
     is_zero,
+    known,
     note,
 )
 from rocsym.algebra.continuity import breaks
 from rocsym.algebra.limits import limit_at
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.series import STEP, limit_near
-from rocsym.algebra.substitution import Singular, holds, resolve, substitute_conditions
+from rocsym.algebra.substitution import Singular, holds, put, resolve, substitute_conditions
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.equations import Equation, Found, describe_range, describe_value
@@ -39,6 +40,7 @@ from rocsym.result.assembly import Formula, by_cases, with_free_names
 from rocsym.symbolic.conditions import (
     POSITIVE,
     REAL,
+    ZERO,
     AnyCondition,
     AnyOf,
     Condition,
@@ -173,8 +175,10 @@ class _Problem:
                 self.unchecked.append(Equal(parts[0][2], target, reason="it may jump there, or be flat"))
         found: Found = []
         for left, right, part in parts:
-            known = course if is_monotone(course.signs) else self._course(left, right)
-            found += Equation(part, self.x, target, left, right, known.signs, self._limit).solutions()
+            own = course if is_monotone(course.signs) else self._course(left, right)
+            found += Equation(
+                part, self.x, target, left, right, own.signs, self._limit, self._plainly_solves
+            ).solutions()
         return [part[0] for part in parts[1:]], found
 
     def _evaluable(self, formula: sp.Expr, side: int) -> sp.Expr:
@@ -202,6 +206,10 @@ class _Problem:
                 value = self._value_at(at)
                 return value is not None and is_zero(gap(resolve(self.target, at), value))
         return False
+
+    def _plainly_solves(self, point: sp.Expr) -> bool:
+        value = self._value_at({self.symbol: point})
+        return value is not None and known(tidy(value - put(self.target, {self.symbol: point})), ZERO)
 
     def _value_at(self, at: dict[sp.Symbol, sp.Expr]) -> sp.Expr | None:
         try:

@@ -59,7 +59,8 @@ def kl_to_logistic(mean):
         (lambda: rs.dinegentropy(rs.roc_from_cdf(x ** (1 / n), x), base=sp.E), n, (0, 1), {u: 0.5}, 0.5),
         (lambda: rs.roc(N(0, 1), N(1, 2)), q, None, {u: 0.9}, special.ndtr(2 * special.ndtri(0.9) - 1)),
         (lambda: rs.Result(m / sp.sqrt(1 + m**2)), m, (0, sp.oo), {u: 0.6}, 0.75),
-        (lambda: rs.privacy_delta(rs.Laplace(0, s), rs.Laplace(1, s), e), s, None, {e: 1, u: 0.5}, 1 / math.log(4 * math.e)),
+        (lambda: rs.privacy_delta(rs.Laplace(0, s), rs.Laplace(1, s), e), s, None, {e: 1, u: 0.5},
+         1 / math.log(4 * math.e)),
     ],
 )  # fmt: skip
 def test_closed_inverses(make, symbol, between, at, expected):
@@ -103,6 +104,7 @@ def test_roots(make, target, between, reference, bracket):
 
 def test_a_root_that_is_a_fraction_is_written_as_one():
     assert rs.youden(rs.roc(rs.Exponential(a), rs.Exponential(1))).solve(a, 0.25).expr == 2
+    assert area(rs.StudentT(3), rs.Logistic(m, 1)).solve(m, 0.5).expr == 0
 
 
 def test_what_the_target_must_meet_is_a_condition():
@@ -139,7 +141,8 @@ def test_one_measure_as_a_function_of_another():
         (lambda: rs.Result(m).solve(m, 0, between=(1, -1)), "low < high"),
         (lambda: rs.Result(m).solve(m, 0, between=1), "must be a range"),
         (lambda: rs.Result(m).solve(m, sp.oo), "must be finite"),
-        (lambda: rs.dinegentropy(rs.roc(N(0, 1), N(m, 1))).solve(m, rs.kl_divergence(N(0, 1), N(1, 1))), "bits and nats"),
+        (lambda: rs.dinegentropy(rs.roc(N(0, 1), N(m, 1))).solve(m, rs.kl_divergence(N(0, 1), N(1, 1))),
+         "bits and nats"),
     ],
 )  # fmt: skip
 def test_none_or_several_is_an_error_that_says_so(call, words):
