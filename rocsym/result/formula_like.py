@@ -11,6 +11,7 @@ import sympy as sp
 from rocsym.errors import ParameterError
 from rocsym.numeric import numeric_sign
 from rocsym.result.units import shared_unit
+from rocsym.symbolic.callers import locals_of
 from rocsym.symbolic.conditions import AnyCondition
 from rocsym.symbolic.inputs import exact
 from rocsym.symbolic.latex import to_latex
@@ -77,6 +78,7 @@ class FormulaLike:
         @property
         def formula(self) -> Any: ...
 
+    is_Relational = False
     __array_priority__ = 100
     _op_priority = (
         10.005  # above an expression's, so that SymPy leaves the operation to us, and below a matrix's
@@ -95,6 +97,8 @@ class FormulaLike:
     def _sympy_(self) -> sp.Expr:
         if (collected := _collected.get()) is not None:
             collected += self.formula.conditions
+        if (caller := locals_of(sp.N, above=2)) and not self.free_symbols:
+            return self.formula.evalf(caller["n"] or 15)  # SymPy's own digits of ln Φ(10) are 0
         return self.expr
 
     def _latex(self, printer: object = None) -> str:

@@ -8,7 +8,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+import mpmath
 import sympy as sp
+from mpmath import libmp
 
 from rocsym.errors import ParameterError, PrecisionError
 
@@ -18,7 +20,7 @@ _NUMERIC_FORMAT = re.compile(r"(?:\.(?P<precision>\d+))?(?P<kind>[eEfFgGn%])?$")
 
 
 class NumberLike:
-    """Truth, `format`, `round`, `int` and NumPy's arrays, on top of `evalf`."""
+    """Truth, `format`, `round`, `int`, NumPy's arrays and mpmath's numbers, on top of `evalf`."""
 
     if TYPE_CHECKING:
 
@@ -42,6 +44,14 @@ class NumberLike:
             holder[()] = self
             return holder
         return np.array(float(self), dtype=dtype)
+
+    def _mpmath_(self, prec: int, rounding: str) -> Any:
+        """The value to so many bits, which is how mpmath takes any foreign number."""
+        if self.expr.is_Rational:
+            bits = libmp.from_rational(self.expr.p, self.expr.q, prec, rounding)
+        else:
+            bits = self.evalf(libmp.prec_to_dps(prec) + _GUARD_DIGITS)._as_mpf_val(2 * prec + 53)
+        return mpmath.mp.make_mpf(libmp.mpf_pos(bits, prec, rounding))
 
     def _decimal(self, digits: int) -> Decimal:
         number = self.evalf(digits)

@@ -10,6 +10,7 @@ from rocsym.numeric.functions import HALF, accurate, loggamma
 from rocsym.numeric.graph import ONE, SUM, ZERO, Node, Operation, factors
 from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.base import (
+    Forms,
     Probability,
     Quantile,
     Share,
@@ -69,8 +70,8 @@ class BetaI(Probability):
     """
 
     nargs = 3
-    edges = (0, 1)
     shifts = (1, -1)
+    edges, positive = (0, 1), slice(2)
     latex_form = r"I_{{{2}}}\left({0}, {1}\right)"
     text_form = "I({2}; {0}, {1})"
     routine = _routine(
@@ -103,6 +104,14 @@ class BetaI(Probability):
     def complement(self) -> sp.Expr:
         a, b, x = self.args
         return BetaI(b, a, 1 - x)
+
+    def in_sympy(self) -> Forms:
+        a, b, x = self.args
+        return super().in_sympy() | {
+            sp.betainc_regularized: sp.betainc_regularized(a, b, 0, x),
+            sp.betainc: sp.betainc(a, b, 0, x) / sp.beta(a, b),
+            sp.hyper: x**a * sp.hyper([a, 1 - b], [a + 1], x) / (a * sp.beta(a, b)),
+        }
 
 
 class BetaIInverse(Quantile, Share):
@@ -160,6 +169,7 @@ class StudentCDF(SymmetricProbability):
     r"""$T_\nu(t)$ is the distribution function of Student's t with $\nu$ degrees of freedom."""
 
     nargs = 2
+    positive = slice(1)
     latex_form = r"T_{{{0}}}\left({1}\right)"
     text_form = "T_{0}({1})"
     routine = Routine("student", "special.stdtr({0}, {1})", "pt({1}, {0})", is_positive=True)
@@ -178,6 +188,11 @@ class StudentCDF(SymmetricProbability):
         df, t = self.args
         height = sp.gamma((df + 1) / 2) / (sp.sqrt(sp.pi * df) * sp.gamma(df / 2))
         return height * (1 + t**2 / df) ** (-(df + 1) / 2)
+
+    def in_sympy(self) -> Forms:
+        df, t = self.args
+        within = BetaI(sp.S.Half, df / 2, t**2 / (df + t**2)).in_sympy()  # the chance of |T| < |t|
+        return {kind: (1 + sp.sign(t) * form) / 2 for kind, form in within.items()} | super().in_sympy()
 
 
 class StudentQuantile(SymmetricQuantile):

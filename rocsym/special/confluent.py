@@ -6,6 +6,7 @@ from rocsym.numeric.elementary import no_box
 from rocsym.numeric.functions import accurate
 from rocsym.numeric.graph import Node, Operation, at
 from rocsym.special.base import (
+    Forms,
     SpecialFunction,
 )
 from rocsym.symbolic.implicit import integral
@@ -48,3 +49,7 @@ class TricomiU(SpecialFunction):
     def slope(self) -> sp.Expr:
         a, b, z = self.args
         return -a * TricomiU(a + 1, b + 1, z)
+
+    def in_sympy(self) -> Forms:
+        a, b, z = self.args
+        return {sp.hyper: sp.hyper([a, a - b + 1], [], -1 / z) / z**a}

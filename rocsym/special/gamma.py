@@ -8,6 +8,7 @@ from rocsym.numeric.elementary import exp, log
 from rocsym.numeric.functions import loggamma
 from rocsym.numeric.graph import INFINITY, ZERO, Node
 from rocsym.special.base import (
+    Forms,
     Probability,
     Quantile,
 )
@@ -61,8 +62,8 @@ class GammaP(Probability):
     r"""$P(a, x) = \int_0^x t^{a-1} e^{-t} \, dt / \Gamma(a)$ is the regularised lower incomplete gamma function."""
 
     nargs = 2
-    edges = (0,)
     shifts = (1,)
+    edges, positive = (0,), slice(1)
     latex_form = r"P\left({0}, {1}\right)"
     text_form = "P({0}, {1})"
     routine, other_routine, log_divisor = _BELOW, _ABOVE, staticmethod(_log_divisor)
@@ -82,6 +83,14 @@ class GammaP(Probability):
     def complement(self) -> sp.Expr:
         return GammaQ(*self.args)
 
+    def in_sympy(self) -> Forms:
+        a, x = self.args
+        return super().in_sympy() | {
+            sp.lowergamma: sp.lowergamma(a, x) / sp.gamma(a),
+            sp.uppergamma: 1 - sp.uppergamma(a, x) / sp.gamma(a),
+            sp.hyper: x**a * sp.hyper([a], [a + 1], -x) / sp.gamma(a + 1),
+        }
+
 
 class GammaQ(Probability):
     r"""$Q(a, x) = \int_x^\infty t^{a-1} e^{-t} \, dt / \Gamma(a)$ is the regularised upper incomplete gamma
@@ -89,8 +98,8 @@ class GammaQ(Probability):
     """
 
     nargs = 2
-    edges = (0,)
     shifts = (1,)
+    edges, positive = (0,), slice(1)
     rising = False
     latex_form = r"Q\left({0}, {1}\right)"
     text_form = "Q({0}, {1})"
@@ -110,6 +119,9 @@ class GammaQ(Probability):
 
     def complement(self) -> sp.Expr:
         return GammaP(*self.args)
+
+    def in_sympy(self) -> Forms:
+        return {kind: 1 - form for kind, form in self.complement().in_sympy().items()} | super().in_sympy()
 
 
 class GammaPInverse(Quantile):

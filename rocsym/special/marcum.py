@@ -7,6 +7,7 @@ parameters the density is integrated instead.
 from functools import lru_cache, partial
 from itertools import accumulate
 from operator import mul
+from typing import Any
 
 import sympy as sp
 from flint import arb, arb_poly, ctx
@@ -17,7 +18,7 @@ from rocsym.numeric.functions import square_root
 from rocsym.numeric.graph import INFINITY, ZERO, Node, as_node, variable
 from rocsym.numeric.integrals import integral
 from rocsym.numeric.walk import constant, is_infinite
-from rocsym.special.base import Probability
+from rocsym.special.base import Forms, Probability
 from rocsym.special.gamma import GammaP, GammaQ
 from rocsym.special.series import Key, gamma_lower, gamma_upper, key_of
 from rocsym.special.tails import LARGEST_SERIES_SHAPE, tail_operation
@@ -89,8 +90,12 @@ def _of_chi_squared(order: Term, a: Term, b: Term) -> tuple[Term, Term, Term]:
 
 class _Marcum(Probability):
     nargs = 3
-    edges = (0,)
     shifts = (1, 1)
+    edges, positive = (0,), slice(1)
+
+    @classmethod
+    def is_defined_at(cls, *numbers: Any) -> Any:
+        return super().is_defined_at(*numbers) & (numbers[1] >= 0)
 
     @classmethod
     def in_doubles(cls, *args: Term) -> Term:
@@ -141,6 +146,9 @@ class MarcumP(_Marcum):
     def complement(self) -> sp.Expr:
         return MarcumQ(*self.args)
 
+    def in_sympy(self) -> Forms:
+        return super().in_sympy() | {sp.marcumq: 1 - sp.marcumq(*self.args)}
+
 
 class MarcumQ(_Marcum):
     """$Q_m(a, b)$ is Marcum's Q function: the chance that a chi-squared variable with $2m$ degrees of freedom and
@@ -166,3 +174,6 @@ class MarcumQ(_Marcum):
 
     def complement(self) -> sp.Expr:
         return MarcumP(*self.args)
+
+    def in_sympy(self) -> Forms:
+        return super().in_sympy() | {sp.marcumq: sp.marcumq(*self.args)}

@@ -7,6 +7,7 @@ from rocsym.numeric.functions import PI, erfc, erfcinv, square_root
 from rocsym.numeric.graph import INFINITY, ONE, ZERO, Node, as_node, variable
 from rocsym.numeric.integrals import integral
 from rocsym.special.base import (
+    Forms,
     SpecialFunction,
     SymmetricProbability,
     SymmetricQuantile,
@@ -54,10 +55,16 @@ class NormalCDF(SymmetricProbability):
     def _eval_rewrite_as_tractable(self, z: sp.Expr, **hints: object) -> sp.Expr | None:
         if z.has(SpecialFunction):
             return None
-        return self._eval_rewrite_as_erf(z).rewrite("tractable", deep=True, limitvar=hints.get("limitvar"))
+        in_erf = self._eval_rewrite(sp.erf, [z])
+        return in_erf.rewrite("tractable", deep=True, limitvar=hints.get("limitvar"))
 
-    def _eval_rewrite_as_erf(self, z: sp.Expr, **hints: object) -> sp.Expr:
-        return (1 + sp.erf(z / sp.sqrt(2))) / 2
+    def in_sympy(self) -> Forms:
+        (z,), half = self.args, sp.S.Half
+        return super().in_sympy() | {
+            sp.erf: (1 + sp.erf(z / sp.sqrt(2))) / 2,
+            sp.erfc: sp.erfc(-z / sp.sqrt(2)) / 2,
+            sp.hyper: half + z * sp.hyper([half], [3 * half], -(z**2) / 2) / sp.sqrt(2 * sp.pi),
+        }
 
 
 class NormalQuantile(SymmetricQuantile):
@@ -77,8 +84,10 @@ class NormalQuantile(SymmetricQuantile):
     def graph(p: Node) -> Node:
         return symmetric_quantile(lambda above: _ROOT_TWO * erfcinv(2 * above), p)
 
-    def _eval_rewrite_as_erf(self, p: sp.Expr, **hints: object) -> sp.Expr:
-        return sp.sqrt(2) * sp.erfinv(2 * p - 1)
+    def in_sympy(self) -> Forms:
+        (p,) = self.args
+        centred, from_tail = sp.sqrt(2) * sp.erfinv(2 * p - 1), -sp.sqrt(2) * sp.erfcinv(2 * p)
+        return {sp.erf: centred, sp.erfinv: centred, sp.erfc: from_tail, sp.erfcinv: from_tail}
 
 
 class OwenT(SpecialFunction):
@@ -106,6 +115,9 @@ class OwenT(SpecialFunction):
         if argindex == 1:
             return -normal_density(h) * (NormalCDF(a * h) - sp.S.Half)
         return sp.exp(-(h**2) * (1 + a**2) / 2) / (2 * sp.pi * (1 + a**2))
+
+    def in_sympy(self) -> Forms:
+        return {sp.Integral: self._integral_of_slope(sp.S.Zero)}
 
 
 class BivariateNormalCDF(SpecialFunction):
@@ -148,3 +160,8 @@ class BivariateNormalCDF(SpecialFunction):
             return normal_density(h) * normal_density((k - rho * h) / spread) / spread
         moved, other = (h, k) if argindex == 1 else (k, h)
         return normal_density(moved) * NormalCDF((other - rho * moved) / spread)
+
+    def in_sympy(self) -> Forms:
+        h, k, _ = self.args
+        independent = (NormalCDF(h) * NormalCDF(k)).rewrite(sp.erfc)
+        return {sp.Integral: independent + self._integral_of_slope(sp.S.Zero)}

@@ -19,6 +19,7 @@ from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.base import Probability, SpecialFunction
 from rocsym.special.saddle import SPARE_BITS, Variable
 from rocsym.special.series import Key, key_of
+from rocsym.symbolic.lambdified import Lambdified
 
 _SHOWN_DIGITS = 6
 
@@ -61,6 +62,7 @@ _BALLS = {upper: partial(_ball, upper) for upper in (True, False, None)}
 class _OfTerms(SpecialFunction):
     latex_name: str
     text_name: str
+    positive = slice(1, -1, 3)
 
     def _slots(self) -> str:
         count = len(self.args) - 1
@@ -183,6 +185,9 @@ class AtRoot(SpecialFunction):
     def graph(index: Node, *args: Node) -> Node:
         polynomials = _polynomials([each.data for each in args[:2]], args[2:])
         return Operation("a value at a root", partial(_at_root, index.data, polynomials))()
+
+    def _as_call(self) -> tuple[str, tuple[sp.Expr, ...]]:
+        return Lambdified._as_call(self)  # as a whole, since its counts must stay whole numbers
 
     def _shown(self, power: str) -> tuple[str, ...]:
         slots = [f"({{{k}}})" for k in range(3, len(self.args))]

@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from rocsym.symbolic.implicit import Evaluated, Integral
+from rocsym.symbolic.lambdified import Lambdified
 
 
 class Sum(Evaluated, sp.Sum):
@@ -94,7 +95,7 @@ class LongSum(Evaluated, Data):
     is_number = False
 
 
-class Lookup(sp.Function):
+class Lookup(Lambdified, sp.Function):
     """`Lookup(data, x)`: a function with too many pieces to list. It turns into its value at a fraction x."""
 
     nargs = 2

@@ -29,7 +29,15 @@ class Held(sp.Function):
         text = printer._print(self.args[0])
         return text if self.args[0].is_Integer and self.args[0] > 0 else f"({text})"
 
-    _pythoncode = _numpycode = _mpmathcode = _sympystr
+    # As a Python integer it would be multiplied out after all, and NumPy has no functions of a long one.
+    def _pythoncode(self, printer: Any) -> str:
+        return f"float({printer._print(self.args[0])})"
+
+    def _numpycode(self, printer: Any) -> str:
+        return f"{printer._module_format('numpy.float64')}({printer._print(self.args[0])})"
+
+    def _mpmathcode(self, printer: Any) -> str:
+        return f"{printer._module_format('mpmath.mpf')}({printer._print(self.args[0])})"
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         text = printer._print(self.args[0])

@@ -6,15 +6,57 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 import sympy as sp
+from sympy.solvers.solveset import _domain_check
+
+from rocsym.errors import DerivationError, RocsymError
+from rocsym.symbolic.callers import locals_of
+from rocsym.symbolic.lambdified import Lambdified
+
+_NOT_BY_SYMPY = "SymPy cannot look into a root, an integral or a sum; use Result.{}"
 
 
-class Evaluated(sp.Expr):
-    """Takes its digits for `sympy.N` from rocsym's numeric layer, which sets `evaluator`."""
+class Evaluated(Lambdified, sp.Expr):
+    """Takes its digits for `sympy.N` from rocsym's numeric layer, which sets `evaluator`.
+
+    It keeps SymPy's own calculus out, wherever that could hang or be wrong.
+    """
 
     evaluator: ClassVar[Callable[[sp.Expr, int], sp.Expr | None]] = staticmethod(lambda expr, bits: None)
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         return Evaluated.evaluator(self, prec)
+
+    def doit(self, **hints: object) -> sp.Expr:
+        """Itself. `sympy.simplify` calls this, and SymPy's integration and summation may hang or be wrong."""
+        return self
+
+    def _eval_nseries(self, x: sp.Symbol, *args: object, **options: object) -> sp.Expr:
+        # SymPy would go term by term under the integral sign, allowed or not. Its `limit` ignores a ValueError.
+        if x in self.free_symbols:
+            raise RocsymError(_NOT_BY_SYMPY.format("series or Result.limit"))
+        return self
+
+    _eval_as_leading_term = _eval_nseries
+
+    @property
+    def _argset(self) -> list[sp.Basic]:
+        """What `atoms` looks into. `sympy.solve` drops each solution with an infinity among its atoms."""
+        parts = (part for arg in self.args for part in (arg if isinstance(arg, sp.Tuple) else [arg]))
+        return [part for part in parts if part not in (sp.oo, -sp.oo)]
+
+    @property
+    def is_Function(self) -> bool:
+        """It is none, so `sympy.solve` would take it for a constant and report no solution."""
+        if (solver := locals_of(sp.solve, above=1)) and self.free_symbols & solver["symset"]:
+            raise DerivationError(_NOT_BY_SYMPY.format("solve"))
+        return False
+
+    @property
+    def is_Atom(self) -> bool:
+        """`sympy.solveset` would take an infinite end for a pole, and report no solution."""
+        if locals_of(_domain_check, above=1) and self.has(sp.oo, -sp.oo):
+            raise DerivationError(_NOT_BY_SYMPY.format("solve"))
+        return super().is_Atom
 
 
 class Integral(Evaluated, sp.Integral):

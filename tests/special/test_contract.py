@@ -8,6 +8,7 @@ import subprocess
 from itertools import chain, islice
 
 import mpmath as mp
+import numpy as np
 import pytest
 import sympy as sp
 
@@ -17,7 +18,7 @@ from rocsym.numeric import evaluate
 from rocsym.publishing.blocks import Math
 from rocsym.publishing.glossary import glossary
 from rocsym.special import quadratic_form as chi
-from rocsym.special.base import Quantile, Share
+from rocsym.special.base import Probability, Quantile, Share
 from rocsym.special.gamma_modulus import LogGammaModulus
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.text import to_text
@@ -94,6 +95,22 @@ NOT_IN_R = {s.OwenT, s.TricomiU}
 IN_DOUBLES_ONLY = {s.OwenT, s.BivariateNormalCDF, s.MarcumP, s.MarcumQ}
 SLOW_IN_R = {s.GammaPInverse, s.GammaQInverse, s.BetaIInverse, s.StudentQuantile}  # at a raised precision
 STEP = 2.0**-45
+_GAMMAS = [sp.lowergamma, sp.uppergamma, sp.hyper, sp.Integral]
+_BETAS = [sp.betainc, sp.betainc_regularized, sp.hyper, sp.Integral]
+REWRITES = {
+    s.NormalCDF: [sp.erf, sp.erfc, sp.hyper, sp.Integral],
+    s.NormalQuantile: [sp.erfinv, sp.erfcinv],
+    s.OwenT: [sp.Integral],
+    s.BivariateNormalCDF: [sp.Integral],
+    s.GammaP: _GAMMAS,
+    s.GammaQ: _GAMMAS,
+    s.BetaI: _BETAS,
+    s.StudentCDF: _BETAS,
+    s.MarcumP: [sp.marcumq, sp.Integral],
+    s.MarcumQ: [sp.marcumq, sp.Integral],
+    s.TricomiU: [sp.hyper],
+    LogGammaModulus: [sp.loggamma],
+}
 
 
 def for_each(functions):
@@ -191,6 +208,95 @@ def test_documents_define_it_by_its_own_notation(function):
         re.match(r"\\[A-Za-z]+|.", to_latex(in_symbols(function)[0]))[0]
     )
     assert inspect.getdoc(function).count("$") % 2 == 0
+
+
+def in_last_argument(function):
+    """A call on one symbol, the symbol, and its value."""
+    call, point = in_symbols(function)
+    x, at = point.popitem()
+    return call.xreplace(point), x, at
+
+
+def as_mpf(number):
+    return mp.mpf(sp.N(number, 30))
+
+
+@for_each(REFERENCES)
+def test_sympy_gives_its_digits(function):
+    call, point = in_symbols(function)
+    assert mp.almosteq(as_mpf(call.subs(point)), reference(function), 1e-28)
+
+
+@for_each(REFERENCES)
+def test_lambdify_agrees_with_mpmath(function):
+    call, point = in_symbols(function)
+    *shapes, last = REFERENCES[function][1]
+    expr, values = 2 / call**2, [2 / reference(function, -1, shift) ** 2 for shift in (0, 1 / 64)]
+    for modules in (None, "numpy", "scipy"):
+        found = sp.lambdify([*point], expr, modules)(*shapes, np.array([[last, last + 1 / 64, np.nan]]))
+        assert found == pytest.approx(np.array([[*values, np.nan]], dtype=float), rel=1e-12, nan_ok=True)
+    assert sp.lambdify([*point], expr, "math")(*shapes, last) == pytest.approx(float(values[0]), rel=1e-12)
+    assert mp.almosteq(sp.lambdify([*point], expr, "mpmath")(*shapes, last), values[0], 1e-36)
+
+
+@for_each(kind for kind in REFERENCES if kind.edges)
+def test_lambdify_has_no_value_outside_the_domain(function):
+    call, x, _ = in_last_argument(function)
+    assert math.isnan(sp.lambdify(x, call)(-2))
+    with pytest.raises(rs.ParameterError, match="not defined"):
+        sp.lambdify(x, call, "mpmath")(-2)
+
+
+@for_each(REFERENCES)
+def test_nsolve_finds_the_argument(function):
+    call, x, at = in_last_argument(function)
+    assert float(sp.nsolve(call - reference(function), x, (at + 0.01, at + 0.02))) == pytest.approx(at, 1e-12)
+
+
+@for_each(REFERENCES)
+def test_solve_undoes_it_or_says_that_it_cannot(function):
+    call, point = in_symbols(function)
+    x, at = point.popitem()
+    target = sp.Symbol("target")
+    if issubclass(function, Quantile) or getattr(function, "quantile", None):
+        (found,) = sp.solve(call.subs(x, 2 * x) - target, x)
+        assert mp.almosteq(digits(found, {**point, target: sp.Float(reference(function))}), at / 2, 1e-23)
+    else:
+        with pytest.raises(NotImplementedError):
+            sp.solve(call - target, x)
+    if point:
+        with pytest.raises(NotImplementedError):
+            sp.solve(call - target, call.args[0])
+    if getattr(function, "quantile", None):
+        assert sp.solve(call - 2, x) == sp.solve(call + sp.sqrt(2), x) == []
+    assert call.rewrite(sp.exp) == sp.simplify(call) == call
+
+
+@for_each(kind for kind in REFERENCES if kind is not chi.GeneralizedChiSquaredDensity)
+def test_series_agree_with_mpmath_nearby(function):
+    call, x, at = in_last_argument(function)
+    order = 2 if function.__module__ == chi.__name__ else 3  # the density's slope has no formula
+    near = call.series(x, at, order).removeO().subs(x, at + sp.Rational(1, 2**20))
+    assert mp.almosteq(as_mpf(near), reference(function, -1, 2.0**-20), 0, 100 * 2.0 ** (-20 * order))
+
+
+@for_each(kind for kind in REFERENCES if issubclass(kind, Probability) and kind.edges)
+def test_series_at_the_edge_agree_with_mpmath(function):
+    call, x, at = in_last_argument(function)
+    near = call.series(x, 0, 5).removeO().subs(x, sp.Rational(1, 2**12))
+    assert mp.almosteq(as_mpf(near), reference(function, -1, 2.0**-12 - float(at)), 0, 2.0**-58)
+
+
+@for_each(REWRITES)
+def test_rewrites_keep_the_value(function):
+    call, point = in_symbols(function)
+    for kind in REWRITES[function]:
+        form = call.rewrite(kind)
+        assert form.has(kind) and not form.has(function)
+        # By mpmath, since SymPy has no digits for two of these.
+        form = form.replace(sp.erfcinv, lambda y: sp.erfinv(1 - y))
+        form = form.replace(sp.marcumq, lambda *args: sp.marcumq(*args).rewrite(sp.Integral))
+        assert complex(form.subs(point).evalf(15)) == pytest.approx(float(reference(function)), rel=1e-13)
 
 
 def code_checks(function):
