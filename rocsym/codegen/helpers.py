@@ -32,6 +32,41 @@ binormal <- function(h, k, rho) {
 }
 """
 
+# SciPy's noncentral chi-squared tails go astray below about 1e-44, and R's upper one is accurate only absolutely.
+# The law is a Poisson mixture of central ones. Its terms are positive, and peak at the Poisson mean or, in a tail,
+# where k (k + df/2) = noncentrality x/4. More than 40 from the centre of the chi variable, a tail underflows.
+_NONCENTRAL = """\
+def _noncentral(side, df, noncentrality, x):
+    def mixture(df, rate, x):
+        peak = np.sqrt(df**2 / 16 + rate * x / 2) - df / 4
+        low, high = min(peak, rate), max(peak, rate)
+        if high > 3e5:  # the central tails lose digits from here on
+            return np.nan
+        k = np.arange(max(np.floor(low - 10 * low**0.5 - 40), 0), high + 10 * high**0.5 + 40)
+        weights = special.softmax(np.append(0, np.cumsum(np.log(rate / k[1:]))))
+        return weights @ getattr(stats.chi2, side)(x, df + 2 * k)
+
+    df, noncentrality, x = np.broadcast_arrays(df, noncentrality, x)
+    value = np.array(getattr(stats.ncx2, side)(x, df, noncentrality))
+    far = (value < 1e-40) & (x > 0) & (np.abs(np.sqrt(x) - np.sqrt(df + noncentrality)) < 40)
+    value[far] = [mixture(*each) for each in zip(df[far], noncentrality[far] / 2, x[far])]
+    return value[()]
+"""
+
+_NONCENTRAL_IN_R = """\
+noncentral <- function(lower, df, noncentrality, x) {
+  mapply(function(df, rate, x) {
+    gap <- sqrt(x) - sqrt(df + 2 * rate)
+    if (is.na(gap)) return(NaN)
+    if (abs(gap) >= 40) return(as.numeric((gap > 0) == lower))
+    ends <- range(sqrt(df^2 / 16 + rate * x / 2) - df / 4, rate)
+    if (ends[2] > 1e8) return(NaN)
+    k <- max(floor(ends[1] - 10 * sqrt(ends[1]) - 40), 0):(ends[2] + 10 * sqrt(ends[2]) + 40)
+    min(sum(dpois(k, rate) * pchisq(x, df + 2 * k, lower.tail = lower)), 1)
+  }, df, noncentrality / 2, x)
+}
+"""
+
 # Slow, but SciPy's hyp2f1(1, 65.88, 80.68, -6.31) is 0.565 for 0.163.
 _BY_MPMATH = """\
 def _by_mpmath(name, *columns):
@@ -91,12 +126,13 @@ def _precisely(steps, *columns):
 
 PYTHON = {
     "_binormal": _BINORMAL,
+    "_noncentral": _NONCENTRAL,
     "_by_mpmath": _BY_MPMATH,
     "_tame": _TAME,
     "_invert": _INVERT,
     "_precisely": _PRECISELY,
 }
-R = {"binormal": _BINORMAL_IN_R}
+R = {"binormal": _BINORMAL_IN_R, "noncentral": _NONCENTRAL_IN_R}
 
 
 @cache

@@ -73,13 +73,17 @@ _UPPER = tail_operation(
 )
 
 
+# The libraries lose the far tails, so the code brings a sum along, from codegen/helpers.py.
 _BELOW = Routine(
-    "noncentral lower", "stats.ncx2.cdf({2}, {0}, {1})", "pchisq({2}, {0}, {1})", is_positive=True
+    "noncentral lower",
+    "_noncentral('cdf', {0}, {1}, {2})",
+    "noncentral(TRUE, {0}, {1}, {2})",
+    is_positive=True,
 )
 _ABOVE = Routine(
     "noncentral upper",
-    "stats.ncx2.sf({2}, {0}, {1})",
-    "pchisq({2}, {0}, {1}, lower.tail = FALSE)",
+    "_noncentral('sf', {0}, {1}, {2})",
+    "noncentral(FALSE, {0}, {1}, {2})",
     is_positive=True,
 )
 

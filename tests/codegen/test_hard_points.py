@@ -270,3 +270,17 @@ def test_far_tails_that_doubles_lose_silently():
     # With 3 degrees of freedom the tail is 2√3/(π |t|³).
     quantile = rs.StudentT(shape).quantile(level).to_function()
     assert quantile(shape=3, level=1e-200) == pytest.approx(-np.cbrt(2 * 3**0.5 / np.pi * 1e200), rel=1e-12)
+
+
+def test_far_tails_of_the_noncentral_chi_squared_law(run):
+    def area(controls, cases):
+        mass = lambda rate, k: mp.exp(-rate) * mp.mpf(rate) ** k / mp.factorial(k)  # noqa: E731
+        below, total = 0, 0
+        for k in range(900):
+            total += mass(cases, k) * (below + mass(controls, k) / 2)
+            below += mass(controls, k)
+        return float(total)
+
+    points = [(3, 4), (60, 0.5), (110, 0.001), (220, 2), (500, 30)]
+    found = run(rs.auc(rs.roc(rs.Poisson(a), rs.Poisson(b))), *np.transpose(points))
+    assert found == pytest.approx([area(*point) for point in points], rel=1e-11, abs=0)
