@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
 from math import isnan, nan
-from typing import Any
+from typing import Any, TypeAlias
 
 import mpmath
 import numpy as np
@@ -19,7 +19,7 @@ from rocsym.result.result import Result
 from rocsym.special import SpecialFunction
 from rocsym.symbolic.inputs import exact
 
-Function = type[SpecialFunction] | sp.Lambda
+Function: TypeAlias = type[SpecialFunction] | sp.Lambda
 
 
 def in_doubles(function: Function, *args: Any) -> Any:
@@ -50,7 +50,7 @@ def in_mpmath(function: Function, *args: Any) -> Any:
 
 
 @cache
-def _vectorised(function: type[SpecialFunction], count: int) -> Callable[..., Any]:
+def _vectorised(function: Callable[..., sp.Expr], count: int) -> Callable[..., Any]:
     # `to_function` takes its arguments in alphabetical order.
     symbols = [sp.Symbol(f"x{place:04}", real=True) for place in range(count)]
     return Result(function(*symbols), ()).to_function()

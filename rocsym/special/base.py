@@ -103,7 +103,7 @@ class SpecialFunction(Lambdified, sp.Function):
         return integral(-slope, t, x, start) if start == sp.oo else integral(slope, t, start, x)
 
     def _eval_rewrite(self, rule: Any, args: Sequence[sp.Expr], **hints: object) -> sp.Expr | None:
-        slots, forms = _forms(type(self), len(args))
+        slots, forms = _forms(self.func, len(args))
         if (form := forms.get(getattr(rule, "__name__", rule))) is None:
             return None
         # SymPy would multiply out lowergamma(5000, x).

@@ -55,7 +55,7 @@ class NormalCDF(SymmetricProbability):
     def _eval_rewrite_as_tractable(self, z: sp.Expr, **hints: object) -> sp.Expr | None:
         if z.has(SpecialFunction):
             return None
-        in_erf = self._eval_rewrite(sp.erf, [z])
+        in_erf = NormalCDF(z).rewrite(sp.erf)
         return in_erf.rewrite("tractable", deep=True, limitvar=hints.get("limitvar"))
 
     def in_sympy(self) -> Forms:

@@ -26,9 +26,8 @@ class Lambdified:
     """SymPy's printing methods for NumPy, SciPy, mpmath and plain Python."""
 
     __slots__ = ()
-    free_symbols: set[sp.Symbol]
 
-    def _as_call(self) -> tuple[str, tuple[sp.Expr, ...]]:
+    def _as_call(self: Any) -> tuple[str, tuple[sp.Expr, ...]]:
         """The full name of a function that builds this expression, and its arguments."""
         symbols, name = tuple(sp.ordered(self.free_symbols)), f"_formula{next(_serials)}"
         _lent[name] = sp.Lambda(symbols, self)
