@@ -234,8 +234,8 @@ class Rounding:
                 risk = risk or Risk(is_rounded)
         else:
             rest, roundings = self._by_relative_errors(term), _LIBRARY_ROUNDINGS
-        if routine and routine.largest < inf and self.unit == DOUBLE:
-            rest = where(abs(term) > routine.largest, inf, rest)
+        if routine and routine.is_doubtful and self.unit == DOUBLE:
+            rest = where(routine.is_doubtful(*term.args, term), inf, rest)
         if is_never_zero and rest != ZERO and self.unit == DOUBLE:
             rest += _UNDERFLOW
         return Error(roundings, rest, risk)

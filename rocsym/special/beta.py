@@ -203,7 +203,9 @@ class StudentQuantile(SymmetricQuantile):
     latex_form = r"T_{{{0}}}^{{-1}}\left({1}\right)"
     text_form = "T_{0}⁻¹({1})"
     # SciPy's search goes astray from about 1e50 on.
-    routine = StudentCDF.routine.inverse("stats.t.ppf({1}, {0})", "qt({1}, {0})", largest=1e45)
+    routine = StudentCDF.routine.inverse(
+        "stats.t.ppf({1}, {0})", "qt({1}, {0})", is_doubtful=lambda df, p, t: abs(t) > 1e45
+    )
 
     @classmethod
     def at_any_precision(cls, *args: Term) -> Term:

@@ -27,6 +27,12 @@ _UPPER = tail_operation(
 )
 _tail = partial(tail, largest_shape=10**6)
 
+
+def _is_cut_short(a: Term, x: Term, *_: Term) -> Term:
+    """From 4.5 standard deviations below the mean, SciPy sums a series, and stops after 2,000 terms."""
+    return (x > 0.985 * a) & (x < a - 4.4 * call("sqrt", a))
+
+
 _BELOW = Routine(
     "gamma lower",
     "special.gammainc({0}, {1})",
@@ -34,6 +40,7 @@ _BELOW = Routine(
     "_mp.gammainc(_tame({0}, 1e6), 0, _tame({1}), regularized=True)",
     "long_pgamma({0}, {1}, 0)",
     is_positive=True,
+    is_doubtful=_is_cut_short,
 )
 _ABOVE = Routine(
     "gamma upper",
@@ -42,10 +49,12 @@ _ABOVE = Routine(
     "_mp.gammainc(_tame({0}, 1e6), _tame({1}), regularized=True)",
     "long_pgamma({0}, {1}, 1)",
     is_positive=True,
+    is_doubtful=_is_cut_short,
 )
-_FROM_BELOW = _BELOW.inverse("special.gammaincinv({0}, {1})", "qgamma({1}, {0})", is_positive=True)
+_OF_QUANTILES = {"is_positive": True, "is_doubtful": lambda a, p, x: _is_cut_short(a, x)}
+_FROM_BELOW = _BELOW.inverse("special.gammaincinv({0}, {1})", "qgamma({1}, {0})", **_OF_QUANTILES)
 _FROM_ABOVE = _ABOVE.inverse(
-    "special.gammainccinv({0}, {1})", "qgamma({1}, {0}, lower.tail = FALSE)", is_positive=True
+    "special.gammainccinv({0}, {1})", "qgamma({1}, {0}, lower.tail = FALSE)", **_OF_QUANTILES
 )
 
 

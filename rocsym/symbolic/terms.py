@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import inf
 from typing import Any
 
 
@@ -107,7 +106,7 @@ class Routine:
         is_positive: whether it is positive inside its domain.
         steepness: the size of its slope, from its last argument and its value, if that is known.
         takes_probability: whether its last argument lies in [0, 1], so that the distance from 1 counts too.
-        largest: the size up to which the libraries' doubles can be trusted.
+        is_doubtful: from its arguments and its value, whether SciPy is known to lose digits there.
     """
 
     name: str
@@ -118,7 +117,7 @@ class Routine:
     is_positive: bool = False
     steepness: Callable[[Term, Term], Term] | None = None
     takes_probability: bool = False
-    largest: float = inf
+    is_doubtful: Callable[..., Term] | None = None
 
     def __call__(self, *args: Operand) -> Term:
         return Term(self.name, tuple(map(as_term, args)), routine=self)

@@ -284,3 +284,11 @@ def test_far_tails_of_the_noncentral_chi_squared_law(run):
     points = [(3, 4), (60, 0.5), (110, 0.001), (220, 2), (500, 30)]
     found = run(rs.auc(rs.roc(rs.Poisson(a), rs.Poisson(b))), *np.transpose(points))
     assert found == pytest.approx([area(*point) for point in points], rel=1e-11, abs=0)
+
+
+def test_the_lower_tail_of_a_gamma_law_with_a_huge_shape():
+    shape, point = 4.5e6, 4.49e6
+    with mp.workdps(30):
+        series = mp.hyp1f1(1, shape + 1, point, maxterms=10**6)
+        tail = float(mp.exp(shape * mp.log(point) - point - mp.loggamma(shape + 1)) * series)
+    assert rs.Gamma(a, rate=1).cdf(x).to_function()(shape, point) == pytest.approx(tail, rel=1e-11, abs=0)
