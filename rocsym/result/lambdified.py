@@ -32,7 +32,8 @@ def in_doubles(function: Function, *args: Any) -> Any:
         return np.asarray(each(*columns))[()]
     inside = function.is_defined_at(*columns) & ~np.isnan(columns).any(axis=0)
     values = np.full(np.shape(inside), nan)
-    values[inside] = _vectorised(function, len(args))(*(column[inside] for column in columns))
+    vectorised = _vectorised(function, len(args))  # type: ignore[arg-type]  # mypy cannot hash a class
+    values[inside] = vectorised(*(column[inside] for column in columns))
     return values[()]
 
 
@@ -50,7 +51,7 @@ def in_mpmath(function: Function, *args: Any) -> Any:
 
 
 @cache
-def _vectorised(function: Callable[..., sp.Expr], count: int) -> Callable[..., Any]:
+def _vectorised(function: type[SpecialFunction], count: int) -> Callable[..., Any]:
     # `to_function` takes its arguments in alphabetical order.
     symbols = [sp.Symbol(f"x{place:04}", real=True) for place in range(count)]
     return Result(function(*symbols), ()).to_function()
