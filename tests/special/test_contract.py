@@ -262,10 +262,10 @@ def test_solve_undoes_it_or_says_that_it_cannot(function):
         (found,) = sp.solve(call.subs(x, 2 * x) - target, x)
         assert mp.almosteq(digits(found, {**point, target: sp.Float(reference(function))}), at / 2, 1e-23)
     else:
-        with pytest.raises(NotImplementedError):
+        with pytest.raises((NotImplementedError, rs.ConditionError)):
             sp.solve(call - target, x)
     if point:
-        with pytest.raises(NotImplementedError):
+        with pytest.raises((NotImplementedError, rs.ConditionError)):
             sp.solve(call - target, call.args[0])
     if getattr(function, "quantile", None):
         assert sp.solve(call - 2, x) == sp.solve(call + sp.sqrt(2), x) == []
