@@ -97,7 +97,7 @@ class FormulaLike:
     def _sympy_(self) -> sp.Expr:
         if (collected := _collected.get()) is not None:
             collected += self.formula.conditions
-        if (caller := locals_of(sp.N, above=2)) and not self.free_symbols:
+        if (caller := locals_of(sp.N, above=2)) and not self.expr.free_symbols:
             return self.formula.evalf(caller["n"] or 15)  # SymPy's own digits of ln Φ(10) are 0
         return self.expr
 

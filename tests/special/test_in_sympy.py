@@ -124,3 +124,9 @@ def test_mpmath_takes_a_result_at_its_precision():
     assert [mp.mpmathify(rs.Result(each)) for each in ends] == [mp.inf, -mp.inf, 0]
     with pytest.raises(rs.ParameterError, match="value for m"):
         mp.mpmathify(binormal())
+
+
+def test_n_of_a_curve_keeps_its_rate():
+    curve = rs.roc(rs.Exponential(2), rs.Exponential(1))
+    (rate,) = curve.expr.free_symbols
+    assert float(sp.N(curve).subs(rate, 0.25)) == pytest.approx(0.5)
