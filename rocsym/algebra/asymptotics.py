@@ -1,7 +1,7 @@
 """How an expression behaves at an end of an interval: its limit, its sign, and whether its integral converges.
 
 The variable is written as ±t or end ± 1/t with t → ∞, and the expression is expanded in t from the inside out.
-A function that has no rule here is declined.
+A function that has no rule here or in `asymptotic_forms` is declined.
 """
 
 from collections.abc import Callable
@@ -12,12 +12,16 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, decline, facts, is_positive, is_zero, known, remembered, sign
+from rocsym.algebra.asymptotic_forms import at_extreme_argument, at_extreme_shape
+from rocsym.algebra.cases import ask, attempt, decline, facts, is_positive, is_zero, known, remembered, sign
+from rocsym.algebra.domains import continuous_where, smooth_where
 from rocsym.algebra.expansions import (
     BOUNDED,
     ONE,
     Expansion,
+    Large,
     Scale,
+    Small,
     T,
     about,
     constant,
@@ -62,6 +66,8 @@ _IN_OTHER_TERMS: dict[type, Callable[..., sp.Expr]] = {
     sp.acoth: lambda z: sp.atanh(1 / z),
     sp.ceiling: lambda z: -sp.floor(-z, evaluate=False),
     sp.factorial: lambda z: safe.gamma(z + 1),
+    sp.beta: safe.beta,
+    sp.binomial: lambda n, k: safe.gamma(n + 1) / (safe.gamma(k + 1) * safe.gamma(n - k + 1)),
     sp.lowergamma: lambda a, z: safe.gamma(a) * GammaP(a, z) if is_positive(a) else decline(),
     sp.uppergamma: lambda a, z: safe.gamma(a) * GammaQ(a, z) if is_positive(a) else decline(),
 }
@@ -69,17 +75,23 @@ _IN_OTHER_TERMS: dict[type, Callable[..., sp.Expr]] = {
 
 @dataclass(frozen=True)
 class Approach:
-    """The variable `x` on its way to `end`, from above (`side` 1) or from below (`side` -1)."""
+    """The variable `x` on its way to `end`, from above (`side` 1) or from below (`side` -1).
+
+    At a `depth` of 1 each function has its leading terms alone, which is quick. A greater one outlasts cancellation.
+    """
 
     x: sp.Symbol
     end: sp.Expr
     side: int
+    depth: int = 1
 
     def limit(self, expr: sp.Expr) -> sp.Expr:
         found = attempt(lambda: self.expand(expr).limit())
         return self._limit_by_continuity(expr) if found is None else found
 
     def _limit_by_continuity(self, expr: sp.Expr) -> sp.Expr:
+        if isinstance(expr, Large):
+            return sp.oo
         if expr.is_Pow and expr.exp.has(self.x):
             if not (expr.base.has(self.x) or is_positive(expr.base)):
                 decline("it is not real")
@@ -147,6 +159,56 @@ class Approach:
 
     @remembered
     def expand(self, expr: sp.Expr) -> Expansion:
+        if self.depth == 1:
+            return self._expand(expr)
+        if not (expr.is_Function and expr.has(self.x)):
+            return self._expand(expr).pruned()
+        for rule in (self._to_depth, self._expand, self._at_continuous_point):
+            if (found := attempt(rule, expr)) is not None:
+                return found.pruned()
+        value = self._limit_by_continuity(expr)
+        return about(value) if _is_finite(value) else decline()
+
+    def _to_depth(self, expr: sp.Function) -> Expansion:
+        """A special function by its asymptotic form, or by Taylor's formula."""
+        *shapes, inner = expr.args
+        if any(shape.has(self.x) for shape in shapes):
+            return self.expand(at_extreme_shape(expr, self.limit))
+        if isinstance(expr, sp.exp | sp.log) or type(expr) in _IN_OTHER_TERMS or smooth_where(expr) is None:
+            decline()
+        point = self.limit(inner)
+        function = expr.func(*shapes, _POINT)
+        needs = smooth_where(function) or ()
+        if point.is_infinite or not all(
+            ask(safe.replace(each.expr, {_POINT: point}), each.signs) for each in needs
+        ):
+            return self.expand(at_extreme_argument(expr, point, self.depth))
+        weights = [safe.replace(function, {_POINT: point})]
+        for n in range(1, self.depth + 1):
+            function = function.diff(_POINT) / n
+            weights.append(
+                decline() if function.has(sp.Derivative) else safe.replace(function, {_POINT: point})
+            )
+        if not all(map(_is_finite, weights)):
+            decline()
+        return constant(weights[0]) + self.expand(inner).only(ONE, -1).composed(weights[1:])
+
+    def _at_continuous_point(self, expr: sp.Function) -> Expansion:
+        args = [part for arg in expr.args for part in (arg if isinstance(arg, sp.Tuple) else [arg])]
+        slots = {arg: sp.Dummy() for arg in args if arg.has(self.x)}
+        if not all(isinstance(arg, sp.Expr) for arg in slots) or isinstance(expr, SpecialFunction):
+            decline()
+        outer = safe.replace(expr, slots)
+        if (needs := continuous_where(outer)) is None:
+            decline()
+        point = {slot: self.limit(arg) for arg, slot in slots.items()}
+        if not all(map(_is_finite, point.values())) or not all(
+            ask(safe.replace(each.expr, point), each.signs) for each in needs
+        ):
+            decline()
+        return about(value) if _is_finite(value := safe.replace(outer, point)) else decline()
+
+    def _expand(self, expr: sp.Expr) -> Expansion:
         if not expr.has(self.x):
             return constant(expr)
         if expr == self.x:
@@ -159,19 +221,25 @@ class Approach:
             )
         if expr.is_Pow:
             if expr.exp.has(self.x):
-                return exponential(self.expand(expr.exp) * logarithm(self.expand(expr.base)))
-            return power(self.expand(expr.base), expr.exp)
+                log_base = logarithm(self.expand(expr.base), self.depth)
+                return exponential(self.expand(expr.exp) * log_base, self.depth)
+            return power(self.expand(expr.base), expr.exp, self.depth)
+        if isinstance(expr, Small):
+            return about(sp.S.Zero)
         if isinstance(expr, sp.Piecewise | sp.Min | sp.Max | sp.sign | sp.Heaviside):
             return self.expand(self._branch(expr))
-        if not isinstance(expr, sp.Function) or any(arg.has(self.x) for arg in expr.args[:-1]):
+        is_ratio_of_gammas = isinstance(expr, sp.beta | sp.binomial)
+        if not expr.is_Function or (
+            any(arg.has(self.x) for arg in expr.args[:-1]) and not is_ratio_of_gammas
+        ):
             decline()
         if type(expr) in _IN_OTHER_TERMS:
             return self.expand(_IN_OTHER_TERMS[type(expr)](*expr.args))
         argument = self.expand(expr.args[-1])
         if isinstance(expr, sp.exp):
-            return exponential(argument)
+            return exponential(argument, self.depth)
         if isinstance(expr, sp.log):
-            return logarithm(argument)
+            return logarithm(argument, self.depth)
         if isinstance(expr, sp.Abs):
             return constant(self.sign(expr.args[0])) * argument
         point = argument.limit()

@@ -101,6 +101,15 @@ def _of_power(base: sp.Expr, exponent: sp.Expr, limits: bool) -> Iterator[Requir
         yield (Condition(base, NONZERO), Condition(exponent, NONNEGATIVE))
 
 
+def continuous_where(node: sp.Expr) -> list[Condition] | None:
+    """Like `smooth_where`, with the end of the circle of a series that converges there (DLMF 16.2(iii), 25.12(ii))."""
+    if isinstance(node, sp.polylog) and (node.args[0] - 1).is_positive:
+        return [Condition(1 - node.args[1], NONNEGATIVE)]
+    if isinstance(node, sp.hyper) and node.argument == 1 and len(node.ap) == len(node.bq) + 1:
+        return [Condition(part, POSITIVE) for part in (*node.bq, sum(node.bq) - sum(node.ap))]
+    return smooth_where(node)
+
+
 def smooth_where(node: sp.Expr) -> list[Condition] | None:
     """Conditions under which the outermost operation is analytic in its arguments; None if none are known."""
     if node.is_Add or node.is_Mul or is_smooth_everywhere(node):

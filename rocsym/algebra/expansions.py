@@ -1,21 +1,26 @@
 """Arithmetic on asymptotic expansions in a variable t → ∞.
 
 An expansion is a sum of scales such as t^a·ln(t)·exp(-t²), plus remainders that are small against given scales.
-Where the terms cancel down to a remainder, the analysis declines.
+A function of it is taken to some `depth`, the number of terms of Taylor's formula after the constant. Where the terms
+cancel down to a remainder, the analysis declines.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import count
+from math import factorial, prod
 from typing import TypeAlias
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_positive, is_zero, known, remembered
+from rocsym.algebra.cases import decline, is_positive, is_zero, known, remembered, signs, spend
 from rocsym.algebra.facts import is_fractional
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import is_rational_function, size
+from rocsym.algebra.tidy import tidy
 from rocsym.symbolic.conditions import NEGATIVE
 
 # A scale is the exponential of a weighted sum of growing things. Each of them is a scale again, or a
@@ -25,6 +30,20 @@ Scale: TypeAlias = frozenset[tuple["Scale | int", sp.Expr]]
 ONE: Scale = frozenset()
 T: Scale = frozenset({(1, sp.S.One)})
 _HIGHEST_EXACT_POWER = 12
+_TAGS = count()
+
+
+class Small(sp.Function):
+    """Something that tends to zero on the way of its first argument. Any further one tells two of them apart."""
+
+
+class Large(sp.Function):
+    """Likewise, something that tends to +∞."""
+
+
+def small(x: sp.Symbol) -> Small:
+    """One that cancels no other."""
+    return Small(x, next(_TAGS))
 
 
 def scale_of(weights: Iterable[tuple[Scale | int, sp.Expr]]) -> Scale:
@@ -88,6 +107,13 @@ def _largest(terms: list[tuple]) -> tuple | None:
     return None
 
 
+@remembered
+def _is_plainly_below(first: Scale, second: Scale) -> bool:
+    """Whether the second outgrows the first whatever the parameters are."""
+    quotient = scale_of([*first, *raised(second, -1)])
+    return all(len(signs(weight)) == 1 for _, weight in quotient) and _compare(first, second) < 0
+
+
 @dataclass(frozen=True)
 class Expansion:
     """A sum of weighted scales, plus something small against each of the `remainders`."""
@@ -143,6 +169,30 @@ class Expansion:
         """δ + o(δ)."""
         return Expansion(self.terms, (*self.terms, *self.remainders))
 
+    def pruned(self) -> "Expansion":
+        """Without the terms that a remainder hides, and with tidy weights, so that a zero shows."""
+
+        def shows(scale: Scale) -> bool:
+            return not any(_is_plainly_below(scale, small) for small in self.remainders)
+
+        spend(sum(1 + size(weight) / 50 for weight in self.terms.values()) / 4)
+        terms = {
+            scale: factored(weight if is_rational_function(weight) else tidy(weight))
+            for scale, weight in self.terms.items()
+            if shows(scale)
+        }
+        remainders = tuple(filter(shows, self.remainders))
+        return Expansion({scale: weight for scale, weight in terms.items() if weight != 0}, remainders)
+
+    def composed(self, weights: Sequence[sp.Expr]) -> "Expansion":
+        """w₁δ + … + wₙδⁿ + o(δⁿ), for a vanishing δ."""
+        rest = Expansion({}, tuple(raised(scale, len(weights)) for scale in (*self.terms, *self.remainders)))
+        total, power = constant(weights[0]) * self + rest, self
+        for weight in weights[1:]:
+            power = (power * self + rest).pruned()
+            total += constant(weight) * power
+        return total
+
 
 def constant(value: sp.Expr | int) -> Expansion:
     return Expansion({ONE: sp.S(value)} if value != 0 else {})
@@ -169,7 +219,7 @@ def log_of(scale: Scale) -> Expansion:
     )
 
 
-def power(base: Expansion, exponent: sp.Expr) -> Expansion:
+def power(base: Expansion, exponent: sp.Expr, depth: int = 1) -> Expansion:
     times = safe.whole_number(exponent)
     if times is not None and 0 < times <= _HIGHEST_EXACT_POWER:
         return reduce(Expansion.__mul__, [base] * times)
@@ -177,23 +227,26 @@ def power(base: Expansion, exponent: sp.Expr) -> Expansion:
     if is_fractional(exponent) and known(weight, NEGATIVE):
         decline("it is not real")
     main = Expansion({raised(scale, exponent): real_power(weight, exponent)})
-    return main * (constant(1) + constant(exponent) * rest.to_first_order())
+    binomials = [prod(exponent - j for j in range(n)) / factorial(n) for n in range(1, depth + 1)]
+    return main * (constant(1) + rest.composed(binomials))
 
 
-def logarithm(argument: Expansion) -> Expansion:
+def logarithm(argument: Expansion, depth: int = 1) -> Expansion:
     scale, weight, rest = argument.split()
     if known(weight, NEGATIVE):
         decline("it is not real")
-    return log_of(scale) + constant(split_log(weight)) + rest.to_first_order()
+    weights = [-sp.Rational((-1) ** n, n) for n in range(1, depth + 1)]
+    return log_of(scale) + constant(split_log(weight)) + rest.composed(weights)
 
 
-def exponential(argument: Expansion) -> Expansion:
+def exponential(argument: Expansion, depth: int = 1) -> Expansion:
     growing = argument.growing()
     if growing.remainders:
         decline()
     scale = scale_of((_as_thing(scale), weight) for scale, weight in growing.terms.items())
     level = sp.Add(*argument.only(ONE, 0).terms.values())
-    return Expansion({scale: safe.exp(level)}) * (constant(1) + argument.only(ONE, -1).to_first_order())
+    weights = [sp.Rational(1, factorial(n)) for n in range(1, depth + 1)]
+    return Expansion({scale: safe.exp(level)}) * (constant(1) + argument.only(ONE, -1).composed(weights))
 
 
 BOUNDED = Expansion({}, (_as_scale(4),))

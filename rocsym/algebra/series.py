@@ -13,7 +13,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from math import factorial
 from typing import TypeVar
 
 import sympy as sp
@@ -35,6 +34,7 @@ from rocsym.algebra.cases import (
     spend,
 )
 from rocsym.algebra.domains import smooth_where
+from rocsym.algebra.expansions import Expansion, Small, T, raised
 from rocsym.algebra.powers import real_power
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
@@ -46,12 +46,17 @@ from rocsym.symbolic.conditions import SIGNS_OF_RELATION, ZERO
 STEP = dummy("h", "a small positive step")
 _ARGUMENT = dummy("z", "of Taylor's formula")
 _LENGTHS = (2, 3, 5, 8, 12)
+_DEPTHS = (2, 4, 7)
 
 Answer = TypeVar("Answer")
 
 
 class _TooShort(Declined):
     """Every term that was worked out has cancelled."""
+
+
+class NoPowerSeries(Exception):
+    """The expression has no series in whole powers of the step. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -115,23 +120,29 @@ def _at(function: sp.Expr, centre: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
 
 def _taylor(function: sp.Expr, argument: Series) -> Series:
     """A function of `_ARGUMENT` at a series."""
-    if argument.lowest(up_to=0) < 0:
+    return _composed(function, {_ARGUMENT: argument})
+
+
+def _composed(function: sp.Expr, arguments: dict[sp.Symbol, Series]) -> Series:
+    """Taylor's formula, in one argument after the other."""
+    if any(argument.lowest(up_to=0) < 0 for argument in arguments.values()):
         decline()
-    centre = {_ARGUMENT: _at(argument[0], {})}
+    centre = {slot: _at(argument[0], {}) for slot, argument in arguments.items()}
     needs = smooth_where(function)
     if needs is None or not all(ask(safe.replace(each.expr, centre), each.signs) for each in needs):
         decline()
-    small = Series({n: term for n, term in argument.terms.items() if n > 0}, argument.order)
-    total, power = Series.of({0: _at(function, centre)}, argument.order), small
-    for n in range(1, argument.order):
-        if min(power.terms, default=argument.order) >= argument.order:
-            break
-        function = function.diff(_ARGUMENT)
-        if function.has(sp.Derivative):
-            decline()
-        total += power.times(_at(function, centre) / factorial(n))
-        power *= small
-    return total
+    order = min(argument.order for argument in arguments.values())
+    terms = [(function, Series({0: sp.S.One}, order))]
+    for slot, argument in arguments.items():
+        small = Series({n: term for n, term in argument.terms.items() if 0 < n < order}, order)
+        for slope, power in list(terms):
+            for n in range(1, order):
+                power = small if power.terms == {0: 1} else power * small
+                if min(power.terms, default=order) >= order:
+                    break
+                slope = slope.diff(slot) / n
+                terms.append(decline() if slope.has(sp.Derivative) else (slope, power))
+    return reduce(Series.__add__, (power.times(_at(slope, centre)) for slope, power in terms))
 
 
 def _power(base: Series, exponent: sp.Expr) -> Series:
@@ -164,18 +175,25 @@ def _expand(expr: sp.Expr, length: int) -> Series:
         return _taylor(sp.exp(_ARGUMENT), logarithm * _expand(expr.exp, length))
     if isinstance(expr, sp.beta):
         return _expand(safe.beta(*expr.args), length)
-    moving, *others = (arg for arg in expr.args if arg.has(STEP))
-    if others or not expr.is_Function or not isinstance(moving, sp.Expr):
+    if isinstance(expr, Small):
+        return Series({}, 0)
+    slots = {arg: dummy("z", f"argument {n}") for n, arg in enumerate(expr.args) if arg.has(STEP)}
+    if not expr.is_Function or not all(isinstance(arg, sp.Expr) for arg in slots):
         decline()
-    function = expr.func(*(_ARGUMENT if arg is moving else arg for arg in expr.args))
-    return _taylor(function, _expand(moving, length))
+    function = expr.func(*(slots.get(arg, arg) for arg in expr.args))
+    return _composed(function, {slot: _expand(arg, length) for arg, slot in slots.items()})
 
 
-def _read(expr: sp.Expr, question: Callable[[Series], Answer]) -> Answer:
+def _read(expr: sp.Expr, question: Callable[[Series], Answer], beyond: int = 0) -> Answer:
     """The answer from the shortest series that gives one."""
-    for length in _LENGTHS:
+    reached = None
+    for length in (beyond + each for each in _LENGTHS):
         with suppress(_TooShort):
-            return question(_expand(expr, length))
+            found = _expand(expr, length)
+            if found.order == reached and expr.has(Small):
+                break
+            reached = found.order
+            return question(found)
     decline("its terms cancel")
 
 
@@ -186,9 +204,39 @@ def coefficients(expr: sp.Expr, count: int) -> list[sp.Expr]:
     )
 
 
-def _by_asymptotics(question: str, expr: sp.Expr) -> sp.Expr:
+def powers_below(expr: sp.Expr, order: int) -> dict[int, sp.Expr]:
+    """The coefficients of a series in whole powers of the step that is right but for a multiple of STEP^order."""
+    expr = branch(expr)
+    if expr.is_infinite:
+        raise NoPowerSeries("the value is infinite")
+
+    def of_series(found: Series) -> dict[int, sp.Expr]:
+        return {n: found[n] for n in (*found.terms, order - 1) if n < order}
+
+    def of_expansion(approach: Approach, expr: sp.Expr) -> dict[int, sp.Expr]:
+        # What is left once the series is taken away must stay bounded against the next power.
+        found = approach.expand(expr)
+        weights = {scale: dict(scale).get(1, sp.S.Zero) for scale in found.terms}
+        whole = {scale: -int(n) for scale, n in weights.items() if n.is_Integer and scale == raised(T, n)}
+        rest = Expansion(
+            {scale: w for scale, w in found.terms.items() if scale not in whole}, found.remainders
+        )
+        if (rest * Expansion({raised(T, order): sp.S.One})).growing().leading() is not None:
+            raise NoPowerSeries("a term is no whole power, as a root or a logarithm is not")
+        return {n: found.terms[scale] for scale, n in whole.items() if n < order}
+
+    terms = attempt(_read, expr, of_series, max(order - 2, 0))
+    return _by_asymptotics(of_expansion, expr, max(order - 2, 0)) if terms is None else terms
+
+
+def _by_asymptotics(
+    question: Callable[[Approach, sp.Expr], Answer], expr: sp.Expr, beyond: int = 0
+) -> Answer:
     with between(STEP, sp.S.Zero, sp.oo):
-        return getattr(Approach(STEP, sp.S.Zero, 1), question)(expr)
+        for depth in _DEPTHS[:-1]:
+            if (found := attempt(question, Approach(STEP, sp.S.Zero, 1, beyond + depth), expr)) is not None:
+                return found
+        return question(Approach(STEP, sp.S.Zero, 1, beyond + _DEPTHS[-1]), expr)
 
 
 def sign_near(expr: sp.Expr) -> int:
@@ -197,7 +245,7 @@ def sign_near(expr: sp.Expr) -> int:
     if not expr.has(STEP) or known(expr, ZERO):
         return sign(expr)
     side = attempt(_read, expr, lambda found: sign(found[found.lowest()]))
-    return _by_asymptotics("sign", expr) if side is None else side
+    return _by_asymptotics(Approach.sign, expr) if side is None else side
 
 
 def limit_near(expr: sp.Expr) -> sp.Expr:
@@ -211,24 +259,25 @@ def limit_near(expr: sp.Expr) -> sp.Expr:
     if not expr.has(STEP):
         return expr
     limit = attempt(_read, expr, lambda found: sign(found[n]) * sp.oo if (n := found.lowest(0)) else found[0])
-    return _by_asymptotics("limit", expr) if limit is None else limit
+    return _by_asymptotics(Approach.limit, expr) if limit is None else limit
 
 
-def _holds_near(condition: sp.Basic) -> bool:
+def holds_near(condition: sp.Basic) -> bool:
+    """Whether the condition of a `Piecewise` holds for all small steps."""
     if isinstance(condition, Relational):
         return sign_near(condition.lhs - condition.rhs) in SIGNS_OF_RELATION[type(condition)]
     if isinstance(condition, sp.And | sp.Or):
-        return (all if isinstance(condition, sp.And) else any)(map(_holds_near, condition.args))
+        return (all if isinstance(condition, sp.And) else any)(map(holds_near, condition.args))
     if isinstance(condition, sp.Not):
-        return not _holds_near(condition.args[0])
+        return not holds_near(condition.args[0])
     return bool(condition) if condition in (sp.true, sp.false) else decline()
 
 
 @remembered
 def branch(expr: sp.Expr) -> sp.Expr:
-    """The expression for all small steps, with no cases, absolute values, extremes or roundings left."""
+    """The expression for all small steps, with no cases, absolute values, extremes or finite roundings left."""
     if isinstance(expr, sp.Piecewise):
-        chosen = next((value for value, condition in expr.args if _holds_near(condition)), None)
+        chosen = next((value for value, condition in expr.args if holds_near(condition)), None)
         return decline("it is undefined there") if chosen is None else branch(chosen)
     if safe.is_leaf(expr) or not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function):
         return expr
@@ -245,6 +294,8 @@ def branch(expr: sp.Expr) -> sp.Expr:
     if isinstance(expr, sp.floor | sp.ceiling):
         # Only a plain number shows whether it is whole.
         centre = safe.release(limit_near(args[0]))
+        if centre.is_infinite:
+            return safe.build(expr, args)
         if not centre.is_Rational:
             decline()
         return expr.func(

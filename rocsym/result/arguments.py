@@ -22,7 +22,7 @@ from rocsym.symbolic.conditions import (
     assumptions_of,
     merged,
 )
-from rocsym.symbolic.inputs import exact
+from rocsym.symbolic.inputs import exact, refuse_rest
 from rocsym.symbolic.text import to_text
 
 _NEVER: Requirement = ()
@@ -41,6 +41,7 @@ def read_argument(
         limits: whether it may hold at a point only as a limit.
     """
     expr = exact(value, name, infinite=infinite)
+    refuse_rest(expr)
     if expr.is_Number:
         return expr, getattr(value, "conditions", ())
     own = merged(getattr(value, "conditions", ()), assumptions_of(expr))

@@ -110,6 +110,12 @@ class FormulaLike:
     def solve(self, symbol: object, equals: object, between: object = None) -> Any:
         return self.formula.solve(symbol, equals, between)
 
+    def limit(self, symbol: object, to: object, side: object = None) -> Any:
+        return self.formula.limit(symbol, to, side)
+
+    def series(self, symbol: object, at: object = 0, order: object = 4) -> Any:
+        return self.formula.series(symbol, at, order)
+
     def __eq__(self, other: object) -> Any:
         """Whether the formulas are the same, or two numbers are proved to be equal, in one unit."""
         if not _is_scalar(other):

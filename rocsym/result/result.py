@@ -24,6 +24,7 @@ from rocsym.algebra.substitution import (
     substitute_conditions,
 )
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
+from rocsym.result import limits
 from rocsym.result.arguments import (
     namesakes,
     read_argument,
@@ -45,7 +46,7 @@ from rocsym.result.units import shared_unit, unit_after, unit_at
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import Guide, PendingGuide, Root
-from rocsym.symbolic.inputs import exact
+from rocsym.symbolic.inputs import exact, refuse_rest
 from rocsym.symbolic.steps import Step
 from rocsym.symbolic.text import to_text
 
@@ -130,6 +131,8 @@ class Result(FormulaLike, NumberLike):
         values = restricted(values, self.symbols)
         if not values:
             return self
+        if self.expr.getO() is not None:
+            return limits.series_at(self, values)
         conditions = substitute_conditions(self.conditions, values)
         recipe = self.recipe and self.recipe.substituted(values)
         unit = unit_at(self.unit, values)
@@ -196,6 +199,7 @@ class Result(FormulaLike, NumberLike):
         return self._numerically(numeric.nearest_float, _DOUBLE_DIGITS)
 
     def _numerically(self, method: Callable[..., Any], digits: int) -> Any:
+        refuse_rest(self.expr)
         if self.free_symbols:
             names = sorted({symbol.name for symbol in self.free_symbols})
             raise ParameterError(
@@ -273,6 +277,7 @@ class Result(FormulaLike, NumberLike):
         result, order = self, read_orders(symbols if n is None else (*symbols, n), self.symbols)
         if not evaluate:
             return sp.Derivative(self.expr, *order)
+        refuse_rest(self.expr)
         for symbol in order:
             result = _differentiated(result, symbol)
         # Whether a function of an integral is real is checked only when that is combined again.
@@ -291,6 +296,7 @@ class Result(FormulaLike, NumberLike):
         >>> shift, shift.conditions
         (√2 Φ⁻¹(u), (u > 0, u < 1))
         """
+        refuse_rest(self.expr)
         shared_unit([self.unit, getattr(equals, "unit", None)], "equate")
         unknown = read_unknown(symbol, self.symbols)
         target, low, high = (_operand(each, self.symbols) for each in (equals, *read_range(between)))
@@ -304,6 +310,32 @@ class Result(FormulaLike, NumberLike):
             Step("result", formula.expr),
         ]
         return Result(*formula[:2], record=tuple(steps), guides=getattr(equals, "guides", ()))
+
+    def limit(self, symbol: object, to: object, side: object = None) -> "Result":
+        """The limit as a symbol tends to a value or to ±∞, from within the conditions.
+
+        Where both sides are open it is an error if they differ; `side` is "+" from above and "-" from below.
+
+        >>> import rocsym as rs
+        >>> k = sp.Symbol("k")
+        >>> (k * rs.kl_divergence(rs.Gamma(k, rate=1), rs.Gamma(k + 1, rate=1))).limit(k, sp.oo)
+        1/2
+        """
+        return limits.limit(self, symbol, to, side)
+
+    def series(self, symbol: object, at: object = 0, order: object = 4) -> "Result":
+        """Taylor's or Laurent's series, up to an `Order` term; about ±∞ it is in powers of 1/symbol.
+
+        >>> import rocsym as rs
+        >>> m = sp.Symbol("m")
+        >>> rs.auc(rs.roc(rs.Logistic(0, 1), rs.Logistic(m, 1))).series(m)
+        1/2 + m/6 - m^3/180 + O(m^4)
+        """
+        return limits.series(self, symbol, at, order)
+
+    def removeO(self) -> "Result":
+        """A series without its `Order` term, which has no value to compute with."""
+        return limits.without_rest(self)
 
     def latex(self, lhs: object = None, **options: Any) -> str:
         r"""The formula as LaTeX; with no options, the bare formula without dollar signs.
@@ -397,6 +429,7 @@ def _applied(rule: str, formula: sp.Expr, operands: dict[sp.Expr, Result]) -> Re
 
 
 def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, closed: bool) -> Result:
+    refuse_rest(*(part.expr for part in parts))
     sources = parts if closed else tuple(part.by_definition() for part in parts)
     conditions, formulas = merged(*(part.conditions for part in sources)), [part.expr for part in sources]
     if isinstance(function, Applied):

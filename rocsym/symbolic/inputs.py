@@ -47,6 +47,12 @@ def exact(value: object, name: str, *, infinite: bool = False) -> sp.Expr:
     return expr
 
 
+def refuse_rest(*exprs: sp.Expr) -> None:
+    """The `Order` term of a series stands for no one function."""
+    if any(expr.getO() is not None for expr in exprs):
+        raise ParameterError("a series ends in an Order term, which has no value; call its removeO() first")
+
+
 def variable(value: object, name: str) -> sp.Symbol:
     """The value, which must be a symbol."""
     if not isinstance(value, sp.Symbol):

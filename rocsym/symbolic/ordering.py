@@ -47,6 +47,8 @@ def _factors(term: sp.Expr) -> list[sp.Expr]:
 def ordered_terms(total: sp.Add) -> list[sp.Expr]:
     """A polynomial by degree, anything else with positive terms first: `q^2 - q + 1`, `1 - q`."""
     terms = sorted(total.args, key=_term_key)
+    if (rest := next((term for term in terms if term.is_Order), None)) is not None:
+        return sorted(terms, key=lambda term: (term is rest, _power_in_series(term, rest)))
     if all(_degree(term) is not None for term in terms) and len(total.free_symbols) == 1:
         for candidate in (terms, terms[::-1]):
             if not has_minus(candidate[0]):
@@ -57,6 +59,13 @@ def ordered_terms(total: sp.Add) -> list[sp.Expr]:
     monomials = [term for term in terms if _degree(term)]
     leading = [] if all(map(has_minus, monomials)) else monomials
     return sorted(terms, key=lambda term: (term not in leading, has_minus(term)))
+
+
+def _power_in_series(term: sp.Expr, rest: sp.Order) -> int:
+    """A series starts with its largest term."""
+    moving = term.as_independent(*rest.variables, as_Add=False)[1]
+    exponent = moving.as_base_exp()[1] if moving != 1 else sp.S.Zero
+    return int(exponent) * (-1 if rest.point[0].is_infinite else 1) if exponent.is_Integer else 0
 
 
 def factor_key(factor: sp.Expr) -> tuple[int, list[str]]:

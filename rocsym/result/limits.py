@@ -1,0 +1,298 @@
+"""Limits and series of a result in one symbol, from within its conditions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cmp_to_key
+from itertools import zip_longest
+from numbers import Integral
+from typing import Any
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import Declined, answers, known
+from rocsym.algebra.domains import smooth_where
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.series import STEP, NoPowerSeries, vanishes
+from rocsym.algebra.substitution import Singular, Values, put, resolve, substitute_conditions
+from rocsym.algebra.tidy import tidy
+from rocsym.calculus.limits import limit_of, series_of, sign_of
+from rocsym.errors import ConditionError, DerivationError, ParameterError
+from rocsym.result.arguments import namesakes, read_argument, read_orders
+from rocsym.result.assembly import Formula, by_cases
+from rocsym.result.recipe import Recipe
+from rocsym.result.units import unit_at
+from rocsym.symbolic.conditions import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    REAL,
+    ZERO,
+    AnyCondition,
+    AnyOf,
+    Condition,
+    Conditions,
+    Property,
+    merged,
+)
+from rocsym.symbolic.inputs import refuse_rest
+from rocsym.symbolic.steps import Step
+from rocsym.symbolic.text import to_text
+
+_SIDES: dict[object, tuple[int, ...]] = {
+    **dict.fromkeys((None, "+-"), (1, -1)),
+    **dict.fromkeys(("+", "right", "above", 1), (1,)),
+    **dict.fromkeys(("-", "left", "below", -1), (-1,)),
+}
+_FROM = {1: "from above", -1: "from below"}
+_HIGHEST_ORDER = 12
+
+Question = Callable[[dict[int, sp.Expr]], sp.Expr]
+
+
+class _Coefficients(sp.Function):
+    """The lowest power of a series, and its coefficients from there on. So each is tidied by itself."""
+
+
+@dataclass(frozen=True)
+class _Point:
+    """Where the `symbol` of a `result` goes, and the `sides` from which it may come."""
+
+    result: Any
+    symbol: sp.Symbol
+    place: sp.Expr
+    sides: tuple[int, ...]
+    conditions: Conditions
+    """Those of the place, and those on the other symbols."""
+
+    def __str__(self) -> str:
+        return f"{to_text(self.symbol)} → {to_text(self.place)}"
+
+    def derive(self, task: str, value: Question) -> Formula:
+        """The value in every case, from the formula a small step away on each side that the conditions allow.
+
+        A formula may hold only as a limit at an edge of another symbol, as Φ(Φ⁻¹(q) + m) does at q = 0. Two limits
+        need not commute, so there the other symbol gets its value first.
+        """
+        edges = [(each, there) for each in self.conditions if (there := self._singular_edge(each))]
+        interior = tuple(replace(each, signs=each.signs - ZERO) for each, _ in edges)
+        formula = self._inside(task, value, interior)
+        for (edge, there), strict in zip(edges, interior, strict=True):
+            try:
+                on_edge = _read_point(
+                    self.result.substituted(there), self.symbol, put(self.place, there), None
+                )
+                own = replace(on_edge, sides=self.sides).derive(task, value)
+            except ConditionError:
+                own = None
+            if own is None or not set(own.conditions) <= set(
+                substitute_conditions(formula.conditions, there)
+            ):
+                formula = formula._replace(conditions=merged(formula.conditions, [strict]))
+            elif not self._continues(formula, there, own.expr):
+                pieces = formula.expr.args if formula.expr.is_Piecewise else [(formula.expr, True)]
+                first = (own.expr, Condition(edge.expr, ZERO).relation())
+                formula = formula._replace(expr=sp.Piecewise(first, *pieces, evaluate=False))
+        return formula
+
+    def _singular_edge(self, condition: AnyCondition) -> Values:
+        if not isinstance(condition, Condition) or condition.signs not in (NONNEGATIVE, NONPOSITIVE):
+            return {}
+        there = Facts().given([*self.conditions, Condition(condition.expr, ZERO)])
+        nodes = safe.distinct_parts(self.result.expr, sp.Function, sp.Pow)
+        needs = (need.expr for node in nodes for need in smooth_where(node) or ())
+        return there.solved if any(there.signs(each) == ZERO for each in needs) else {}
+
+    def _continues(self, formula: Formula, there: Values, value: sp.Expr) -> bool:
+        """Whether the formula has this value at the edge."""
+        pairs = [(formula.expr, value)]
+        if isinstance(value, _Coefficients) and formula.expr.func == value.func:
+            pairs = list(zip_longest(formula.expr.args, value.args, fillvalue=sp.nan))
+        try:
+            return all(
+                type(self.result)(own, formula.conditions).substituted(there).expr == its
+                for own, its in pairs
+            )
+        except ConditionError:
+            return False
+
+    def _inside(self, task: str, value: Question, interior: Conditions) -> Formula:
+        def in_a_case() -> sp.Expr:
+            found = value(self._formulas())
+            if any(not answer.free_symbols for answer in answers()):
+                raise Declined("a number in it cannot be told from zero")
+            return found
+
+        try:
+            return by_cases(in_a_case, self.conditions, interior)
+        except (Declined, Singular) as declined:
+            reason = str(declined) or "no rule applies"
+            raise DerivationError(f"could not establish the {task} as {self}, since {reason}") from None
+
+    def _formulas(self) -> dict[int, sp.Expr]:
+        place = safe.hold_awkward(resolve(self.place, {}))
+        if place.is_infinite:
+            moves = {side: -side / STEP for side in self.sides if side * place < 0}
+        else:
+            moves = {side: place + side * STEP for side in self.sides}
+        own = [each for each in self.result.conditions if self.symbol in each.free_symbols]
+        if not place.is_infinite and any(isinstance(each, Condition) and each.integer for each in own):
+            raise ConditionError(
+                f"{to_text(self.symbol)} takes whole steps, so it can only tend to infinity; use subs"
+            )
+        broken = {
+            side: next((each for each in own if not self._holds(each, move)), None)
+            for side, move in moves.items()
+        }
+        if None not in broken.values():
+            side = f" {_FROM[self.sides[0]]}" if len(self.sides) == 1 else ""
+            why = " and ".join(dict.fromkeys(map(str, broken.values())))
+            raise ConditionError(
+                f"{self}{side} is " + (f"outside the condition {why}" if why else "impossible")
+            )
+        expr = safe.hold_awkward(self.result.expr)
+        return {
+            side: safe.replace(expr, {self.symbol: moves[side]}) for side in moves if broken[side] is None
+        }
+
+    def _holds(self, condition: AnyCondition, move: sp.Expr) -> bool:
+        if isinstance(condition, AnyOf):
+            return any(self._holds(option, move) for option in condition.options)
+        if not isinstance(condition, Condition) or condition.signs == REAL:
+            return True
+        return (
+            sign_of(safe.replace(safe.hold_awkward(condition.expr), {self.symbol: move})) in condition.signs
+        )
+
+    def finished(self, rule: str, expr: sp.Expr, formula: Formula, unit: str | None) -> Any:
+        step = Step(rule, expr, given=((self.symbol, self.place),))
+        record = (*self.result.record, *formula.steps, step)
+        return type(self.result)(expr, formula.conditions, unit, record=record, label=self.result.label)
+
+
+def _read_point(result: Any, symbol: object, to: object, side: object) -> _Point:
+    refuse_rest(result.expr)
+    if not isinstance(symbol, sp.Symbol | str):
+        raise ParameterError(f"give the symbol that moves, or its name, not {symbol!r}")
+    (moving,) = read_orders([symbol], result.symbols)
+    place, brought = read_argument(to, "the point", infinite=True)
+    renamed = namesakes(place, result.symbols)
+    place, brought = put(place, renamed), substitute_conditions(brought, renamed)
+    if moving in place.free_symbols:
+        raise ParameterError(f"the point must not depend on {to_text(moving)} itself")
+    if not isinstance(side, str | Integral | None) or side not in _SIDES:
+        raise ParameterError(f'side must be "+" (from above), "-" (from below) or None, not {side!r}')
+    others = [each for each in result.conditions if moving not in each.free_symbols]
+    # What only numbers can check, such as that a typed density is one, is asked of the point itself.
+    by_number = tuple(
+        each
+        for each in result.conditions
+        if each not in others and not isinstance(each, Condition | AnyOf | Property)
+    )
+    if by_number and place.is_infinite:
+        raise DerivationError(
+            f"could not tell whether {by_number[0]} holds as {to_text(moving)} → {to_text(place)}"
+        )
+    there = substitute_conditions(by_number, {moving: place}) if by_number else ()
+    return _Point(result, moving, place, _SIDES[side], merged(others, brought, there))
+
+
+def _differ(first: sp.Expr, second: sp.Expr) -> bool:
+    if first.is_infinite or second.is_infinite:
+        return first != second
+    gap = tidy(first - second)
+    return not (known(gap, ZERO) if gap.free_symbols else vanishes(gap))
+
+
+def limit(result: Any, symbol: object, to: object, side: object) -> Any:
+    """See `Result.limit`."""
+    point = _read_point(result, symbol, to, side)
+
+    def value(formulas: dict[int, sp.Expr]) -> sp.Expr:
+        first, *others = (tidy(limit_of(each)) for each in formulas.values())
+        if others and _differ(first, others[0]):
+            raise ConditionError(
+                f"as {point}, the limit is {to_text(others[0])} from below and {to_text(first)} from above; "
+                'choose one with side="-" or side="+"'
+            )
+        return first
+
+    formula = point.derive("limit", value)
+    rule = "taking the limit" + (f" {_FROM[point.sides[0]]}" if len(point.sides) == 1 else "")
+    return point.finished(rule, formula.expr, formula, unit_at(result.unit, {point.symbol: point.place}))
+
+
+def series(result: Any, symbol: object, at: object, order: object) -> Any:
+    """See `Result.series`."""
+    point = _read_point(result, symbol, at, None)
+    if not isinstance(order, Integral) or not 0 <= (count := int(order)) <= _HIGHEST_ORDER:
+        raise ParameterError(f"order must be a whole number from 0 to {_HIGHEST_ORDER}, not {order!r}")
+    x, place = point.symbol, point.place
+    if place.has(sp.Piecewise):
+        raise ParameterError("the point of a series must be one formula, without cases")
+
+    def of_side(expr: sp.Expr, side: int) -> dict[int, sp.Expr]:
+        try:
+            found = series_of(expr, count)
+        except NoPowerSeries as error:
+            raise ConditionError(f"there is no power series as {point}, since {error}") from None
+        direction = -side if place.is_infinite else side
+        return {n: tidy(sp.S(direction) ** n * term) for n, term in found.items()}
+
+    def value(formulas: dict[int, sp.Expr]) -> sp.Expr:
+        first, *others = (of_side(expr, side) for side, expr in formulas.items())
+        powers = range(min([0, *first, *(n for each in others for n in each)]), count)
+        for n in powers if others else ():
+            if _differ(first.get(n, sp.S.Zero), others[0].get(n, sp.S.Zero)):
+                fault = "jumps" if n <= 0 else "has a kink" if n == 1 else f"has no derivative of order {n}"
+                raise ConditionError(f"there is no power series as {point}, since the formula {fault} there")
+        return _Coefficients(powers.start, *(first.get(n, 0) for n in powers))
+
+    formula = point.derive("series", value)
+    step = 1 / x if place.is_infinite else x - place
+    polynomials = {
+        each: sp.Add(*(term * step**n for n, term in enumerate(each.args[1:], int(each.args[0]))))
+        for each in formula.expr.atoms(_Coefficients)
+    }
+    expr = _with_rest(safe.replace(formula.expr, polynomials), _order_term(step**count, x, place))
+    formula = formula._replace(conditions=merged(formula.conditions, _own_conditions(point)))
+    found = point.finished("series", expr, formula, result.unit)
+    return replace(found, recipe=Recipe(_series_again, (result, x, place, count)))
+
+
+def _series_again(result: Any, *arguments: object, closed: bool) -> Any:
+    return series(result if closed else result.by_definition(), *arguments)
+
+
+def _own_conditions(point: _Point) -> Conditions:
+    """Those on the symbol, which still say on which side of the point the series holds."""
+    return tuple(each for each in point.result.conditions if point.symbol in each.free_symbols)
+
+
+def _order_term(power: sp.Expr, x: sp.Symbol, place: sp.Expr) -> sp.Order:
+    """SymPy's constructor would take limits to find a leading term."""
+    return sp.Expr.__new__(sp.Order, power, sp.Tuple(x, place))
+
+
+def _with_rest(polynomial: sp.Expr, rest: sp.Order) -> sp.Expr:
+    """Their sum, in SymPy's order of terms, but without its limits to see which terms the rest swallows."""
+    terms = [term for term in (*sp.Add.make_args(polynomial), rest) if term != 0]
+    return sp.Add(*sorted(terms, key=cmp_to_key(sp.Basic.compare)), evaluate=False)
+
+
+def series_at(result: Any, values: Values) -> Any:
+    """A series at other values of its parameters, which are put into the formula before it is expanded again."""
+    if result.recipe is None or any(
+        each.free_symbols & result.expr.getO().free_symbols for each in (*values, *values.values())
+    ):
+        refuse_rest(result.expr)
+    return result.recipe.substituted(values).run(closed=True)
+
+
+def without_rest(result: Any) -> Any:
+    """See `Result.removeO`."""
+    if result.expr.getO() is None:
+        return result
+    expr = sp.Add(*(term for term in sp.Add.make_args(result.expr) if not term.is_Order))
+    return replace(
+        result, expr=expr, recipe=None, record=(*result.record, Step("leaving out the rest", expr))
+    )
