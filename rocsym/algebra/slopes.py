@@ -17,15 +17,26 @@ from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach, ends
-from rocsym.algebra.cases import attempt, between, bound_variables, briefly, is_zero, known, sign, signs
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    bound_variables,
+    briefly,
+    gap,
+    is_at_most,
+    is_zero,
+    known,
+    sign,
+    signs,
+)
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.errors import ConditionError, DerivationError
-from rocsym.special import SpecialFunction
+from rocsym.special import Probability, SpecialFunction
 from rocsym.special.shapes import spelled_out
-from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, SIGNS_OF_RELATION, ZERO
+from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, SIGNS_OF_RELATION
 from rocsym.symbolic.discrete import RoughSummand, Sum, Summand
 from rocsym.symbolic.implicit import Root, integral
 from rocsym.symbolic.text import to_text
@@ -223,17 +234,26 @@ def _of_root(root: Root, rates: Rates) -> sp.Expr:
 
 
 def _of_integral(body: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates: Rates) -> sp.Expr:
-    if known(high - low, NEGATIVE):
-        return -_of_integral(body, x, high, low, rates)
     speeds = {end: slope(end, rates) for end in (low, high)}
     moving = [end for end, speed in speeds.items() if speed != 0]
     troubles = [each.expr for node in _operations(body, x) for each in smooth_where(node) or ()]
+    with between(x, -sp.oo, sp.oo):
+        is_tame = not body.has(*WITH_CASES) and all(
+            known(each, NONZERO) for each in troubles if _moves(each, rates)
+        )
+    # The order of the limits opens cases only where it matters.
+    if is_tame and not known(gap(low, high), NONNEGATIVE):
+        reach = (-sp.oo, sp.oo)
+    elif is_at_most(low, high):
+        reach = (low, high)
+    else:
+        return -_of_integral(body, x, high, low, rates)
     for node in _operations(body, x):
         is_rough = isinstance(node, _JUMPS) or any(each.has(node) for each in troubles)
         if isinstance(node, WITH_CASES) and is_rough and (moving or _moves(_switches(node), rates)):
             return sp.Add(*(_of_integral(*part, rates) for part in _cut(body, node, x, low, high, rates)))
     singular = [end for end in speeds if not end.is_infinite and _is_singular(troubles, x, end, rates)]
-    with between(x, low, high):
+    with between(x, *reach):
         _require_no_hidden_jump(body, x, rates)
         if set(singular) & set(moving):
             speed = _carried(x, speeds)
@@ -289,34 +309,36 @@ def _cut(
 def _is_singular(troubles: list[sp.Expr], x: sp.Symbol, end: sp.Expr, rates: Rates) -> bool:
     """Whether one of these is zero at the end. One that only passes through zero there marks a boundary."""
     values = [tidy(safe.replace(each, {x: end})) for each in troubles if x in each.free_symbols]
-    for value in values:
-        is_plain = not (value.has(sp.nan, sp.zoo, sp.oo, -sp.oo) or _is_bound(value))
-        if is_plain and _moves(value, rates) and signs(value) > ZERO:
-            side_of(value, rates)
-    return any(value.has(sp.nan, sp.zoo) or known(value, ZERO) for value in values)
+    finite = (value for value in values if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo))
+    if any(_moves(value, rates) and not _is_bound(value) and is_zero(value) for value in finite):
+        raise OnBoundary
+    return any(value == 0 or value.has(sp.nan, sp.zoo) for value in values)
 
 
 def _require_no_hidden_jump(expr: sp.Expr, x: sp.Symbol, rates: Rates, is_bare: bool = True) -> None:
-    """A moving pole may make a jump that the derivative no longer shows, as in atan(1/(x - a)).
+    """A moving singularity may make a jump that the derivative no longer shows, as in atan(1/(x - a)).
 
-    A `bare` pole, which stands in sums, products and logarithms alone, either cancels or stays in sight.
+    A `bare` one, which stands in sums, products and logarithms alone, cancels or stays in sight of the quadrature.
+    So it is let pass where the signs are past deciding, as they may be for a sum of probabilities.
     """
     if x not in expr.free_symbols or not _moves(expr, rates) or isinstance(expr, BINDERS):
         return
-    for need in (smooth_where(expr) or ()) if isinstance(expr, sp.Expr) else ():
-        if expr.is_Pow:
-            is_harmless = known(expr.exp, POSITIVE) or (is_bare and expr.exp.is_Integer)
-        else:
-            is_harmless = need.signs == POSITIVE
-        if (
-            not is_harmless
-            and need.expr.has(x)
-            and _moves(need.expr, rates)
-            and not known(need.expr, NONZERO)
-        ):
+    is_open = isinstance(expr, sp.Add | sp.Mul | sp.log) or (expr.is_Pow and expr.exp.is_Integer)
+    is_continuous = isinstance(expr, Probability) or (expr.is_Pow and known(expr.exp, POSITIVE))
+    for need in (smooth_where(expr) or ()) if isinstance(expr, sp.Expr) and not is_continuous else ():
+        may_pass = not need.expr.is_rational_function(x) and (is_bare if is_open else not expr.is_Pow)
+        if _may_cross(need.expr, x, rates) and not may_pass:
             raise DerivationError(
                 f"the integrand may be singular where {to_text(need.expr)} = 0, which moves"
             )
-    is_open = isinstance(expr, sp.Add | sp.Mul | sp.log) or (expr.is_Pow and expr.exp.is_Integer)
     for arg in expr.args:
         _require_no_hidden_jump(arg, x, rates, is_bare and is_open)
+
+
+def _may_cross(trouble: sp.Expr, x: sp.Symbol, rates: Rates) -> bool:
+    """Whether it may have a zero in x that moves, or that appears, as that of x² + a² does at a = 0."""
+    if x not in trouble.free_symbols or not _moves(trouble, rates) or known(trouble, NONZERO):
+        return False
+    if _moves(constant := trouble.as_independent(x, as_Add=True)[0], rates) and not _is_bound(constant):
+        side_of(constant, rates)
+    return not known(trouble, NONZERO)

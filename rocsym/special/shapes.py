@@ -39,12 +39,7 @@ def in_parameter(function: Any, place: int) -> sp.Expr:
 def _score(density: sp.Expr, parameter: sp.Symbol) -> sp.Expr:
     """The derivative of the logarithm of a product."""
     powers = (factor.as_base_exp() for factor in sp.Mul.make_args(density) if factor.has(parameter))
-    return sp.Add(
-        *(
-            power.diff(parameter) * sp.log(base) + power * base.diff(parameter) / base
-            for base, power in powers
-        )
-    )
+    return sp.Add(*(n.diff(parameter) * sp.log(base) + n * base.diff(parameter) / base for base, n in powers))
 
 
 def spelled_out(function: sp.Expr, is_positive: IsPositive) -> sp.Expr | None:

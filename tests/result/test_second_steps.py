@@ -201,10 +201,13 @@ class TestDerivatives:
             (lambda: rs.kl_divergence(U(0, a), U(0, 1)).diff(a).subs(a=2), "infinite"),
             (lambda: rs.Result(sp.sqrt(a**2)).diff(a).subs(a=0), "kink"),
             (lambda: rs.Result(sp.atan(1 / a)).diff(a).subs(a=0), "jumps"),
-            (lambda: rs.Result(sp.Integral(sp.log(a**2 + s**2), (s, 0, 1))).diff(a), "singular"),
+            (
+                lambda: rs.Result(sp.Integral(sp.log(a**2 + s**2), (s, 0, 1))).diff(a).subs(a=0),
+                "two cases meet",
+            ),
             (lambda: (area(N(0, 1), rs.Logistic(m, 1)) - HALF).apply(sp.log).diff(m).subs(m=-1), "real"),
             (lambda: gini(a).diff(a).subs(a=-2), "a > 0"),
-            (lambda: rs.Gamma(a, rate=1).cdf(1).diff(a), "no formula"),
+            (lambda: rs.Result(sp.polylog(a, HALF)).diff(a), "no formula"),
         ],
     )
     def test_where_there_is_none(self, make, cause):

@@ -14,6 +14,7 @@ import sympy as sp
 
 import rocsym as rs
 from rocsym import special as s
+from rocsym.errors import DerivationError
 from rocsym.numeric import evaluate
 from rocsym.publishing.blocks import Math
 from rocsym.publishing.glossary import glossary
@@ -167,10 +168,14 @@ def test_arb_agrees_with_mpmath(function):
 def test_derivatives_agree_with_differences(function):
     call, point = in_symbols(function)
     for index, symbol in enumerate(point):
-        if not (slope := call.diff(symbol)).has(sp.Derivative):
+        try:
+            slope = call.diff(symbol)
+        except DerivationError:
+            assert function not in IN_CODE
+            continue
+        if function in IN_CODE or not slope.has(sp.Derivative):
             difference = (reference(function, index, STEP) - reference(function, index, -STEP)) / (2 * STEP)
             assert mp.almosteq(digits(slope, point), difference, 1e-20)
-    assert function not in IN_CODE or not slope.has(sp.Derivative)
 
 
 @for_each(kind for kind in REFERENCES if issubclass(kind, Share))
