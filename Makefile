@@ -28,6 +28,7 @@ check-wheel: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/closed_forms.py
 	$(BIN)/python benchmarks/coverage.py
+	$(BIN)/python benchmarks/calculus.py
 	$(BIN)/python benchmarks/digits.py
 	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/verify.py

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from derivations.document import BUILD
 
-NAMES = ("dinegentropy", "concentration", "binormal", "atlas", "income", "privacy")
+NAMES = ("dinegentropy", "concentration", "binormal", "atlas", "income", "privacy", "equal_auc")
 
 
 def faults_in(path: Path) -> list[str]:

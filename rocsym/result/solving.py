@@ -28,11 +28,12 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.continuity import breaks
 from rocsym.algebra.limits import limit_at
 from rocsym.algebra.piecewise import essential
-from rocsym.algebra.series import STEP, limit_near
+from rocsym.algebra.series import STEP
 from rocsym.algebra.substitution import Singular, holds, put, resolve, substitute_conditions
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.equations import Equation, Found, describe_range, describe_value
+from rocsym.calculus.limits import limit_of
 from rocsym.calculus.smooth_parts import smooth_parts
 from rocsym.calculus.trends import Trend, is_monotone
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
@@ -197,7 +198,7 @@ class _Problem:
 
     def _limit(self, formula: sp.Expr, end: sp.Expr, side: int) -> sp.Expr:
         move = sp.sign(end) / STEP if end.is_infinite else end + side * STEP
-        return safe.hold_awkward(tidy(limit_near(safe.replace(formula, {self.x: move}))))
+        return safe.hold_awkward(tidy(limit_of(safe.replace(formula, {self.x: move}))))
 
     def _solves(self, point: sp.Expr) -> bool:
         with suppress(Singular):
