@@ -71,13 +71,13 @@ def seconds(call, *args):
     """None if it fails, or takes too long."""
     sp.core.cache.clear_cache()
     start = time.process_time()
-    signal.setitimer(signal.ITIMER_VIRTUAL, LIMIT)
+    signal.setitimer(signal.ITIMER_REAL, LIMIT)
     try:
         call(*args)
     except (TimeoutError, NotImplementedError, ValueError, TypeError, ArithmeticError):
         return None
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
     return time.process_time() - start
 
 
@@ -104,7 +104,7 @@ def report(name, problems, ours, peer_name, peer):
 
 
 def main():
-    signal.signal(signal.SIGVTALRM, _give_up)
+    signal.signal(signal.SIGALRM, _give_up)
     inverses = [(each,) for each in closed_inverses()]
     formulas = inverses + [(each,) for each, _ in closed_roots()]
     inverses[0][0].solve(a, 0.75).evalf()  # loads what is loaded late

@@ -35,7 +35,7 @@ for name, (curve, parameter, above_chance) in MODELS.items():
     paper.show("Dinegentropy at A = 4/5", by_area[name].subs(A, AREA))
 
 paper.section("Side by side")
-paper.figure("Four curves with an AUC of 0.8.", curves)
+paper.figure("Four curves with an AUC of 0.8.", list(curves.values()), labels=list(curves))
 axes = Drawing((4.5, 3.5), layout="constrained").subplots()
 areas = np.linspace(0.5, 0.9, 41)
 for name, dinegentropy in by_area.items():

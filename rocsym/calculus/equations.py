@@ -36,6 +36,7 @@ from rocsym.calculus.monotone import Run, runs_by_slope, sign_runs, slope_of
 from rocsym.calculus.trends import is_monotone, trend
 from rocsym.errors import ConditionError, PrecisionError
 from rocsym.numeric.cells import crossings, signs_at
+from rocsym.special import SpecialFunction
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Signs
 from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.implicit import Root, Solution
@@ -150,7 +151,7 @@ class Equation:
     def _simple_guesses(self, root: Solution) -> Iterator[sp.Expr]:
         """Fractions that no quick evaluation tells from the root. No digits would settle a root of exactly 0."""
         guesses = [sp.S.Zero, sp.S.One]
-        if not self.formula.has(sp.Integral, sp.Sum):
+        if not self.formula.has(sp.Integral, sp.Sum, Lookup, SpecialFunction):
             with suppress(PrecisionError):
                 guesses = [
                     numeric.approximate(safe.release(root)).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)

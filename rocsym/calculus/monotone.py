@@ -27,6 +27,7 @@ from rocsym.algebra.continuity import is_continuous
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import square_root
 from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.series import STEP, limit_near
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration.terms import linear, multiplied_out, single
@@ -226,7 +227,7 @@ def _by_recurrence(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> 
         for each, rate in zip(digammas, rates, strict=True)
     }
     runs = sign_runs(factored(g - g.xreplace({**later, x: x + step})), x, low, high, False)
-    if runs[1:] or ends(x, low, high)[1].limit(g) != 0:
+    if runs[1:] or limit_near(safe.replace(g, {x: 1 / STEP})) != 0:
         decline()
     return runs[0].sign * sign(weight), []
 
