@@ -30,6 +30,7 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.continuity import operations_on
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.expansions import Large, small
+from rocsym.algebra.powers import absolute, real_power
 from rocsym.algebra.rational import factored
 from rocsym.algebra.series import STEP, sign_near
 from rocsym.algebra.sums import addends, size
@@ -37,6 +38,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration import integrate
 from rocsym.special import Probability
 from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, REAL, ZERO
+from rocsym.symbolic.discrete import RoughSummand, Sum, Summand
 from rocsym.symbolic.implicit import integral
 
 _CLOSE = sp.Rational(1, 10**9)
@@ -54,6 +56,8 @@ class _Range:
     low: sp.Expr
     high: sp.Expr
     is_whole: bool
+    bounds: tuple[sp.Expr, ...] = ()
+    """Those of a `Summand`, which show where the large terms lie."""
 
     @contextmanager
     def inside(self) -> Iterator[None]:
@@ -72,7 +76,9 @@ class _Range:
         with suppress(Declined), briefly(_EFFORT_OF_A_CLOSED_FORM):
             return factor * self.closed(body)
         if self.is_whole:
-            return factor * sp.Sum(body, (self.x, self.low, self.high))
+            bounds = [_at_zero(each) for each in self.bounds]
+            is_guided = bounds and not sp.Tuple(*bounds).has(sp.nan, sp.zoo)
+            return factor * Sum(RoughSummand(body, *bounds) if is_guided else body, (self.x, self.low, self.high))
         if self.low == -self.high:
             # At the chance line, what is odd often drops out.
             with suppress(Declined), briefly(_EFFORT_OF_A_CLOSED_FORM):
@@ -133,7 +139,8 @@ def _even_part(body: sp.Expr, x: sp.Symbol) -> sp.Expr:
 def _parts(node: sp.Expr) -> tuple[sp.Expr, _Range]:
     if len(node.limits) != 1 or len(node.limits[0]) != 3:
         decline()
-    return node.function, _Range(*node.limits[0], isinstance(node, sp.Sum))
+    body, *bounds = node.function.args[:4] if isinstance(node.function, Summand) else [node.function]
+    return body, _Range(*node.limits[0], isinstance(node, sp.Sum), tuple(bounds))
 
 
 @contextmanager
@@ -183,10 +190,19 @@ def _coefficient(node: sp.Expr, n: int) -> tuple[sp.Expr, sp.Expr]:
         decline()
     if not n and not _is_smooth(body, over):
         decline()
-    for term in sp.Add.make_args(slope):
+    # The derivative of a probability in its shape is an integral of the density's, and so is bounded too.
+    in_shapes = slope.atoms(sp.Integral, sp.Sum) - body.atoms(sp.Integral, sp.Sum)
+    shaped = (each for each in body.atoms(sp.Function) if sp.Tuple(*each.args[:-1]).has(STEP))
+    if in_shapes and not all(isinstance(each, Probability) for each in shaped):
+        decline()
+    for term in sp.Add.make_args(safe.replace(slope, {each: sp.Dummy() for each in in_shapes})):
         with _close_by(body, over, -_CLOSE):
             if not (term == 0 or any(map(over.converges, _bounds(term)))):
                 decline()
+    if over.is_whole and not n:
+        with suppress(Declined):
+            return over.closed(_at_zero(body)), slope
+        return _at_zero(node), slope  # with the bounds that prove its digits
     return over.total(_at_zero(slope)), slope
 
 
@@ -311,17 +327,18 @@ def _keeps_its_mass(weight: sp.Expr, over: _Range, limit: Limit) -> bool:
 
 
 def _lines(body: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
-    """The zero and the slope of each moving argument or base that is linear in x."""
-    inner = (
-        arg for node in operations_on(STEP, body) if node.is_Pow or node.is_Function for arg in node.args
-    )
-    lines = [
-        each for each in dict.fromkeys(inner) if isinstance(each, sp.Expr) and each.has(STEP) and each.has(x)
-    ]
-    slopes = ((each, each.diff(x)) for each in lines if each.is_polynomial(x))
-    return list(
-        dict.fromkeys((factored(x - each / slope), slope) for each, slope in slopes if not slope.has(x))
-    )
+    """The zero and the slope of each moving line in x of which an argument, or a term of one, is a power."""
+    calls = (node for node in operations_on(STEP, body) if node.is_Pow or node.is_Function)
+    inner = (each for node in calls for arg in node.args if isinstance(arg, sp.Expr) for each in (arg, *sp.Add.make_args(arg)))
+    found = []
+    for each in inner:
+        factor, rest = each.as_independent(x, as_Add=False)
+        line, times = rest.as_base_exp()
+        if each.has(STEP) and line.has(x) and not times.has(x) and line.is_polynomial(x) and not (slope := line.diff(x)).has(x):
+            scale = factor.as_independent(STEP, as_Add=False)[1]
+            with between(STEP, sp.S.Zero, _CLOSE):
+                found.append((factored(x - line / slope), slope * real_power(absolute(scale), 1 / times)))
+    return list(dict.fromkeys(found))
 
 
 def _cuts(body: sp.Expr, over: _Range, limit: Limit) -> tuple[sp.Expr, ...]:
