@@ -242,7 +242,11 @@ def logarithm(argument: Expansion, depth: int = 1) -> Expansion:
 def exponential(argument: Expansion, depth: int = 1) -> Expansion:
     growing = argument.growing()
     if growing.remainders:
-        decline()
+        # exp(-s + o(s)) is small against exp(-s/2).
+        top, weight = (depth > 1 and growing.leading()) or decline()
+        return (
+            decline() if is_positive(weight) else Expansion({}, (scale_of([(_as_thing(top), weight / 2)]),))
+        )
     scale = scale_of((_as_thing(scale), weight) for scale, weight in growing.terms.items())
     level = sp.Add(*argument.only(ONE, 0).terms.values())
     weights = [sp.Rational(1, factorial(n)) for n in range(1, depth + 1)]

@@ -222,7 +222,7 @@ def powers_below(expr: sp.Expr, order: int) -> dict[int, sp.Expr]:
             {scale: w for scale, w in found.terms.items() if scale not in whole}, found.remainders
         )
         if (rest * Expansion({raised(T, order): sp.S.One})).growing().leading() is not None:
-            raise NoPowerSeries("a term is no whole power, as a root or a logarithm is not")
+            raise NoPowerSeries("it has a term that need not be a whole power, such as a root or a logarithm")
         return {n: found.terms[scale] for scale, n in whole.items() if n < order}
 
     terms = attempt(_read, expr, of_series, max(order - 2, 0))
@@ -284,6 +284,8 @@ def branch(expr: sp.Expr) -> sp.Expr:
     args = [branch(arg) for arg in expr.args]
     if not any(arg.has(STEP) for arg in args):
         return expr if args == list(expr.args) else safe.build(expr, args)
+    if expr.is_Pow and args[0] == 0:
+        return sp.S.Zero if sign_near(args[1]) > 0 else decline()
     if isinstance(expr, sp.Abs):
         return sign_near(args[0]) * args[0]
     if isinstance(expr, sp.sign | sp.Heaviside):

@@ -20,6 +20,7 @@ from rocsym.algebra.cases import (
     between,
     briefly,
     decline,
+    gap,
     known,
     known_equal,
     remembered,
@@ -35,13 +36,16 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.series import STEP, sign_near
 from rocsym.algebra.sums import addends, size
 from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration import integrate
 from rocsym.special import Probability
+from rocsym.special.shapes import variable_for
 from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, REAL, ZERO
 from rocsym.symbolic.discrete import RoughSummand, Sum, Summand
 from rocsym.symbolic.implicit import integral
 
-_CLOSE = sp.Rational(1, 10**9)
+CLOSE = sp.Rational(1, 10**9)
+"""What holds for all steps below this holds for all small ones."""
 _EFFORT_OF_A_CLOSED_FORM = 1000
 _MOST_BOUNDS = 6
 
@@ -62,9 +66,9 @@ class _Range:
     @contextmanager
     def inside(self) -> Iterator[None]:
         with between(self.x, self.low - int(self.is_whole), self.high + int(self.is_whole)):
-            for gap in (self.x - self.low, self.high - self.x) if self.is_whole else ():
-                if not gap.has(sp.oo, -sp.oo):
-                    assume(gap, NONNEGATIVE)
+            for room in (self.x - self.low, self.high - self.x) if self.is_whole else ():
+                if not room.has(sp.oo, -sp.oo):
+                    assume(room, NONNEGATIVE)
             yield
 
     def total(self, body: sp.Expr) -> sp.Expr:
@@ -78,7 +82,9 @@ class _Range:
         if self.is_whole:
             bounds = [_at_zero(each) for each in self.bounds]
             is_guided = bounds and not sp.Tuple(*bounds).has(sp.nan, sp.zoo)
-            return factor * Sum(RoughSummand(body, *bounds) if is_guided else body, (self.x, self.low, self.high))
+            return factor * Sum(
+                RoughSummand(body, *bounds) if is_guided else body, (self.x, self.low, self.high)
+            )
         if self.low == -self.high:
             # At the chance line, what is odd often drops out.
             with suppress(Declined), briefly(_EFFORT_OF_A_CLOSED_FORM):
@@ -91,7 +97,7 @@ class _Range:
 
     def _mass(self, body: sp.Expr) -> sp.Expr:
         """The sum of a Poisson or negative binomial series, whose terms have the ratio (αk + β)/(k + 1) (Panjer)."""
-        k, term = self.x, safe.replace(body, {self.x: self.x + self.low}).rewrite(sp.factorial, sp.gamma)
+        k, term = self.x, safe.replace(body, {self.x: self.x + self.low})
         with between(k, -sp.S.One, sp.oo):
             line = factored(tidy((k + 1) * safe.replace(term, {k: k + 1}) / term))
         alpha, beta = factored(line.diff(k)), safe.replace(line, {k: sp.S.Zero})
@@ -139,14 +145,22 @@ def _even_part(body: sp.Expr, x: sp.Symbol) -> sp.Expr:
 def _parts(node: sp.Expr) -> tuple[sp.Expr, _Range]:
     if len(node.limits) != 1 or len(node.limits[0]) != 3:
         decline()
+    if any(node.variables[0] in each.variables for each in node.function.atoms(sp.Integral, sp.Sum)):
+        # Else that inner one would seem to depend on the variable.
+        renamed = {node.variables[0]: variable_for(node, "x")}
+        node = safe.build(node, [safe.replace(arg, renamed) for arg in node.args])
     body, *bounds = node.function.args[:4] if isinstance(node.function, Summand) else [node.function]
+    # The rules know the signs and the asymptotics of Γ.
+    body = safe.replace(
+        body, {each: each.rewrite(sp.gamma, deep=False) for each in body.atoms(sp.factorial, sp.binomial)}
+    )
     return body, _Range(*node.limits[0], isinstance(node, sp.Sum), tuple(bounds))
 
 
 @contextmanager
 def _close_by(body: sp.Expr, over: _Range, least: sp.Expr) -> Iterator[None]:
     """Reason about the whole range, and all steps from the least to a little above 0, at once."""
-    with between(STEP, least, _CLOSE):
+    with between(STEP, least, CLOSE):
         for node in operations_on(STEP, body):
             part = node.as_independent(over.x, as_Add=True)[0] if node.is_Add else sp.S.Zero
             if part.has(STEP) and part.is_polynomial(STEP) and (found := signs(_at_zero(part))) <= NONZERO:
@@ -173,11 +187,19 @@ def _between_fixed_ends(body: sp.Expr, over: _Range) -> tuple[sp.Expr, _Range]:
 
 def taylor_under(node: sp.Expr, degree: int) -> list[sp.Expr]:
     """Taylor's coefficients up to this degree, as far as the derivatives of the integrand are dominated."""
+    # They hold on both sides of 0. So both sides get the same integrals, which then are seen to agree.
+    side, node = min(
+        (1, node), (-1, safe.replace(node, {STEP: -STEP})), key=lambda each: _minus_signs(each[1])
+    )
     found: list[sp.Expr] = []
     with suppress(Declined):
         while len(found) <= degree:
-            found.append(_coefficient(node, len(found))[0])
+            found.append(side ** len(found) * _coefficient(node, len(found))[0])
     return found
+
+
+def _minus_signs(expr: sp.Expr) -> tuple[int, str]:
+    return (text := sp.srepr(expr)).count("-"), text
 
 
 @remembered
@@ -195,9 +217,10 @@ def _coefficient(node: sp.Expr, n: int) -> tuple[sp.Expr, sp.Expr]:
     shaped = (each for each in body.atoms(sp.Function) if sp.Tuple(*each.args[:-1]).has(STEP))
     if in_shapes and not all(isinstance(each, Probability) for each in shaped):
         decline()
-    for term in sp.Add.make_args(safe.replace(slope, {each: sp.Dummy() for each in in_shapes})):
-        with _close_by(body, over, -_CLOSE):
-            if not (term == 0 or any(map(over.converges, _bounds(term)))):
+    with _close_by(body, over, -CLOSE):
+        for term in addends(slope) if in_shapes else sp.Add.make_args(slope):
+            rest = sp.Mul(*(each for each in sp.Mul.make_args(term) if _whole_base(each) not in in_shapes))
+            if not (term == 0 or any(map(over.converges, _bounds(rest)))):
                 decline()
     if over.is_whole and not n:
         with suppress(Declined):
@@ -208,7 +231,7 @@ def _coefficient(node: sp.Expr, n: int) -> tuple[sp.Expr, sp.Expr]:
 
 def _is_smooth(body: sp.Expr, over: _Range) -> bool:
     """Whether it is so in the step, at 0 too, all over the range."""
-    with _close_by(body, over, -_CLOSE):
+    with _close_by(body, over, -CLOSE):
         needs = (smooth_where(node) for node in operations_on(STEP, body) if node != STEP)
         return all(each is not None and all(known(need.expr, need.signs) for need in each) for each in needs)
 
@@ -217,7 +240,7 @@ def _is_dominated(term: sp.Expr, over: _Range) -> bool:
     """Whether its integral converges absolutely, and alike for all steps around 0."""
     if not _is_smooth(term, over):
         return False
-    with _close_by(term, over, -_CLOSE):
+    with _close_by(term, over, -CLOSE):
         return term == 0 or over.converges(term)
 
 
@@ -246,9 +269,15 @@ def _is_probability(factor: sp.Expr) -> bool:
     return isinstance(_whole_base(factor), Probability)
 
 
-def _is_moving_share(factor: sp.Expr) -> bool:
+def _is_share(factor: sp.Expr) -> bool:
     base, times = factor.args if factor.is_Pow else (factor, sp.S.One)
-    return factor.has(STEP) and all(known(each, NONNEGATIVE) for each in (base, 1 - base, times))
+    return all(known(each, NONNEGATIVE) for each in (base, 1 - base, times)) or (
+        known(base - 1, NONNEGATIVE) and known(-times, NONNEGATIVE)
+    )
+
+
+def _is_moving_share(factor: sp.Expr) -> bool:
+    return factor.has(STEP) and _is_share(factor)
 
 
 def limit_under(node: sp.Expr, limit: Limit) -> sp.Expr:
@@ -257,14 +286,39 @@ def limit_under(node: sp.Expr, limit: Limit) -> sp.Expr:
     if not body.has(STEP) and (found := attempt(_between_limits, body, over, limit)) is not None:
         return found + small(STEP)
     body, over = _between_fixed_ends(body, over)
-    for each in (body, *_standardized(body, over)):
-        for cuts in dict.fromkeys([(), _cuts(each, over, limit)]):
+    for before, each, rest in _rewritten(body, over):
+        for cuts in _cuts(each, rest, limit):
             parts = [
-                replace(over, low=low, high=high) for low, high in pairwise((over.low, *cuts, over.high))
+                replace(rest, low=low, high=high) for low, high in pairwise((rest.low, *cuts, rest.high))
             ]
             with suppress(Declined):
-                return sp.Add(*(_by_terms(each, part, limit) for part in parts))
+                return sp.Add(before, *(_by_terms(each, part, limit) for part in parts))
     decline("it was not shown that the limit passes under the integral or the sum")
+
+
+def _rewritten(body: sp.Expr, over: _Range) -> Iterator[tuple[sp.Expr, sp.Expr, _Range]]:
+    """The integral or the sum, in several ways, as something plus another one."""
+    yield sp.S.Zero, body, over
+    if not over.is_whole:
+        yield from ((sp.S.Zero, each, over) for each in _standardized(body, over))
+        if (found := attempt(_by_parts, body, over)) is not None:
+            yield *found, over
+    elif over.high == sp.oo and not over.low.is_infinite:
+        # As a rate falls to 0, the first count takes all the mass.
+        yield safe.replace(body, {over.x: over.low}), body, replace(over, low=over.low + 1)
+
+
+def _by_parts(body: sp.Expr, over: _Range) -> tuple[sp.Expr, sp.Expr]:
+    """A density may tend to an atom, and so to no density, while its distribution function still has a limit."""
+    x, t = over.x, dummy("t", "of an antiderivative")
+    fixed = [each for each in sp.Mul.make_args(body) if each.has(x) and not each.has(STEP)]
+    with between(STEP, sp.S.Zero, CLOSE), briefly(_EFFORT_OF_A_CLOSED_FORM):
+        with over.inside():
+            share = sp.Mul(*(list(filter(_is_probability, fixed)) or filter(_is_share, fixed)))
+            with unrecorded():
+                below = tidy(integrate(safe.replace(body / share, {x: t}), t, over.low, x))
+            last = Approach(x, over.high, -1).limit(share)
+        return last * over.closed(body / share), -below * share.diff(x)
 
 
 def _between_limits(body: sp.Expr, over: _Range, limit: Limit) -> sp.Expr:
@@ -321,7 +375,7 @@ def _keeps_its_mass(weight: sp.Expr, over: _Range, limit: Limit) -> bool:
             return False
     with over.inside():
         last = limit(weight)
-    with between(STEP, sp.S.Zero, _CLOSE), briefly(_EFFORT_OF_A_CLOSED_FORM):
+    with between(STEP, sp.S.Zero, CLOSE), briefly(_EFFORT_OF_A_CLOSED_FORM):
         mass = over.closed(weight)
     return not last.is_infinite and known(tidy(limit(mass) - over.closed(last)), ZERO)
 
@@ -329,32 +383,46 @@ def _keeps_its_mass(weight: sp.Expr, over: _Range, limit: Limit) -> bool:
 def _lines(body: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
     """The zero and the slope of each moving line in x of which an argument, or a term of one, is a power."""
     calls = (node for node in operations_on(STEP, body) if node.is_Pow or node.is_Function)
-    inner = (each for node in calls for arg in node.args if isinstance(arg, sp.Expr) for each in (arg, *sp.Add.make_args(arg)))
+    inner = (
+        each
+        for node in calls
+        for arg in node.args
+        if isinstance(arg, sp.Expr)
+        for each in (arg, *sp.Add.make_args(arg))
+    )
     found = []
     for each in inner:
         factor, rest = each.as_independent(x, as_Add=False)
         line, times = rest.as_base_exp()
-        if each.has(STEP) and line.has(x) and not times.has(x) and line.is_polynomial(x) and not (slope := line.diff(x)).has(x):
+        if (
+            each.has(STEP)
+            and line.has(x)
+            and not times.has(x)
+            and line.is_polynomial(x)
+            and not (slope := line.diff(x)).has(x)
+        ):
             scale = factor.as_independent(STEP, as_Add=False)[1]
-            with between(STEP, sp.S.Zero, _CLOSE):
+            with between(STEP, sp.S.Zero, CLOSE):
                 found.append((factored(x - line / slope), slope * real_power(absolute(scale), 1 / times)))
     return list(dict.fromkeys(found))
 
 
-def _cuts(body: sp.Expr, over: _Range, limit: Limit) -> tuple[sp.Expr, ...]:
-    """A point at which the integrand may tend to a jump, as Φ(x/h) does at 0."""
-    points = () if over.is_whole else (attempt(limit, zero) for zero, _ in _lines(body, over.x))
-    finite = (each for each in points if each is not None and not each.is_infinite)
-    return tuple(
-        each for each in finite if known(each - over.low, POSITIVE) and known(over.high - each, POSITIVE)
-    )[:1]
+def _cuts(body: sp.Expr, over: _Range, limit: Limit) -> Iterator[tuple[sp.Expr, ...]]:
+    """None, and then each point at which the integrand may tend to a jump: as Φ(x/h) does at 0, and x^(1/h) at 1."""
+    yield ()
+    points = () if over.is_whole else (*(attempt(limit, zero) for zero, _ in _lines(body, over.x)), sp.S.One)
+    for each in dict.fromkeys(points):
+        if each is not None and all(
+            known(gap(*pair), POSITIVE) for pair in ((over.low, each), (each, over.high))
+        ):
+            yield (each,)
 
 
 def _standardized(body: sp.Expr, over: _Range) -> Iterator[sp.Expr]:
     """The integrand in variables that follow a weight which moves away or spreads out, over the same range."""
     x = over.x
-    for zero, slope in () if over.is_whole or over.high != sp.oo else _lines(body, x):
-        with between(STEP, sp.S.Zero, _CLOSE):
+    for zero, slope in () if over.high != sp.oo else _lines(body, x):
+        with between(STEP, sp.S.Zero, CLOSE):
             slope = slope if known(slope, POSITIVE) else -slope
             if not known(slope, POSITIVE) or not (over.low == -sp.oo or over.low == zero == 0):
                 continue

@@ -15,8 +15,8 @@ from rocsym.algebra.expansions import Large, small
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.series import STEP, holds_near, limit_near, powers_below, sign_near
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import dummy
-from rocsym.calculus.dominated import limit_under, taylor_under
+from rocsym.calculus.dominated import CLOSE, limit_under, taylor_under
+from rocsym.special.shapes import variable_for
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO
 from rocsym.symbolic.implicit import Root
 
@@ -139,7 +139,7 @@ def _next_term(root: Root, terms: tuple[sp.Expr, ...]) -> sp.Expr:
     With c for it, the function starts with (a·c + b)·hⁿ. If a > 0, it changes sign between c = -b/a ± ε.
     """
     x, n, function = root.args[1], len(terms), sp.Add(*_equation(root))
-    c = dummy("c", f"a coefficient of {x}")
+    c = variable_for(root, "c")
     guess = sp.Add(*(term * STEP**k for k, term in enumerate((*terms, c))))
 
     def solved(low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -166,14 +166,15 @@ def _next_term(root: Root, terms: tuple[sp.Expr, ...]) -> sp.Expr:
 def _along(root: Root, expr: sp.Expr) -> sp.Expr:
     """The expression with the root itself as the variable, if its equation gives the step in terms of it."""
     x, (fixed, moving) = root.args[1], _equation(root)
-    weight, power = moving.as_independent(STEP, as_Add=False)
-    if power not in (STEP, 1 / STEP) or any(end.has(STEP) for end in root.args[2:]):
+    if any(end.has(STEP) for end in root.args[2:]):
+        decline()
+    with between(*root.args[1:]):
+        inverse = invert(moving, STEP, -fixed, sp.S.Zero, CLOSE, 1)
+    if inverse.atoms(Root) - root.args[0].atoms(Root):
         decline()
     point = _limit_of_root(root)
-    for end, side in zip(root.args[:1:-1], (1, -1), strict=True):
-        if known_equal(point, end):
-            continue
-        step = safe.replace((-fixed / weight) ** power.as_base_exp()[1], {x: _stepped(point, side)})
-        if known(tidy(limit_of(step)), ZERO) and sign_of(step) > 0:
+    for end, side in ((root.args[3], 1), (root.args[2], -1)):
+        step = safe.replace(inverse, {x: _stepped(point, side)})
+        if not known_equal(point, end) and known(tidy(limit_of(step)), ZERO) and sign_of(step) > 0:
             return safe.replace(expr, {root: _stepped(point, side), STEP: step})
     decline()

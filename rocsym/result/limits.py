@@ -1,6 +1,7 @@
 """Limits and series of a result in one symbol, from within its conditions."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from itertools import zip_longest
@@ -125,6 +126,10 @@ class _Point:
         try:
             return by_cases(in_a_case, self.conditions, interior)
         except (Declined, Singular) as declined:
+            # The definition may have a limit where the closed form hides it.
+            if (defined := self.result.by_definition()).expr != self.result.expr:
+                with suppress(DerivationError):
+                    return replace(self, result=replace(defined, recipe=None))._inside(task, value, interior)
             reason = str(declined) or "no rule applies"
             raise DerivationError(f"could not establish the {task} as {self}, since {reason}") from None
 
@@ -203,6 +208,11 @@ def _differ(first: sp.Expr, second: sp.Expr) -> bool:
     return not (known(gap, ZERO) if gap.free_symbols else vanishes(gap))
 
 
+def _absent(message: str) -> ConditionError:
+    """That becomes a condition only at single values of the other symbols: a/x must not get the limit "0 if a = 0"."""
+    return (ConditionError if any(each.signs == ZERO for each in answers()) else DerivationError)(message)
+
+
 def limit(result: Any, symbol: object, to: object, side: object) -> Any:
     """See `Result.limit`."""
     point = _read_point(result, symbol, to, side)
@@ -210,7 +220,7 @@ def limit(result: Any, symbol: object, to: object, side: object) -> Any:
     def value(formulas: dict[int, sp.Expr]) -> sp.Expr:
         first, *others = (tidy(limit_of(each)) for each in formulas.values())
         if others and _differ(first, others[0]):
-            raise ConditionError(
+            raise _absent(
                 f"as {point}, the limit is {to_text(others[0])} from below and {to_text(first)} from above; "
                 'choose one with side="-" or side="+"'
             )
@@ -234,7 +244,7 @@ def series(result: Any, symbol: object, at: object, order: object) -> Any:
         try:
             found = series_of(expr, count)
         except NoPowerSeries as error:
-            raise ConditionError(f"there is no power series as {point}, since {error}") from None
+            raise _absent(f"there is no power series as {point}, since {error}") from None
         direction = -side if place.is_infinite else side
         return {n: tidy(sp.S(direction) ** n * term) for n, term in found.items()}
 
@@ -244,7 +254,7 @@ def series(result: Any, symbol: object, at: object, order: object) -> Any:
         for n in powers if others else ():
             if _differ(first.get(n, sp.S.Zero), others[0].get(n, sp.S.Zero)):
                 fault = "jumps" if n <= 0 else "has a kink" if n == 1 else f"has no derivative of order {n}"
-                raise ConditionError(f"there is no power series as {point}, since the formula {fault} there")
+                raise _absent(f"there is no power series as {point}, since the formula {fault} there")
         return _Coefficients(powers.start, *(first.get(n, 0) for n in powers))
 
     formula = point.derive("series", value)
