@@ -10,6 +10,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, is_positive, is_zero
 from rocsym.algebra.expansions import Small
+from rocsym.algebra.reductions import reduce_once
 from rocsym.algebra.variables import dummy
 from rocsym.special import (
     BetaI,
@@ -68,6 +69,12 @@ def at_extreme_argument(function: sp.Function, point: sp.Expr, depth: int) -> sp
             return function.slope() * z * (1 - z) / a * series([a + b], [a + 1], z)
         case StudentCDF(), sp.S.NegativeInfinity, [df]:
             return BetaI(df / 2, HALF, df / (df + z**2)) / 2
+        case sp.atan(), sp.oo | sp.S.NegativeInfinity, _:
+            return sp.sign(point) * sp.pi / 2 - sp.atan(1 / z)
+        case sp.asinh(), sp.oo | sp.S.NegativeInfinity, _:
+            return sp.sign(point) * sp.log(sp.sign(point) * z + sp.sqrt(z**2 + 1))
+        case sp.erf() | sp.erfc(), _, _:
+            return reduce_once(function)
         case sp.besseli(), sp.oo, [a]:
             return sp.exp(z) / sp.sqrt(2 * sp.pi * z) * series([HALF - a, HALF + a], [sp.S.One], 1 / (2 * z))
         case sp.besselk(), sp.oo, [a]:

@@ -46,12 +46,15 @@ def small(x: sp.Symbol) -> Small:
     return Small(x, next(_TAGS))
 
 
+def _plain(weight: sp.Expr) -> sp.Expr:
+    """A sum of weights, in which ln 4 and 2 ln 2 cancel too."""
+    return factored(tidy(weight) if weight.has(sp.log) and not weight.free_symbols else weight)
+
+
 def scale_of(weights: Iterable[tuple[Scale | int, sp.Expr]]) -> Scale:
     total: dict[Scale | int, sp.Expr] = {}
     for thing, weight in weights:
-        total[thing] = (
-            factored(safe.release(total[thing] + weight)) if thing in total else safe.release(weight)
-        )
+        total[thing] = _plain(safe.release(total[thing] + weight)) if thing in total else safe.release(weight)
     return frozenset((thing, weight) for thing, weight in total.items() if weight != 0)
 
 

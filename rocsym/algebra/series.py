@@ -40,6 +40,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
+from rocsym.errors import ConditionError
 from rocsym.numeric import numeric_sign
 from rocsym.symbolic.conditions import SIGNS_OF_RELATION, ZERO
 
@@ -208,7 +209,7 @@ def powers_below(expr: sp.Expr, order: int) -> dict[int, sp.Expr]:
     """The coefficients of a series in whole powers of the step that is right but for a multiple of STEP^order."""
     expr = branch(expr)
     if expr.is_infinite:
-        raise NoPowerSeries("the value is infinite")
+        raise ConditionError("an infinite value has no series")
 
     def of_series(found: Series) -> dict[int, sp.Expr]:
         return {n: found[n] for n in (*found.terms, order - 1) if n < order}
@@ -264,6 +265,11 @@ def limit_near(expr: sp.Expr) -> sp.Expr:
 
 def holds_near(condition: sp.Basic) -> bool:
     """Whether the condition of a `Piecewise` holds for all small steps."""
+    # An equation need not tell the two signs apart.
+    if isinstance(condition, sp.Eq | sp.Ne) and (
+        attempt(_read, branch(condition.lhs - condition.rhs), Series.lowest) is not None
+    ):
+        return isinstance(condition, sp.Ne)
     if isinstance(condition, Relational):
         return sign_near(condition.lhs - condition.rhs) in SIGNS_OF_RELATION[type(condition)]
     if isinstance(condition, sp.And | sp.Or):

@@ -337,6 +337,8 @@ def _between_limits(body: sp.Expr, over: _Range, limit: Limit) -> sp.Expr:
 
 
 def _by_terms(body: sp.Expr, over: _Range, limit: Limit) -> sp.Expr:
+    if body == 0:
+        return body
     if (whole := attempt(_of_product, body, over, limit)) is not None:
         return whole
     terms = addends(body)

@@ -18,9 +18,11 @@ from rocsym.algebra.tidy import tidy
 from rocsym.calculus.dominated import CLOSE, limit_under, taylor_under
 from rocsym.special.shapes import variable_for
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO
+from rocsym.symbolic.discrete import Summand
 from rocsym.symbolic.implicit import Root
 
 _DEGREES = (0, 1, 2, 4, 6)
+_MOST_TERMS = 50
 _IMPLICIT = (Root, sp.Integral, sp.Sum)
 _WITH_FLATS = (sp.Min, sp.Max, sp.Abs, sp.sign, sp.Heaviside, sp.floor, sp.ceiling)
 _WHOLE_LINE, _HALF_LINES = (-sp.oo, sp.oo), ((sp.S.Zero, sp.oo), (-sp.oo, sp.S.Zero))
@@ -75,6 +77,8 @@ def _unfolded(expr: sp.Basic, degree: int) -> sp.Basic:
         return decline("it is undefined there") if chosen is None else _unfolded(chosen, degree)
     if not isinstance(expr, _IMPLICIT):
         return safe.build(expr, [_unfolded(arg, degree) for arg in expr.args])
+    if isinstance(expr, sp.Sum) and (written := _written_out(expr)) is not None:
+        return _unfolded(written, degree)
     if isinstance(expr, Root):
         terms = [_limit_of_root(expr)]
         if terms[0].is_infinite:
@@ -84,6 +88,14 @@ def _unfolded(expr: sp.Basic, degree: int) -> sp.Basic:
     elif not (terms := taylor_under(expr, degree)):
         return limit_under(expr, limit_of)
     return sp.Add(*(term * STEP**n for n, term in enumerate(terms)), STEP ** (len(terms) - 1) * small(STEP))
+
+
+def _written_out(total: sp.Sum) -> sp.Expr | None:
+    k, low, high = total.limits[0]
+    if total.limits[1:] or not (low.is_Integer and high.is_Integer and 0 <= high - low < _MOST_TERMS):
+        return None
+    term = total.function.args[0] if isinstance(total.function, Summand) else total.function
+    return sp.Add(*(safe.replace(term, {k: sp.S(n)}) for n in range(low, high + 1)))
 
 
 def _equation(root: Root) -> tuple[sp.Expr, sp.Expr]:
@@ -132,13 +144,24 @@ def _limit_of_root(root: Root) -> sp.Expr:
     return invert(function, x, sp.S.Zero, low, high, 1)
 
 
+def _taylor_polynomial(expr: sp.Expr, x: sp.Symbol, point: sp.Expr, degree: int) -> sp.Expr:
+    """It stands in for a costly function, if it is the same on both sides of the point."""
+    above, below = (series_of(safe.replace(expr, {x: point + side * STEP}), degree + 1) for side in (1, -1))
+    if not all(
+        known(tidy(above.get(n, 0) - (-1) ** abs(n) * below.get(n, 0)), ZERO) for n in {*above, *below}
+    ):
+        decline()
+    return sp.Add(*(term * (x - point) ** n for n, term in above.items()))
+
+
 @remembered
 def _next_term(root: Root, terms: tuple[sp.Expr, ...]) -> sp.Expr:
     """The next coefficient of a root's series, by the method of undetermined coefficients.
 
     With c for it, the function starts with (a·c + b)·hⁿ. If a > 0, it changes sign between c = -b/a ± ε.
     """
-    x, n, function = root.args[1], len(terms), sp.Add(*_equation(root))
+    x, n, (fixed, moving) = root.args[1], len(terms), _equation(root)
+    function = moving + (attempt(_taylor_polynomial, fixed, x, terms[0], n) or fixed)
     c = variable_for(root, "c")
     guess = sp.Add(*(term * STEP**k for k, term in enumerate((*terms, c))))
 

@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, answers, known
+from rocsym.algebra.cases import Declined, answers, decline, known
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.series import STEP, NoPowerSeries, vanishes
@@ -120,7 +120,7 @@ class _Point:
         def in_a_case() -> sp.Expr:
             found = value(self._formulas())
             if any(not answer.free_symbols for answer in answers()):
-                raise Declined("a number in it cannot be told from zero")
+                decline("a number in it cannot be told from zero")
             return found
 
         try:
@@ -161,7 +161,11 @@ class _Point:
 
     def _holds(self, condition: AnyCondition, move: sp.Expr) -> bool:
         if isinstance(condition, AnyOf):
-            return any(self._holds(option, move) for option in condition.options)
+            if any(self._holds(option, move) for option in condition.options if not option.integer):
+                return True
+            return any(option.integer for option in condition.options) and decline(
+                f"it holds on one side only if {condition}"
+            )
         if not isinstance(condition, Condition) or condition.signs == REAL:
             return True
         return (
@@ -291,9 +295,7 @@ def _with_rest(polynomial: sp.Expr, rest: sp.Order) -> sp.Expr:
 
 def series_at(result: Any, values: Values) -> Any:
     """A series at other values of its parameters, which are put into the formula before it is expanded again."""
-    if result.recipe is None or any(
-        each.free_symbols & result.expr.getO().free_symbols for each in (*values, *values.values())
-    ):
+    if result.recipe is None or sp.Tuple(*values, *values.values()).has(*result.expr.getO().variables):
         refuse_rest(result.expr)
     return result.recipe.substituted(values).run(closed=True)
 
