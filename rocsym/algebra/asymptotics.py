@@ -5,7 +5,7 @@ A function that has no rule here or in `asymptotic_forms` is declined.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import sympy as sp
@@ -18,16 +18,17 @@ from rocsym.algebra.domains import continuous_where, smooth_where
 from rocsym.algebra.expansions import (
     BOUNDED,
     ONE,
+    Accrued,
     Expansion,
     Large,
     Scale,
     Small,
     T,
     about,
+    antiderivative,
     constant,
     exponential,
     log_of,
-    log_slope,
     logarithm,
     power,
     raised,
@@ -163,7 +164,7 @@ class Approach:
             return self._expand(expr)
         if not (expr.is_Function and expr.has(self.x)):
             return self._expand(expr).pruned()
-        for rule in (self._to_depth, self._expand, self._at_continuous_point):
+        for rule in (self._to_depth, self._by_slope, self._expand, self._at_continuous_point):
             if (found := attempt(rule, expr)) is not None:
                 return found.pruned()
         value = self._limit_by_continuity(expr)
@@ -332,14 +333,25 @@ class Approach:
         return constant(value) + _first_change(expr, point, argument.only(ONE, -1))
 
     def _vanishing_probability(self, expr: Probability) -> Expansion:
-        """The integral of the slope's leading term."""
-        slope = expr.slope() * expr.args[-1].diff(self.x)
-        scale, weight, _ = self.expand(slope).split()
-        # In t, the function is the integral of c·exp(S), which comes to c·exp(S)/S' where t·S' settles or grows.
-        jacobian = (T, sp.sign(self.end)) if self.end.is_infinite else (raised(T, -1), -sp.S(self.side))
-        scale, weight = scale_of([*scale, *jacobian[0]]), weight * jacobian[1]
-        rate_scale, rate = log_slope(scale)
-        return Expansion({scale_of([*scale, *raised(rate_scale, -1)]): weight / rate}) * about(sp.S.One)
+        return self._accrued(expr.slope() * expr.args[-1].diff(self.x))
+
+    def _accrued(self, slope: sp.Expr) -> Expansion:
+        """The function with this slope that tends to zero."""
+        jacobian = {T: sp.sign(self.end)} if self.end.is_infinite else {raised(T, -1): -sp.S(self.side)}
+        return antiderivative(self.expand(slope) * Expansion(jacobian))
+
+    def _by_slope(self, expr: sp.Function) -> Expansion:
+        """Where Taylor's formula fails, as at the edge of a domain, the slope may still have an expansion."""
+        if isinstance(expr, Accrued):
+            return attempt(self._accrued, expr.args[1]) or about(sp.S.Zero)
+        if not isinstance(expr, OwenT | BivariateNormalCDF | MarcumP | MarcumQ):
+            decline()
+        if isinstance(expr, Probability) and expr.args[0].has(self.x):
+            decline()
+        value, slope = self._limit_by_continuity(expr), expr.diff(self.x)
+        if not _is_finite(value) or slope.has(sp.Derivative):
+            decline()
+        return constant(value) + replace(self, depth=self.depth - 1)._accrued(slope)
 
 
 def _first_change(expr: sp.Function, point: sp.Expr, step: Expansion) -> Expansion:

@@ -37,8 +37,12 @@ class Small(sp.Function):
     """Something that tends to zero on the way of its first argument. Any further one tells two of them apart."""
 
 
+class Accrued(sp.Function):
+    """`Accrued(x, slope)`: the function of x with that slope which tends to zero."""
+
+
 class Large(sp.Function):
-    """Likewise, something that tends to +∞."""
+    """Something that tends to +∞, with the arguments of `Small`."""
 
 
 def small(x: sp.Symbol) -> Small:
@@ -214,6 +218,19 @@ def log_slope(scale: Scale) -> tuple[Scale, sp.Expr]:
         decline()
     inner_scale, inner_weight = log_slope(thing) if _compare(thing, T) >= 0 or 1 in dict(thing) else decline()
     return scale_of([*thing, *inner_scale]), weight * inner_weight
+
+
+def antiderivative(rate: Expansion) -> Expansion:
+    """The function that tends to zero and has this t·d/dt."""
+    powers = {scale: dict(scale).get(1) for scale in (*rate.terms, *rate.remainders) if len(scale) == 1}
+    if all(known(powers.get(scale) or sp.S.Zero, NEGATIVE) for scale in (*rate.terms, *rate.remainders)):
+        return Expansion(
+            {scale: weight / powers[scale] for scale, weight in rate.terms.items()}, rate.remainders
+        )
+    # The integral of c·exp(S) comes to c·exp(S)/S' where t·S' settles or grows.
+    scale, weight, _ = rate.split()
+    slope_scale, slope = log_slope(scale)
+    return Expansion({scale_of([*scale, *raised(slope_scale, -1)]): weight / slope}) * about(sp.S.One)
 
 
 def log_of(scale: Scale) -> Expansion:

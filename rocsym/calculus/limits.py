@@ -15,7 +15,8 @@ from rocsym.algebra.expansions import Large, small
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.series import STEP, holds_near, limit_near, powers_below, sign_near
 from rocsym.algebra.tidy import tidy
-from rocsym.calculus.dominated import CLOSE, limit_under, taylor_under
+from rocsym.calculus.domination import CLOSE
+from rocsym.calculus.under_integrals import limit_under, taylor_under, with_moving_ends
 from rocsym.special.shapes import variable_for
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO
 from rocsym.symbolic.discrete import Summand
@@ -85,6 +86,8 @@ def _unfolded(expr: sp.Basic, degree: int) -> sp.Basic:
             return sp.sign(terms[0]) * Large(*small(STEP).args)
         while len(terms) <= degree and (term := attempt(_next_term, expr, tuple(terms))) is not None:
             terms.append(term)
+    elif (found := attempt(with_moving_ends, expr, limit_of)) is not None:
+        return found
     elif not (terms := taylor_under(expr, degree)):
         return limit_under(expr, limit_of)
     return sp.Add(*(term * STEP**n for n, term in enumerate(terms)), STEP ** (len(terms) - 1) * small(STEP))
