@@ -144,7 +144,8 @@ def body_and_span(node: sp.Expr) -> tuple[sp.Expr, Span]:
     body = safe.replace(
         body, {each: each.rewrite(sp.gamma, deep=False) for each in body.atoms(sp.factorial, sp.binomial)}
     )
-    return body, Span(*node.limits[0], isinstance(node, sp.Sum), tuple(bounds))
+    x, low, high = node.limits[0]
+    return body, Span(x, low, high, isinstance(node, sp.Sum), tuple(bounds))
 
 
 @contextmanager

@@ -5,12 +5,23 @@ Each of those is replaced by its Taylor polynomial of some degree and a `Small` 
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import ask, attempt, between, decline, known, known_equal, remembered, sign
+from rocsym.algebra.cases import (
+    Declined,
+    ask,
+    attempt,
+    between,
+    decline,
+    known,
+    known_equal,
+    remembered,
+    sign,
+)
 from rocsym.algebra.expansions import Large, small
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.series import STEP, holds_near, limit_near, powers_below, sign_near
@@ -52,10 +63,8 @@ def _moving(expr: sp.Expr, *kinds: type) -> list[sp.Expr]:
 
 def _answer(question: Callable[[sp.Expr], Answer], expr: sp.Expr) -> Answer:
     for root in _moving(expr, Root):
-        if (explicit := attempt(_along, root, expr)) is not None and (
-            found := attempt(_answer, question, explicit)
-        ) is not None:
-            return found
+        with suppress(Declined):
+            return _answer(question, _along(root, expr))
     return _unfolding(question, expr, _DEGREES)
 
 

@@ -45,6 +45,7 @@ _SIDES: dict[object, tuple[int, ...]] = {
     **dict.fromkeys(("-", "left", "below", -1), (-1,)),
 }
 _FROM = {1: "from above", -1: "from below"}
+_CLOSED = (NONNEGATIVE, NONPOSITIVE)
 _HIGHEST_ORDER = 12
 
 Question = Callable[[dict[int, sp.Expr]], sp.Expr]
@@ -74,7 +75,8 @@ class _Point:
         A formula may hold only as a limit at an edge of another symbol, as Φ(Φ⁻¹(q) + m) does at q = 0. Two limits
         need not commute, so there the other symbol gets its value first.
         """
-        edges = [(each, there) for each in self.conditions if (there := self._singular_edge(each))]
+        closed = [each for each in self.conditions if isinstance(each, Condition) and each.signs in _CLOSED]
+        edges = [(each, there) for each in closed if (there := self._singular_edge(each))]
         interior = tuple(replace(each, signs=each.signs - ZERO) for each, _ in edges)
         formula = self._inside(task, value, interior)
         for (edge, there), strict in zip(edges, interior, strict=True):
@@ -95,9 +97,8 @@ class _Point:
                 formula = formula._replace(expr=sp.Piecewise(first, *pieces, evaluate=False))
         return formula
 
-    def _singular_edge(self, condition: AnyCondition) -> Values:
-        if not isinstance(condition, Condition) or condition.signs not in (NONNEGATIVE, NONPOSITIVE):
-            return {}
+    def _singular_edge(self, condition: Condition) -> Values:
+        """The values at the edge of the condition, if some function in the formula is not smooth there."""
         there = Facts().given([*self.conditions, Condition(condition.expr, ZERO)])
         nodes = safe.distinct_parts(self.result.expr, sp.Function, sp.Pow)
         needs = (need.expr for node in nodes for need in smooth_where(node) or ())
