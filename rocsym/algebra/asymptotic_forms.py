@@ -128,9 +128,14 @@ def _far_quantile(function: Quantile, point: sp.Expr) -> sp.Expr:
 
 def at_extreme_shape(function: sp.Function, limit: Limit) -> sp.Expr:
     """A probability or a quantile of a law that tends to another, as its shapes go to their `limit`."""
+    if not isinstance(function, Probability | Quantile):
+        decline()
+    for shape in function.args[: 1 if isinstance(function, MarcumP | MarcumQ) else -1]:
+        if not (is_positive(limit(shape)) or limit(1 / shape) == sp.oo):
+            decline("a shape is not positive")
     if isinstance(function, Probability):
         return _limiting_probability(function, limit) + Small(*function.args)
-    if not isinstance(function, Quantile) or _place(limit(function.args[-1])) in (0, 1):
+    if _place(limit(function.args[-1])) in (0, 1):
         decline()
     *shapes, p = function.args
     small = Small(*function.args)

@@ -97,7 +97,9 @@ def test_the_corners_of_a_curve_stay_where_they_are():
     ],
 )
 def test_a_shape_at_its_edge(formula, point, near, reference):
-    assert float(R(formula).limit(x, point)) == pytest.approx(float(reference(mp.mpf(near))), abs=1e-3)
+    assert float(R(formula).limit(x, point, "+" if point == 0 else None)) == pytest.approx(
+        float(reference(mp.mpf(near))), abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -162,6 +164,7 @@ def test_what_a_series_can_do():
         (lambda: kl(E(a), E(1)).limit(a, -1), "outside the condition a > 0"),
         (lambda: kl(E(a), E(1)).limit(a, 0, "-"), "outside the condition a > 0"),
         (lambda: kl(rs.Binomial(n, 0.3), rs.Binomial(n, 0.5)).limit(n, 3), "whole"),
+        (lambda: R(GammaP(x, 1)).limit(x, 0, "-"), "could not establish"),
         (lambda: R(sp.sin(x)).limit(x, oo), "could not establish"),
         (lambda: R(sp.Integral(sp.sin(x * t) / t, (t, 0, oo))).limit(x, 0, "+"), "passes under the integral"),
         (
