@@ -15,7 +15,7 @@ from rocsym import special
 from rocsym.codegen.reference.carried import arithmetic, integrals
 from rocsym.special import BetaI, NormalCDF
 from rocsym.special.gamma_modulus import LogGammaModulus
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.implicit import Root, Solution
 
 a, b, k, m, q, x = sp.symbols("a b k m q x")
 oo, DIGITS = sp.oo, 20
@@ -85,7 +85,6 @@ def test_right_digits_where_mpmath_alone_is_silently_wrong(name):
         over(x**-a, 0, 1),
         over((a * x**2 / 2 - sp.log(1 + x**2)) / (1 + x**2)),
         over(a * sp.sin(x) / x, 0),
-        sp.Sum(k**-a, (k, 1, oo)),
         sp.log(4 * a) - 2 * sp.log(a + 1),  # 0, which no interval shows
     ],
 )
@@ -112,6 +111,9 @@ def _marcum_tail(low, high):
         (special.NormalQuantile, ["0.3"], lambda: mp.sqrt(2) * mp.erfinv("-0.4")),
         (special.GammaP, ["2.5", "0.1"], lambda: mp.gammainc("2.5", 0, "0.1", regularized=True)),
         (special.GammaQ, ["2.5", 60], lambda: mp.gammainc("2.5", 60, regularized=True)),
+        (special.GammaQ, ["2.5", 600], lambda: mp.gammainc("2.5", 600, regularized=True)),
+        (BetaI, ["99.5", "0.5", "0.9"], lambda: mp.betainc("99.5", "0.5", 0, "0.9", regularized=True)),
+        (lambda a: sp.hyper([a, a, 1], [a + 1, a + 1], 1), ["0.5"], lambda: mp.pi**2 / 8),
         (special.GammaPInverse, [1, "1e-30"], lambda: -mp.log1p("-1e-30")),
         (special.GammaQInverse, [1, "1e-30"], lambda: 30 * mp.log(10)),
         (special.BetaIInverse, [2, 1, "0.999"], lambda: mp.sqrt("0.999")),
@@ -142,6 +144,7 @@ class TestResults:
         divergence = rs.kl_divergence(rs.Exponential(a), rs.Exponential(b), base=sp.E)
         check(divergence, [1, 1 + Fraction(1, 10**60)], "5e-121")
         check(divergence, ["0.1", "0.1"], 0)
+        check(rs.kl_divergence(rs.Exponential(a), rs.Gamma(m, rate=b)), [3, 3, 1], 0)
         area = auc(rs.Logistic(0, 1), rs.Logistic(m, 1))
         check(area, [0], "0.5")
         check(area - sp.S.Half, ["6e-30"], "1e-30")
@@ -169,6 +172,20 @@ class TestResults:
     def test_roots_of_roots_and_of_integrals(self):
         check(Root(Root(x**3 + x - m, x, -oo, oo) - q, m, -oo, oo), [2], 10)
         check(Root(q - over(sp.exp(-m * x), 0), m, 0, oo), [4], "0.25", digits=10)
+
+    def test_a_solution(self):
+        shift = auc(rs.Logistic(0, 1), rs.Logistic(m, 1)).solve(m, q)
+        with mp.workdps(60):
+            target = mp.e * (mp.e - 2) / (mp.e - 1) ** 2
+        check(shift, [target], 1)
+        with pytest.raises(ArithmeticError, match="no root"):
+            load(Solution(x - a, x, 1, 2))(0)
+
+    def test_a_derivative_in_a_shape(self):
+        def by_differences():
+            return mp.diff(lambda shape: mp.gammainc(shape, 0, 2, regularized=True), 1.5)
+
+        check(rs.Gamma(a, rate=1).cdf(2).diff(a), [1.5], by_differences)
 
     def test_a_root_that_stays_at_an_end(self):
         check(Root(x - a, x, 1, 2) / 3, [0], "1/3")

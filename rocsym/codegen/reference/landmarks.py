@@ -68,7 +68,7 @@ def peaks(integrand: sp.Expr, x: sp.Symbol) -> Iterator[Peak]:
 
 def _peaks_of(part: sp.Expr, x: sp.Symbol) -> Iterator[Peak]:
     if part.is_Function and not part.is_Piecewise and (found := line(part.args[-1], x)):
-        yield found
+        yield found[0], -found[1] if found[1].could_extract_minus_sign() else found[1]
     if isinstance(part, Probability) and not sp.Tuple(*part.args[:-1]).has(x):
         part = part.slope()  # it is steep where its density has a peak
     if not part.is_Add and (found := _mode(part, x)):

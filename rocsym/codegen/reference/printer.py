@@ -18,7 +18,7 @@ from rocsym.special import SpecialFunction
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.discrete import Data, Lookup, Summand
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.implicit import Root, Solution
 from rocsym.symbolic.named_parts import isolated
 
 _BINDERS = (Root, sp.Integral, sp.Sum)
@@ -227,7 +227,10 @@ class Block:
             return self.text(Root(polynomial * sp.sign(polynomial.subs(x, high)), x, low, high))
         if isinstance(expr, Root):
             body, x, low, high = expr.args
-            return f"_root({self._function('equation', x, body)}, {self.text(low)}, {self.text(high)})"
+            inside = ", is_inside=True" * isinstance(expr, Solution)
+            return (
+                f"_root({self._function('equation', x, body)}, {self.text(low)}, {self.text(high)}{inside})"
+            )
         if isinstance(expr, sp.Integral | sp.Sum) and len(expr.limits[-1]) == 3:
             body = expr.function if len(expr.limits) == 1 else expr.func(expr.function, *expr.limits[:-1])
             return (self._sum if isinstance(expr, sp.Sum) else self._integral)(body, *expr.limits[-1])

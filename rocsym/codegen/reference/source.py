@@ -24,8 +24,9 @@ from rocsym.symbolic.implicit import Root
 
 RESERVED = PYTHON_WORDS | {"ValueError", "Fraction", "abs", "iv", "mp"}
 _MOST_PARTS = 20_000
+_MOST_SYMBOLS = 4  # among which several are tried at once for a zero
 # By the costliest helper: how many bits the code may add before it gives up.
-_MOST_BITS = {"def _integral(": 600, "def _root(": 4000, "": 30_000}
+_MOST_BITS = {"def _integral(": 600, "def _hyper(": 1200, "def _root(": 4000, "def _call(": 6000, "": 30_000}
 
 
 def to_mpmath(result: Any, name: str, first: sp.Symbol | None) -> str:
@@ -138,14 +139,21 @@ def _zeros(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
                 and result.substituted(twins).expr == 0
             ):
                 yield twins, sp.S.Zero
+    if result.form != "closed" or result.expr.is_rational_function():
+        return
     symbols = sorted(result.free_symbols, key=str)
-    places = [{x: at} for x in symbols for at in (sp.S.Zero, sp.S.Half, sp.S.One)]
-    for place in [*places, *({x: y} for x, y in combinations(symbols, 2))]:
-        if (
-            result.form == "closed"
-            and not result.expr.is_rational_function()
-            and {*sum(place.items(), ())} != {*sum(twins.items(), ())}
-        ):
-            with suppress(RocsymError, TypeError):
-                if safe.replace(result.expr, place) == 0 and result.substituted(place).expr == 0:
-                    yield place, sp.S.Zero
+    alike = [{x: other} for x, y in combinations(symbols, 2) for other in (y, 1 / y)]
+    places = [*({x: at} for x in symbols for at in (sp.S.Zero, sp.S.Half, sp.S.One)), *alike]
+    # With its shapes at 1, a law may be one of another family.
+    for shapes in (
+        (*combinations(symbols, 1), *combinations(symbols, 2)) if len(symbols) <= _MOST_SYMBOLS else ()
+    ):
+        ones = dict.fromkeys(shapes, sp.S.One)
+        places += [ones | pair for pair in ({}, *alike) if not sp.Tuple(*pair.items()).has(*shapes)]
+    found = [twins, {value: x for x, value in twins.items()}] if twins else []
+    for place in places:
+        with suppress(RocsymError, TypeError):
+            is_new = not any(each.items() <= place.items() for each in found)
+            if is_new and safe.replace(result.expr, place) == 0 and result.substituted(place).expr == 0:
+                found.append(place)
+                yield place, sp.S.Zero

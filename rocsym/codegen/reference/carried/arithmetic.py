@@ -55,7 +55,7 @@ def _evaluate(value: Function, most_bits: int) -> Real:
                 low, high = _ends(value())
                 if low == high or high - low < mp.ldexp(min(abs(low), abs(high)), -wanted - 2):
                     return mpmath.mpf((low + high) / 2)
-                doubt = f"the value lies between {mp.nstr(low)} and {mp.nstr(high)}"
+                doubt = "the value cannot be told from 0" if low <= 0 <= high else "too many of them cancel"
             except _Unsure as error:
                 doubt = str(error)
         bits *= 2

@@ -6,8 +6,8 @@ from fractions import Fraction
 from rocsym.codegen.reference.carried.arithmetic import Function, Real, _ends, _exp, _Unsure, iv, mp
 
 
-def _root(f: Function, low: Real, high: Real) -> Real:
-    """Where the rising f reaches 0 between low and high; or the end, if it keeps one sign.
+def _root(f: Function, low: Real, high: Real, is_inside: bool = False) -> Real:
+    """Where the rising f reaches 0 between low and high; or, unless it `is_inside`, the end if f keeps one sign.
 
     The range is stretched over the whole line of t, so that a root near an end keeps its digits. The search is
     Dekker's: secant steps inside a bracket, and bisection where they are slow.
@@ -29,11 +29,11 @@ def _root(f: Function, low: Real, high: Real) -> Real:
     was = now
     while now * was > 0:
         end = (low if now > 0 else high) + Fraction(0)
-        if step == 16 and (has_low if now > 0 else has_high):
+        if step == 16 and not is_inside and (has_low if now > 0 else has_high):
             with suppress(ArithmeticError, ValueError):
                 if all(each * now >= 0 for each in _ends(f(end))):
                     return end
-        if step > 2**40:
+        if step > 2**24 or (step > 512 and abs(now - was) < 2**40 * mp.eps * abs(now)):
             raise ArithmeticError("no root was found")
         before, was, t, step = t, now, t - mp.sign(now) * step, 2 * step
         now = height(t)

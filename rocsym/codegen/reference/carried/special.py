@@ -1,8 +1,10 @@
 """Special functions of intervals. Each of rocsym's is named after its class: `_gamma_p` for `GammaP`."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from rocsym.codegen.reference.carried.arithmetic import (
+    Function,
     Real,
     _call,
     _ends,
@@ -33,6 +35,18 @@ def _normal_quantile(p: Real) -> Real:
     return _root(lambda z: _normal_cdf(z) - p, -mp.inf, mp.inf)
 
 
+def _continued(first: Real, step: Function) -> Real:
+    """first + a1/(b1 + a2/(b2 + ...)), where step(n) is (an, bn), by Lentz's method."""
+    value, above, below = first, first, mp.inf
+    for n in range(1, 10**5):
+        a, b = step(n)
+        above, below = b + a / above, b + a / below
+        value *= above / below
+        if n % 2 and abs(above / below - 1) <= 8 * mp.eps:
+            return value
+    raise mp.NoConvergence("a continued fraction is too long")
+
+
 def _gamma_p(a: Real, x: Real) -> Real:
     def series(a: Real, x: Real) -> Real:
         return x**a * mp.exp(-x) * mp.rgamma(a + 1) * mp.hyp1f1(1, a + 1, x, maxterms=10**6)
@@ -42,11 +56,10 @@ def _gamma_p(a: Real, x: Real) -> Real:
 
 def _gamma_q(a: Real, x: Real) -> Real:
     def upper(a: Real, x: Real) -> Real:
-        if x > 2 * (a + mp.prec):
-            return mp.gammainc(a, x, regularized=True)
-        with mp.extraprec(
-            int(1.5 * (x - a - a * mp.ln(x / a))) + abs(mp.mag(a)) + 20
-        ):  # the bits that cancel
+        front, lost = x**a * mp.exp(-x) * mp.rgamma(a), 1.5 * (x - a - a * mp.ln(x / a)) + abs(mp.mag(a))
+        if lost > mp.prec:  # Legendre's fraction converges fast where the lower tail is close to 1
+            return front / _continued(x + 1 - a, lambda n: (n * (a - n), x + 2 * n + 1 - a))
+        with mp.extraprec(int(lost) + 20):
             return 1 - x**a * mp.exp(-x) * mp.rgamma(a + 1) * mp.hyp1f1(1, a + 1, x, maxterms=10**6)
 
     if _ends(x)[0] > 1e100 * _ends(a + 1)[1]:
@@ -67,10 +80,15 @@ def _gamma_q_inverse(a: Real, q: Real) -> Real:
 
 
 def _beta_i(a: Real, b: Real, x: Real) -> Real:
-    """The smaller tail is a series of positive terms (DLMF 8.17.8)."""
+    """The smaller tail is a series of positive terms, or next to 1 a continued fraction (DLMF 8.17.8, 8.17.22)."""
 
     def series(a: Real, b: Real, x: Real) -> Real:
-        return x**a * (1 - x) ** b / (a * mp.beta(a, b)) * mp.hyp2f1(a + b, 1, a + 1, x, maxterms=10**6)
+        def step(n: int) -> tuple[Real, int]:
+            m = n // 2
+            return x * (-(a + m) * (a + b + m) if n % 2 else m * (b - m)) / ((a + n - 1) * (a + n)), 1
+
+        rest = mp.hyp2f1(a + b, 1, a + 1, x, maxterms=10**6) if x < 0.8 else 1 / _continued(mp.one, step)
+        return x**a * (1 - x) ** b / (a * mp.beta(a, b)) * rest
 
     if _ends(x * (a + b + 2))[0] > _ends(a + 1)[1]:
         return 1 - _call(series, b, a, _max(1 - x, 0))
@@ -163,5 +181,26 @@ def _erfcinv(y: Real) -> Real:
 
 
 def _hyper(above: list[Real], below: list[Real], z: Real) -> Real:
-    count = len(above)
-    return _call(lambda z, *rest: mp.hyper(rest[:count], rest[count:], z), z, *above, *below)
+    count, is_at_one = len(above), len(above) == len(below) + 1 > 2 and _ends(z) == [1, 1]
+    if is_at_one and _ends(sum(below) - sum(above))[0] > 0:
+        return _call(lambda *args: _hyper_at_one(args[:count], args[count:]), *above, *below)
+    return _call(lambda z, *args: mp.hyper(args[:count], args[count:], z), z, *above, *below)
+
+
+def _hyper_at_one(above: Sequence[Real], below: Sequence[Real]) -> Real:
+    """After n terms, the rest is n times the next term times a series in 1/n. Levin's transformation removes it."""
+    stride, order = 4 * int(max(map(abs, [*above, *below]))) + 20, mp.prec // 5
+    with mp.extraprec(mp.prec):
+        total, term, top, bottom = 0, mp.one, 0, 0
+        for n in range(min(stride * order, 10**5)):
+            total += term
+            term *= mp.fprod(a + n for a in above) / mp.fprod(b + n for b in [*below, 1])
+            if not term or (n > stride and abs(term) < mp.eps * abs(total)):
+                return total
+            j, left = divmod(n + 1, stride)
+            if not left:
+                weight = (-1) ** j * mp.binomial(order, j) * j ** (order - 2) / term
+                top, bottom = top + weight * total, bottom + weight
+        if j < order:
+            raise mp.NoConvergence("a hypergeometric series is too long")
+        return top / bottom

@@ -36,16 +36,16 @@ def _sum(
     above: Function,
     rest_from: Function | None = None,
 ) -> Real:
-    """From the largest terms outwards, until a bound on the earlier or the later ones is negligible."""
+    """From the largest terms outwards, until they are negligible, and so is a bound on the rest."""
     if high < low:
         return _finite_sum(term, low, high)
     start, total = Fraction(min(max(int(_ends(centre)[0]), low), high)), iv.mpf(0)
     for k, side, end, bound in ((start, 1, high, above), (start - 1, -1, low, below)):
         while low <= k <= high:
-            total += term(k)
+            total += (value := term(k))
             if k % 8 == 0 and k != end:
                 with suppress(ZeroDivisionError, _Unsure):
-                    if (rest := _ends(bound(k))[1]) <= mp.eps * _ends(abs(total))[1]:
+                    if (rest := _ends(bound(k) + abs(value))[1]) <= mp.eps * _ends(abs(total))[1]:
                         total += iv.mpf([-rest, rest])
                         break
             if rest_from and k - start == 30 * mp.prec:
