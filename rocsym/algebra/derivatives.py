@@ -15,11 +15,12 @@ from rocsym.algebra.continuity import breaks
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.limits import allowed_moves, common_value
 from rocsym.algebra.series import STEP, branch, coefficients, limit_near
-from rocsym.algebra.slopes import BINDERS, STEPS, WITH_CASES, OnBoundary, side_of, slope
+from rocsym.algebra.slopes import BINDERS, STEPS, WITH_CASES, OnBoundary, end_reached, side_of, slope
 from rocsym.algebra.substitution import Singular, holds, resolve
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, ZERO, Condition, Conditions
 from rocsym.symbolic.discrete import Summand
+from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.text import to_text
 
 _EFFORT = 2000
@@ -57,12 +58,16 @@ def _require_smooth(
     """
     if symbol not in expr.free_symbols or safe.is_leaf(expr) or isinstance(expr, STEPS):
         return
+    if isinstance(expr, Root) and not expr.free_symbols & bound:
+        end_reached(expr, {symbol: sp.S.One})
     if isinstance(expr, BINDERS):
         bound = bound.union(expr.bound_symbols)
     for arg in expr.args[:1] if isinstance(expr, Summand) else expr.args:
         _require_smooth(arg, symbol, conditions, bound)
     if not isinstance(expr, sp.Expr) or isinstance(expr, (*BINDERS, *WITH_CASES, Summand)):
         return
+    if isinstance(expr, sp.log) and expr.has(sp.Integral):
+        return  # its pole stays in sight, and a condition on an integral is costly to check
     own = [each.expr for each in conditions if isinstance(each, Condition) and each.signs in _CLOSED]
     for trouble in (
         each for each in _troubles(expr, symbol) if not each.free_symbols & bound and 0 in signs(each)

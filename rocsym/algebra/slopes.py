@@ -18,6 +18,8 @@ from sympy.core.relational import Relational
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach, ends
 from rocsym.algebra.cases import (
+    answers,
+    assume,
     attempt,
     between,
     bound_variables,
@@ -32,11 +34,12 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import addends
 from rocsym.algebra.tidy import tidy
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.special import Probability, SpecialFunction
 from rocsym.special.shapes import spelled_out
-from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, SIGNS_OF_RELATION
+from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, SIGNS_OF_RELATION, ZERO
 from rocsym.symbolic.discrete import RoughSummand, Sum, Summand
 from rocsym.symbolic.implicit import Root, integral
 from rocsym.symbolic.text import to_text
@@ -212,21 +215,42 @@ def _of_sum(term: sp.Expr, index: sp.Symbol, low: sp.Expr, high: sp.Expr, rates:
     return Sum(RoughSummand(change, *bounds) if bounds else change, (index, low, high))
 
 
-def _of_root(root: Root, rates: Rates) -> sp.Expr:
+def _side_at_end(limit: sp.Expr, rates: Rates) -> int:
+    """Like `side_of` for a limit, which is plain 0 also where only the equation of the current case makes it so."""
+    if limit == 0 and any(each.signs == ZERO and _moves(each.expr, rates) for each in answers()):
+        raise OnBoundary
+    return side_of(limit, rates)
+
+
+def _rooms(root: Root) -> Iterator[tuple[sp.Expr, int, sp.Expr]]:
+    """Each end that the root may reach, the way inward, and something that is positive unless it does."""
     function, x, low, high = root.args
-    stuck = []
     for end, inward in ((low, 1), (high, -1)):
-        if end.is_infinite or known(root - end, NONZERO):
-            continue
-        with between(x, low, high), briefly():
-            height = attempt(Approach(x, end, inward).limit, function)
-        # This is positive if the root lies off that end.
-        room = inward * (root - end) if height is None else -inward * height
+        if not (end.is_infinite or known(root - end, NONZERO)):
+            with between(x, low, high), briefly():
+                height = attempt(Approach(x, end, inward).limit, function)
+            yield end, inward, inward * (root - end) if height is None else -inward * tidy(height)
+
+
+def end_reached(root: Root, rates: Rates) -> sp.Expr | None:
+    """The end at which a root stays around the current point. If there is none, the case learns that."""
+    for end, inward, room in _rooms(root):
         if not _is_bound(room):
-            if side_of(room, rates) <= 0:
-                return slope(end, rates)
-        elif not known(room, POSITIVE):
-            stuck.append((slope(end, rates), sp.Le(room, 0, evaluate=False)))
+            if _side_at_end(room, rates) <= 0:
+                return end
+            assume(inward * (root - end), POSITIVE)
+    return None
+
+
+def _of_root(root: Root, rates: Rates) -> sp.Expr:
+    if (end := end_reached(root, rates)) is not None:
+        return slope(end, rates)
+    function, x, low, high = root.args
+    stuck = [
+        (slope(end, rates), sp.Le(room, 0, evaluate=False))
+        for end, _, room in _rooms(root)
+        if not known(room, POSITIVE)
+    ]
     with between(x, low, high):
         change = _neat(-slope(function, rates) / slope(function, {x: sp.S.One}))
     inside = safe.replace(change, {x: root})
@@ -237,32 +261,55 @@ def _of_integral(body: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates
     speeds = {end: slope(end, rates) for end in (low, high)}
     moving = [end for end, speed in speeds.items() if speed != 0]
     troubles = [each.expr for node in _operations(body, x) for each in smooth_where(node) or ()]
-    with between(x, -sp.oo, sp.oo):
-        is_tame = not body.has(*WITH_CASES) and all(
-            known(each, NONZERO) for each in troubles if _moves(each, rates)
-        )
-    # The order of the limits opens cases only where it matters.
-    if is_tame and not known(gap(low, high), NONNEGATIVE):
-        reach = (-sp.oo, sp.oo)
-    elif is_at_most(low, high):
-        reach = (low, high)
-    else:
+    if (reach := _reach(body, troubles, x, low, high, rates)) is None:
         return -_of_integral(body, x, high, low, rates)
     for node in _operations(body, x):
         is_rough = isinstance(node, _JUMPS) or any(each.has(node) for each in troubles)
         if isinstance(node, WITH_CASES) and is_rough and (moving or _moves(_switches(node), rates)):
             return sp.Add(*(_of_integral(*part, rates) for part in _cut(body, node, x, low, high, rates)))
     singular = [end for end in speeds if not end.is_infinite and _is_singular(troubles, x, end, rates)]
+    is_carried = not set(singular).isdisjoint(moving)
     with between(x, *reach):
         _require_no_hidden_jump(body, x, rates)
-        if set(singular) & set(moving):
+        if is_carried:
             speed = _carried(x, speeds)
-            change, moving = slope(body, {**rates, x: speed}) + speed.diff(x) * body, []
+            change = _neat(slope(body, {**rates, x: speed}) + speed.diff(x) * body)
         else:
-            change = slope(body, rates)
-        change = _neat(change)
-    at_ends = ((1 if end == high else -1) * speeds[end] * safe.replace(body, {x: end}) for end in moving)
-    return sp.Add(*at_ends, integral(change, x, low, high) if change != 0 else 0)
+            change = _neat(slope(body, rates))
+    at_ends = ((1 if end == high else -1) * speeds[end] * _at(body, x, end) for end in moving)
+    return sp.Add(
+        *(() if is_carried else at_ends),
+        *(integral(part, x, low, high) for part in _apart(change, x) if part != 0),
+    )
+
+
+def _at(body: sp.Expr, x: sp.Symbol, point: sp.Expr) -> sp.Expr:
+    """The integrand at one of its limits. A root often meets that very point, where its digits would come hard."""
+    there = safe.replace(body, {x: point})
+    met = (root for root in there.atoms(Root) if point in root.args[2:])
+    return safe.replace(
+        there, {root: point for root in met if tidy(safe.replace(root.args[0], {root.args[1]: point})) == 0}
+    )
+
+
+def _apart(change: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """The slope of a root takes many digits next to a turning point, at which an inner integral is too slow."""
+    if not all(any(x in each.free_symbols for each in change.atoms(kind)) for kind in (Root, sp.Integral)):
+        return [change]
+    return [
+        sp.Add(*terms) for terms in sp.sift(addends(change), lambda term: term.has(sp.Integral), binary=True)
+    ]
+
+
+def _reach(
+    body: sp.Expr, troubles: list[sp.Expr], x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates: Rates
+) -> tuple[sp.Expr, sp.Expr] | None:
+    """A range that holds x, or None if the limits run downward. Their order opens cases only where it matters."""
+    if not known(gap(low, high), NONNEGATIVE) and not body.has(*WITH_CASES):
+        with between(x, -sp.oo, sp.oo):
+            if all(known(each, NONZERO) for each in troubles if _moves(each, rates)):
+                return -sp.oo, sp.oo
+    return (low, high) if is_at_most(low, high) else None
 
 
 def _carried(x: sp.Symbol, speeds: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
@@ -291,19 +338,26 @@ def _cut(
     """The integral in one or two parts, on each of which the first choice among the node's cases is made."""
     switch = _switch(node)
     with between(x, low, high):
-        if x not in switch.free_symbols or len(signs(switch)) == 1:
+        steepness = tidy(slope(switch, {x: sp.S.One}))
+        if steepness != 0 and (known(steepness, NONZERO) or not steepness.has(x)):
+            first, last = (_side_at_end(tidy(end.limit(switch)), rates) for end in ends(x, low, high))
+        elif steepness == 0 or known(switch, NONZERO):
             first = last = side_of(switch, rates)
-        elif known(steepness := tidy(slope(switch, {x: sp.S.One})), NONZERO) or not steepness.has(x):
-            first, last = (side_of(tidy(end.limit(switch)), rates) for end in ends(x, low, high))
         else:
             raise DerivationError(
                 f"the integrand may jump where {to_text(switch)} = 0, which was not located"
             )
+    alike = [
+        each for each in _operations(body, x) if isinstance(each, WITH_CASES) and _switch(each) == switch
+    ]
     if first * last >= 0:
-        return [(safe.replace(body, {node: _taken(node, first or last)}), x, low, high)]
-    point = invert(switch, x, sp.S.Zero, low, high, last)
-    parts = ((first, low, point), (last, point, high))
-    return [(safe.replace(body, {node: _taken(node, side)}), x, *limits) for side, *limits in parts]
+        parts = [(first or last, low, high)]
+    else:
+        point = invert(switch, x, sp.S.Zero, low, high, last)
+        parts = [(first, low, point), (last, point, high)]
+    return [
+        (safe.replace(body, {each: _taken(each, side) for each in alike}), x, a, b) for side, a, b in parts
+    ]
 
 
 def _is_singular(troubles: list[sp.Expr], x: sp.Symbol, end: sp.Expr, rates: Rates) -> bool:

@@ -22,9 +22,11 @@ from rocsym.numeric.graph import (
     as_node,
     leaf,
     make,
+    own_breaks,
     scratch,
     substitute,
     variable,
+    varying_parts,
 )
 from rocsym.numeric.smooth_sums import smooth_sum
 from rocsym.numeric.walk import Balls, Column, Columns, constant
@@ -37,7 +39,6 @@ _HOPELESS = 2.0**-30
 """A sum that must be taken term by term is not begun if so much would be left at the limit."""
 _FIRST_BLOCK = 32
 _SLACK_BITS = 12
-
 _MOST_WRITTEN_OUT = 2000
 
 SERIES = Operation("series", is_costly=True)
@@ -71,18 +72,39 @@ def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Ba
     )
     nodes = (term, below, above, centre, *rest)
     parameters = tuple(frozenset().union(*(node.variables for node in nodes)) - {index, *stand_ins.values()})
-    return make(SERIES, parameters, partial(_at_parameters, whole, parameters) if parameters else whole)
+    return make(SERIES, parameters, _InnerSeries(whole, parameters) if parameters else whole)
 
 
-def _at_parameters(whole: "_Series", parameters: tuple[Node, ...], *balls: arb) -> arb:
+@dataclass(eq=False)
+class _InnerSeries:
     """A sum inside a root or an integral is taken anew for each value of their variables."""
-    if not all(ball.is_finite() for ball in balls):
-        return NAN
-    with scratch():
-        fixed = partial(substitute, replacements=dict(zip(parameters, map(leaf, balls), strict=True)))
-        running = {part: (fixed(value), fixed(gain)) for part, (value, gain) in whole.running.items()}
-        bounds = {name: fixed(getattr(whole, name)) for name in ("term", "below", "above", "centre")}
-        return replace(whole, running=running, **bounds)()  # type: ignore[arg-type]
+
+    whole: "_Series"
+    parameters: tuple[Node, ...]
+
+    def __call__(self, *balls: arb) -> arb:
+        if not all(ball.is_finite() for ball in balls):
+            return NAN
+        with scratch():
+            fixed = partial(
+                substitute, replacements=dict(zip(self.parameters, map(leaf, balls), strict=True))
+            )
+            running = {
+                part: (fixed(value), fixed(gain)) for part, (value, gain) in self.whole.running.items()
+            }
+            nodes = {name: fixed(getattr(self.whole, name)) for name in ("term", "below", "above", "centre")}
+            return replace(self.whole, running=running, **nodes)()  # type: ignore[arg-type]
+
+    def inside(self, *values: Node) -> list[Node]:
+        """What the sum is as smooth as: any one term, if all have their breaks in the same places."""
+        whole = self.whole
+        term = substitute(whole.term, {part: value for part, (value, _) in whole.running.items()})
+        for part in varying_parts(term):
+            breaks = own_breaks(part)
+            if any(each.variables > {whole.index} for each in ([part] if breaks is None else breaks)):
+                raise PrecisionError("the integrand holds a sum that is not known to be smooth")
+        given = dict(zip(self.parameters, values, strict=True))
+        return [substitute(term, {whole.index: as_node(whole.low + 1), **given})]
 
 
 @dataclass(eq=False)

@@ -125,6 +125,8 @@ class Translation:
         if len(cases.args) != 2 or (type(above), type(below)) != (sp.Gt, sp.Lt) or above.args != below.args:
             return None
         gap = self(above.lhs) - self(above.rhs)
+        if len(gap.variables & self.integrated) > 1:
+            raise DerivationError("a double integral across a moving kink has no numerical derivative")
         return gap if gap.variables & self.integrated else None
 
     def _implicit(self, expr: Root | sp.Integral) -> Node:

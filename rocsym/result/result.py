@@ -278,11 +278,11 @@ class Result(FormulaLike, NumberLike):
         if not evaluate:
             return sp.Derivative(self.expr, *order)
         refuse_rest(self.expr)
+        if not order:
+            return self
         for symbol in order:
             result = _differentiated(result, symbol)
-        # Whether a function of an integral is real is checked only when that is combined again.
-        is_checked_later = self.recipe is not None and self.form != "closed"
-        return replace(result, recipe=Recipe(_second, (self, result))) if is_checked_later else result
+        return replace(result, recipe=Recipe(_as_it_is, (_Derivative(self, tuple(order), result),)))
 
     def solve(self, symbol: object, equals: object, between: object = None) -> "Result":
         """The one value of a symbol at which this result `equals` a target: a formula if it can be, else a root.
@@ -402,8 +402,31 @@ def _without_bound(guide: Recipe, variable: sp.Symbol) -> Guide | None:
     return made and replace(made, is_bounded=False)
 
 
-def _second(first: Result, second: Result, closed: bool) -> Result:
-    return second
+@dataclass(frozen=True)
+class _Derivative:
+    """A derivative with its source, for the values at which its formula alone will not do."""
+
+    source: Result
+    order: tuple[sp.Symbol, ...]
+    formula: Result
+
+    def substituted(self, values: Values) -> Result:
+        if self.source.recipe is not None and self.source.form != "closed":
+            self.source.substituted(values)  # whether a function of an integral is real shows only there
+        try:
+            return self.formula.substituted(values)
+        except ConditionError:
+            # The other symbols may as well get their numbers first, as q = 0 on a curve.
+            first = {
+                each for each, value in values.items() if each not in self.order and not value.free_symbols
+            }
+            if not first & self.source.symbols:
+                raise
+            return self.source.substituted(restricted(values, first)).diff(*self.order).substituted(values)
+
+
+def _as_it_is(derivative: _Derivative | Result, closed: bool) -> Result:
+    return derivative.formula
 
 
 def _operand(value: object, symbols: set[sp.Symbol]) -> Result:

@@ -108,6 +108,8 @@ class OwenT(SpecialFunction):
     def eval(cls, h: sp.Expr, a: sp.Expr) -> sp.Expr | None:
         if a == 0:
             return sp.S.Zero
+        if a in (sp.oo, -sp.oo):
+            return sp.sign(a) * NormalCDF(-abs(h)) / 2
         return sp.atan(a) / (2 * sp.pi) if h == 0 else None
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
