@@ -83,6 +83,8 @@ from rocsym.measures.divergence import kl_terms as kl_terms
 from rocsym.measures.divergence import renyi_divergence as renyi_divergence
 from rocsym.measures.divergence import total_variation as total_variation
 from rocsym.measures.h_measure import h_measure as h_measure
+from rocsym.measures.inference import delta_variance as delta_variance
+from rocsym.measures.inference import mle_variance as mle_variance
 from rocsym.measures.integral import curve_integral as curve_integral
 from rocsym.measures.ratio import likelihood_ratio as likelihood_ratio
 from rocsym.measures.scores import roc_from_scores as roc_from_scores

@@ -17,7 +17,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.base import Distribution, Law
 from rocsym.distributions.families.real_line import Normal
-from rocsym.distributions.joint_matrices import Matrix, Pencil, Vector, linked_groups, part, pivots
+from rocsym.distributions.joint_matrices import Matrix, Vector, inverse_form, linked_groups, part, pivots
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.recipe import substituted
@@ -62,23 +62,34 @@ def _is_float(entry: object) -> bool:
     return isinstance(entry, numbers.Real) and not isinstance(entry, numbers.Rational | Decimal)
 
 
-def _read_covariance(cov: Any, size: int) -> tuple[Matrix, Conditions]:
-    name = "MultivariateNormal's cov"
+def read_symmetric(cov: Any, size: int, name: str, wanted: str) -> tuple[Matrix, Conditions, sp.Rational]:
+    """An exact symmetric matrix, the conditions that come with it, and the share that is put down to rounding.
+
+    `wanted` says in an error why it must have this size.
+    """
     cov = cov.to_numpy() if hasattr(cov, "to_numpy") else cov
     shape: tuple[int, ...] = getattr(cov, "shape", ())
     if len(shape) == 2 and shape != (size, size):
-        raise ParameterError(f"{name} is {shape[0]} by {shape[1]}, but the mean has {size} entries")
+        raise ParameterError(f"{name} is {shape[0]} by {shape[1]}, but {wanted}")
     rows = _listed(cov.tolist() if len(shape) == 2 else cov, name)
     if len(rows) != size:
-        raise ParameterError(f"{name} has {len(rows)} rows, but the mean has {size} entries")
+        raise ParameterError(f"{name} has {len(rows)} rows, but {wanted}")
     rows = [_listed(row, f"row {k} of {name}") for k, row in enumerate(rows, 1)]
-    read = [read_vector(row, f"row {k} of {name}", size) for k, row in enumerate(rows, 1)]
+    for k, row in enumerate(rows, 1):
+        if len(row) != size:
+            raise ParameterError(f"row {k} of {name} has {len(row)} entries, but {wanted}")
+    read = [read_vector(row, f"row {k} of {name}") for k, row in enumerate(rows, 1)]
     rounding = ROUNDING if any(_is_float(entry) for row in rows for entry in row) else sp.S.Zero
-    matrix = _symmetric(tuple(row for row, _ in read), rounding)
-    return matrix, _positive_definite(matrix, merged(*(conditions for _, conditions in read)), rounding)
+    matrix = _symmetric(tuple(row for row, _ in read), rounding, name)
+    return matrix, merged(*(conditions for _, conditions in read)), rounding
 
 
-def _symmetric(matrix: Matrix, rounding: sp.Rational) -> Matrix:
+def _read_covariance(cov: Any, size: int) -> tuple[Matrix, Conditions]:
+    read = read_symmetric(cov, size, "MultivariateNormal's cov", f"the mean has {size} entries")
+    return read[0], _positive_definite(*read)
+
+
+def _symmetric(matrix: Matrix, rounding: sp.Rational, name: str) -> Matrix:
     def entry(i: int, j: int) -> sp.Expr:
         own, mirrored = matrix[min(i, j)][max(i, j)], matrix[max(i, j)][min(i, j)]
         if own == mirrored or Facts().signs(own - mirrored) == ZERO:
@@ -87,7 +98,7 @@ def _symmetric(matrix: Matrix, rounding: sp.Rational) -> Matrix:
         if excess.is_Rational and excess <= 0:
             return (own + mirrored) / 2
         raise ParameterError(
-            f"MultivariateNormal's cov must be symmetric, but it gives markers {i + 1} and {j + 1} "
+            f"{name} must be symmetric, but it gives variables {i + 1} and {j + 1} "
             f"the covariances {to_text(own)} and {to_text(mirrored)}"
         )
 
@@ -200,8 +211,8 @@ def normal_log_density(mean: Vector, cov: Matrix, point: Vector) -> sp.Expr:
     total = sp.S.Zero
     for group in linked_groups(cov):
         block = part(cov, group)
-        pencil = Pencil(block, block, tuple(point[place] - mean[place] for place in group))
-        total -= pencil.at(*pencil.form, 0) + safe.log(safe.hold_awkward(factored(prod(pivots(block)))))
+        distance = inverse_form(block, tuple(point[place] - mean[place] for place in group))
+        total -= distance + safe.log(safe.hold_awkward(factored(prod(pivots(block)))))
     return (total - len(mean) * sp.log(2 * sp.pi)) / 2
 
 

@@ -134,6 +134,26 @@ def pivots(matrix: Matrix) -> Iterable[sp.Expr]:
         before = minor
 
 
+def eigenvalue_sums(matrix: Matrix) -> list[sp.Expr]:
+    """The sum of the eigenvalues, that of their products in pairs, and so on up to the determinant.
+
+    A symmetric matrix is positive semidefinite if none of these is negative, by Descartes's rule of signs.
+    """
+    entries, size = [entry for row in matrix for entry in row], len(matrix)
+    ring = Ring(entries)
+    tops, bottom = ring.cleared(entries)
+    rows = [[tops[i * size + j] + (i == j) * ring.variable for j in range(size)] for i in range(size)]
+    *_, determinant = leading_minors(rows)
+    (scale,) = ring.coefficients(bottom)
+    return [each / scale**order for order, each in enumerate(ring.coefficients(determinant)[-2::-1], 1)]
+
+
+def inverse_form(matrix: Matrix, vector: Vector) -> sp.Expr:
+    """vᵀ M⁻¹ v, for a positive definite matrix M."""
+    pencil = Pencil(matrix, matrix, vector)
+    return pencil.at(*pencil.form, 0)
+
+
 class Pencil:
     """For the matrix M(s) = s·first + (1 - s)·second, in which s is the ring's variable.
 

@@ -53,6 +53,21 @@ class _Overlap(NamedTuple):
         return weight * safe.exp((1 - s) * logs[CONTROLS] + s * logs[CASES]) * self.level**n
 
 
+def density_guide(variable: sp.Symbol, weighing: Continuous, *others: Continuous) -> Guide:
+    """Quadrature hints for integrals against the first density, from laws without symbols."""
+
+    def on_the_line(function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+        return safe.release(join(explore(lambda: function(variable), ()), Facts()))
+
+    def landmarks() -> tuple[sp.Expr, ...]:
+        return tuple(
+            safe.release(point) for law in (weighing, *others) for point in law.landmarks(_LANDMARK_MASSES)
+        )
+
+    points = explore(landmarks, ())[0].value or ()
+    return Guide(variable, on_the_line(weighing.density_at), on_the_line(weighing.cdf_at), points)
+
+
 class DensityPair(Pair[Continuous]):
     def path(self, order: Order) -> Path:
         return density_path(self.controls, self.cases, order)
@@ -60,17 +75,8 @@ class DensityPair(Pair[Continuous]):
     def guide(self, variable: sp.Symbol) -> Guide | None:
         if self.controls.free_symbols or self.cases.free_symbols:
             return None
-        laws = explore(lambda: self._laws, ())[0].value or (self.controls, self.cases)
-
-        def on_the_line(function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
-            return safe.release(join(explore(lambda: function(variable), ()), Facts()))
-
-        def landmarks() -> tuple[sp.Expr, ...]:
-            return tuple(safe.release(point) for law in laws for point in law.landmarks(_LANDMARK_MASSES))
-
-        points = explore(landmarks, ())[0].value or ()
-        return Guide(
-            variable, on_the_line(laws[CONTROLS].density_at), on_the_line(laws[CONTROLS].cdf_at), points
+        return density_guide(
+            variable, *(explore(lambda: self._laws, ())[0].value or (self.controls, self.cases))
         )
 
     @cached_property

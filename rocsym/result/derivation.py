@@ -23,7 +23,7 @@ Way = Callable[[], sp.Expr]
 def derive(
     defined: Way,
     conditions: Conditions,
-    recipe: Recipe,
+    recipe: Recipe | None,
     *,
     closed_ways: Sequence[Way] = (),
     definition: Step | None = None,
@@ -37,7 +37,7 @@ def derive(
     Args:
         defined: gives the value in the current case, with integrals over `X` where it needs them.
         conditions: what the laws require.
-        recipe: the call that is being made; it must take the option `closed`.
+        recipe: the call that is being made, if it can be made again; it must take the option `closed`.
         closed_ways: other ways to the value.
         definition: the first step.
         interior: what may be assumed without being stated.
