@@ -290,7 +290,7 @@ def branch(expr: sp.Expr) -> sp.Expr:
     args = [branch(arg) for arg in expr.args]
     if not any(arg.has(STEP) for arg in args):
         return expr if args == list(expr.args) else safe.build(expr, args)
-    if expr.is_Pow and args[0] == 0:
+    if expr.is_Pow and args[1].has(STEP) and known(args[0], ZERO):
         return sp.S.Zero if sign_near(args[1]) > 0 else decline()
     if isinstance(expr, sp.Abs):
         return sign_near(args[0]) * args[0]

@@ -1,24 +1,26 @@
 """Limits and series of a result in one symbol, from within its conditions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from itertools import zip_longest
+from math import factorial
 from numbers import Integral
 from typing import Any
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, answers, decline, known
+from rocsym.algebra.cases import Declined, answers, attempt, decline, known
 from rocsym.algebra.domains import smooth_where
+from rocsym.algebra.expansions import small
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.series import STEP, NoPowerSeries, vanishes
 from rocsym.algebra.substitution import Singular, Values, put, resolve, substitute_conditions
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.limits import limit_of, series_of, sign_of
-from rocsym.errors import ConditionError, DerivationError, ParameterError
+from rocsym.errors import ConditionError, DerivationError, ParameterError, RocsymError
 from rocsym.result.arguments import namesakes, read_argument, read_orders
 from rocsym.result.assembly import Formula, by_cases
 from rocsym.result.recipe import Recipe
@@ -65,6 +67,8 @@ class _Point:
     sides: tuple[int, ...]
     conditions: Conditions
     """Those of the place, and those on the other symbols."""
+    order: int = 0
+    """That of the series, if one is wanted."""
 
     def __str__(self) -> str:
         return f"{to_text(self.symbol)} → {to_text(self.place)}"
@@ -84,7 +88,7 @@ class _Point:
                 on_edge = _read_point(
                     self.result.substituted(there), self.symbol, put(self.place, there), None
                 )
-                own = replace(on_edge, sides=self.sides).derive(task, value)
+                own = replace(on_edge, sides=self.sides, order=self.order).derive(task, value)
             except ConditionError:
                 own = None
             if own is None or not set(own.conditions) <= set(
@@ -127,12 +131,39 @@ class _Point:
         try:
             return by_cases(in_a_case, self.conditions, interior)
         except (Declined, Singular) as declined:
-            # The definition may have a limit where the closed form hides it.
-            if (defined := self.result.by_definition()).expr != self.result.expr:
+            for other in self._other_forms():
                 with suppress(DerivationError):
-                    return replace(self, result=replace(defined, recipe=None))._inside(task, value, interior)
+                    return replace(self, result=replace(other, recipe=None))._inside(task, value, interior)
             reason = str(declined) or "no rule applies"
             raise DerivationError(f"could not establish the {task} as {self}, since {reason}") from None
+
+    def _other_forms(self) -> Iterator[Any]:
+        """The definition, which may show what a closed form hides, and Taylor's formula from the derivatives.
+
+        The second is for measures of laws, inside their conditions. The digits of a derivative show that it exists.
+        """
+        result, x, there = self.result, self.symbol, {self.symbol: self.place}
+        if result.recipe is None:
+            return
+        if (defined := result.by_definition()).expr != result.expr:
+            yield defined
+        if (
+            result.form == "closed"
+            or self.place.is_infinite
+            or all(step.rule != "definition" for step in result.record)
+        ):
+            return
+        with suppress(RocsymError):
+            own = (each for each in result.conditions if isinstance(each, Condition) and each.signs != REAL)
+            if any(known(put(each.expr, there), ZERO) for each in own):
+                return
+            values = [result.substituted(there).expr]
+            for _ in range(max(self.order, 1)):
+                result = result.diff(x)
+                (slope := result.substituted(there)).evalf(3)
+                values.append(slope.expr)
+            terms = (value * (x - self.place) ** n / factorial(n) for n, value in enumerate(values))
+            yield replace(self.result, expr=sp.Add(*terms, (x - self.place) ** (len(values) - 1) * small(x)))
 
     def _formulas(self) -> dict[int, sp.Expr]:
         place = safe.hold_awkward(resolve(self.place, {}))
@@ -145,10 +176,7 @@ class _Point:
             raise ConditionError(
                 f"{to_text(self.symbol)} takes whole steps, so it can only tend to infinity; use subs"
             )
-        broken = {
-            side: next((each for each in own if not self._holds(each, move)), None)
-            for side, move in moves.items()
-        }
+        broken = {side: self._broken(own, move) for side, move in moves.items()}
         if None not in broken.values():
             side = f" {_FROM[self.sides[0]]}" if len(self.sides) == 1 else ""
             why = " and ".join(dict.fromkeys(map(str, broken.values())))
@@ -160,13 +188,18 @@ class _Point:
             side: safe.replace(expr, {self.symbol: moves[side]}) for side in moves if broken[side] is None
         }
 
+    def _broken(self, conditions: list[AnyCondition], move: sp.Expr) -> AnyCondition | None:
+        """One that fails a small step away. There the others need not even be real."""
+        failed = next((each for each in conditions if attempt(self._holds, each, move) is False), None)
+        return failed or next((each for each in conditions if not self._holds(each, move)), None)
+
     def _holds(self, condition: AnyCondition, move: sp.Expr) -> bool:
         if isinstance(condition, AnyOf):
             if any(self._holds(option, move) for option in condition.options if not option.integer):
                 return True
-            return any(option.integer for option in condition.options) and decline(
-                f"it holds on one side only if {condition}"
-            )
+            if any(option.integer and self.symbol not in option.free_symbols for option in condition.options):
+                decline(f"the sides that are open depend on {condition}; choose one with side")
+            return False
         if not isinstance(condition, Condition) or condition.signs == REAL:
             return True
         return (
@@ -241,7 +274,7 @@ def series(result: Any, symbol: object, at: object, order: object) -> Any:
     point = _read_point(result, symbol, at, None)
     if not isinstance(order, Integral) or not 0 <= (count := int(order)) <= _HIGHEST_ORDER:
         raise ParameterError(f"order must be a whole number from 0 to {_HIGHEST_ORDER}, not {order!r}")
-    x, place = point.symbol, point.place
+    x, place, point = point.symbol, point.place, replace(point, order=count)
     if place.has(sp.Piecewise):
         raise ParameterError("the point of a series must be one formula, without cases")
 

@@ -130,6 +130,12 @@ def test_a_series_is_right_but_for_its_order(formula, point, reference):
         assert abs(mp.mpf(value) - reference(mp.mpf(near))) < 50 * step**4
 
 
+def test_a_measure_with_a_derivative_is_continuous():
+    overlap = mp.quad(lambda x: min(mp.npdf(x), mp.sech((x - 1) / 2) ** 2 / 4), mp.linspace(-12, 12, 97))
+    distance = rs.total_variation(N(0, 1), rs.Logistic(m, 1)).limit(m, 1)
+    assert float(distance.evalf(6)) == pytest.approx(float(1 - overlap), abs=1e-5)
+
+
 def test_the_series_of_a_root():
     # The AUC is 1/2 + m/6 - m³/180 + …, which is inverted by hand.
     shift = area(rs.Logistic(0, 1), rs.Logistic(m, 1)).solve(m, u).series(u, HALF)
