@@ -5,7 +5,7 @@ likelihood in large samples, Σ is the inverse of the Fisher information (van de
 chapters 3 and 5).
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -34,7 +34,7 @@ from rocsym.distributions.joint_matrices import (
 from rocsym.errors import ConditionError, ParameterError, PrecisionError
 from rocsym.measures.information import independent_blocks, information
 from rocsym.pairs import require_law
-from rocsym.result import Result
+from rocsym.result import Recipe, Result
 from rocsym.result.arguments import namesakes, read_orders
 from rocsym.result.assembly import conditions_for
 from rocsym.symbolic.conditions import NONNEGATIVE, ZERO, Condition, Conditions, merged
@@ -42,7 +42,8 @@ from rocsym.symbolic.text import to_text
 
 Item = TypeVar("Item", Law, Result)
 
-_POINTS, _DIGITS = 20, (3, 30)
+_POINTS, _DIGITS = 20, (10, 30)
+_SINGULAR = "the Fisher information is singular"
 _SEMIDEFINITE = "the covariance must be positive semidefinite"
 
 
@@ -110,7 +111,12 @@ def _combined(
     first, *others = (measure.diff(symbol) for symbol in symbols)
     others = [replace(each, record=each.record[-2:]) for each in others]
     gradient = [replace(each, label=f"g_{place}") for place, each in enumerate((first, *others), 1)]
-    return gradient[0].then(rule, form, *gradient[1:], *entries)
+    return _of_parts(rule, form, *gradient, *entries, closed=True)
+
+
+def _of_parts(rule: str, form: partial, *parts: Result, closed: bool) -> Result:
+    """Unlike other functions of results, it takes no limit where it is singular: the method fails there."""
+    return replace(parts[0].then(rule, form, *parts[1:]), recipe=Recipe(_of_parts, (rule, form, *parts)))
 
 
 def _upper_triangle(size: int) -> list[tuple[int, int]]:
@@ -131,13 +137,31 @@ def _delta_form(size: int, *parts: sp.Expr) -> sp.Expr:
     return sp.Add(*(parts[i] * covariance[i][j] * parts[j] for i in range(size) for j in range(size)))
 
 
+def _eliminated(method: Callable[..., list[sp.Expr]], matrix: Matrix) -> list[sp.Expr]:
+    """What the method makes of a matrix. If that is too long to multiply out, each entry stands as a letter."""
+    with suppress(ParameterError):
+        return method(matrix)
+    letters = {entry: sp.Dummy() for row in matrix for entry in row if not entry.is_Rational}
+    found = method(tuple(tuple(letters.get(entry, entry) for entry in row) for row in matrix))
+    return [safe.replace(each, {letter: entry for entry, letter in letters.items()}) for each in found]
+
+
+def _pivots(matrix: Matrix) -> list[sp.Expr]:
+    """For each parameter, the information that is left when those before it are estimated too."""
+    return list(pivots(matrix))
+
+
 def _inverse_form(size: int, *parts: sp.Expr) -> sp.Expr:
     """The gradient goes in last, so that its long formulas are not multiplied out."""
     matrix, slots = _mirrored(size, [*map(safe.release, parts[size:])]), [sp.Dummy() for _ in range(size)]
-    forms = (
-        inverse_form(part(matrix, group), tuple(slots[at] for at in group)) for group in linked_groups(matrix)
-    )
-    return safe.replace(sp.Add(*map(factored, forms)), dict(zip(slots, parts, strict=False)))
+
+    def form(group: list[int], block: Matrix) -> list[sp.Expr]:
+        if 0 in _pivots(block):
+            raise ConditionError(f"{_SINGULAR} at these values")
+        return [factored(inverse_form(block, tuple(slots[place] for place in group)))]
+
+    forms = (_eliminated(partial(form, group), part(matrix, group))[0] for group in linked_groups(matrix))
+    return safe.replace(sp.Add(*forms), dict(zip(slots, parts, strict=False)))
 
 
 def _where_regular(symbols: Sequence[sp.Symbol], triangle: Sequence[Result], given: Conditions) -> Conditions:
@@ -151,16 +175,15 @@ def _where_regular(symbols: Sequence[sp.Symbol], triangle: Sequence[Result], giv
         return _is_lost(pivot / whole, merged(given, answers()), guides)
 
     def check() -> None:
-        # Each pivot is the information on one parameter that is left when those before it are estimated too.
         matrix = _mirrored(len(symbols), [resolve(entry.expr, {}) for entry in triangle])
         for group in linked_groups(matrix):
-            for place, pivot in zip(group, pivots(part(matrix, group)), strict=False):
+            for place, pivot in zip(group, _eliminated(_pivots, part(matrix, group)), strict=False):
                 if vanishes(pivot, matrix[place][place]):
                     *before, name = (to_text(symbols[at]) for at in group if at <= place)
                     fault = (
                         f"cannot tell {name} from {', '.join(before)}" if before else f"say nothing of {name}"
                     )
-                    raise ConditionError(f"the Fisher information is singular: the samples {fault}")
+                    raise ConditionError(f"{_SINGULAR}: the samples {fault}")
 
     conditions = conditions_for(check, given)
     for each in conditions:
@@ -170,8 +193,8 @@ def _where_regular(symbols: Sequence[sp.Symbol], triangle: Sequence[Result], giv
 
 
 def _is_lost(share: sp.Expr, conditions: Conditions, guides: tuple) -> bool:
-    """Whether a share of the information is 0 to many digits at a general point. No algebra shows that of integrals."""
-    if share.is_rational_function() and share.free_symbols:
+    """Whether a share of the information is 0 to many digits at a general point. Algebra may not show that."""
+    if share.is_Rational:
         return False
     points = [each for each in sample_points(conditions, _POINTS) if len({0, *each.values()}) > len(each)]
     if not points:

@@ -99,6 +99,22 @@ def test_samples_add_their_information_and_other_symbols_are_known():
     assert "n > 0" in map(str, variance.conditions)
 
 
+def test_a_matrix_that_is_too_long_to_multiply_out():
+    law = rs.Mixture([(w, rs.Binomial(4, a)), (1 - w, rs.Binomial(4, b))])
+    variance, at = rs.mle_variance(a, [(law, 1)]), {a: 0.2, b: 0.7, w: 0.5}
+    masses = sp.Matrix(
+        [
+            sp.binomial(4, k) * (w * a**k * (1 - a) ** (4 - k) + (1 - w) * b**k * (1 - b) ** (4 - k))
+            for k in range(5)
+        ]
+    )
+    slopes = masses.jacobian([a, b, w]).subs(at)
+    information = slopes.T * sp.diag(*masses.subs(at)).inv() * slopes
+    assert float(variance.subs(at)) == pytest.approx(float(information.inv()[0, 0]))
+    with pytest.raises(rs.ConditionError, match="singular"):
+        variance.subs(at | {b: 0.2})
+
+
 def test_a_kink_that_moves_and_a_namesake():
     mode = sp.Symbol("c", positive=True)
     assert rs.mle_variance(mode, [(rs.Triangular(0, c, 1), 1)]).expr == mode * (1 - mode)
