@@ -10,17 +10,29 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, attempt, briefly, facts, signs
+from rocsym.algebra.cases import (
+    Declined,
+    attempt,
+    between,
+    briefly,
+    decline,
+    facts,
+    gap,
+    known,
+    known_equal,
+    signs,
+)
 from rocsym.algebra.continuity import breaks
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.limits import allowed_moves, common_value
 from rocsym.algebra.series import STEP, branch, coefficients, limit_near
 from rocsym.algebra.slopes import BINDERS, STEPS, WITH_CASES, OnBoundary, end_reached, side_of, slope
 from rocsym.algebra.substitution import Singular, holds, resolve
+from rocsym.algebra.tidy import tidy
 from rocsym.errors import ConditionError, DerivationError
-from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, ZERO, Condition, Conditions
+from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Condition, Conditions
 from rocsym.symbolic.discrete import Summand
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.implicit import Root, integral
 from rocsym.symbolic.text import to_text
 
 _EFFORT = 2000
@@ -131,6 +143,11 @@ def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp
     # On a boundary that is not solved for a symbol, series seldom succeed, and grow fast.
     with suppress(Declined, OnBoundary), briefly(_EFFORT if facts().is_solved else _EFFORT / 10):
         moves = allowed_moves(symbol, symbol, conditions)
+        if (
+            expr.has(sp.Integral)
+            and (common := attempt(_where_integrals_meet, expr, symbol, conditions)) is not None
+        ):
+            return common
         sides = [_value_and_slope(_solved(safe.replace(expr, move))) for move in moves]
         height = common_value([*own, *(limit for limit, _ in sides)])
         is_continuous = height is not None and not height.is_infinite
@@ -141,6 +158,31 @@ def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp
             fault = "has a kink" if is_continuous else "jumps"
             raise ConditionError(f"the formula {fault} there, and has no derivative in {to_text(symbol)}")
     raise ConditionError(f"two cases meet there, and no common derivative in {to_text(symbol)} was found")
+
+
+def _where_integrals_meet(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.Expr:
+    """The slope, if the formula of each side is smooth at the boundary too, and all come to the same integrals."""
+    values, slopes = [_value(expr)], []
+    for move in allowed_moves(symbol, symbol, conditions):
+        values.append(safe.replace(branch(safe.replace(expr, move)), {STEP: sp.S.Zero}))
+        _require_smooth(values[-1], symbol, ())
+        slopes.append(slope(values[-1], {symbol: sp.S.One}))
+    values, slopes = ([_spelled_alike(_solved(each)) for each in group] for group in (values, slopes))
+    agree = all(tidy(each - group[0]) == 0 for group in (values, slopes) for each in group[1:])
+    return slopes[0] if agree and slopes else decline()
+
+
+def _spelled_alike(expr: sp.Expr) -> sp.Expr:
+    """The expression with tidy integrands, and without the integrals over a single point."""
+
+    def spelled(body: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+        if known_equal(low, high):
+            return sp.S.Zero
+        with between(x, *((low, high) if known(gap(low, high), POSITIVE) else (-sp.oo, sp.oo))):
+            return integral(tidy(body), x, low, high)
+
+    single = (each for each in expr.atoms(sp.Integral) if len(each.limits) == 1)
+    return safe.replace(expr, {each: spelled(each.function, *each.limits[0]) for each in single})
 
 
 def _solved(expr: sp.Expr) -> sp.Expr:

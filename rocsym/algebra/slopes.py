@@ -258,6 +258,8 @@ def _of_root(root: Root, rates: Rates) -> sp.Expr:
 
 
 def _of_integral(body: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates: Rates) -> sp.Expr:
+    if low == high:
+        return sp.S.Zero
     speeds = {end: slope(end, rates) for end in (low, high)}
     moving = [end for end, speed in speeds.items() if speed != 0]
     troubles = [each.expr for node in _operations(body, x) for each in smooth_where(node) or ()]
@@ -269,6 +271,9 @@ def _of_integral(body: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates
             return sp.Add(*(_of_integral(*part, rates) for part in _cut(body, node, x, low, high, rates)))
     singular = [end for end in speeds if not end.is_infinite and _is_singular(troubles, x, end, rates)]
     is_carried = not set(singular).isdisjoint(moving)
+    at_ends = ((1 if end == high else -1) * speeds[end] * _at(body, x, end) for end in moving)
+    if known(gap(low, high), ZERO):
+        return sp.Add(*at_ends)
     with between(x, *reach):
         _require_no_hidden_jump(body, x, rates)
         if is_carried:
@@ -276,7 +281,6 @@ def _of_integral(body: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates
             change = _neat(slope(body, {**rates, x: speed}) + speed.diff(x) * body)
         else:
             change = _neat(slope(body, rates))
-    at_ends = ((1 if end == high else -1) * speeds[end] * _at(body, x, end) for end in moving)
     return sp.Add(
         *(() if is_carried else at_ends),
         *(integral(part, x, low, high) for part in _apart(change, x) if part != 0),
@@ -305,6 +309,10 @@ def _reach(
     body: sp.Expr, troubles: list[sp.Expr], x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates: Rates
 ) -> tuple[sp.Expr, sp.Expr] | None:
     """A range that holds x, or None if the limits run downward. Their order opens cases only where it matters."""
+    if known(gap(low, high), ZERO):
+        if body.has(*WITH_CASES) or _is_singular(troubles, x, low, rates):
+            raise OnBoundary
+        return low, high
     if not known(gap(low, high), NONNEGATIVE) and not body.has(*WITH_CASES):
         with between(x, -sp.oo, sp.oo):
             if all(known(each, NONZERO) for each in troubles if _moves(each, rates)):

@@ -167,6 +167,16 @@ def test_a_series_whose_own_terms_die_before_those_of_its_derivative():
     assert float(slope) == pytest.approx(float(mp.ncdf(1) - 0.5))
 
 
+def test_where_two_cases_with_integrals_meet():
+    other = rs.Mixture([(1, rs.Laplace(0, 1)), (1, N(1, 1))])
+
+    def weighted(t):
+        return -mp.sign(t) * mp.exp(-abs(t)) / 2 * mp.log(mp.exp(-abs(t)) / 4 + mp.npdf(t, 1) / 2)
+
+    slope = rs.kl_divergence(rs.Laplace(a, 1), other).diff(a).subs(a=0)
+    assert float(slope) == pytest.approx(float(mp.quad(weighted, LINE)))
+
+
 def test_a_root_inside_its_bracket_has_no_cases():
     slope = rs.Mixture([(1, rs.Exponential(1)), (1, rs.Exponential(a))]).quantile(0.3).diff(a)
     assert not slope.expr.has(sp.Piecewise) and list(map(str, slope.conditions)) == ["a > 0"]
