@@ -119,6 +119,11 @@ def _at(function: sp.Expr, centre: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
     return safe.hold_awkward(tidy(safe.replace(function, centre)))
 
 
+def effort_of_derivative(expr: sp.Expr) -> float:
+    """An integral costs far more than its size shows, since its sign is found by quadrature."""
+    return size(expr) / 10 * (1 + 10 * bool(expr.has(sp.Integral, sp.Sum)))
+
+
 def _taylor(function: sp.Expr, argument: Series) -> Series:
     """A function of `_ARGUMENT` at a series."""
     return _composed(function, {_ARGUMENT: argument})
@@ -141,6 +146,7 @@ def _composed(function: sp.Expr, arguments: dict[sp.Symbol, Series]) -> Series:
                 power = small if power.terms == {0: 1} else power * small
                 if min(power.terms, default=order) >= order:
                     break
+                spend(effort_of_derivative(slope))
                 slope = slope.diff(slot) / n
                 terms.append(decline() if slope.has(sp.Derivative) else (slope, power))
     return reduce(Series.__add__, (power.times(_at(slope, centre)) for slope, power in terms))

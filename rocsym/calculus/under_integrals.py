@@ -31,8 +31,7 @@ from rocsym.algebra.continuity import operations_on
 from rocsym.algebra.expansions import Accrued, Large, small
 from rocsym.algebra.powers import absolute, real_power
 from rocsym.algebra.rational import factored
-from rocsym.algebra.series import STEP, sign_near
-from rocsym.algebra.sums import size
+from rocsym.algebra.series import STEP, effort_of_derivative, sign_near
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.domination import (
@@ -92,7 +91,7 @@ def _coefficient(node: sp.Expr, n: int) -> tuple[sp.Expr, sp.Expr]:
     """The n-th coefficient, and the integrand's n-th derivative over n!."""
     body, over = _between_fixed_ends(*body_and_span(node))
     slope = _coefficient(node, n - 1)[1].diff(STEP) / n if n else body
-    spend(size(slope) / 10)
+    spend(effort_of_derivative(slope))
     if slope.has(sp.Derivative):
         decline()
     if not n and not is_smooth(body, over):

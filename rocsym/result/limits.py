@@ -160,7 +160,12 @@ class _Point:
             values = [result.substituted(there).expr]
             for _ in range(max(self.order, 1)):
                 result = result.diff(x)
-                (slope := result.substituted(there)).evalf(3)
+                slope = result.substituted(there)
+                if self.order > 1 and any(
+                    each.function.has(sp.Integral) for each in slope.expr.atoms(sp.Integral)
+                ):
+                    return  # each double integral takes seconds
+                slope.evalf(3)
                 values.append(slope.expr)
             terms = (value * (x - self.place) ** n / factorial(n) for n, value in enumerate(values))
             yield replace(self.result, expr=sp.Add(*terms, (x - self.place) ** (len(values) - 1) * small(x)))
