@@ -475,7 +475,7 @@ def _near(chain, symbol, to, point, step):
             raise Unchecked from None
         if near != far and not abs(near - far) <= 1e-12 * max(abs(near), 1e-3):
             raise Unchecked  # a pole, or a slow approach
-        found.append(near if abs(near) > abs(far) / 10 else mp.zero)
+        found.append(near if abs(near) >= abs(far) / 10 else mp.zero)
     if not found:
         raise Unchecked  # the other symbols may be on an edge that is reached only in the limit
     if found[0] != found[-1] and not abs(found[0] - found[-1]) <= 1e-12 * max(abs(found[0]), 1e-3):
