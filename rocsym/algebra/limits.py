@@ -169,7 +169,8 @@ def _from_both_sides(
     """The limit across the surface in the current case, and the formula on each side of it."""
     try:
         branches = [branch(safe.replace(expr, move)) for move in allowed_moves(symbol, place, conditions)]
-        limit = common_value([tidy(limit_near(each)) for each in branches])
+        # Leading terms only: generated code asks this on every singular surface of a formula.
+        limit = common_value([tidy(limit_near(each, depths=[1])) for each in branches])
     except Declined:
         return None
     return None if limit is None else (limit, branches)

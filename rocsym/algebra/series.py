@@ -9,7 +9,7 @@ Each coefficient that is divided by, or that chooses a branch, is asked for its 
 derivation say for which values of the other symbols the series holds.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -237,13 +237,16 @@ def powers_below(expr: sp.Expr, order: int) -> dict[int, sp.Expr]:
 
 
 def _by_asymptotics(
-    question: Callable[[Approach, sp.Expr], Answer], expr: sp.Expr, beyond: int = 0
+    question: Callable[[Approach, sp.Expr], Answer],
+    expr: sp.Expr,
+    beyond: int = 0,
+    depths: Sequence[int] = _DEPTHS,
 ) -> Answer:
     with between(STEP, sp.S.Zero, sp.oo):
-        for depth in _DEPTHS[:-1]:
+        for depth in depths[:-1]:
             if (found := attempt(question, Approach(STEP, sp.S.Zero, 1, beyond + depth), expr)) is not None:
                 return found
-        return question(Approach(STEP, sp.S.Zero, 1, beyond + _DEPTHS[-1]), expr)
+        return question(Approach(STEP, sp.S.Zero, 1, beyond + depths[-1]), expr)
 
 
 def sign_near(expr: sp.Expr) -> int:
@@ -255,8 +258,8 @@ def sign_near(expr: sp.Expr) -> int:
     return _by_asymptotics(Approach.sign, expr) if side is None else side
 
 
-def limit_near(expr: sp.Expr) -> sp.Expr:
-    """The limit as the step falls to zero.
+def limit_near(expr: sp.Expr, depths: Sequence[int] = _DEPTHS) -> sp.Expr:
+    """The limit as the step falls to zero. Where it has no power series, so many terms of an expansion are tried.
 
     >>> from rocsym.algebra.cases import explore
     >>> explore(lambda: limit_near((sp.exp(STEP) - 1 - STEP) / sp.sin(STEP) ** 2), ())[0].value
@@ -266,7 +269,7 @@ def limit_near(expr: sp.Expr) -> sp.Expr:
     if not expr.has(STEP):
         return expr
     limit = attempt(_read, expr, lambda found: sign(found[n]) * sp.oo if (n := found.lowest(0)) else found[0])
-    return _by_asymptotics(Approach.limit, expr) if limit is None else limit
+    return _by_asymptotics(Approach.limit, expr, depths=depths) if limit is None else limit
 
 
 def holds_near(condition: sp.Basic) -> bool:

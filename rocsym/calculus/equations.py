@@ -26,12 +26,12 @@ from rocsym.algebra.cases import (
     known,
     note,
 )
-from rocsym.algebra.derivatives import derivative
 from rocsym.algebra.inversion import undone
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
+from rocsym.calculus.derivatives import derivative
 from rocsym.calculus.monotone import Run, runs_by_slope, sign_runs, slope_of
 from rocsym.calculus.trends import is_monotone, trend
 from rocsym.errors import ConditionError, PrecisionError

@@ -236,6 +236,7 @@ class Rounding:
             rest, roundings = self._by_relative_errors(term), _LIBRARY_ROUNDINGS
         if routine and routine.is_doubtful and self.unit == DOUBLE:
             rest = where(routine.is_doubtful(*term.args, term), inf, rest)
+            risk = Risk.MAGNIFIED
         if is_never_zero and rest != ZERO and self.unit == DOUBLE:
             rest += _UNDERFLOW
         return Error(roundings, rest, risk)

@@ -11,7 +11,6 @@ import sympy as sp
 from rocsym import codegen, numeric
 from rocsym.algebra import safe
 from rocsym.algebra.cases import MOST_CASES, Declined
-from rocsym.algebra.derivatives import derivative
 from rocsym.algebra.limits import limit_at
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import (
@@ -23,6 +22,7 @@ from rocsym.algebra.substitution import (
     restricted,
     substitute_conditions,
 )
+from rocsym.calculus.derivatives import derivative
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
 from rocsym.result import limits
 from rocsym.result.arguments import (

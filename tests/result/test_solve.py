@@ -114,6 +114,11 @@ def test_what_the_target_must_meet_is_a_condition():
             spread.subs(u=outside)
 
 
+def test_the_slope_of_a_solution_where_its_cases_meet():
+    """Near 0 the AUC of a logistic shift m is 1/2 + m/6."""
+    assert area(rs.Logistic(0, 1), rs.Logistic(m, 1)).solve(m, u).diff(u).subs(u=0.5).expr == 6
+
+
 def test_one_measure_as_a_function_of_another():
     curve = rs.roc(rs.Logistic(0, 1), rs.Logistic(m, 1))
     by_area = pickle.loads(pickle.dumps(rs.dinegentropy(curve, base=sp.E).subs(m, rs.auc(curve).solve(m, u))))

@@ -25,10 +25,11 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.continuity import breaks
 from rocsym.algebra.domains import smooth_where
 from rocsym.algebra.limits import allowed_moves, common_value
-from rocsym.algebra.series import STEP, branch, coefficients, limit_near
+from rocsym.algebra.series import STEP, NoPowerSeries, branch, coefficients, limit_near
 from rocsym.algebra.slopes import BINDERS, STEPS, WITH_CASES, OnBoundary, end_reached, side_of, slope
 from rocsym.algebra.substitution import Singular, holds, resolve
 from rocsym.algebra.tidy import tidy
+from rocsym.calculus.limits import series_of
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Condition, Conditions
 from rocsym.symbolic.discrete import Summand
@@ -191,6 +192,9 @@ def _solved(expr: sp.Expr) -> sp.Expr:
 
 def _value_and_slope(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """Both as the step falls to zero. By the mean value theorem, the limit of the slope is the one-sided slope."""
+    with suppress(Declined, NoPowerSeries):
+        if expr.has(Root) and min(terms := series_of(expr, 2), default=0) >= 0:
+            return terms.get(0, sp.S.Zero), terms.get(1, sp.S.Zero)
     if found := attempt(coefficients, expr, 2):
         return found[0], found[1]
     limit = limit_near(expr)
