@@ -123,5 +123,6 @@ def smooth_where(node: sp.Expr) -> list[Condition] | None:
         return [Condition(part, POSITIVE) for part in parts(*node.args)]
     if isinstance(node, SpecialFunction) and (node.edges or isinstance(node, Probability)):
         is_plain = all(isinstance(arg, sp.Expr) for arg in node.args)
-        return [Condition(distance, POSITIVE) for distance in _inside_edges(node)] if is_plain else None
+        positives = [*_inside_edges(node), *node.args[node.positive]] if is_plain else []
+        return [Condition(each, POSITIVE) for each in positives] if is_plain else None
     return None

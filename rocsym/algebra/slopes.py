@@ -209,6 +209,7 @@ def _of_sum(term: sp.Expr, index: sp.Symbol, low: sp.Expr, high: sp.Expr, rates:
             "the sum may jump at any of infinitely many places, so it was not differentiated"
         )
     with between(index, low - sp.S.Half, high + sp.S.Half):
+        _require_steady_ends(term, [end for end in ends(index, low, high) if end.end.is_infinite], rates)
         change = slope(term, rates)
     if change == 0:
         return change
@@ -276,6 +277,7 @@ def _of_integral(body: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, rates
         return sp.Add(*at_ends)
     with between(x, *reach):
         _require_no_hidden_jump(body, x, rates)
+        _require_steady_ends(body, [end for end in ends(x, low, high) if end.end not in moving], rates)
         if is_carried:
             speed = _carried(x, speeds)
             change = _neat(slope(body, {**rates, x: speed}) + speed.diff(x) * body)
@@ -375,6 +377,35 @@ def _is_singular(troubles: list[sp.Expr], x: sp.Symbol, end: sp.Expr, rates: Rat
     if any(_moves(value, rates) and not _is_bound(value) and is_zero(value) for value in finite):
         raise OnBoundary
     return any(value == 0 or value.has(sp.nan, sp.zoo) for value in values)
+
+
+def _require_steady_ends(body: sp.Expr, approaches: list[Approach], rates: Rates) -> None:
+    """A term that leads at an end must not vanish, as a² does in exp(-a²x) or in 1/(a² + x²).
+
+    The integrand then changes on ever larger or smaller scales, which its derivative at that point does not show.
+    """
+    for end in approaches:
+        for node in _operations(body, end.x):
+            is_polynomial = node.is_Add or node.is_Mul or (node.is_Pow and smooth_where(node) == [])
+            for arg in () if is_polynomial else (each for each in node.args if isinstance(each, sp.Expr)):
+                is_pole = any(need.expr == arg for need in smooth_where(node) or ())
+                for weight in _leading_weights(arg, end, rates, floor=not is_pole):
+                    side_of(weight, rates)
+
+
+def _leading_weights(total: sp.Expr, end: Approach, rates: Rates, floor: bool) -> Iterator[sp.Expr]:
+    """The moving factors that may be zero, of terms which may outgrow the others, and with a `floor`, 1 too."""
+    constant, rest = total.as_independent(end.x, as_Add=True)
+    terms = [
+        (constant, sp.S.One),
+        *(each.as_independent(end.x, as_Add=False) for each in sp.Add.make_args(rest)),
+    ]
+    for weight, shape in terms if rest != 0 else ():
+        if _moves(weight, rates) and not _is_bound(weight) and 0 in signs(weight):
+            others = [other for factor, other in terms if other != shape and known(factor, NONZERO)]
+            ratios = (attempt(end.limit, shape / other) for other in [sp.S.One] * floor + others)
+            if all(each is None or each.is_infinite for each in ratios):
+                yield weight
 
 
 def _require_no_hidden_jump(expr: sp.Expr, x: sp.Symbol, rates: Rates, is_bare: bool = True) -> None:

@@ -29,6 +29,7 @@ from rocsym.algebra.series import STEP, NoPowerSeries, branch, coefficients, lim
 from rocsym.algebra.slopes import BINDERS, STEPS, WITH_CASES, OnBoundary, end_reached, side_of, slope
 from rocsym.algebra.substitution import Singular, holds, resolve
 from rocsym.algebra.tidy import tidy
+from rocsym.calculus.domination import body_and_span
 from rocsym.calculus.limits import series_of
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Condition, Conditions
@@ -144,13 +145,11 @@ def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp
     # On a boundary that is not solved for a symbol, series seldom succeed, and grow fast.
     with suppress(Declined, OnBoundary), briefly(_EFFORT if facts().is_solved else _EFFORT / 10):
         moves = allowed_moves(symbol, symbol, conditions)
-        if (
-            expr.has(sp.Integral)
-            and (common := attempt(_where_integrals_meet, expr, symbol, conditions)) is not None
-        ):
-            return common
+        with suppress(Declined, OnBoundary):
+            if expr.has(sp.Integral):
+                return _where_integrals_meet(expr, symbol, conditions)
         sides = [_value_and_slope(_solved(safe.replace(expr, move))) for move in moves]
-        height = common_value([*own, *(limit for limit, _ in sides)])
+        height = common_value([*map(_as_series_write_it, own), *(limit for limit, _ in sides)])
         is_continuous = height is not None and not height.is_infinite
         slopes = [rate * move[symbol].diff(STEP) for (_, rate), move in zip(sides, moves, strict=True)]
         if is_continuous and (common := common_value(slopes)) is not None:
@@ -159,6 +158,16 @@ def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp
             fault = "has a kink" if is_continuous else "jumps"
             raise ConditionError(f"the formula {fault} there, and has no derivative in {to_text(symbol)}")
     raise ConditionError(f"two cases meet there, and no common derivative in {to_text(symbol)} was found")
+
+
+def _as_series_write_it(value: sp.Expr) -> sp.Expr:
+    """With its integrals closed where the rules can, so that it is seen to equal the limits from both sides."""
+    spans = {
+        each: body_and_span(each)
+        for each in value.atoms(sp.Integral)
+        if each.free_symbols <= value.free_symbols
+    }
+    return safe.replace(value, {each: over.total(body) for each, (body, over) in spans.items()})
 
 
 def _where_integrals_meet(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp.Expr:
@@ -193,7 +202,7 @@ def _solved(expr: sp.Expr) -> sp.Expr:
 def _value_and_slope(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """Both as the step falls to zero. By the mean value theorem, the limit of the slope is the one-sided slope."""
     with suppress(Declined, NoPowerSeries):
-        if expr.has(Root) and min(terms := series_of(expr, 2), default=0) >= 0:
+        if expr.has(*BINDERS) and min(terms := series_of(expr, 2), default=0) >= 0:
             return terms.get(0, sp.S.Zero), terms.get(1, sp.S.Zero)
     if found := attempt(coefficients, expr, 2):
         return found[0], found[1]

@@ -6,7 +6,7 @@ it, as those of exp(-h·x) do, so a convergence that is found is uniform in the 
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 import sympy as sp
@@ -20,6 +20,7 @@ from rocsym.algebra.cases import (
     between,
     briefly,
     decline,
+    gap,
     known,
     signs,
     unrecorded,
@@ -65,6 +66,8 @@ class Span:
 
     def total(self, body: sp.Expr) -> sp.Expr:
         """The integral or the sum, in closed form if the rules find one."""
+        if not self.is_whole and known(gap(self.high, self.low), POSITIVE):
+            return -replace(self, low=self.high, high=self.low).total(body)
         with self.inside():
             factor, body = tidy(body).as_independent(self.x, as_Add=False)
         if factor == 0:

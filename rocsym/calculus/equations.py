@@ -120,7 +120,7 @@ class Equation:
             is_zero(gap(end, self.target)) for end in ends if end is not None
         ):
             raise ConditionError(
-                "the target is the least or the greatest value, which a whole stretch may have"
+                "the target must lie strictly between the extreme values, which a whole stretch may have"
             )
         if not all(
             is_below(*pair) for pair in ((least, self.target), (self.target, most)) if None not in pair
@@ -197,9 +197,11 @@ class Equation:
                 crossings(slope, None, x, low, high)
                 (side,) = signs_at(slope, x, [(low + high) / 2])
                 return self._on(Run(self.low, self.high, side)) if side else decline()
-            found = crossings(safe.release(self.formula - self.target), slope, x, low, high)
-        except (Declined, ConditionError, PrecisionError):
-            decline(self._survey())
+            zeros = [end for end in (low, high) if self.is_solved_by(end)]
+            found = crossings(safe.release(self.formula - self.target), slope, x, low, high, zeros)
+        except (Declined, ConditionError, PrecisionError) as error:
+            is_narrow = known(abs(low + high) - 4 * (high - low), POSITIVE)
+            decline(f"its solutions could not be counted ({error})" if is_narrow else self._survey())
         if len(found) == 1:
             return [self._solution(Run(self.low, self.high, found[0][2]))]
         return [Solution(side * (self.formula - self.target), x, left, right) for left, right, side in found]
@@ -216,8 +218,10 @@ class Equation:
                 f"{unknown}, and a search found no solution there; give a finite range as between=(low, high)"
             )
         ranges = " or ".join(f"between=({_about(left)}, {_about(right)})" for left, right in cells)
-        count = "one solution" if len(cells) == 1 else f"{len(cells)} solutions"
-        return f"{unknown}. A search found {count}, but there may be more; ask for it with {ranges}"
+        count = "once" if len(cells) == 1 else f"{len(cells)} times"
+        return (
+            f"{unknown}. A search saw it pass the target {count}, and may have missed more; ask with {ranges}"
+        )
 
 
 def _with_one_exponential(slope: sp.Expr) -> sp.Expr:

@@ -13,6 +13,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, between, bound_variables, known, remembered, sign, signs
+from rocsym.algebra.continuity import breaks, operations_on
 from rocsym.algebra.facts import signs_of_product, signs_of_sum
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
@@ -120,11 +121,17 @@ def _of_law(function: Probability | Quantile, place: int, x: sp.Symbol) -> Signs
     return shift if isinstance(function, Quantile) else signs_of_product([shift, mirrored(own)])
 
 
+def _may_have_a_pole(body: sp.Expr, x: sp.Symbol) -> bool:
+    """Under a sum, an integral or a root, where the range of x has not been cut at the poles."""
+    nodes = operations_on(x, body.args[0] if isinstance(body, Summand) else body)
+    return not all(known(each, NONZERO) for node in nodes for each in breaks(node) or () if each.has(x))
+
+
 def _of_root(root: Root, x: sp.Symbol) -> Signs:
     """The zero of a rising function falls as the function rises."""
     function, unknown, low, high = root.args
     with between(unknown, low, high):
-        inside = mirrored(trend(function, x))
+        inside = REAL if _may_have_a_pole(function, x) else mirrored(trend(function, x))
     return inside if isinstance(root, Solution) else inside | _by_parts(low, x) | _by_parts(high, x) | ZERO
 
 
@@ -148,6 +155,8 @@ def _by_leibniz(total: sp.Integral | sp.Sum, x: sp.Symbol) -> Signs:
                 return REAL
             ends += [trend(high, x), mirrored(trend(low, x))]
             ranges.enter_context(between(variable, low - margin, high + margin))
+        if _may_have_a_pole(total.function, x):
+            return REAL
         heights = signs(total.function) | ZERO
         return signs_of_sum([trend(total.function, x), *(signs_of_product([heights, end]) for end in ends)])
 

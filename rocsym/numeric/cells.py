@@ -56,11 +56,16 @@ def signs_at(expr: sp.Expr, x: sp.Symbol, points: Sequence[sp.Expr]) -> Iterator
 
 
 def crossings(
-    expr: sp.Expr, slope: sp.Expr | None, x: sp.Symbol, low: sp.Expr, high: sp.Expr
+    expr: sp.Expr,
+    slope: sp.Expr | None,
+    x: sp.Symbol,
+    low: sp.Expr,
+    high: sp.Expr,
+    zeros: Sequence[sp.Expr] = (),
 ) -> list[Crossing]:
     """Every zero strictly between the ends. Without a `slope` there must be none. Else it raises `PrecisionError`.
 
-    A zero that cannot be told from an end is taken to be that end, which the caller must settle.
+    `zeros` lists the ends at which the function is known to vanish.
 
     >>> a = sp.Symbol("a")
     >>> [side for _, _, side in crossings(sp.gamma(a) - 2, sp.gamma(a).diff(a), a, sp.S(1) / 10, sp.S(10))]
@@ -84,7 +89,9 @@ def crossings(
                 widest = width / 3
             if ball_sign(rate):
                 first, last = ball_sign(value(left)), ball_sign(value(right))
-                if (first or left is ends[0]) and (last or right is ends[1]):
+                if (first or (left is ends[0] and low in zeros)) and (
+                    last or (right is ends[1] and high in zeros)
+                ):
                     if first * last < 0:
                         found.append((_rational(left), _rational(right), last))
                     continue

@@ -79,8 +79,7 @@ class _Point:
         A formula may hold only as a limit at an edge of another symbol, as Φ(Φ⁻¹(q) + m) does at q = 0. Two limits
         need not commute, so there the other symbol gets its value first.
         """
-        closed = [each for each in self.conditions if isinstance(each, Condition) and each.signs in _CLOSED]
-        edges = [(each, there) for each in closed if (there := self._singular_edge(each))]
+        edges = singular_edges(self.result.expr, self.conditions)
         interior = tuple(replace(each, signs=each.signs - ZERO) for each, _ in edges)
         formula = self._inside(task, value, interior)
         for (edge, there), strict in zip(edges, interior, strict=True):
@@ -100,13 +99,6 @@ class _Point:
                 first = (own.expr, Condition(edge.expr, ZERO).relation())
                 formula = formula._replace(expr=sp.Piecewise(first, *pieces, evaluate=False))
         return formula
-
-    def _singular_edge(self, condition: Condition) -> Values:
-        """The values at the edge of the condition, if some function in the formula is not smooth there."""
-        there = Facts().given([*self.conditions, Condition(condition.expr, ZERO)])
-        nodes = safe.distinct_parts(self.result.expr, sp.Function, sp.Pow)
-        needs = (need.expr for node in nodes for need in smooth_where(node) or ())
-        return there.solved if any(there.signs(each) == ZERO for each in needs) else {}
 
     def _continues(self, formula: Formula, there: Values, value: sp.Expr) -> bool:
         """Whether the formula has this value at the edge."""
@@ -215,6 +207,20 @@ class _Point:
         step = Step(rule, expr, given=((self.symbol, self.place),))
         record = (*self.result.record, *formula.steps, step)
         return type(self.result)(expr, formula.conditions, unit, record=record, label=self.result.label)
+
+
+def singular_edges(expr: sp.Expr, conditions: Conditions) -> list[tuple[Condition, Values]]:
+    """The closed conditions on whose edges the formula holds only as a limit, each with the values on its edge."""
+    nodes = safe.distinct_parts(expr, sp.Function, sp.Pow)
+    needs = [need.expr for node in nodes for need in smooth_where(node) or ()]
+    found: list[tuple[Condition, Values]] = []
+    for each in conditions:
+        if isinstance(each, Condition) and each.signs in _CLOSED:
+            there = Facts().given([*conditions, Condition(each.expr, ZERO)])
+            found += [(each, there.solved)] * bool(
+                there.solved and any(there.signs(need) == ZERO for need in needs)
+            )
+    return found
 
 
 def _read_point(result: Any, symbol: object, to: object, side: object) -> _Point:

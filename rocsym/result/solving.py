@@ -38,6 +38,7 @@ from rocsym.calculus.smooth_parts import smooth_parts
 from rocsym.calculus.trends import Trend, is_monotone
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
 from rocsym.result.assembly import Formula, by_cases, with_free_names
+from rocsym.result.limits import singular_edges
 from rocsym.symbolic.conditions import (
     POSITIVE,
     REAL,
@@ -70,6 +71,9 @@ def solved(result: Any, symbol: sp.Symbol, target: Any, low: Any, high: Any) -> 
     domain = sorted((_as_boolean(each, {symbol: x}) for each in own), key=sp.count_ops)
     others = [each for each in everything if each not in own]
     others += [Condition(each, REAL) for condition in own for each in condition.free_symbols - {symbol}]
+    why = "on the edge the formula is only a limit, so put that value in before solving"
+    edges = singular_edges(result.expr, merged(others))
+    others = [*(Condition(each.expr, each.signs - ZERO, reason=why) for each, _ in edges), *others]
     problem = _Problem(result, symbol, x, target.expr, low.expr, high.expr, domain)
     try:
         formula = by_cases(problem.solution, merged(others), focus=target.expr, most=_MOST_CASES)

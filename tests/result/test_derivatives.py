@@ -209,3 +209,14 @@ def test_a_derivative_keeps_its_unit_steps_and_guides():
 def test_no_number_at_a_kink_or_a_jump(make):
     with pytest.raises((rs.ConditionError, rs.PrecisionError)):
         make()
+
+
+@pytest.mark.parametrize(
+    "integrand", ["a**3*exp(-a**2*t)", "log(1 + a**2*t**2)/(1 + t**2)", "a**2/(a**2 + t**2)/(1 + t**2)"]
+)
+def test_no_derivative_is_given_where_the_integrand_changes_scale(integrand):
+    """These are a, π ln(1 + |a|) and about π|a|/2, yet each integrand has the slope 0 at a = 0."""
+    t = sp.Symbol("t")
+    slope = rs.Result(sp.Integral(sp.sympify(integrand), (t, 0, sp.oo))).diff("a")
+    with pytest.raises(rs.ConditionError, match="no common derivative"):
+        slope.subs(a=0)
