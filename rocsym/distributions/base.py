@@ -1,10 +1,10 @@
 """What every law offers, and what a law of one marker or a density must state."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import sympy as sp
 
@@ -62,6 +62,9 @@ class Law(ABC):
     conditions: Conditions
     _key: tuple
     """What tells it from other laws of its class."""
+    affine: ClassVar[Callable[..., "Distribution"]]
+    """`affine.affine`, as a method. The package sets it."""
+    __array_ufunc__ = None  # so that a NumPy number on the left leaves the operation to us
 
     @property
     def markers(self) -> int:
@@ -107,6 +110,26 @@ class Law(ABC):
     def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
         """So many rational values at most, with formulas for their masses that hold where they are 0 too."""
         return None
+
+    def __add__(self, shift: object) -> "Distribution":
+        return self.affine(shift=shift)
+
+    def __sub__(self, shift: object) -> "Distribution":
+        return self.affine(less=shift)
+
+    def __rsub__(self, shift: object) -> "Distribution":
+        return self.affine(-1, shift)
+
+    def __mul__(self, scale: object) -> "Distribution":
+        return self.affine(scale)
+
+    def __truediv__(self, divisor: object) -> "Distribution":
+        return self.affine(over=divisor)
+
+    def __neg__(self) -> "Distribution":
+        return self.affine(-1)
+
+    __radd__, __rmul__ = __add__, __mul__
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a law cannot be changed; make a new {type(self).__name__}, or use subs")

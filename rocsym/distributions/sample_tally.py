@@ -93,6 +93,15 @@ class Tally:
     def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
         return [(self.value(index), self.share(count)) for index, count in enumerate(self.counts)]
 
+    def moved(self, scale: Fraction, shift: Fraction) -> "Tally":
+        """With each value times a scale other than 0, plus a shift."""
+        order = slice(None, None, 1 if scale > 0 else -1)
+        if scale == -1 and shift == 0 and self.values.dtype == float:
+            values = 0.0 - self.values
+        else:
+            values = as_fractions(self.values) * scale + shift
+        return Tally(values[order], self.counts[order], self.unit)
+
     def size_biased(self) -> "Tally":
         """Each count times its value. The values are finite and not negative, and not all 0."""
         sizes, kept = as_multiples(self.values)[0], slice(int(self.value(0) == 0), None)

@@ -46,7 +46,7 @@ def _is_scalar(value: object) -> bool:
 
 def _on_array(function: Callable[..., Any], *operands: Any) -> Any:
     """Beside a NumPy array, a number is a float."""
-    if not any(hasattr(each, "__array_ufunc__") for each in operands):
+    if not any(getattr(each, "__array_ufunc__", None) for each in operands):
         return NotImplemented
     return function(*(float(each.formula) if isinstance(each, FormulaLike) else each for each in operands))
 
