@@ -5,6 +5,7 @@ from rocsym.constructions.adapters import from_sympy as from_sympy
 from rocsym.constructions.length_bias import length_biased as length_biased
 from rocsym.constructions.mixture import Mixture as Mixture
 from rocsym.constructions.transform import transform as transform
+from rocsym.constructions.truncation import truncated as truncated
 from rocsym.constructions.typed import from_cdf as from_cdf
 from rocsym.constructions.typed import from_pdf as from_pdf
 from rocsym.curve import Curve as Curve

@@ -1,0 +1,192 @@
+"""The part of a law within a range, and the law given that the marker lies there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import assume, between, is_below, known, note, only_case, remembered
+from rocsym.algebra.substitution import Values
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.calculus.monotone import slope_of
+from rocsym.calculus.trends import is_monotone, trend
+from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.lattice import Lattice
+from rocsym.distributions.parts import Parts
+from rocsym.distributions.pieces import Piece, overlaps
+from rocsym.distributions.sample import Listed
+from rocsym.errors import ConditionError, DerivationError, ParameterError
+from rocsym.pairs import require_law
+from rocsym.ratios.stretches import log_density
+from rocsym.result import read_argument
+from rocsym.result.assembly import conditions_for
+from rocsym.result.recipe import substituted
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, REAL, ZERO, Conditions, Signs, merged
+from rocsym.symbolic.text import to_text
+
+
+class Range(NamedTuple):
+    """An interval, and whether each end belongs to it."""
+
+    low: sp.Expr
+    high: sp.Expr
+    has_low: bool = True
+    has_high: bool = True
+
+    def rows(self, parts: Parts) -> slice:
+        """The single atoms that lie in it."""
+        ends = (self.low, not self.has_low), (self.high, self.has_high)
+        return slice(*(parts.place(end) + (is_past and parts.single(end) != 0) for end, is_past in ends))
+
+    def of(self, parts: Parts, conditions: Conditions) -> Parts:
+        """The parts that lie in it, with the masses that they have in the whole law."""
+        if parts.mapped:
+            raise DerivationError(
+                "a function of a long count cannot be cut; cut the count, then transform it"
+            )
+        kept = [(sp.S.One, Parts(tuple(parts.atoms[self.rows(parts)])))]
+        kept += [(sp.S.One, self._of_lattice(run)) for run in parts.runs]
+        for weight, law in parts.densities:
+            if mass := _mass(_pieces_within(law, self.low, self.high)):
+                inside = law if mass == 1 else TruncatedDensity(law, self.low, self.high, conditions)
+                kept.append((weight * safe.release(mass), inside.parts()))
+        return Parts.mixed(kept)
+
+    def _of_lattice(self, run: Lattice) -> Parts:
+        return self.of(Parts(runs=(run,)).listed(), ())
+
+
+def total(parts: Parts) -> sp.Expr:
+    """The mass of some parts of a law."""
+    masses = *(mass for _, mass in parts.atoms), *(weight for weight, _ in parts.densities)
+    return sp.Add(*masses, *(run.total for run in (*parts.runs, *(each.run for each in parts.mapped))))
+
+
+def _pieces_within(law: Continuous, low: sp.Expr, high: sp.Expr) -> list[Piece]:
+    if not is_below(low, high):
+        return []
+    found = overlaps(law.pieces_with_tails(), *map(safe.hold_awkward, (low, high)))
+    return [piece.between(left, right) for left, right, piece in found if piece.density != 0]
+
+
+def _is_upper(pieces: list[Piece]) -> bool:
+    """Whether upper tails measure them. Far out, the difference of two small tails keeps its digits."""
+    return pieces[-1].above == 0 or known(pieces[0].below - sp.S.Half, NONNEGATIVE)
+
+
+def _mass(pieces: list[Piece]) -> sp.Expr:
+    if not pieces:
+        return sp.S.Zero
+    first, last = pieces[0], pieces[-1]
+    if _is_upper(pieces):
+        mass = (1 if first.below == 0 else safe.replace(first.sf, {X: first.low})) - last.above
+    else:
+        mass = safe.replace(last.cdf, {X: last.high}) - first.below
+    assume(mass := safe.hold_awkward(tidy(mass)), POSITIVE)
+    return mass
+
+
+@dataclass(frozen=True, repr=False)
+class Truncated(Distribution):
+    original: Distribution
+    low: sp.Expr
+    high: sp.Expr
+    conditions: Conditions
+
+    @property
+    def has_density(self) -> bool:
+        return self.original.has_density
+
+    @remembered
+    def parts(self) -> Parts:
+        kept = Range(self.low, self.high).of(self.original.parts(), self.conditions)
+        return Parts.mixed([(1 / self._noted(total(kept)), kept)])
+
+    def _noted(self, chance: sp.Expr) -> sp.Expr:
+        if chance == 0:
+            low, high = map(to_text, (self.low, self.high))
+            raise ConditionError(
+                f"{self.original} has no mass from {low} to {high}, so nothing is left of it"
+            )
+        return note("truncation divides by the chance of the range", chance, sp.Symbol("chance"))
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        """A law moves up with either end. Truncation keeps the likelihood-ratio order, but not the stochastic one."""
+        found = ZERO | trend(self.low, x) | trend(self.high, x) | _ratio_order(self.original, x)
+        return found if is_monotone(found) else super().trend_in(x)
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return truncated(*substituted((self.original, self.low, self.high), values))
+
+    def __repr__(self) -> str:
+        return f"truncated({self.original}, {to_text(self.low)}, {to_text(self.high)})"
+
+
+def _ratio_order(law: Distribution, x: sp.Symbol) -> Signs:
+    """The trend in x of the slope of the log density (Shaked and Shanthikumar, Stochastic Orders, section 1.C)."""
+    if x not in law.free_symbols:
+        return ZERO
+    if not isinstance(law, Continuous) or len(pieces := law.pieces()) > 1:
+        return REAL
+    with between(X, pieces[0].low, pieces[0].high):
+        inside = trend(slope_of(log_density(pieces[0]), X), x)
+    return inside | trend(pieces[0].low, x) | trend(pieces[0].high, x)
+
+
+class TruncatedDensity(Continuous, Truncated):
+    original: Continuous
+
+    @remembered
+    def pieces(self) -> list[Piece]:
+        pieces = _pieces_within(self.original, self.low, self.high)
+        if (mass := self._noted(_mass(pieces))) == 1:
+            return pieces
+        upper = _is_upper(pieces)
+        outside = pieces[-1].above if upper else pieces[0].below
+        kept = []
+        for piece in pieces:
+            near = (piece.tail(upper) - outside) / mass
+            cdf, sf = (near, (mass + outside - piece.tail(upper)) / mass)[:: -1 if upper else 1]
+            below = sp.S.Zero if piece is pieces[0] else safe.replace(cdf, {X: piece.low})
+            above = sp.S.Zero if piece is pieces[-1] else safe.replace(sf, {X: piece.high})
+            kept.append(Piece(piece.low, piece.high, piece.density / mass, cdf, sf, below, above))
+        return kept
+
+    def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
+        # Those of a mixture show components that the quantiles pass over.
+        theirs = self.original.landmarks(masses)
+        inside = (each for each in theirs if is_below(self.low, each) and is_below(each, self.high))
+        return [*super().landmarks(masses), *inside]
+
+
+def require_one_marker(law: object, name: str) -> Distribution:
+    if not isinstance(law := require_law(law, "the law"), Distribution):
+        raise ParameterError(f"{name} needs the law of one marker, not {law}")
+    return law
+
+
+def truncated(law: Law, low: object = -sp.oo, high: object = sp.oo) -> Distribution:
+    """The law given that low ≤ X ≤ high. Values outside are never seen; `censored` moves them to the ends.
+
+    >>> import rocsym as rs
+    >>> truncated(rs.Exponential(1), 2).sf(3).expr
+    exp(-1)
+    """
+    law = require_one_marker(law, "truncated")
+    (low, first), (high, second) = (
+        read_argument(*end, infinite=True) for end in ((low, "low"), (high, "high"))
+    )
+    made = (Truncated if law.has_atoms else TruncatedDensity)(
+        law, low, high, merged(law.conditions, first, second)
+    )
+    if isinstance(law, Listed) and law.tally and not made.free_symbols:
+        rows = only_case(lambda: Range(low, high).rows(law.parts()))
+        if rows.start < rows.stop:
+            return law.of_tally(
+                replace(law.tally, values=law.tally.values[rows], held=law.tally.counts[rows])
+            )
+    check = made.pieces if isinstance(made, Continuous) else made.parts
+    return replace(made, conditions=conditions_for(check, made.conditions))
