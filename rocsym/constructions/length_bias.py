@@ -9,14 +9,15 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_below, is_zero, remembered, unrecorded
+from rocsym.algebra.cases import attempt, is_below, is_zero, remembered, unrecorded
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.constructions.integrated import Integrated, mass_of
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import diverges
-from rocsym.distributions.lattice import Lattice, NegativeBinomialMasses
+from rocsym.distributions.lattice import Lattice
+from rocsym.distributions.masses import K, NegativeBinomialMasses
 from rocsym.distributions.parts import Parts, parts_of
 from rocsym.distributions.pieces import Piece
 from rocsym.distributions.sample import Categorical, Listed
@@ -69,7 +70,16 @@ def _mean(law: Continuous) -> sp.Expr:
 
 def _biased_lattice(run: Lattice) -> Iterator[tuple[sp.Expr, Parts]]:
     """k f(k) as a sum of multiples of laws. For the count j = k - shift, it is shift·f plus j f."""
-    counts, shift = run.counts, run.shift
+    counts, shift = run.katz, run.shift
+    if counts is None or not run.is_whole_katz:
+        if positive := replace(run, weight=sp.S.One).within(sp.S.One, sp.oo):
+            with unrecorded():
+                size = attempt(positive.sum, K) or positive.sum(K, closed=False)
+            biased = Lattice.of(
+                K * positive.mass(K), positive.low, positive.high, total=size, centre=run.centre
+            )
+            yield size, Parts(runs=(biased.times(1 / size),))
+        return
     if isinstance(counts, NegativeBinomialMasses) and counts.n == shift:
         # Counting trials, not failures, it stays a single lattice.
         yield counts.n / counts.p, Parts(runs=(Lattice(counts.biased(), shift=shift),))
@@ -101,7 +111,8 @@ def _require_sizes(law: Distribution) -> None:
     lows = *values[:1], *(run.low for run in parts.runs), *(first.low for first, *_ in pieces)
     if any(is_below(low, sp.S.Zero) for low in lows):
         raise ConditionError(f"{needs} a law without negative values, but {law} has some")
-    if any(diverges(last.density, X, last.low, last.high) for *_, last in pieces):
+    is_heavy = any(run.divergent_ends(K) for run in parts.runs if not run.katz)
+    if is_heavy or any(diverges(last.density, X, last.low, last.high) for *_, last in pieces):
         raise ConditionError(f"{needs} a finite mean, but that of {law} is infinite")
     if sp.oo in values or (not parts.runs and not pieces and is_zero(values[-1])):
         raise ConditionError(f"{needs} a finite, positive mean, but {law} has none")

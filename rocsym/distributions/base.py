@@ -257,6 +257,8 @@ class Distribution(Law):
                 raise
         # A whole number is the lowest one plus the count of those that fall short.
         low, high = (parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))
+        if low == -sp.oo:
+            decline("the quantile may be any whole number")
         cdf = self.cdf(K).expr if parts.atoms or parts.runs[1:] else parts.runs[0].tail(K, upper=False)
         short = sp.Piecewise((1, sp.Lt(cdf, p, evaluate=False)), (0, True), evaluate=False)
         return low + Sum(short, (K, low, high - 1))

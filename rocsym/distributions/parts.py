@@ -11,14 +11,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, cmp_to_key
 from itertools import accumulate
+from operator import neg
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import ask, decline, gap, is_at_most, is_below, is_zero, known_equal, sign
-from rocsym.algebra.variables import dummy
-from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, K, Lattice, first_whole, floor
 from rocsym.distributions.pieces import mixed_pieces, threshold_among
 from rocsym.errors import ParameterError
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
 
 MOST_ATOMS = 2000
-K = dummy("k")
-"""The variable of a sum over whole numbers."""
 
 Atom = tuple[sp.Expr, sp.Expr]
 """A value and its mass."""
@@ -79,6 +77,18 @@ class MappedLattice:
     trend: int = 1
     limit: sp.Expr = sp.oo
     reaches_limit: bool = False
+
+    @classmethod
+    def of(cls, run: Lattice) -> list["MappedLattice"]:
+        """A lattice with its own values. One that has no least value is followed downward, from 0 if need be."""
+        if run.low != -sp.oo:
+            return [cls(run)]
+        if run.high == sp.oo:
+            return [
+                cls(run.starting_at(sp.S.Zero)),
+                cls(run.reflected().starting_at(sp.S.One), neg, -1, -sp.oo),
+            ]
+        return [cls(run.reflected(), neg, -1, -sp.oo)]
 
     def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
         """The mass above the point or below it; with that at the point if `inclusive`."""
@@ -150,7 +160,7 @@ class Parts:
     @property
     def wholes(self) -> tuple[sp.Expr, ...]:
         """Expressions that are known to be whole numbers."""
-        return tuple(run.high for run in self.runs)
+        return tuple(end for run in self.runs for end in (run.high, run.low) if not end.is_Number)
 
     def single(self, point: sp.Expr) -> sp.Expr:
         """The mass of the single atom at the point, or 0."""
@@ -160,6 +170,8 @@ class Parts:
     def listed(self) -> "Parts":
         """The same law, with its runs as single atoms. They must be finite."""
         counts = [run.high - run.low + 1 for run in self.runs]
+        if sp.oo in counts:
+            decline("it would take infinitely many atoms one by one")
         if not all(count.is_Integer for count in counts):
             decline("the number of values depends on the parameters")
         require_listable(sum(counts))
@@ -189,7 +201,7 @@ class Parts:
         below = self._mass_before(bisect_left(self.atoms, True, key=lambda atom: is_before(point, atom[0])))
         total = self._mass_before(len(self.atoms)) - below if upper else below
         for run in self.runs:
-            if is_before(point, run.low):
+            if point == -sp.oo or is_before(point, run.low):
                 last = run.low - 1
             elif point == sp.oo or not is_before(point, run.high):
                 last = run.high
@@ -228,7 +240,7 @@ class Parts:
             return passes(before(len(self.atoms)) - before(place) if upper else before(place + 1))
 
         places = range(len(self.atoms))[:: -1 if upper else 1]
-        lattices = [*map(MappedLattice, self.runs), *self.mapped]
+        lattices = [*(each for run in self.runs for each in MappedLattice.of(run)), *self.mapped]
         is_listed = not lattices and not self.densities
         found = [point for each in lattices for point in self._first_in(each, rate, upper, passes_at)]
         first = bisect_left(places, True, hi=len(places) - is_listed, key=passes_atom)
@@ -279,7 +291,9 @@ class Parts:
         """Sets whose union holds the law."""
 
         def is_plainly_in_a_run(value: sp.Expr) -> bool:
-            return value.is_Integer and any(run.high == sp.oo and value >= run.low for run in self.runs)
+            return value.is_Integer and any(
+                run.high == sp.oo and run.low.is_Number and value >= run.low for run in self.runs
+            )
 
         return [
             *(run.support for run in self.runs),

@@ -154,7 +154,7 @@ class _Entry:
 
     def _of_run(self, run: Lattice) -> sp.Expr | None:
         """If one score is a + b·k, its mean product with the other is b times the other's slope of the mean."""
-        for own, other in (self.both, self.both[::-1]) if run.skipped == 0 else ():
+        for own, other in (self.both, self.both[::-1]) if run.is_whole_katz else ():
             if not (weight := tidy(score(run.counts.mass(K), own).diff(K))).has(K):
                 return self._of_mass(run.weight) + run.weight * weight * slope(run.counts.mean, other)
         return None
@@ -168,7 +168,7 @@ class _Entry:
 
         def series(run: Lattice) -> sp.Expr:
             bounds = (run.most_beyond(K, upper, sp.S) for upper in (False, True))
-            term = RoughSummand(run.mass(K) * product, *bounds, run.shift + run.counts.mean)
+            term = RoughSummand(run.mass(K) * product, *bounds, run.centre)
             return Sum(term, (K, span.first, span.last))
 
         return product and sp.Add(*map(series, runs))

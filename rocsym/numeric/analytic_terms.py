@@ -3,6 +3,7 @@
 from flint import acb, arb
 
 from rocsym.numeric.elementary import NOT_ANALYTIC, disc, exp, log, real_power
+from rocsym.numeric.envelope import Envelope
 from rocsym.numeric.functions import gamma, reciprocal_gamma
 from rocsym.numeric.graph import (
     PRODUCT,
@@ -16,6 +17,7 @@ from rocsym.numeric.graph import (
     rebuild,
     rewritten,
 )
+from rocsym.numeric.interval import ABOVE_ALL, WHOLE_LINE, Interval
 
 
 def _digamma_box(z: acb) -> acb:
@@ -30,14 +32,28 @@ def _log_gamma_box(z: acb) -> acb:
     return (z - 0.5) * z.log() - z + (2 * arb.pi()).log() / 2 + disc(1 / z.real.lower())
 
 
+def _log_gamma_envelope(x: Envelope) -> Envelope:
+    """ln Γ(x)/x rises, and is above ln x - 1 - ln x/(2x)."""
+    least = x.range().low
+    return x * x.of(Interval((least.log() - 1.2).lower(), ABOVE_ALL) if least > 2 else WHOLE_LINE)
+
+
+def _log_rising_envelope(a: Envelope, x: Envelope) -> Envelope:
+    """It is a·ψ at a point between x and x + a, and 0 < ψ(y) < ln y for y > 2."""
+    least, size = x.range().low, a.range().magnitude()
+    most = ((least + size).log() / least).upper()
+    return a * x * x.of(Interval(arb(0), most) if least - size > 3 else WHOLE_LINE)
+
+
 _digamma = Operation("digamma", arb.digamma, box=_digamma_box, breaks=gamma.breaks)
-_log_gamma = Operation("log_gamma", arb.lgamma, _digamma, _log_gamma_box, at(0))
+_log_gamma = Operation("log_gamma", arb.lgamma, _digamma, _log_gamma_box, at(0), envelope=_log_gamma_envelope)
 # ln Γ(z + a) - ln Γ(z) is a times a mean of ψ. Bounded apart, the two would not cancel.
 _log_rising = Operation(
     "log_rising",
     lambda a, x: (x + a).lgamma() - x.lgamma(),
     box=lambda a, z: a * _digamma_box(z + a * arb(0.5, 0.5)),
     breaks=lambda a, x: [x, x + a],
+    envelope=_log_rising_envelope,
 )
 
 

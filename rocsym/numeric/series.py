@@ -1,9 +1,10 @@
 """Sums over whole numbers: outward from the largest terms, until what is left is proved to be negligible."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from itertools import accumulate
+from math import inf
 from operator import sub
 
 import sympy as sp
@@ -28,6 +29,7 @@ from rocsym.numeric.graph import (
     variable,
     varying_parts,
 )
+from rocsym.numeric.remainders import Remainder
 from rocsym.numeric.smooth_sums import smooth_sum
 from rocsym.numeric.walk import Balls, Column, Columns, constant
 from rocsym.symbolic.discrete import LongSum, RoughSummand, Sum, Summand
@@ -57,7 +59,7 @@ def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Ba
             places = range(int(first.data), int(last.data) + 1)
             if 0 <= places.stop - places.start <= _MOST_WRITTEN_OUT:
                 return add((translation({symbol: as_node(place)})(summand), 1) for place in places)
-    if not isinstance(summand, Summand) or not (low.is_Integer and (high.is_Integer or high == sp.oo)):
+    if not isinstance(summand, Summand):
         raise PrecisionError("there is no bound on the remainder of this sum")
     index = variable()
     below, above, centre, *rest = map(translation({symbol: index}), summand.args[1:])
@@ -67,10 +69,13 @@ def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Ba
     )
     term = translation({symbol: index, **stand_ins})(summand.args[0])
     running = {part: (values[part], gains[part]) for part in stand_ins.values() if part in term.variables}
-    whole = _Series(
-        index, term, running, below, above, centre, int(low), high, isinstance(summand, RoughSummand)
-    )
-    nodes = (term, below, above, centre, *rest)
+    ends = [None if end.is_infinite else translation({})(end) for end in (low, high)]
+    bounds = [
+        None if given == sp.oo else node
+        for given, node in zip(summand.args[1:], (below, above), strict=False)
+    ]
+    whole = _Series(index, term, running, bounds, centre, ends, isinstance(summand, RoughSummand))
+    nodes = (term, below, above, centre, *rest, *filter(None, ends))
     parameters = tuple(frozenset().union(*(node.variables for node in nodes)) - {index, *stand_ins.values()})
     return make(SERIES, parameters, _InnerSeries(whole, parameters) if parameters else whole)
 
@@ -92,19 +97,24 @@ class _InnerSeries:
             running = {
                 part: (fixed(value), fixed(gain)) for part, (value, gain) in self.whole.running.items()
             }
-            nodes = {name: fixed(getattr(self.whole, name)) for name in ("term", "below", "above", "centre")}
-            return replace(self.whole, running=running, **nodes)()  # type: ignore[arg-type]
+            whole = self.whole
+            bounds, ends = ([node and fixed(node) for node in each] for each in (whole.bounds, whole.ends))
+            return _Series(
+                whole.index, fixed(whole.term), running, bounds, fixed(whole.centre), ends, whole.is_rough
+            )()
 
     def inside(self, *values: Node) -> list[Node]:
         """What the sum is as smooth as: any one term, if all have their breaks in the same places."""
         whole = self.whole
-        term = substitute(whole.term, {part: value for part, (value, _) in whole.running.items()})
+        term = whole.plain_term
+        if any(end and end.variables for end in whole.ends):
+            raise PrecisionError("the integrand holds a sum whose number of terms varies")
         for part in varying_parts(term):
             breaks = own_breaks(part)
             if any(each.variables > {whole.index} for each in ([part] if breaks is None else breaks)):
                 raise PrecisionError("the integrand holds a sum that is not known to be smooth")
         given = dict(zip(self.parameters, values, strict=True))
-        return [substitute(term, {whole.index: as_node(whole.low + 1), **given})]
+        return [substitute(term, {whole.index: (whole.ends[0] or as_node(0)) + 1, **given})]
 
 
 @dataclass(eq=False)
@@ -112,13 +122,17 @@ class _Series:
     index: Node
     term: Node
     running: dict[Node, tuple[Node, Node]]
-    below: Node
-    above: Node
+    bounds: list[Node | None]
+    """On the earlier terms and on the later ones. Where there is none, it is found from the form of the term."""
     centre: Node
-    low: int
-    high: sp.Expr
+    ends: list[Node | None]
+    """None for an infinite one."""
     is_rough: bool
     spent: int = 0
+
+    @cached_property
+    def plain_term(self) -> Node:
+        return substitute(self.term, {part: value for part, (value, _) in self.running.items()})
 
     def _at(self, node: Node, place: int) -> arb:
         return Balls({self.index: arb(place)})(node)
@@ -160,12 +174,18 @@ class _Series:
         if self.spent > MOST_TERMS:
             raise PrecisionError(f"the sum needs more than {MOST_TERMS:,} terms, which is the limit")
 
-    def _rest(self, bound: Node, place: int, end: sp.Expr | int, latest: arb) -> arb:
-        """What the terms beyond a place may add, after a block of them that came to `latest`."""
+    def _rest(self, side: int, place: int, end: float, latest: arb, found: Remainder) -> tuple[arb, bool]:
+        """What the terms beyond a place may add, after a block that came to `latest`; and whether that is proved."""
         if place == end:
-            return arb(0)
-        rest = abs(self._at(bound, place)) + (abs(latest) if self.is_rough else 0)
-        return rest.upper() if rest.is_finite() else arb("inf")  # there may be a bound further out
+            return arb(0), True
+        bound = self.bounds[side > 0]
+        rest = found.beyond(place) if bound is None else abs(self._at(bound, place))
+        if self.is_rough or (
+            bound is None and abs(end) == inf and not rest.is_finite() and found.is_hopeless(place)
+        ):
+            rest = (arb(0) if bound is None and not self.is_rough else rest) + abs(latest)
+            return (rest.upper() if rest.is_finite() else arb("inf")), False
+        return (rest.upper() if rest.is_finite() else arb("inf")), True  # there may be a bound further out
 
     def _tolerance(self, total: arb, places: range) -> arb:
         """Where the terms rise steeply, the total so far says little of the size of the sum."""
@@ -174,32 +194,45 @@ class _Series:
 
     def __call__(self) -> arb:
         self.spent = 0
-        first = last = int(
-            min(max(int(constant(self.centre).mid().floor().unique_fmpz()), self.low), self.high)
+        wholes = [end and constant(end).unique_fmpz() for end in self.ends]
+        if wholes.count(None) > self.ends.count(None):
+            return NAN
+        low, high = (
+            side * inf if end is None else int(end) for side, end in zip((-1, 1), wholes, strict=True)
         )
+        if high < low:
+            return arb(0) if high == low - 1 else NAN
+        first = last = int(min(max(int(constant(self.centre).mid().floor().unique_fmpz()), low), high))
+        above = self.bounds[1]
         if (
             self.running
-            and last + MOST_TERMS < self.high
-            and self._at(self.above, last + MOST_TERMS) > _HOPELESS
+            and above
+            and last + MOST_TERMS < high
+            and self._at(above, last + MOST_TERMS) > _HOPELESS
         ):
             self._spend(MOST_TERMS + 1)
+        below_rest, above_rest = (
+            partial(self._rest, side, end=end, found=Remainder(self.plain_term, self.index, first, side))
+            for side, end in ((-1, low), (1, high))
+        )
         total = self._block(range(first, last + 1))
-        before = self._rest(self.below, first, self.low, NAN)
-        after = self._rest(self.above, last, self.high, NAN)
+        (before, is_sure_below), (after, is_sure_above) = (
+            rest(first, latest=NAN) for rest in (below_rest, above_rest)
+        )
         while total.is_finite():
             size = arb(1) if total.is_zero() else abs(total).upper()  # every term may be 0
             if before + after <= max(size / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
-                if self.is_rough and before + after > 0:
-                    work.current().estimate("the remainder of a differentiated sum has no bound")
+                if not (is_sure_below and is_sure_above) and (before + after > 0 or not self.is_rough):
+                    work.current().estimate("the remainder of this sum has no bound")
                 return total + arb(0, (before + after).upper())
             block = max(_FIRST_BLOCK, 2 ** ((last - first) // 6).bit_length())
             if is_downward := before > after:
-                places = range(max(first - block, self.low), first)
+                places = range(int(max(first - block, low)), first)
             else:
-                places = range(last + 1, int(min(last + block, self.high)) + 1)
+                places = range(last + 1, int(min(last + block, high)) + 1)
             total += (latest := self._long_block(places, self._tolerance(total, places)))
             if is_downward:
-                first, before = places[0], self._rest(self.below, places[0], self.low, latest)
+                first, (before, is_sure_below) = places[0], below_rest(places[0], latest=latest)
             else:
-                last, after = places[-1], self._rest(self.above, places[-1], self.high, latest)
+                last, (after, is_sure_above) = places[-1], above_rest(places[-1], latest=latest)
         return NAN

@@ -31,11 +31,13 @@ def by_tilting(controls: Parts, cases: Parts, term: Monomial) -> sp.Expr:
     if len(controls.runs) != 1 or len(cases.runs) != 1 or term.n > 2:
         decline()
     (own,), (other,) = cases.runs, controls.runs
-    if own.counts.carrier(K - own.shift) != other.counts.carrier(K - other.shift):
+    if not (own.katz and other.katz) or own.katz.carrier(K - own.shift) != other.katz.carrier(
+        K - other.shift
+    ):
         decline()
     if not is_at_most(other.low, own.low):
         return (-1) ** term.n * by_tilting(cases, controls, Monomial(1 - term.s, term.n))
-    if own.skipped != 0 or not (other.holds(own.low) and is_at_most(own.high, other.high)):
+    if not own.is_whole_katz or not (other.holds(own.low) and is_at_most(own.high, other.high)):
         decline()
 
     def log_ratio(k: sp.Expr) -> sp.Expr:
@@ -147,7 +149,7 @@ def _log_ratio_bound(lattices: _Lattices, own: Lattice) -> sp.Expr:
     total = sp.S.One
     for each in (lattices[CONTROLS][0], lattices[CASES][0]):
         alpha, beta = each.counts.growth
-        least = alpha if each.high == sp.oo else -beta
+        least = alpha if each.counts.top == sp.oo else -beta
         powers = each.counts.powers(sp.S.Zero)
         first = safe.log(each.weight) + sp.Add(*(exponent * safe.log(base) for base, exponent in powers))
         total += (1 + least + 1 / least - first) * (1 + abs(each.shift - own.shift)) ** 2

@@ -59,7 +59,7 @@ def tails_of(run: Lattice, wholes: Sequence[int], upper: bool) -> Balls:
     """The run's mass above each whole number, or up to it. They rise, from `low` - 1 to before `high`."""
     if wholes[0] < run.low:
         return [ball(run.tail(run.low - 1, upper)), *(tails_of(run, wholes[1:], upper) if wholes[1:] else ())]
-    if not run.counts.tail(K, upper).has(Probability):
+    if not run.counts.tail(K, upper).has(Probability, sp.Sum):
         return at_wholes(run.tail(K, upper), wholes)
     # From the end where it is least, so that nothing cancels; a near neighbour is reached by adding masses.
     ordered = wholes[:: -1 if upper else 1]

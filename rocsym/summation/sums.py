@@ -14,8 +14,9 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, decline, note
+from rocsym.algebra.cases import note
 from rocsym.algebra.variables import X
+from rocsym.calculus.series import closed_sum
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, floor
 from rocsym.distributions.parts import K, Parts, compare
 from rocsym.groups import Group
@@ -153,7 +154,7 @@ class TwoLaws:
         """Each tail that is a special function, followed by its gain from one whole number to the next."""
         found = []
         for run in (run for law in self.laws for run in span.runs_of(law)):
-            if isinstance(tail := run.counts.tail(K - run.shift, self.upper), Probability):
+            if isinstance(tail := run.counts.tail(K - run.shift, self.upper), Probability | Sum):
                 found += [tail, run.counts.mass(K - run.shift) * (-1 if self.upper else 1)]
         return found
 
@@ -166,7 +167,8 @@ def _cost(law: Parts, other: Parts) -> float:
     """The cost of a sum over a law's runs: their standard deviations, unless the other's tails let it skip terms."""
     if law.free_symbols:
         return 0
-    width = sum(math.sqrt(approximate(run.counts.mean / (1 - run.counts.growth[1]))) for run in law.runs)
+    variances = (run.katz.mean / (1 - run.katz.growth[1]) for run in law.runs if run.katz)
+    width = sum(math.sqrt(approximate(variance)) for variance in variances)
     is_smooth = not any(run.tail(K, upper=True).has(Probability) for run in other.runs)
     return min(width, _COST_IF_SMOOTH) if is_smooth else width
 
@@ -194,37 +196,6 @@ def sum_over(
         return factor * (run.tail(span.first - 1, upper=True) - run.tail(span.last, upper=True))
     term = run.mass(K) * factor
     if closed:
-        return attempt(_geometric, term, span) or decline()
+        return note("geometric series", closed_sum(term, K, *span[1:]), Sum(term, (K, *span[1:])))
     bounds = (run.most_beyond(K, upper, partial(remainder, run)) for upper in (False, True))
-    return Sum(Summand(term, *bounds, run.shift + run.counts.mean, *running), (K, span.first, span.last))
-
-
-def _geometric(term: sp.Expr, span: Span) -> sp.Expr:
-    """For sums of polynomials times powers. Each ratio is a product of chances, and so below 1."""
-    total, base = sp.S.Zero, sp.Dummy("r")
-    for start, ratio, degree in _exponential_terms(term):
-        for end, side in ((span.first, 1), (span.last + 1, -1)):
-            if end != sp.oo:
-                series = base**end / (1 - base)
-                for _ in range(degree):
-                    series = base * series.diff(base)
-                total += side * start * safe.replace(series, {base: ratio})
-    return note("geometric series", total, Sum(term, (K, span.first, span.last)))
-
-
-def _exponential_terms(expr: sp.Expr) -> list[tuple[sp.Expr, sp.Expr, int]]:
-    """The expression as a sum of start · ratio^k · k^degree."""
-    one = sp.S.One
-    if not expr.has(K) or expr == K:
-        return [(one, one, 1) if expr == K else (expr, one, 0)]
-    if expr.is_Add:
-        return [term for arg in expr.args for term in _exponential_terms(arg)]
-    base, exponent = expr.as_base_exp()
-    if expr.is_Mul or (exponent.is_Integer and 1 < exponent < 7):
-        first, second = map(
-            _exponential_terms, expr.as_two_terms() if expr.is_Mul else (base, base ** (exponent - 1))
-        )
-        return [(a * b, r * s, i + j) for a, r, i in first for b, s, j in second]
-    if base.has(K) or not exponent.is_polynomial(K) or (slope := exponent.diff(K)).has(K):
-        decline()
-    return [(safe.power(base, safe.replace(exponent, {K: sp.S.Zero})), safe.power(base, slope), 0)]
+    return Sum(Summand(term, *bounds, run.centre, *running), (K, span.first, span.last))

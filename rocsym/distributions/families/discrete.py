@@ -8,10 +8,10 @@ import sympy as sp
 from rocsym.algebra.cases import is_below, is_zero
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain, Parameter, Parametric
-from rocsym.distributions.lattice import (
+from rocsym.distributions.lattice import Lattice
+from rocsym.distributions.masses import (
     BinomialMasses,
     KatzMasses,
-    Lattice,
     NegativeBinomialMasses,
     PoissonMasses,
 )

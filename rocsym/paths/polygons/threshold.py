@@ -140,7 +140,7 @@ class AtomPath(Path):
             run
             for law in (self.controls, self.cases)
             for run in law.runs
-            if (run.weight, run.skipped) == (1, 0)
+            if run.weight == 1 and run.is_whole_katz
         ]
         counts = [run.counts for run in runs if run.shift == runs[0].shift]
         rates = [each.rate for each in counts if isinstance(each, PoissonMasses)]

@@ -156,7 +156,7 @@ def mass_of(blocks: Sequence[Block], group: Group) -> sp.Expr:
 
 def _mass_between(run: Lattice, first: sp.Expr, last: sp.Expr) -> sp.Expr:
     """By the tails that are small there, so that nothing cancels."""
-    upper = last == run.high or (first != run.low and compare(first, run.shift + run.counts.mean) > 0)
+    upper = last == run.high or (first != run.low and compare(first, run.centre) > 0)
     return (run.tail(first - 1, upper) - run.tail(last, upper)) * (1 if upper else -1)
 
 

@@ -102,7 +102,7 @@ def _terms(runs: Runs) -> list[_Term]:
     weights: dict[Lattice, list[sp.Expr]] = {}
     for group in Group:
         for run in runs[group]:
-            plain = replace(run, weight=sp.S.One, skipped=sp.S.Zero)
+            plain = replace(run, weight=sp.S.One, skipped=run.counts.bottom, last=sp.oo)
             weights.setdefault(plain, [sp.S.Zero, sp.S.Zero])[group] += run.weight
     terms = (
         _Term(weights[first][0] * weights[second][1] - weights[first][1] * weights[second][0], first, second)

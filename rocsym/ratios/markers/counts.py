@@ -110,7 +110,10 @@ def as_one_count(pairs: Sequence[MarkerLaws]) -> MarkerLaws | None:
         if any(parts.atoms or parts.densities or len(parts.runs) != 1 for parts in both):
             return None
         first, second = (parts.runs[0] for parts in both)
-        if any(run.skipped != 0 or run.high != sp.oo for run in (first, second)) or first.low != second.low:
+        if (
+            any(not run.is_whole_katz or run.high != sp.oo for run in (first, second))
+            or first.low != second.low
+        ):
             return None
         growths.append((*first.counts.growth, *second.counts.growth))
     a0, b0, a1, b1 = growths[0]
