@@ -2,8 +2,12 @@
 
 from rocsym.constructions.adapters import from_scipy as from_scipy
 from rocsym.constructions.adapters import from_sympy as from_sympy
+from rocsym.constructions.extremes import max_of as max_of
+from rocsym.constructions.extremes import min_of as min_of
 from rocsym.constructions.length_bias import length_biased as length_biased
 from rocsym.constructions.mixture import Mixture as Mixture
+from rocsym.constructions.recoding import binned as binned
+from rocsym.constructions.recoding import censored as censored
 from rocsym.constructions.transform import transform as transform
 from rocsym.constructions.truncation import truncated as truncated
 from rocsym.constructions.typed import from_cdf as from_cdf

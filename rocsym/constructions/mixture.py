@@ -37,11 +37,7 @@ class Mixed(Distribution):
 
     def parts(self) -> Parts:
         parts = Parts.mixed((share, law.parts()) for share, law in self.components if not is_zero(share))
-        if len(parts.densities) < 2:
-            return parts
-        total = sp.Add(*(weight for weight, _ in parts.densities))
-        shares = tuple((factored(weight / total), law) for weight, law in parts.densities)
-        return replace(parts, densities=((total, MixedDensity(shares, self.conditions)),))
+        return with_one_density(parts, self.conditions)
 
     def rebuilt(self, values: Values) -> Distribution:
         return Mixture((Result(share, ()), law) for share, law in substituted(self.components, values))
@@ -66,6 +62,14 @@ class MixedDensity(Continuous, Mixed):
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         # The quantiles of the whole would pass over a light component, and over the flanks of a far one.
         return [point for _, law in self._present() for point in law.landmarks([*_FAR_MASSES, *masses])]
+
+
+def with_one_density(parts: Parts, conditions: Conditions) -> Parts:
+    if len(parts.densities) < 2:
+        return parts
+    total = sp.Add(*(weight for weight, _ in parts.densities))
+    shares = tuple((factored(weight / total), law) for weight, law in parts.densities)
+    return replace(parts, densities=((total, MixedDensity(shares, conditions)),))
 
 
 def Mixture(components: Iterable[tuple[object, Distribution]]) -> Distribution:

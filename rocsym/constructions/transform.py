@@ -1,37 +1,47 @@
 """The law of a function of a marker.
 
 An atom moves to the function's value, and a density becomes an `Image`. A lattice is shifted if the function adds a
-whole number, and is taken atom by atom if it is short. On a long one the function must be monotone.
+whole number, and is taken atom by atom if it is short. On a long one the function must be monotone between its
+kinks and jumps. A stretch on which the function is constant becomes an atom.
 """
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import ask, attempt, between, explore, known_equal, remembered
+from rocsym.algebra.cases import Declined, ask, attempt, between, explore, known_equal, only_case, remembered
 from rocsym.algebra.continuity import is_continuous, is_real
 from rocsym.algebra.domains import requirements
+from rocsym.algebra.facts import signs_of_product
 from rocsym.algebra.substitution import Singular, Values, resolve
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import Run, slope_of, trend_runs
 from rocsym.calculus.smooth_parts import between_zeros, continuous_parts, smooth_parts
+from rocsym.calculus.trends import is_monotone
+from rocsym.calculus.trends import trend as trend_of
 from rocsym.constructions.formulas import read_function, shown
 from rocsym.constructions.image import Image
+from rocsym.constructions.mixture import with_one_density
 from rocsym.constructions.presumed import Presumed
+from rocsym.constructions.recoding import Branch, of_data, recorded
+from rocsym.constructions.truncation import Range, require_one_marker
 from rocsym.constructions.validity import Doubts, require_real, valid_where
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.parts import MappedLattice, Parts, gathered
 from rocsym.distributions.sample import Listed
-from rocsym.errors import ConditionError, DerivationError, ParameterError
-from rocsym.pairs import require_law
+from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
+from rocsym.errors import ConditionError, DerivationError
 from rocsym.ratios.stretches import Stretch, stretches_of
 from rocsym.result.assembly import conditions_for
 from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.conditions import REAL, ZERO, Conditions, Signs, merged
 from rocsym.symbolic.text import to_text
+
+_SWITCHES = sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,7 +58,22 @@ class Transformed(Distribution):
 
     @remembered
     def parts(self) -> Parts:
-        function, shift, parts = self.function, self.function - X, self.original.parts()
+        parts, function = self.original.parts(), self.function
+        if not function.has(*_SWITCHES):
+            return self._moved(parts, function)
+        parts = parts.listed_if_short()
+        found = [self._moved(Parts(parts.atoms), function)]
+        cut = [(Parts(densities=(each,)), _on_density(function, each[1])) for each in parts.densities]
+        if (lattices := replace(parts, atoms=(), densities=())) != Parts():
+            cut.append((lattices, _on_atoms(function, lattices)))
+        for each, branches in cut:
+            found += [self._moved(span.of(each, self.conditions), formula) for span, formula in branches]
+        return with_one_density(Parts.mixed((sp.S.One, each) for each in found), self.conditions)
+
+    def _moved(self, parts: Parts, function: sp.Expr) -> Parts:
+        if function == X or not function.has(X):
+            return recorded(parts, function)
+        shift = function - X
         parts = parts if shift.is_Integer else parts.listed_if_short()
         shifted = tuple(replace(run, shift=run.shift + shift) for run in parts.runs if shift.is_Integer)
         lattices = (*(MappedLattice(run) for run in parts.runs if not shifted), *parts.mapped)
@@ -56,28 +81,39 @@ class Transformed(Distribution):
         densities = [
             (weight, TransformedDensity(law, function, self.conditions)) for weight, law in parts.densities
         ]
-        return Parts(atoms, shifted, tuple(densities), tuple(map(self._mapped, lattices)))
+        return Parts(
+            atoms, shifted, tuple(densities), tuple(self._mapped(each, function) for each in lattices)
+        )
 
-    def _mapped(self, lattice: MappedLattice) -> MappedLattice:
+    def _mapped(self, lattice: MappedLattice, function: sp.Expr) -> MappedLattice:
         first = lattice.value(lattice.run.low)
-        _real_value(self.function, first)
+        _real_value(function, first)
         low, high = (first, lattice.limit)[:: lattice.trend]
-        if not (trend := _trend(self.function, low, high)):
+        if not (trend := _trend(function, low, high)):
             # A constant is left out by a condition, as it is for a density. Any other function is past the rules.
             raise (DerivationError if trend is None else ConditionError)(
                 f"{self.original} has too many values to list, so the function must be smooth and rise or fall on them"
             )
         if lattice.reaches_limit:
-            limit = _real_value(self.function, lattice.limit)
+            limit = _real_value(function, lattice.limit)
         else:
             with between(X, low, high):
-                limit = Approach(X, lattice.limit, -lattice.trend).limit(self.function)
+                limit = Approach(X, lattice.limit, -lattice.trend).limit(function)
         return replace(
             lattice,
-            value=lambda k: _value(self.function, lattice.value(k)),
+            value=lambda k: _value(function, lattice.value(k)),
             trend=trend * lattice.trend,
             limit=limit,
         )
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        """A monotone function carries the marker's trend along, and adds its own."""
+        parts, found = self.original.parts(), REAL
+        with between(X, *(parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))):
+            if not self.original.has_atoms and is_continuous(self.function, X):
+                carried = signs_of_product([trend_of(self.function, X), self.original.trend_in(x)])
+                found = ZERO | carried | trend_of(self.function, x)
+        return found if is_monotone(found) else super().trend_in(x)
 
     def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:
         if not self.has_density and self.parts().mapped:
@@ -131,14 +167,48 @@ class TransformedDensity(Image, Transformed):
         for piece in self.original.pieces():
             for low, high, formula in smooth_parts(self.function, X, piece.low, piece.high):
                 require_real(formula, low, high, "the function", doubts)
-        if not all(stretch.trend for stretch in self.stretches()):
+        # A branch that is flat only at special values of the symbols, as a·x is, leaves those values out.
+        if any(stretch.level.has(X) and not stretch.trend for stretch in self.stretches()):
             raise ConditionError(
-                "the function is constant on a part of the support, so its value has no density"
+                "the function is constant on a part of the support; write it there as a constant"
             )
 
 
 def _transformed(law: Distribution, function: sp.Expr, conditions: Conditions) -> Transformed:
-    return (Transformed if law.has_atoms else TransformedDensity)(law, function, conditions)
+    has_atoms = not isinstance(law, Continuous) or _may_be_flat(
+        function, law, merged(law.conditions, conditions)
+    )
+    return (Transformed if has_atoms else TransformedDensity)(law, function, conditions)
+
+
+def _may_be_flat(function: sp.Expr, law: Continuous, conditions: Conditions) -> bool:
+    if not function.has(*_SWITCHES):
+        return not function.has(X)
+    try:
+        cases = explore(lambda: _on_density(function, law), conditions)
+    except Declined:
+        return False  # the check of the function says why
+    return any(not formula.has(X) for case in cases for _, formula in case.value or ())
+
+
+def _on_density(function: sp.Expr, law: Continuous) -> list[Branch]:
+    """Each flat stretch is a branch, and so is all that lies between two of them."""
+    parts = [each for piece in law.pieces() for each in smooth_parts(function, X, piece.low, piece.high)]
+    branches = []
+    for _, group in groupby(parts, lambda part: part[2].has(X) or (part[2],)):
+        lows, highs, formulas = zip(*group, strict=True)
+        formula = formulas[0] if len(set(formulas)) == 1 else function
+        branches.append((Range(*map(safe.release, (lows[0], highs[-1]))), safe.release(formula)))
+    return branches
+
+
+def _on_atoms(function: sp.Expr, parts: Parts) -> list[Branch]:
+    """The open ranges between kinks and jumps, and their ends, where the function may have any value."""
+    low, high = (parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))
+    smooth = [tuple(map(safe.release, part)) for part in smooth_parts(function, X, low, high)]
+    ends = dict.fromkeys(end for part in smooth for end in part[:2] if parts.mass(end) != 0)
+    points = [(Range(end, end), _real_value(function, end)) for end in ends]
+    return [*points, *((Range(left, right, False, False), formula) for left, right, formula in smooth)]
 
 
 def _trend(function: sp.Expr, low: sp.Expr, high: sp.Expr) -> int | None:
@@ -179,9 +249,10 @@ def transform(law: Law, expr: object, x: object) -> Distribution:
     >>> x = sp.Symbol("x")
     >>> transform(rs.Uniform(-1, 1), x**2, x).cdf(0.25).expr
     1/2
+    >>> transform(rs.Exponential(1), sp.Min(x, 3), x).pdf(3).expr
+    exp(-3)
     """
-    if not isinstance(law := require_law(law, "the law"), Distribution):
-        raise ParameterError(f"transform needs the law of one marker, not {law}")
+    law = require_one_marker(law, "transform")
     function, own, presumed = read_function(expr, x, "the function")
     image = _transformed(law, function, merged(law.conditions, own))
     conditions, found = image.conditions, [law] if isinstance(law, Continuous) else []
@@ -200,6 +271,10 @@ def transform(law: Law, expr: object, x: object) -> Distribution:
 
 def _of_data(law: Listed, function: sp.Expr) -> Listed:
     """A sample stays a sample, with its weights."""
+    if len(law.tally or ()) > MOST_MADE_AT_ONCE and function.has(*_SWITCHES):
+        branches = only_case(lambda: attempt(_on_atoms, function, law.parts()))
+        if recoded := of_data(law, branches or []):
+            return recoded
     values, weights = zip(*law.weighted_values(), strict=True)
     (case,) = explore(lambda: [_real_value(function, value) for value in values], ())
     if case.error:

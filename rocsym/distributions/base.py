@@ -291,6 +291,15 @@ class Continuous(Distribution):
         """A law and a function of `X` that turns it into this one."""
         return self, X
 
+    @property
+    def parent(self) -> "Continuous":
+        """The law of which this one is an order statistic, or else itself."""
+        return self
+
+    def with_parent(self, parent: "Continuous") -> "Continuous":
+        """The same order statistic of another law."""
+        return parent
+
     def pieces_with_tails(self) -> list[Piece]:
         """The pieces with their distribution functions, for a law that has to work those out."""
         return self.pieces()

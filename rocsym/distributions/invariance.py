@@ -1,10 +1,12 @@
 """Cancel a monotone map that two laws share. It changes no divergence, and a ROC only in its direction."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import Approach
 from rocsym.algebra.cases import attempt, between, gap, is_below, known_equal, note
 from rocsym.algebra.continuity import is_continuous, is_real
 from rocsym.algebra.inversion import invert
@@ -12,15 +14,35 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import trend_runs
 from rocsym.distributions.base import Continuous
+from rocsym.distributions.families.bounded import Uniform
 from rocsym.distributions.pieces import segments
 from rocsym.symbolic.implicit import Root
 
+SharedMap = Callable[[sp.Expr, int], sp.Expr]
+"""The limit of the map at a point, from the right (1) or the left (-1)."""
 
-def without_shared_map(first: Continuous, second: Continuous) -> tuple[Continuous, Continuous, int, sp.Expr]:
+_RANK = Uniform(0, 1)
+
+
+def unmapped(point: sp.Expr, side: int) -> sp.Expr:
+    return point
+
+
+def without_shared_map(
+    first: Continuous, second: Continuous
+) -> tuple[Continuous, Continuous, int, SharedMap]:
     """The two laws before the map, 1 if it rises or -1 if it falls, and the map."""
+    if (parent := first.parent) == second.parent != _RANK and not first == second == parent:
+        note(
+            "order statistics of one law: its distribution function makes it uniform",
+            sp.Function("F")(X),
+            sp.Symbol("U"),
+        )
+        ranks = first.with_parent(_RANK), second.with_parent(_RANK)
+        return *ranks, 1, lambda rank, side: parent.threshold_at(rank, upper=False)
     (left, function), (right, other_function) = first.as_image(), second.as_image()
     if function == X or function != other_function or function.has(sp.Piecewise, sp.Abs, sp.Min, sp.Max):
-        return first, second, 1, X
+        return first, second, 1, unmapped
     (a, b), (c, d) = ((pieces[0].low, pieces[-1].high) for pieces in (left.pieces(), right.pieces()))
     low, high = (a if is_below(a, c) else c), (d if is_below(b, d) else b)
     with between(X, low, high):
@@ -31,10 +53,14 @@ def without_shared_map(first: Continuous, second: Continuous) -> tuple[Continuou
         is_unbroken = all(known_equal(before[1], after[0]) for before, after in pairwise(parts))
     runs = attempt(trend_runs, safe.hold_awkward(function), X, low, high) if is_unbroken else None
     if not runs or len(runs) > 1 or not runs[0].sign:
-        return first, second, 1, X
+        return first, second, 1, unmapped
     note("cancel the monotone map that both laws share", function, sp.Function("g")(X))
     left, right, trend, inner = without_shared_map(left, right)
-    return left, right, trend * runs[0].sign, safe.replace(function, {X: inner})
+
+    def shared(point: sp.Expr, side: int) -> sp.Expr:
+        return Approach(X, inner(point, side), side * trend).limit(function)
+
+    return left, right, trend * runs[0].sign, shared
 
 
 def centre_of_symmetry(law: Continuous) -> sp.Expr | None:

@@ -102,6 +102,16 @@ class Tally:
             values = as_fractions(self.values) * scale + shift
         return Tally(values[order], self.counts[order], self.unit)
 
+    def recoded(self, runs: Sequence[tuple[slice, sp.Expr | None]]) -> "Tally":
+        """These runs of rows alone, each with one new value, or with its own values for None."""
+        columns = [self.values[rows] if new is None else _column_of(new) for rows, new in runs]
+        counts = [
+            self.counts[rows] if new is None else self.counts[rows].sum(keepdims=True) for rows, new in runs
+        ]
+        if len({column.dtype for column in columns}) > 1:
+            columns = list(map(as_fractions, columns))
+        return replace(Tally.of(np.concatenate(columns), np.concatenate(counts)), unit=self.unit)
+
     def size_biased(self) -> "Tally":
         """Each count times its value. The values are finite and not negative, and not all 0."""
         sizes, kept = as_multiples(self.values)[0], slice(int(self.value(0) == 0), None)
@@ -118,6 +128,12 @@ class Tally:
 
     def __hash__(self) -> int:
         return hash((len(self), self.value(0), self.value(len(self) // 2), self.share(self.held[:1].sum())))
+
+
+def _column_of(number: sp.Expr) -> Array:
+    """A float if one stands for the number, so that a column of floats stays one."""
+    near = float(number)
+    return np.array([near] if as_expr(near) == number else [Fraction(number.p, number.q)])
 
 
 def _integers(counts: Array | Limbs) -> Array:

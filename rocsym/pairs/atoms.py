@@ -168,9 +168,7 @@ class AtomPair(Pair[Distribution]):
             return sp.S.Zero
         controls, cases = (parts.densities[0][0] for parts in self._parts)
         with about(sp.Symbol("continuous part")):
-            return self._densities.over_shared(
-                RatioFunction(controls * f.at(cases / controls * RATIO)), closed
-            )
+            return self._densities.weighted_mean(f, (controls, cases), closed)
 
 
 class TallyPair(AtomPair):

@@ -1,6 +1,7 @@
 """Two laws with densities: supports first, then tails, then integrals."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from rocsym.distributions.invariance import centre_of_symmetry, without_shared_m
 from rocsym.distributions.pieces import Piece, overlaps
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.base import UNKNOWN_GROWTH, Pair
-from rocsym.pairs.function import Monomial, RatioFunction
+from rocsym.pairs.function import RATIO, Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
 from rocsym.paths.base import Order, Path
 from rocsym.paths.definition import everywhere
@@ -68,7 +69,11 @@ def density_guide(variable: sp.Symbol, weighing: Continuous, *others: Continuous
     return Guide(variable, on_the_line(weighing.density_at), on_the_line(weighing.cdf_at), points)
 
 
+@dataclass(frozen=True)
 class DensityPair(Pair[Continuous]):
+    weights: tuple[sp.Expr, sp.Expr] = (sp.S.One, sp.S.One)
+    """Factors of the densities, for `weighted_mean` alone."""
+
     def path(self, order: Order) -> Path:
         return density_path(self.controls, self.cases, order)
 
@@ -104,6 +109,10 @@ class DensityPair(Pair[Continuous]):
         found = []
         for low, high, cases, controls in self._cut(CASES):
             if controls.density != 0:
+                controls, cases = (
+                    replace(piece, density=weight * piece.density)
+                    for weight, piece in zip(self.weights, (controls, cases), strict=True)
+                )
                 level = log_density(cases) - log_density(controls)
                 first, second = (_unsolved_symbols(piece.density) for piece in (controls, cases))
                 with between(X, low, high):
@@ -144,6 +153,18 @@ class DensityPair(Pair[Continuous]):
             return decline() if closed else note("the definition, over the whole line", defined)
         note("the densities", defined)
         return sp.Add(*(integrate(*part) for part in parts))
+
+    def weighted_mean(self, f: RatioFunction, weights: tuple[sp.Expr, sp.Expr], closed: bool) -> sp.Expr:
+        """`over_shared`, where the densities are these shares of two laws with atoms."""
+        held = safe.hold_awkward(weights[0]), safe.hold_awkward(weights[1])
+        # The density of a censored law is divided by its share, which then cancels.
+        if any(
+            not w.is_Rational and pieces[0].density.has(w)
+            for w, pieces in zip(held, self._pieces, strict=True)
+        ):
+            return replace(self, weights=held)._integrate(f, closed)
+        controls, cases = weights
+        return self.over_shared(RatioFunction(controls * f.at(cases / controls * RATIO)), closed)
 
     def _moment(self, term: Monomial) -> sp.Expr:
         """The cases' mean of the log ratio follows from the means of a few statistics, by linearity."""

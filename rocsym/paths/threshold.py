@@ -11,7 +11,6 @@ from functools import partial
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.asymptotics import Approach
 from rocsym.algebra.cases import (
     attempt,
     between,
@@ -32,7 +31,7 @@ from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out, terms_of
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.expectation import Integrator, as_integral
-from rocsym.distributions.invariance import centre_of_symmetry
+from rocsym.distributions.invariance import SharedMap, centre_of_symmetry, unmapped
 from rocsym.distributions.pieces import overlaps, piece_around, segments
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import Integrand
@@ -52,7 +51,7 @@ class ThresholdPath(Path):
     controls: Continuous
     cases: Continuous
     upper: bool
-    shared_map: sp.Expr = X
+    shared_map: SharedMap = unmapped
     """The shared map that was cancelled, by which a threshold goes back to the user's scale."""
 
     def _threshold(self, q: sp.Expr) -> sp.Expr:
@@ -133,10 +132,8 @@ class ThresholdPath(Path):
         for peak in peaks[1:]:
             if is_positive(tidy(peak.tpr - best.tpr - slope * (peak.fpr - best.fpr))):
                 best = peak
-        if self.shared_map == X:
-            return best
         side = 1 if best.threshold == stretches[::inward][0].low else -1
-        return best._replace(threshold=Approach(X, best.threshold, side).limit(self.shared_map))
+        return best._replace(threshold=self.shared_map(best.threshold, side))
 
     def meet_antidiagonal(self) -> sp.Expr:
         parts = segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails())

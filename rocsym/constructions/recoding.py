@@ -1,0 +1,154 @@
+"""Markers that are recorded range by range: at a detection limit, or on a rating scale.
+
+The line is cut into branches, each a range with the value that is recorded there. A branch with one value is an atom.
+"""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import sympy as sp
+
+from rocsym.algebra.cases import gap, only_case, remembered
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.substitution import Values, may_meet
+from rocsym.algebra.variables import X
+from rocsym.calculus.trends import is_monotone, trend
+from rocsym.constructions.truncation import Range, require_one_marker, total
+from rocsym.distributions.base import Distribution, Law
+from rocsym.distributions.parts import Parts
+from rocsym.distributions.sample import Listed
+from rocsym.errors import ParameterError
+from rocsym.result import read_argument
+from rocsym.result.recipe import substituted
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, Signs, merged
+from rocsym.symbolic.text import to_text
+
+MOST_CUTS = 200
+
+Branch = tuple[Range, sp.Expr]
+"""A range, and what is recorded there: a constant, or `X` itself."""
+
+
+def recorded(parts: Parts, value: sp.Expr) -> Parts:
+    """What becomes of the parts on a branch."""
+    if value == X or (mass := total(parts)) == 0:
+        return parts
+    return Parts(((value, mass),))
+
+
+def of_data(law: Distribution, branches: Sequence[Branch]) -> Listed | None:
+    """A sample stays a sample, however long, if fractions are recorded on the branches."""
+    if (
+        not isinstance(law, Listed)
+        or not law.tally
+        or any(sp.Tuple(*span[:2]).free_symbols for span, _ in branches)
+    ):
+        return None
+    found = only_case(lambda: [(span.rows(law.parts()), value) for span, value in branches])
+    runs = [(rows, None if value == X else value) for rows, value in found if rows.start < rows.stop]
+    is_plain = all(value is None or value.is_Number for _, value in runs)
+    return law.of_tally(law.tally.recoded(runs)) if runs and is_plain else None
+
+
+@dataclass(frozen=True, repr=False)
+class Recoded(Distribution):
+    original: Distribution
+    cuts: tuple[sp.Expr, ...]
+    conditions: Conditions
+
+    @abstractmethod
+    def branches(self) -> list[Branch]: ...
+
+    @abstractmethod
+    def _trend_of_cuts(self, x: sp.Symbol) -> Iterable[Signs]:
+        """Whether each cut moves the recorded value up or down."""
+
+    @remembered
+    def parts(self) -> Parts:
+        whole = self.original.parts()
+        kept = (
+            (sp.S.One, recorded(span.of(whole, self.conditions), value)) for span, value in self.branches()
+        )
+        return Parts.mixed(kept)
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        found = self.original.trend_in(x).union(*self._trend_of_cuts(x))
+        return found if is_monotone(found) else super().trend_in(x)
+
+
+class Censored(Recoded):
+    @property
+    def has_density(self) -> bool:
+        return self.original.has_density
+
+    def branches(self) -> list[Branch]:
+        low, high = self.cuts
+        inside = Range(low, high, has_low=False, has_high=False)
+        return [(Range(-sp.oo, low), low), (inside, X), (Range(high, sp.oo, has_low=low != high), high)]
+
+    def _trend_of_cuts(self, x: sp.Symbol) -> Iterable[Signs]:
+        return (trend(cut, x) for cut in self.cuts)
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return censored(self.original.substituted(values), *substituted(self.cuts, values))
+
+    def __repr__(self) -> str:
+        return f"censored({self.original}, {', '.join(map(to_text, self.cuts))})"
+
+
+class Binned(Recoded):
+    def branches(self) -> list[Branch]:
+        bins = enumerate(pairwise([-sp.oo, *self.cuts, sp.oo]))
+        return [(Range(low, high, has_low=count == 0), sp.S(count)) for count, (low, high) in bins]
+
+    def _trend_of_cuts(self, x: sp.Symbol) -> Iterable[Signs]:
+        return (trend(-cut, x) for cut in self.cuts)
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return binned(self.original.substituted(values), substituted(self.cuts, values))
+
+    def __repr__(self) -> str:
+        return f"binned({self.original}, [{', '.join(map(to_text, self.cuts))}])"
+
+
+def _recoded(kind: type[Recoded], law: Distribution, named_cuts: dict[str, object]) -> Distribution:
+    read = {name: read_argument(cut, name, infinite=True) for name, cut in named_cuts.items()}
+    conditions = merged(law.conditions, *(own for _, own in read.values()))
+    for (name, (cut, _)), (next_name, (following, _)) in pairwise(read.items()):
+        # Numbers may tie, as quantiles of data do. Ties of symbols would double the cases with each cut.
+        width = gap(cut, following)
+        in_order = Condition(width, POSITIVE if width.free_symbols else NONNEGATIVE)
+        if not may_meet(in_order, Facts().given(conditions)):
+            raise ParameterError(
+                f"{name} must lie below {next_name}, but they are {to_text(cut)} and {to_text(following)}"
+            )
+        conditions = merged(conditions, [in_order])
+    made = kind(law, tuple(cut for cut, _ in read.values()), conditions)
+    return of_data(law, made.branches()) or made
+
+
+def censored(law: Law, low: object = -sp.oo, high: object = sp.oo) -> Distribution:
+    """The law when a value below `low` is recorded as `low`, and one above `high` as `high`: detection limits.
+
+    >>> import rocsym as rs
+    >>> censored(rs.Exponential(1), high=2).pdf(2).expr
+    exp(-2)
+    """
+    return _recoded(Censored, require_one_marker(law, "censored"), {"low": low, "high": high})
+
+
+def binned(law: Law, cuts: Collection[object]) -> Distribution:
+    """The law of the number of cuts strictly below the marker: a rating from 0 to `len(cuts)`.
+
+    >>> import rocsym as rs
+    >>> binned(rs.Uniform(0, 10), [1, 5]).pdf(1).expr
+    2/5
+    """
+    law = require_one_marker(law, "binned")
+    if isinstance(cuts, str | set | frozenset | dict) or not isinstance(cuts, Collection):
+        raise ParameterError(f"cuts must be a list of values in rising order, such as [4, 8], not {cuts!r}")
+    if len(cuts) > MOST_CUTS:
+        raise ParameterError(f"a rating scale may have {MOST_CUTS} cuts, and this one has {len(cuts):,}")
+    return _recoded(Binned, law, {f"cuts[{place}]": cut for place, cut in enumerate(cuts)})
