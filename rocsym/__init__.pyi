@@ -1,7 +1,7 @@
 # The public names. Type checkers read this list, and so does __init__.py.
 
-from rocsym.constructions.adapters import from_scipy as from_scipy
-from rocsym.constructions.adapters import from_sympy as from_sympy
+from rocsym.constructions.adapters.scipy_objects import from_scipy as from_scipy
+from rocsym.constructions.adapters.sympy_variables import from_sympy as from_sympy
 from rocsym.constructions.extremes import max_of as max_of
 from rocsym.constructions.extremes import min_of as min_of
 from rocsym.constructions.length_bias import length_biased as length_biased
