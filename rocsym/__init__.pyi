@@ -1,7 +1,10 @@
 # The public names. Type checkers read this list, and so does __init__.py.
 
+from rocsym.constructions.adapters import from_scipy as from_scipy
+from rocsym.constructions.adapters import from_sympy as from_sympy
 from rocsym.constructions.adapters.scipy_objects import from_scipy as from_scipy
 from rocsym.constructions.adapters.sympy_variables import from_sympy as from_sympy
+from rocsym.constructions.compounding import compound as compound
 from rocsym.constructions.extremes import max_of as max_of
 from rocsym.constructions.extremes import min_of as min_of
 from rocsym.constructions.length_bias import length_biased as length_biased
@@ -91,6 +94,10 @@ from rocsym.measures.h_measure import h_measure as h_measure
 from rocsym.measures.inference import delta_variance as delta_variance
 from rocsym.measures.inference import mle_variance as mle_variance
 from rocsym.measures.integral import curve_integral as curve_integral
+from rocsym.measures.moments import entropy as entropy
+from rocsym.measures.moments import expectation as expectation
+from rocsym.measures.moments import mean as mean
+from rocsym.measures.moments import variance as variance
 from rocsym.measures.ratio import likelihood_ratio as likelihood_ratio
 from rocsym.measures.scores import roc_from_scores as roc_from_scores
 from rocsym.measures.summary import Summary as Summary

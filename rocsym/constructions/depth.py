@@ -12,7 +12,7 @@ import sympy as sp
 from rocsym.algebra.cases import Declined, explore
 from rocsym.algebra.variables import X
 from rocsym.distributions.base import Distribution
-from rocsym.distributions.parts import K
+from rocsym.distributions.parts import K, Parts
 from rocsym.errors import DerivationError
 
 MOST_NESTED = 1
@@ -27,6 +27,17 @@ def depth(expr: sp.Basic, varying: Set[sp.Symbol]) -> int:
     return max(depth(arg, varying) for arg in expr.args)
 
 
+def _formulas(parts: Parts) -> list[sp.Expr]:
+    runs = *parts.runs, *(each.run for each in parts.mapped)
+    pieces = (piece for _, smooth in parts.densities for piece in smooth.pieces())
+    return [*(run.mass(K) for run in runs), *(piece.density for piece in pieces)]
+
+
+def is_open(parts: Parts) -> bool:
+    """Whether a density, or the masses of a lattice, are integrals or sums."""
+    return any(depth(formula, {X, K}) for formula in _formulas(parts))
+
+
 def require_shallow(name: object, *formulas: sp.Expr) -> None:
     """Refuse the law of this name if one of its formulas, in `X` or `K`, is too deep."""
     if any(depth(formula, {X, K}) > MOST_NESTED for formula in formulas):
@@ -38,15 +49,8 @@ def require_shallow(name: object, *formulas: sp.Expr) -> None:
 
 def shallow(law: Distribution) -> Distribution:
     """The law, unless it is too deep in some case. A construction calls this on the law that it returns."""
-
-    def check() -> None:
-        parts = law.parts()
-        require_shallow(law, *(run.mass(K) for run in (*parts.runs, *(each.run for each in parts.mapped))))
-        for _, smooth in parts.densities:
-            require_shallow(law, *(piece.density for piece in smooth.pieces()))
-
     try:
-        explore(check, law.conditions)
+        explore(lambda: require_shallow(law, *_formulas(law.parts())), law.conditions)
     except Declined as declined:
         raise DerivationError(f"could not derive {law}, since {str(declined) or 'no rule applies'}") from None
     return law

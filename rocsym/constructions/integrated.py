@@ -15,7 +15,7 @@ from rocsym.distributions.pieces import Piece
 
 class Integrated(Continuous):
     def pieces_with_tails(self) -> list[Piece]:
-        return _with_tails(tuple(self.pieces()))
+        return with_tails(tuple(self.pieces()))
 
 
 def mass_of(density: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -25,7 +25,8 @@ def mass_of(density: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
 
 
 @remembered
-def _with_tails(pieces: tuple[Piece, ...]) -> list[Piece]:
+def with_tails(pieces: tuple[Piece, ...]) -> list[Piece]:
+    """The pieces of a density, with their distribution functions."""
     complete = []
     with unrecorded():
         masses = (

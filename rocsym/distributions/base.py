@@ -161,6 +161,10 @@ class Distribution(Law):
         """A law of counts, a function of `X` that turns it into this one, and whether that rises (1) or falls."""
         return self, X, 1
 
+    def as_compound(self) -> tuple["Distribution", sp.Symbol, "Distribution"] | None:
+        """A law, a symbol in it, and the law of that symbol, if together they make this one."""
+        return None
+
     def trend_in(self, x: sp.Symbol) -> Signs:
         if x not in self.free_symbols:
             return ZERO

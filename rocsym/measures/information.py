@@ -22,7 +22,6 @@ from rocsym.algebra.cases import (
     facts,
     known_equal,
     note,
-    only_case,
 )
 from rocsym.algebra.rational import factored
 from rocsym.algebra.slopes import OnBoundary, score, slope
@@ -37,12 +36,11 @@ from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.groups import CONTROLS
-from rocsym.pairs.densities import density_guide
+from rocsym.pairs import guide_of_law
 from rocsym.result import Recipe, Result, derive
 from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.discrete import RoughSummand, Sum
-from rocsym.symbolic.implicit import Guide
 from rocsym.symbolic.text import to_text
 
 _INTERIOR = "on the edge of its range, an estimate is not asymptotically normal"
@@ -57,12 +55,7 @@ def information(law: Law, first: sp.Symbol, second: sp.Symbol) -> Result:
     """One entry of the information matrix of a law of one marker, or of jointly normal ones."""
     entry = _Entry(law, ({first: sp.S.One}, {second: sp.S.One}))
     # It is a derivative, and so cannot be derived again once its symbols have numbers.
-    return derive(entry.value, _interior(law), None, guide=Recipe(_guide, (law,)), label="I")
-
-
-def _guide(law: Distribution, variable: sp.Symbol) -> Guide | None:
-    densities = () if law.free_symbols else only_case(law.parts).densities
-    return density_guide(variable, densities[0][1]) if densities else None
+    return derive(entry.value, _interior(law), None, guide=Recipe(guide_of_law, (law,)), label="I")
 
 
 def _interior(law: Law) -> Conditions:

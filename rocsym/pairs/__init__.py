@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import sympy as sp
 
+from rocsym.algebra.cases import only_case
 from rocsym.distributions.base import Distribution, Law
 from rocsym.distributions.joint import Joint
 from rocsym.errors import ParameterError
 from rocsym.pairs.atoms import pair_of_one_marker
 from rocsym.pairs.base import Pair
-from rocsym.pairs.densities import DensityPair
+from rocsym.pairs.densities import DensityPair, density_guide
 from rocsym.pairs.markers import MarkerPair
 from rocsym.symbolic.implicit import Guide
 
@@ -45,6 +46,12 @@ def pair_of(controls: Law, cases: Law) -> Pair:
 def guide_of(weighing: Law, other: Law, variable: sp.Symbol) -> Guide | None:
     """Quadrature hints for integrals against the first law's density."""
     return pair_of(weighing, other).guide(variable)
+
+
+def guide_of_law(law: Distribution, variable: sp.Symbol) -> Guide | None:
+    """The same, for one law alone."""
+    densities = () if law.free_symbols else only_case(law.parts).densities
+    return density_guide(variable, densities[0][1]) if densities else None
 
 
 def guide_of_rates(weighing: Law, other: Law, variable: sp.Symbol) -> Guide | None:

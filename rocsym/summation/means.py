@@ -1,13 +1,12 @@
 """The mean of a function under any law of one marker: a sum over its atoms, and an integral against its density.
 
 The function is cut at its kinks and jumps. Each stretch is closed where the rules reach, and else stays an integral or
-a sum. On a Poisson, binomial or negative binomial lattice, kⁿ rᵏ has a closed mean: a factor rᵏ tilts such a law into
-another of its kind, and so does a factor k (Johnson, Kemp and Kotz, Univariate Discrete Distributions, chapter 2).
+a sum.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 
@@ -17,10 +16,7 @@ from rocsym.algebra.cases import (
     attempt,
     briefly,
     decline,
-    is_below,
     is_zero,
-    note,
-    require_positive,
 )
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.variables import X
@@ -28,11 +24,7 @@ from rocsym.calculus.smooth_parts import Part, smooth_parts
 from rocsym.distributions.expectation import as_integral, closed_or_integral
 from rocsym.distributions.lattice import (
     MOST_WRITTEN_OUT,
-    BinomialMasses,
-    KatzMasses,
     Lattice,
-    NegativeBinomialMasses,
-    PoissonMasses,
     floor,
 )
 from rocsym.distributions.parts import K, MappedLattice, Parts
@@ -40,8 +32,8 @@ from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS
 from rocsym.summation.rates import Gap
 from rocsym.summation.rows import TallyRows
-from rocsym.summation.sums import _exponential_terms, added
-from rocsym.symbolic.discrete import RoughSummand, Sum, Summand
+from rocsym.summation.sums import added
+from rocsym.symbolic.discrete import Sum, Summand
 from rocsym.symbolic.text import to_text
 
 SWITCHES = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.floor, sp.ceiling)
@@ -59,8 +51,7 @@ def mean_over(
             under the integral sign.
         x: the variable of the integrals that are left.
         closed: whether to look for closed forms.
-        most: a bound on the size of the function, such as 1 for a probability. Without one, an infinite sum has
-            estimated digits.
+        most: a bound on the size of the function, such as 1 for a probability, which bounds the rest of a sum.
     """
     mean = Mean(function, x, closed, most)
     lattices = (*map(MappedLattice, parts.runs), *parts.mapped)
@@ -136,87 +127,32 @@ class Mean:
 
     def over_lattice(self, lattice: MappedLattice) -> sp.Expr:
         run, function = lattice.run, safe.replace(self.function, {self.x: lattice.value(K)})
-        total = sp.S.Zero
-        for first, last, formula in attempt(lambda: list(spans(run, function))) or [
-            (run.low, run.high, function)
-        ]:
-            if (last - first).is_Integer and last - first < (
-                2 if formula.is_polynomial(K) else MOST_WRITTEN_OUT
-            ):
-                places = (first + step for step in range(last - first + 1))
-                total += added([run.mass(k) * value_at(formula, K, k) for k in places])
-            else:
-                total += self._over_span(run, formula, first, last)
-        return total
-
-    def _over_span(self, run: Lattice, factor: sp.Expr, first: sp.Expr, last: sp.Expr) -> sp.Expr:
-        if not factor.has(K):
-            return factor * (run.tail(first - 1, upper=True) - run.tail(last, upper=True))
-        with briefly():
-            value = attempt(_katz_sum, run, factor, first, last) if self.closed else None
-        if value is not None:
-            return note("the moments of a count", value, Sum(run.mass(K) * factor, (K, first, last)))
-        size, kind = (sp.S.One, RoughSummand) if self.most is None else (self.most, Summand)
-        bounds = (run.most_beyond(K, upper, lambda mass: size * mass) for upper in (False, True))
-        return Sum(kind(run.mass(K) * factor, *bounds, run.shift + run.counts.mean), (K, first, last))
+        cut = attempt(spans, run, function) or [(run, function)]
+        return sp.Add(*(sum_on(*each, self.closed, self.most) for each in cut))
 
 
-def spans(run: Lattice, function: sp.Expr) -> Iterator[Part]:
-    """The first and last of each run of whole numbers on which a function of `K` has one formula, and that formula."""
-    first = run.low
-    for _, cut, formula in stretches(function, K, run.low - sp.S.Half, run.high + sp.S.Half):
-        if (cut := safe.release(cut)) == run.high + sp.S.Half:
-            yield first, run.high, formula
-            return
-        last = floor(cut, (run.high,))
-        is_whole = is_zero(cut - last)
-        yield first, last - int(is_whole), formula
-        if is_whole:
-            yield last, last, function
+def sum_on(run: Lattice, function: sp.Expr, closed: bool, most: sp.Expr | None = None) -> sp.Expr:
+    """The sum of a lattice's masses times a smooth function of `K`."""
+    if run.has_at_most(MOST_WRITTEN_OUT):
+        return added([mass * value_at(function, K, k) for k, mass in run.first_atoms(run.high - run.low + 1)])
+    with briefly():
+        value = attempt(run.sum, function) if closed or not function.has(K) else None
+    if value is not None:
+        return value
+    if most is None:
+        return run.sum(function, closed=False)
+    bounds = (run.most_beyond(K, upper, lambda mass: most * mass) for upper in (False, True))
+    return Sum(Summand(run.mass(K) * function, *bounds, run.centre), (K, run.low, run.high))
+
+
+def spans(run: Lattice, function: sp.Expr) -> list[tuple[Lattice, sp.Expr]]:
+    """The lattice, cut into runs on which a function of `K` has one formula, each with that formula."""
+    found, first = [], run.low
+    *earlier, (_, _, final) = stretches(function, K, run.low - sp.S.Half, run.high + sp.S.Half)
+    for _, cut, formula in earlier:
+        last = floor(cut := safe.release(cut), (run.high,))
+        alone = [(last, last, function)] if is_zero(cut - last) else []
+        found += [(first, last - len(alone), formula), *alone]
         first = last + 1
-
-
-def _katz_sum(run: Lattice, factor: sp.Expr, first: sp.Expr, last: sp.Expr) -> sp.Expr:
-    if not isinstance(run.counts, KatzMasses):
-        decline()
-    total = sp.S.Zero
-    for start, ratio, degree in _exponential_terms(factor):
-        size, counts = (sp.S.One, run.counts) if ratio == 1 else _tilted(run.counts, ratio)
-        whole = replace(run, counts=counts, skipped=sp.S.Zero)
-        total += start * size * safe.power(ratio, run.shift) * _moment(whole, degree, first, last)
-    return total
-
-
-def _moment(run: Lattice, degree: int, first: sp.Expr, last: sp.Expr) -> sp.Expr:
-    """The sum of kⁿ f(k), from k f(k) = shift·f(k) + mean·g(k), where g is the length-biased law."""
-    if degree > _HIGHEST_POWER or (run.counts.top.is_Integer and run.counts.top < degree):
-        decline()
-    shares, total = {0: sp.S.One}, sp.S.Zero
-    runs = [run]
-    for _ in range(degree):
-        runs.append(replace(runs[-1], counts=runs[-1].counts.biased(), shift=runs[-1].shift + 1))
-        shares = {
-            j: runs[j].shift * shares.get(j, 0) + (runs[j - 1].counts.mean * shares[j - 1] if j else 0)
-            for j in range(len(runs))
-        }
-    for share, each in zip(shares.values(), runs, strict=True):
-        above = [
-            0 if end == run.high else each.weight if is_below(end, each.low) else each.tail(end, upper=True)
-            for end in (first - 1, last)
-        ]
-        total += share * (above[0] - above[1])
-    return total
-
-
-def _tilted(counts: KatzMasses, ratio: sp.Expr) -> tuple[sp.Expr, KatzMasses]:
-    """The mean of ratioᵏ, and the law with masses in proportion to ratioᵏ f(k)."""
-    require_positive(ratio)
-    match counts:
-        case PoissonMasses(rate):
-            return safe.exp(rate * (ratio - 1)), PoissonMasses(rate * ratio)
-        case BinomialMasses(n, p):
-            return safe.power(1 - p + p * ratio, n), BinomialMasses(n, p * ratio / (1 - p + p * ratio))
-        case NegativeBinomialMasses(n, p):
-            require_positive(chance := 1 - (1 - p) * ratio)
-            return safe.power(p / chance, n), NegativeBinomialMasses(n, chance)
-    decline()
+    within = ((run.within(low, high), formula) for low, high, formula in [*found, (first, run.high, final)])
+    return [(part, formula) for part, formula in within if part]

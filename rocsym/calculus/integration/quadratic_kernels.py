@@ -42,19 +42,23 @@ def gaussian_integral(problem: Problem) -> Solved | None:
             "the difference of two normal variables",
             _moments_with_cdf(low, high, max(weights), a, b),
         )
-    elif problem.is_on_whole_line and set(weights) == {0} and (line := _under_squared_cdf(term.others, x)):
-        spread = 1 + (line[1] * sd) ** 2
-        level = factored(line[0] + line[1] * mean) / square_root(spread)
-        rule, moments = "two normal differences", [BivariateNormalCDF(level, level, factored(1 - 1 / spread))]
+    elif problem.is_on_whole_line and set(weights) == {0} and (lines := _under_two_cdfs(term.others, x)):
+        # Φ(a + bz) is the chance that another standard normal is below a + bz. Two such differences share z.
+        spreads = [square_root(factored(1 + (b * sd) ** 2)) for _, b in lines]
+        levels = (factored(a + b * mean) / spread for (a, b), spread in zip(lines, spreads, strict=True))
+        rho = factored(lines[0][1] * lines[1][1] * variance / (spreads[0] * spreads[1]))
+        rule, moments = "two normal differences", [BivariateNormalCDF(*levels, rho)]
     else:
         return None
     mass = sd * sp.sqrt(2 * sp.pi) * safe.exp(factored(mean**2 / (2 * variance)))
     return Solved(rule, mass * sp.Add(*(weight * moments[n] for n, weight in weights.items())))
 
 
-def _under_squared_cdf(factor: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
-    base, exponent = factor.as_base_exp()
-    return linear(base.args[0], x) if isinstance(base, NormalCDF) and exponent == 2 else None
+def _under_two_cdfs(product: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
+    """The constant and the slope of each line, if this is a product of two Φs of lines."""
+    factors = [product.base] * 2 if product.is_Pow and product.exp == 2 else sp.Mul.make_args(product)
+    lines = [line for each in factors if isinstance(each, NormalCDF) and (line := linear(each.args[0], x))]
+    return lines if len(lines) == len(factors) == 2 else []
 
 
 def _boundary(z: sp.Expr, n: int) -> sp.Expr:

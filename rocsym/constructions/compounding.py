@@ -1,0 +1,403 @@
+"""Compound laws: a parameter of a law is itself random.
+
+Every mass, density and tail is the prior's mean of the law's own. An atom of the prior gives a component of a mixture.
+The rest of the prior is cut into bands, on each of which the law keeps one normal form and each end of its support
+moves one way. A point x then lies in a piece of the law for an interval of the parameter, which the inverses of the
+piece's ends bound.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import ends
+from rocsym.algebra.cases import (
+    between,
+    decline,
+    explore,
+    facts,
+    in_order,
+    is_at_most,
+    is_below,
+    remembered,
+    unrecorded,
+)
+from rocsym.algebra.inversion import invert
+from rocsym.algebra.substitution import Values
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.monotone import slope_of, zeros
+from rocsym.constructions.depth import depth, require_shallow, shallow
+from rocsym.constructions.integrated import with_tails
+from rocsym.constructions.mixture import MOST_COMPONENTS, MixedDensity, with_one_density
+from rocsym.constructions.presumed import Presumed
+from rocsym.constructions.truncation import require_one_marker
+from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.expectation import closed_or_integral
+from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice
+from rocsym.distributions.parts import K, Parts, parts_of
+from rocsym.distributions.pieces import Piece
+from rocsym.errors import ConditionError, ParameterError
+from rocsym.result import Result
+from rocsym.result.arguments import read_unknown
+from rocsym.result.assembly import conditions_for
+from rocsym.summation.means import mean_over
+from rocsym.symbolic.conditions import Conditions, Property, merged
+from rocsym.symbolic.text import to_text
+
+ZERO, ONE = sp.S.Zero, sp.S.One
+
+
+@dataclass(frozen=True)
+class Band:
+    """An interval of the parameter `t`, the prior on it, and the law's `parts` there.
+
+    The prior is a density in `t`, or a lattice.
+    """
+
+    t: sp.Symbol
+    low: sp.Expr
+    high: sp.Expr
+    prior: sp.Expr | Lattice
+    parts: Parts
+
+    def mean(self, function: sp.Expr, *limits: sp.Expr, most: sp.Expr | None = None) -> sp.Expr:
+        """The share of the band, or of its part between two limits, in the prior's mean of a function."""
+        if isinstance(self.prior, Lattice):
+            return mean_over(Parts(runs=(self.prior,)), function, self.t, most=most).xreplace({K: self.t})
+        return closed_or_integral(self.prior * function, self.t, *(limits or (self.low, self.high)))
+
+    @property
+    def typical(self) -> sp.Expr:
+        """Some value of the parameter in the band."""
+        ends = [end for end in (self.low, self.high) if not end.is_infinite]
+        return sp.Add(*ends) / 2 if len(ends) != 1 else self.low + 1 if self.high == sp.oo else self.high - 1
+
+    def reach(self, point: sp.Expr) -> tuple[sp.Expr, ...]:
+        """Where a point that moves with the parameter starts and stops."""
+        if not point.has(self.t):
+            return point, point
+        if isinstance(self.prior, Lattice):
+            decline(f"its support moves with a parameter that has over {MOST_COMPONENTS} values")
+        with between(self.t, self.low, self.high):
+            return tuple(tidy(end.limit(point)) for end in ends(self.t, self.low, self.high))
+
+    def passing(self, point: sp.Expr, low: sp.Expr, high: sp.Expr) -> tuple[tuple[sp.Expr, ...], ...]:
+        """For an `X` between low and high: the interval of the parameter with the point below it, and that above."""
+        first, last = self.reach(point)
+        whole = self.low, self.high
+        if is_at_most(first, low) and is_at_most(last, low):
+            return whole, ()
+        if is_at_most(high, first) and is_at_most(high, last):
+            return (), whole
+        trend = 1 if is_below(first, last) else -1
+        at = invert(point, self.t, X, *whole, trend)
+        return ((self.low, at), (at, self.high))[::trend]
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """Those of the law's density, with its weight."""
+        with between(self.t, self.low, self.high):
+            return [
+                piece.weighted(weight)
+                for weight, law in self.parts.densities
+                for piece in law.pieces_with_tails()
+            ]
+
+    @property
+    def moving_atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
+        return [(value, mass) for value, mass in self.parts.atoms if value.has(self.t)]
+
+    @property
+    def edges(self) -> list[sp.Expr]:
+        """The points at which the law's formulas change, other than its fixed atoms."""
+        return [*(end for each in self.pieces for end in (each.low, each.high)), *dict(self.moving_atoms)]
+
+    @property
+    def spread(self) -> sp.Expr:
+        """The law's mass that becomes a density."""
+        return sp.Add(*(weight for weight, _ in self.parts.densities), *dict(self.moving_atoms).values())
+
+    def _within(self, piece: Piece, low: sp.Expr, high: sp.Expr) -> tuple[sp.Expr, ...]:
+        """The interval of the parameter on which the piece holds `X`."""
+        started, unfinished = self.passing(piece.low, low, high)[0], self.passing(piece.high, low, high)[1]
+        if not (started and unfinished):
+            return ()
+        whole = self.low, self.high
+        return tuple(b if a == end else a for a, b, end in zip(started, unfinished, whole, strict=True))
+
+    def density(self, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+        """The band's share in the density at an `X` between low and high."""
+        spans = ((piece, self._within(piece, low, high)) for piece in self.pieces)
+        total = sp.Add(*(self.mean(piece.density, *span) for piece, span in spans if span))
+        for value, mass in self.moving_atoms:
+            below, above = self.passing(value, low, high)
+            if below and above:
+                trend, at = (1, below[1]) if below[1] == above[0] else (-1, below[0])
+                total += safe.replace(trend * self.prior * mass / slope_of(value, self.t), {self.t: at})
+        return total
+
+    def tail(self, low: sp.Expr, high: sp.Expr, upper: bool) -> sp.Expr:
+        """The band's share in the mass above such an `X`, or below it."""
+        terms = [(mass, self.passing(value, low, high)[upper]) for value, mass in self.moving_atoms]
+        for piece in self.pieces:
+            with between(self.t, self.low, self.high):
+                before = piece.above if upper else piece.below
+                weight = self.parts.densities[0][0]
+                mass = tidy(weight - piece.below - piece.above)
+            terms.append((piece.tail(upper) - before, self._within(piece, low, high)))
+            terms.append((mass, self.passing(piece.low if upper else piece.high, low, high)[upper]))
+        return sp.Add(*(self.mean(function, *span, most=ONE) for function, span in terms if span))
+
+
+@dataclass(frozen=True, repr=False)
+class Compound(Distribution):
+    """`law`, when its `symbol` follows the `prior`. `is_spread` says whether that may have a density."""
+
+    law: Distribution
+    symbol: sp.Symbol
+    prior: Distribution
+    conditions: Conditions
+    is_spread: bool = True
+
+    @property
+    def has_density(self) -> bool:
+        return self.is_spread
+
+    def given(self, value: sp.Expr) -> Distribution:
+        return self.law.substituted({self.symbol: value})
+
+    def as_compound(self) -> tuple[Distribution, sp.Symbol, Distribution]:
+        t = dummy(self.symbol.name, f"the parameter of {self}")
+        return self.given(t), t, self.prior
+
+    def parts(self) -> Parts:
+        return _parts(self)
+
+    def split_prior(self) -> tuple[list[tuple[sp.Expr, sp.Expr]], list[Band]]:
+        """The atoms of the prior that are taken one by one, and the bands."""
+        law, t, _ = self.as_compound()
+        prior, bands = self.prior.parts(), []
+        if prior.mapped:
+            decline("the prior has too many values that are not consecutive whole numbers")
+        if len(prior.atoms) > MOST_COMPONENTS:
+            raise ParameterError(
+                f"a prior may have {MOST_COMPONENTS} single values, and this one has {len(prior.atoms):,}; round them"
+            )
+        atoms = list(prior.atoms)
+        for run in prior.runs:
+            if run.has_at_most(MOST_COMPONENTS):
+                atoms += run.first_atoms(run.high - run.low + 1)
+                continue
+            # The law may degenerate at the first value, as a count of 0 trials does.
+            atoms.append((run.low, run.mass(run.low)))
+            with between(t, run.low + sp.S.Half, run.high + sp.S.Half):
+                bands.append(
+                    Band(
+                        t,
+                        run.low + sp.S.Half,
+                        run.high + sp.S.Half,
+                        run.starting_at(run.low + 1),
+                        parts_of(law),
+                    )
+                )
+        for weight, smooth in prior.densities:
+            for piece in smooth.pieces():
+                bands += _bands(law, t, piece.low, piece.high, weight * safe.replace(piece.density, {X: t}))
+        return atoms, bands
+
+    def rebuilt(self, values: Values) -> Distribution:
+        law, t, prior = self.as_compound()
+        brought = set().union(*(value.free_symbols for value in values.values()))
+        # A value may be written in the name of the random parameter, which must not capture it.
+        is_captured = self.symbol.name in {each.name for each in brought}
+        law = law.substituted(values)
+        if t not in law.free_symbols:
+            return law
+        symbol = t if is_captured else self.symbol
+        return compound(law.substituted({t: symbol}), symbol, prior.substituted(values))
+
+    def __repr__(self) -> str:
+        return f"compound({self.law}, {to_text(self.symbol)}, {self.prior})"
+
+
+def _bands(law: Distribution, t: sp.Symbol, low: sp.Expr, high: sp.Expr, density: sp.Expr) -> Iterator[Band]:
+    """An interval of the prior's density, cut where the law changes its form and where one of its edges turns."""
+
+    def edges() -> list[sp.Expr]:
+        parts = parts_of(law)
+        pieces = (piece for _, smooth in parts.densities for piece in smooth.pieces_with_tails())
+        return [*(end for piece in pieces for end in (piece.low, piece.high)), *dict(parts.atoms)]
+
+    cases = explore(edges, facts().within(t, low, high))
+    switches = {answer.expr for case in cases for answer in case.answers if answer.expr.has(t)}
+    switches |= {slope_of(edge, t) for case in cases for edge in case.value or () if edge.has(t)}
+    cuts = in_order(cut for each in sp.ordered(switches) if each.has(t) for cut in zeros(each, t, low, high))
+    for left, right in pairwise([low, *cuts, high]):
+        with between(t, left, right):
+            parts = parts_of(law)
+        yield Band(t, left, right, density, parts)
+
+
+@remembered
+def _parts(whole: Compound) -> Parts:
+    with unrecorded():
+        atoms, bands = whole.split_prior()
+        components = [(mass, whole.given(value).parts()) for value, mass in atoms]
+        components += [(ONE, _counts(band)) for band in bands]
+        if spread := tuple(band for band in bands if band.spread != 0):
+            is_all = len(spread) == len(bands) and not atoms and all(band.spread == 1 for band in spread)
+            weight = ONE if is_all else tidy(sp.Add(*(band.mean(band.spread, most=ONE) for band in spread)))
+            components.append((weight, Averaged(whole, spread, weight, whole.conditions).parts()))
+    return with_one_density(Parts.mixed(components), whole.conditions)
+
+
+def _counts(band: Band) -> Parts:
+    """The band's share in the atoms that stay in place."""
+    with between(band.t, band.low, band.high):
+        is_short = all(run.has_at_most(MOST_WRITTEN_OUT) for run in band.parts.runs)
+        parts = band.parts.listed() if is_short else band.parts
+    fixed = (atom for atom in parts.atoms if not atom[0].has(band.t))
+    atoms = tuple((value, safe.release(tidy(band.mean(mass, most=ONE)))) for value, mass in fixed)
+    return Parts(atoms, tuple(_lattice(band, run) for run in parts.runs))
+
+
+def _lattice(band: Band, run: Lattice) -> Lattice:
+    """The masses are means, and so are the tails, unless sums of closed masses are plainer."""
+    if sp.Tuple(run.low, run.high).has(band.t):
+        decline("the range of its counts moves with the parameter")
+    with between(X, run.low, run.high):
+        with between(band.t, band.low, band.high):
+            functions = run.mass(X), run.total, run.tail(X, upper=False), run.tail(X, upper=True)
+        mass, total = (tidy(band.mean(each, most=ONE)) for each in functions[:2])
+        tails = [band.mean(each, most=ONE) for each in functions[2:]] if depth(mass, {X}) else []
+    below, above = [safe.replace(tail, {X: K}) for tail in tails] or (None, None)
+    centre = safe.replace(run.centre, {band.t: band.typical}) if tails else None
+    return Lattice.of(
+        safe.replace(mass, {X: K}), run.low, run.high, total=total, tails=(below, above), centre=centre
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Averaged(Continuous):
+    """The density that some bands give, which has this `weight` in the `whole` law."""
+
+    whole: Compound
+    bands: tuple[Band, ...]
+    weight: sp.Expr
+    conditions: Conditions
+
+    def _mean(self, share: Callable[[Band], sp.Expr], low: sp.Expr, high: sp.Expr) -> sp.Expr:
+        with between(X, low, high), unrecorded():
+            total = sp.Add(*map(share, self.bands)) / self.weight
+            return safe.hold_awkward(total if total.has(sp.Integral, sp.Sum) else tidy(total))
+
+    @remembered
+    def pieces(self) -> list[Piece]:
+        cuts = in_order(end for band in self.bands for edge in band.edges for end in band.reach(edge))
+        pieces = (
+            Piece(*span, self._mean(lambda band, span=span: band.density(*span), *span))
+            for span in pairwise(cuts)
+        )
+        return [piece for piece in pieces if piece.density != 0]
+
+    @remembered
+    def pieces_with_tails(self) -> list[Piece]:
+        pieces = self.pieces()
+        is_open = any(piece.density.has(sp.Integral, sp.Sum) for piece in pieces)
+        # A closed density gives the shorter tails, or else integrals that are quicker to evaluate.
+        integrated = [] if is_open else with_tails(tuple(pieces))
+        if integrated and not _has_open_tails(integrated):
+            return integrated
+        averaged = [self._with_tails(piece, piece is pieces[0], piece is pieces[-1]) for piece in pieces]
+        require_shallow(self, *(piece.cdf for piece in averaged))
+        return integrated if integrated and _has_open_tails(averaged) else averaged
+
+    def _with_tails(self, piece: Piece, is_first: bool, is_last: bool) -> Piece:
+        span = piece.low, piece.high
+        cdf, sf = (
+            self._mean(lambda band, upper=upper: band.tail(*span, upper), *span) for upper in (False, True)
+        )
+        below = ZERO if is_first else safe.replace(cdf, {X: piece.low})
+        above = ZERO if is_last else safe.replace(sf, {X: piece.high})
+        return replace(piece, cdf=cdf, sf=sf, below=below, above=above)
+
+    def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
+        if not _has_open_tails(self.pieces_with_tails()):
+            return super().landmarks(masses)
+        # Its own quantiles would be roots of integrals. Those of the law at typical parameters show as much.
+        found = []
+        prior = self.whole.prior.parts()
+        typical = [point for _, smooth in prior.densities for point in smooth.landmarks(masses[-3::2])]
+        typical += [
+            Parts(runs=(run,)).locate(run.total * share, False)[0]
+            for run in prior.runs
+            for share in (ONE / 100, ONE / 2, ONE * 99 / 100)
+        ]
+        for value in typical:
+            parts = self.whole.given(value).parts()
+            found += [point for _, smooth in parts.densities for point in smooth.landmarks(masses[-3::2])]
+            found += dict(parts.atoms)
+        return found
+
+    def rebuilt(self, values: Values) -> Distribution:
+        laws = (law for _, law in self.whole.substituted(values).parts().densities)
+        whole = next(laws)
+        return whole.components[-1][1] if isinstance(whole, MixedDensity) else whole
+
+    def __repr__(self) -> str:
+        return repr(self.whole)
+
+
+def _has_open_tails(pieces: list[Piece]) -> bool:
+    return any(piece.sf.has(sp.Integral, sp.Sum) for piece in pieces)
+
+
+class CompoundDensity(Continuous, Compound):
+    @property
+    def _smooth(self) -> Continuous:
+        return _parts(self).densities[0][1]
+
+    def pieces(self) -> list[Piece]:
+        return self._smooth.pieces()
+
+    def pieces_with_tails(self) -> list[Piece]:
+        return self._smooth.pieces_with_tails()
+
+    def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
+        return self._smooth.landmarks(masses)
+
+
+def compound(law: Law, symbol: object, prior: Law) -> Distribution:
+    """The law when one of its parameters, `symbol`, is itself random and follows the `prior`.
+
+    >>> import rocsym as rs
+    >>> r = sp.Symbol("r")
+    >>> compound(rs.Exponential(r), r, rs.Gamma(2, rate=1)).sf(1).expr
+    1/4
+    """
+    law, prior = require_one_marker(law, "compound"), require_one_marker(prior, "compound")
+    parameter = read_unknown(symbol, law.free_symbols)
+    needs = tuple(each for each in law.conditions if not isinstance(each, Property))
+    presumed = Presumed.of([parameter], needs)
+    others = tuple(each for each in law.conditions if parameter not in each.free_symbols)
+    known = Result(sp.Add(*(law.free_symbols - {parameter}))).conditions
+
+    def check() -> None:
+        try:
+            presumed.require_on(prior)
+        except ConditionError:
+            domain = ", ".join(str(each) for each in law.conditions if parameter in each.free_symbols)
+            raise ConditionError(
+                f"the prior {prior} leaves the domain of {to_text(parameter)} in {law}, which is {domain}"
+            ) from None
+
+    made = Compound(law, parameter, prior, conditions_for(check, merged(others, known, prior.conditions)))
+    if not law.has_atoms:
+        return shallow(CompoundDensity(law, parameter, prior, made.conditions))
+    found: list[Parts] = []
+    conditions_for(lambda: found.append(shallow(made).parts()), made.conditions)
+    return replace(made, is_spread=any(parts.densities for parts in found))

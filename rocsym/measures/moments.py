@@ -1,0 +1,267 @@
+"""Expectations under a law: of any function, and its mean, variance and entropy.
+
+A mean is ±∞ if the integral of one sign diverges, and is undefined if both do. That is read off the growth of the
+integrand at the ends of each stretch on which it is smooth, before anything is integrated.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from math import prod
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import Approach, ends
+from rocsym.algebra.cases import about, attempt, between, decline, explore, facts, note, unrecorded
+from rocsym.algebra.piecewise import join
+from rocsym.algebra.powers import split_log
+from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import size
+from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import X
+from rocsym.calculus.smooth_parts import smooth_parts
+from rocsym.constructions.depth import is_open
+from rocsym.constructions.formulas import read_function
+from rocsym.constructions.truncation import require_one_marker
+from rocsym.constructions.validity import Doubts, require_real, valid_where
+from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.expectation import as_integral, closed_or_integral
+from rocsym.distributions.joint import Joint, MultivariateNormal
+from rocsym.distributions.joint_matrices import linked_groups, part, pivots
+from rocsym.distributions.parts import K, MappedLattice, Parts
+from rocsym.errors import ConditionError
+from rocsym.groups import CONTROLS
+from rocsym.measures.divergence import in_base
+from rocsym.pairs import guide_of_law, require_law
+from rocsym.ratios.stretches import log_density
+from rocsym.result import Recipe, Result, derive
+from rocsym.summation.means import mean_over, stretches, sum_on
+from rocsym.summation.sums import Span, TwoLaws, added
+from rocsym.symbolic.conditions import Conditions, merged
+from rocsym.symbolic.steps import Step
+
+_E = sp.Function("E")
+
+
+def expectation(law: Law, expr: object, x: object) -> Result:
+    """The mean of `expr`, a function of `x`, when `x` has the given law. It may have kinks and jumps.
+
+    It is ±∞ where it diverges, and an error where its positive and its negative part both do.
+
+    >>> import rocsym as rs
+    >>> x = sp.Symbol("x")
+    >>> expectation(rs.Exponential(1), sp.Max(x - 1, 0), x).expr
+    exp(-1)
+    """
+    law = require_one_marker(law, "expectation")
+    function, own, presumed = read_function(expr, x, "the function")
+
+    def check(doubts: Doubts) -> None:
+        presumed.require_on(law)
+        for piece in (piece for _, smooth in law.parts().densities for piece in smooth.pieces()):
+            for low, high, formula in stretches(function, X, piece.low, piece.high):
+                require_real(formula, low, high, "the function", doubts)
+
+    parameters = Result(sp.Add(*(function.free_symbols - {X}))).conditions
+    conditions = merged(law.conditions, own, parameters)
+    conditions = valid_where(check, conditions, settled=law.free_symbols | function.free_symbols)
+    result = _expectation(law, function, conditions)
+    return replace(
+        result, unit=getattr(expr, "unit", None), guides=result.guides + getattr(expr, "guides", ())
+    )
+
+
+def mean(law: Law) -> Result:
+    """E[X]. It is an error if both tails are too heavy for one, as Cauchy's are.
+
+    >>> import rocsym as rs
+    >>> mean(rs.Beta(2, 3)).expr, mean(rs.Pareto(1, 1)).expr
+    (2/5, oo)
+    """
+    return _expectation(require_one_marker(law, "mean"), X)
+
+
+def variance(law: Law) -> Result:
+    """E[(X - E[X])²]. It is ∞ if the mean is infinite, and an error if that is undefined.
+
+    >>> import rocsym as rs
+    >>> variance(rs.Binomial(10, 0.5)).expr
+    5/2
+    """
+    return _variance(require_one_marker(law, "variance"))
+
+
+def entropy(law: Law, base: object = sp.E) -> Result:
+    """Shannon's entropy of a law of atoms, or the differential entropy of a density. It is in nats by default.
+
+    >>> import rocsym as rs
+    >>> entropy(rs.Bernoulli(0.5), base=2)
+    1 bits
+    """
+    return in_base(_entropy(require_law(law, "the law")), base)
+
+
+def _derived(
+    value: Callable[[bool], sp.Expr],
+    law: Law,
+    again: Recipe,
+    meaning: sp.Expr,
+    closed: bool,
+    own: Conditions = (),
+) -> Result:
+    return derive(
+        partial(value, closed),
+        merged(law.conditions, own),
+        again,
+        definition=Step("definition", meaning),
+        guide=Recipe(guide_of_law, (law,)),
+    )
+
+
+def _expectation(law: Distribution, function: sp.Expr, own: Conditions = (), closed: bool = True) -> Result:
+    meaning = _E(safe.replace(function, {X: sp.Symbol("X")}))
+    own = own or Result(sp.Add(*(function.free_symbols - {X}))).conditions
+    value = partial(_mean, law, function)
+    return _derived(value, law, Recipe(_expectation, (law, function)), meaning, closed, own)
+
+
+def _variance(law: Distribution, closed: bool = True) -> Result:
+    def value(closed: bool) -> sp.Expr:
+        with about(_E(sp.Symbol("X"))):
+            first = _mean(law, X, closed)
+        if first.is_infinite:
+            return note("the mean is infinite", sp.oo)
+        with about(_E(sp.Symbol("X") ** 2)):
+            second = _mean(law, X**2, closed)
+        if second.is_infinite or second.has(sp.Integral, sp.Sum):
+            return second - first**2
+        difference = tidy(second) - tidy(first) ** 2
+        return note("the mean square less the squared mean", min(difference, factored(difference), key=size))
+
+    marker = sp.Symbol("X")
+    return _derived(value, law, Recipe(_variance, (law,)), _E(marker**2) - _E(marker) ** 2, closed)
+
+
+def _mean(law: Distribution, function: sp.Expr, closed: bool = True) -> sp.Expr:
+    """In the current case, with ±∞ for a mean that diverges."""
+    if closed and (value := attempt(_by_conditioning, law, function)) is not None:
+        return value
+    source, image = law.as_image() if isinstance(law, Continuous) else law.as_monotone_image()[:2]
+    if image != X:
+        return _mean(source, safe.replace(function, {X: image}), closed)
+    parts = law.parts()
+    with unrecorded():
+        signs = set(_infinite_signs(parts, function))
+    return (
+        _infinity(law, signs)
+        if signs
+        else note("the mean over the law", mean_over(parts, function, X, closed))
+    )
+
+
+def _infinity(law: Law, signs: set[int]) -> sp.Expr:
+    if len(signs) > 1:
+        raise ConditionError(
+            f"this mean is undefined under {law}: its positive and negative parts are both infinite"
+        )
+    return note("the tails make it diverge", signs.pop() * sp.oo)
+
+
+def _by_conditioning(law: Distribution, function: sp.Expr) -> sp.Expr:
+    """E f(X) = E E[f(X) | T], for a law that is itself an integral. By Fubini's theorem E|f(X)| must be finite."""
+    inner, t, prior = law.as_compound() or decline()
+    if not is_open(law.parts()):
+        decline()
+
+    def tower(each: sp.Expr) -> sp.Expr:
+        given = facts().within(t, *(prior.quantile_at(sp.S(p)) for p in (0, 1)))
+        given = given.given(need for need in inner.conditions if t in need.free_symbols)
+        cases = explore(lambda: tidy(_mean(inner, each)), given)
+        if any(case.error or case.value.has(sp.Integral, sp.Sum) for case in cases):
+            decline()
+        return _mean(prior, safe.replace(join(cases, given, t), {t: X}))
+
+    with unrecorded():
+        sides = () if attempt(tower, function**2) not in (None, sp.oo) else (1, -1)
+        signs = {side for side in sides if tower(sp.Max(side * function, 0, evaluate=False)) == sp.oo}
+    return _infinity(law, signs) if signs else note("the mean of the conditional mean", tower(function))
+
+
+def _infinite_signs(parts: Parts, function: sp.Expr) -> Iterator[int]:
+    """The sign of the function wherever its integral or its sum diverges."""
+    for piece in (piece for _, law in parts.densities for piece in law.pieces()):
+        whole = piece.low, piece.high
+        for low, high, formula in attempt(smooth_parts, function, X, *whole) or [(*whole, function)]:
+            yield from _diverging(piece.density, formula, X, low, high, ends(X, low, high))
+    for lattice in (*map(MappedLattice, parts.runs), *parts.mapped):
+        run, values = lattice.run, safe.replace(function, {X: lattice.value(K)})
+        for low, high, formula in stretches(values, K, run.low, run.high):
+            far = [end for end in ends(K, low, high) if end.end.is_infinite]
+            yield from _diverging(run.mass(K), formula, K, low, high, far)
+
+
+def _diverging(
+    weight: sp.Expr, formula: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, places: Iterable[Approach]
+) -> list[int]:
+    if formula.is_infinite:
+        return [int(sp.sign(formula))]
+    with between(x, low, high):
+        return [end.sign(formula) for end in places if attempt(end.converges, weight, formula) is False]
+
+
+def _entropy(law: Law, closed: bool = True) -> Result:
+    if isinstance(law, Joint) and law.blocks != (law,):
+        first, *others = (_entropy(block, closed) for block in law.blocks)
+        return first.then("the entropies of independent markers add up", sp.Add, *others)
+    meaning = -_E(sp.log(sp.Function("f")(sp.Symbol("X"))))
+    return _derived(partial(_entropy_in_a_case, law), law, Recipe(_entropy, (law,)), meaning, closed)
+
+
+def _entropy_in_a_case(law: Law, closed: bool) -> sp.Expr:
+    if isinstance(law, MultivariateNormal):
+        determinant = prod(
+            pivot for group in linked_groups(law.cov) for pivot in pivots(part(law.cov, group))
+        )
+        logs = law.markers * (1 + sp.log(2 * sp.pi)) + safe.log(safe.hold_awkward(factored(determinant)))
+        return note("the entropy of jointly normal markers", logs / 2)
+    assert isinstance(law, Distribution)
+    parts = law.as_monotone_image()[0].parts()
+    if not parts.densities:
+        return note("the sum over the values", _of_atoms(parts, closed))
+    if parts.atoms or parts.runs or parts.mapped:
+        raise ConditionError(f"the entropy is undefined, since {law} has both atoms and a density")
+    pieces = parts.densities[0][1].pieces()
+    logs = [-log_density(piece) for piece in pieces]
+    places = [
+        (each.density, log, X, each.low, each.high, ends(X, each.low, each.high))
+        for each, log in zip(pieces, logs, strict=True)
+    ]
+    if signs := {sign for place in places for sign in _diverging(*place)}:
+        return _infinity(law, signs)
+    integrator = closed_or_integral if closed and not is_open(parts) else as_integral
+    terms = (integrator(density * log, *limits) for density, log, *limits, _ in places)
+    return note("the density", sp.Add(*terms))
+
+
+def _of_atoms(parts: Parts, closed: bool) -> sp.Expr:
+    if parts.mapped:
+        decline("the law has too many values that are not consecutive whole numbers")
+    if (tally := parts.tally) is not None:
+        shares = ((tally.share(count), times) for count, times in Counter(tally.counts.tolist()).items())
+        return added([-times * share * split_log(share) for share, times in shares])
+    singles, total = [], sp.S.Zero
+    for place in TwoLaws((parts, parts)).places(CONTROLS):
+        if not isinstance(place, Span):
+            mass = safe.hold_awkward(parts.mass(place))
+            singles.append(mass and -mass * split_log(mass))
+            continue
+        runs = [run.within(place.first, place.last) for run in place.runs_of(parts)]
+        with between(K, place.first - sp.S.Half, place.last + sp.S.Half):
+            surprise = -split_log(sp.Add(*(run.mass(K) for run in runs if run)))
+        for run in filter(None, runs):
+            if run.divergent_ends(surprise):
+                return sp.oo
+            total += sum_on(run, surprise, closed)
+    return total + added(singles)
