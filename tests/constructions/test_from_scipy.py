@@ -12,6 +12,8 @@ from rocsym.constructions.adapters.scipy_objects import NAMES
 # Shapes where 2.5, 1.5, 0.75, 0.5 will not do, and wherever a formula changes.
 SHAPES = {
     "bernoulli": [[0.3]],
+    "betabinom": [[8, 2, 3], [300, 2.3, 0.63], [0, 1, 1]],
+    "betanbinom": [[5, 9.3, 1.5], [1, 2, 1]],
     "binom": [[7, 0.3]],
     "boltzmann": [[0.4, 9], [0.4, 1]],
     "crystalball": [[0.5, 2.5]],
@@ -27,13 +29,17 @@ SHAPES = {
     "geninvgauss": [[2.3, 1.5], [-0.5, 2]],
     "genpareto": [[0.3], [0], [-0.4], [-1], [-2]],
     "geom": [[0.3]],
+    "hypergeom": [[30, 12, 6], [21, 18, 11], [5, 5, 3], [2000, 500, 300]],
     "johnsonsb": [[-0.5, 1.5]],
     "kappa4": [[h, k] for h in (-0.4, 0, 0.3) for k in (-0.2, 0, 0.6)],
+    "logser": [[0.6]],
     "loguniform": [[0.5, 7]],
     "nbinom": [[2.5, 0.3]],
     "ncf": [[3, 5, 1.5], [4, 6, 0]],
+    "nchypergeom_fisher": [[14, 8, 9, 0.5], [140, 80, 60, 2.5]],
     "nct": [[5, -1.5], [2.5, 0]],
     "ncx2": [[2.5, 1.5]],
+    "nhypergeom": [[20, 7, 3], [20, 7, 0], [20, 7, 13]],
     "pearson3": [[0.7], [0], [-2]],
     "planck": [[0.4]],
     "randint": [[-2, 7]],
@@ -50,6 +56,7 @@ SHAPES = {
     "tukeylambda": [[0.5], [0], [1], [-0.3], [3]],
     "vonmises_line": [[2.5], [0]],
     "wrapcauchy": [[0.4]],
+    "zipfian": [[0.75, 15], [1, 300], [0, 4]],
 }
 DECLARED = [
     (name, shapes)

@@ -4,16 +4,14 @@ Each takes SciPy's shapes, in its order.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import sympy as sp
 from sympy import atan, cos, exp, log, oo, pi, sin, sqrt
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_positive, is_zero, remembered
+from rocsym.algebra.cases import between, is_positive, is_zero
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.constructions.integrated import Integrated
 from rocsym.distributions.families.bounded import Beta
 from rocsym.distributions.families.cores import ONE, ZERO, beta_prime_power, gamma_power
 from rocsym.distributions.families.detection import InverseGaussian
@@ -22,34 +20,11 @@ from rocsym.distributions.pieces import Piece, mixed_pieces
 from rocsym.special import GammaP, OwenT
 from rocsym.special import NormalCDF as Phi
 from rocsym.special.normal import normal_density
-from rocsym.symbolic.text import to_text
 
 Pieces = list[Piece]
 End = sp.Expr | int
 HALF = sp.S.Half
 NORMAL = Normal.formulas(ZERO, ONE)
-
-
-@dataclass(frozen=True, repr=False)
-class Declared(Integrated):
-    """A law of `FORMULAS` at numbers that SciPy allows, so that there is nothing to check."""
-
-    name: str
-    shapes: tuple[sp.Expr, ...]
-    conditions = ()
-
-    @remembered
-    def pieces(self) -> Pieces:
-        return FORMULAS[self.name](*map(safe.hold_awkward, self.shapes))
-
-    def pieces_with_tails(self) -> Pieces:
-        return super().pieces_with_tails() if self.pieces()[0].cdf is sp.nan else self.pieces()
-
-    def rebuilt(self, values: object) -> "Declared":
-        return self
-
-    def __repr__(self) -> str:
-        return f"from_scipy(stats.{self.name}({', '.join(map(to_text, self.shapes))}))"
 
 
 def pdf(density: sp.Expr, low: End = -oo, high: End = oo, *tails: sp.Expr) -> Pieces:

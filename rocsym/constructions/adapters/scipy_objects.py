@@ -7,9 +7,11 @@ from typing import Any
 
 import sympy as sp
 
+from rocsym.constructions.adapters.declared import DeclaredCounts, DeclaredDensity
 from rocsym.constructions.adapters.order_statistic import OrderStatistic
-from rocsym.constructions.adapters.scipy_formulas import FORMULAS, Declared
+from rocsym.constructions.adapters.scipy_formulas import FORMULAS
 from rocsym.constructions.adapters.scipy_laws import LOCATED, SCALED, STANDARD
+from rocsym.constructions.adapters.scipy_masses import MASSES
 from rocsym.constructions.mixture import Mixture
 from rocsym.constructions.transform import transform
 from rocsym.constructions.truncation import truncated
@@ -19,7 +21,7 @@ from rocsym.distributions.sample import Categorical
 from rocsym.errors import ParameterError
 from rocsym.symbolic.inputs import exact
 
-NAMES = frozenset({*LOCATED, *SCALED, *STANDARD, *FORMULAS})
+NAMES = frozenset({*LOCATED, *SCALED, *STANDARD, *FORMULAS, *MASSES})
 _MAY_BE_UNBOUNDED = {"t", "truncnorm", "truncexpon", "truncweibull_min"}
 _REMEDY = "type its density with from_pdf, or its masses with from_pmf"
 _x = sp.Dummy("x")
@@ -79,7 +81,9 @@ def _member(family: Any, args: tuple, keywords: Mapping[str, Any]) -> Distributi
         return LOCATED[name](*shapes, loc, scale)
     if name in SCALED:
         return SCALED[name](*shapes, scale) + loc
-    return (STANDARD[name](*shapes) if name in STANDARD else Declared(name, tuple(shapes))) * scale + loc
+    if name in STANDARD:
+        return STANDARD[name](*shapes) * scale + loc
+    return (DeclaredCounts if name in MASSES else DeclaredDensity)(name, tuple(shapes)) * scale + loc
 
 
 def _number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
@@ -92,7 +96,7 @@ def _require_allowed(family: Any, shapes: Mapping[str, sp.Expr]) -> None:
     """SciPy marks shapes that it does not allow by a support of NaN."""
     shown = ", ".join(f"{name} = {value}" for name, value in shapes.items())
     if any(value.free_symbols for value in shapes.values()):
-        if family.name in FORMULAS:
+        if family.name in FORMULAS | MASSES:
             raise ParameterError(f"scipy.stats.{family.name} needs numbers, not {shown}; {_REMEDY}")
     elif math.isnan(family.support(*map(float, shapes.values()))[0]):
         raise ParameterError(f"scipy.stats.{family.name} does not exist for {shown}")

@@ -1,0 +1,45 @@
+"""A law of SciPy that is declared by its formula, at numbers that SciPy allows, so that there is nothing to check."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import sympy as sp
+
+from rocsym.algebra import safe
+from rocsym.algebra.cases import remembered
+from rocsym.constructions.adapters.scipy_formulas import FORMULAS
+from rocsym.constructions.adapters.scipy_masses import MASSES
+from rocsym.constructions.integrated import Integrated
+from rocsym.distributions.base import Distribution
+from rocsym.distributions.parts import Parts
+from rocsym.distributions.pieces import Piece
+from rocsym.symbolic.text import to_text
+
+
+@dataclass(frozen=True, repr=False)
+class Declared(Distribution):
+    name: str
+    shapes: tuple[sp.Expr, ...]
+    conditions = ()
+
+    def rebuilt(self, values: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"from_scipy(stats.{self.name}({', '.join(map(to_text, self.shapes))}))"
+
+
+class DeclaredCounts(Declared):
+    @remembered
+    def parts(self) -> Parts:
+        runs = MASSES[self.name](*self.shapes)
+        return Parts.certain(runs[0].low) if runs[0].has_at_most(1) else Parts(runs=runs)
+
+
+class DeclaredDensity(Integrated, Declared):
+    @remembered
+    def pieces(self) -> list[Piece]:
+        return FORMULAS[self.name](*map(safe.hold_awkward, self.shapes))
+
+    def pieces_with_tails(self) -> list[Piece]:
+        return super().pieces_with_tails() if self.pieces()[0].cdf is sp.nan else self.pieces()
