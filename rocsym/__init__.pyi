@@ -1,7 +1,5 @@
 # The public names. Type checkers read this list, and so does __init__.py.
 
-from rocsym.constructions.adapters import from_scipy as from_scipy
-from rocsym.constructions.adapters import from_sympy as from_sympy
 from rocsym.constructions.adapters.scipy_objects import from_scipy as from_scipy
 from rocsym.constructions.adapters.sympy_variables import from_sympy as from_sympy
 from rocsym.constructions.compounding import compound as compound
