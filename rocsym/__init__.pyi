@@ -9,6 +9,8 @@ from rocsym.constructions.length_bias import length_biased as length_biased
 from rocsym.constructions.mixture import Mixture as Mixture
 from rocsym.constructions.recoding import binned as binned
 from rocsym.constructions.recoding import censored as censored
+from rocsym.constructions.sums.laws import projected as projected
+from rocsym.constructions.sums.laws import sum_of as sum_of
 from rocsym.constructions.transform import transform as transform
 from rocsym.constructions.truncation import truncated as truncated
 from rocsym.constructions.typed import from_cdf as from_cdf

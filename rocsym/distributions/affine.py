@@ -41,13 +41,21 @@ def moved(parts: Parts, scale: sp.Expr, shift: sp.Expr) -> Parts:
             limit=_line(lattice.limit, scale, shift),
         )
 
-    stays_whole = scale == 1 and shift.is_Integer
+    stays_whole = scale in (1, -1) and shift.is_Integer
     parts = parts if stays_whole else parts.listed_if_short()
     return Parts(
         tuple((_line(value, scale, shift), mass) for value, mass in parts.atoms)[::trend],
-        tuple(replace(run, shift=run.shift + shift) for run in parts.runs if stays_whole),
+        tuple((run if trend > 0 else run.reflected()).moved(shift) for run in parts.runs if stays_whole),
         tuple((weight, AffineDensity(law, scale, shift, law.conditions)) for weight, law in parts.densities),
-        tuple(map(mapped, (*(MappedLattice(run) for run in parts.runs if not stays_whole), *parts.mapped))),
+        tuple(
+            map(
+                mapped,
+                (
+                    *(each for run in parts.runs if not stays_whole for each in MappedLattice.of(run)),
+                    *parts.mapped,
+                ),
+            )
+        ),
     )
 
 

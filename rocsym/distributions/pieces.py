@@ -100,6 +100,22 @@ def segments(*laws: Sequence[Piece]) -> list[tuple[sp.Expr, sp.Expr, list[Piece]
     return [segment for segment in found if any(piece.density != 0 for piece in segment[2])]
 
 
+Ends = tuple[sp.Expr, sp.Expr]
+
+
+def window(own: Ends, other: Ends, total: sp.Expr, start: sp.Expr) -> Ends | None:
+    """The part of one range in which the total less the point lies in the other range: the limits of a convolution.
+
+    The total lies between `start`, included, and the next sum of two ends.
+    """
+    (first, last), (bottom, top) = own, other
+    if is_below(start, first + bottom) or is_at_most(last + top, start):
+        return None
+    low = total - top if top != sp.oo and is_at_most(first + top, start) else first
+    high = total - bottom if bottom != -sp.oo and is_below(start, last + bottom) else last
+    return None if known_equal(low, high) else (low, high)
+
+
 def mixed_pieces(laws: Sequence[tuple[sp.Expr, Sequence[Piece]]]) -> list[Piece]:
     """The pieces of a mixture, from each law's share and pieces."""
     shares, mixed = [safe.hold_awkward(share) for share, _ in laws], []

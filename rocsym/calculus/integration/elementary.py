@@ -11,6 +11,7 @@ from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.problem import Problem, Solved
 from rocsym.calculus.integration.terms import degree, expand_sums, linear, polynomial, terms_of, vertex
+from rocsym.special import NormalCDF
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import integral
 
@@ -51,15 +52,50 @@ def polynomial_times_exponential(problem: Problem) -> Solved | None:
     require_positive(*[rate] * (problem.low == -sp.oo), *[-rate] * (problem.high == sp.oo))
     if is_zero(rate):
         return Solved("", problem.integrate(factor, x, problem.low, problem.high))
-    series = []
-    for j in range(max(coefficients) + 1):
-        series.append((-1) ** j * factor / rate ** (j + 1))
-        factor = factor.diff(x)
+    series = _exponential_primitive(factor, max(coefficients), rate, x)
     upper, lower = (
-        0 if end.is_infinite else problem.at(sp.Add(*series), end) * safe.exp(rate * end)
+        0 if end.is_infinite else problem.at(series, end) * safe.exp(rate * end)
         for end in (problem.high, problem.low)
     )
     return Solved("repeated integration by parts", upper - lower)
+
+
+def _exponential_primitive(factor: sp.Expr, highest: int, rate: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """An antiderivative of a polynomial times exp(rate·x), over that exponential."""
+    series = []
+    for j in range(highest + 1):
+        series.append((-1) ** j * factor / rate ** (j + 1))
+        factor = factor.diff(x)
+    return sp.Add(*series)
+
+
+def normal_cdf_by_parts(problem: Problem) -> Solved | None:
+    """A polynomial times an exponential and one or two Φ of lines, whose derivative leaves Gaussian integrals."""
+    term, x, low, high = problem.term, problem.x, problem.low, problem.high
+    steps = [each.as_base_exp() for each in sp.Mul.make_args(term.others)]
+    if not all(isinstance(step, NormalCDF) for step, _ in steps) or [n for _, n in steps] not in (
+        [1],
+        [2],
+        [1, 1],
+    ):
+        return None
+    if term.logs or set(term.exponent) - {x}:
+        return None
+    factor, rate = term.without("exponent", "others").shape, term.exponent.get(x, sp.S.Zero)
+    lines, coefficients = [linear(step.args[0], x) for step, _ in steps], polynomial(factor, x)
+    if coefficients is None or None in lines:
+        return None
+    for end, side in ((low, -1), (high, 1)):
+        if end.is_infinite and not any(line and known(-side * line[1], POSITIVE) for line in lines):
+            require_positive(-side * rate)
+    if is_zero(rate):
+        primitive = sp.Add(*(weight * x ** (n + 1) / (n + 1) for n, weight in coefficients.items()))
+    else:
+        primitive = _exponential_primitive(factor, max(coefficients), rate, x) * safe.exp(rate * x)
+    upper, lower = (0 if end.is_infinite else problem.at(primitive * term.others, end) for end in (high, low))
+    remaining = sp.Add(*(primitive * each for each in sp.Add.make_args(term.others.diff(x))))
+    note("integration by parts", upper - lower - integral(remaining, x, low, high), problem.integral)
+    return Solved("", upper - lower - problem.integrate(remaining, x, low, high))
 
 
 def dilogarithm(problem: Problem) -> Solved | None:

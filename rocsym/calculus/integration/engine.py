@@ -34,6 +34,7 @@ RULES: tuple[Rule, ...] = (
     gamma_kernels.bessel_i_integral,
     beta_kernels.beta_comparison,
     quadratic_kernels.gaussian_integral,
+    elementary.normal_cdf_by_parts,
     partial_fractions,
     waves.polynomial_times_wave,
     waves.product_of_waves,

@@ -41,7 +41,7 @@ class Normals:
         return _pencil(*self.covs, tuple(b - a for a, b in zip(*self.means, strict=True)))
 
 
-def _normal_moments(law: Distribution) -> tuple[sp.Expr, sp.Expr] | None:
+def normal_moments(law: Distribution) -> tuple[sp.Expr, sp.Expr] | None:
     """The mean and the variance, if the log density is a parabola on the whole line."""
     if isinstance(law, Normal):
         return law.values["mean"], law.values["sd"] ** 2
@@ -64,7 +64,7 @@ def _by_marker(law: Joint) -> tuple[list[Distribution | None], list[sp.Expr | No
         if isinstance(block, MultivariateNormal):
             own, centres, cov = [None] * block.markers, block.mean, block.cov
         else:
-            centre, variance = _normal_moments(block) or (None, sp.S.One)
+            centre, variance = normal_moments(block) or (None, sp.S.One)
             own, centres, cov = [block], (centre,), ((variance,),)  # type: ignore[list-item]
         laws += own
         means += centres

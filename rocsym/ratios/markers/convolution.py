@@ -16,16 +16,13 @@ from rocsym.algebra.cases import (
     decline,
     is_at_most,
     is_below,
-    is_zero,
-    known_equal,
     unrecorded,
 )
-from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
-from rocsym.calculus.integration.terms import multiplied_out
 from rocsym.distributions.parts import gathered
+from rocsym.distributions.pieces import window
 from rocsym.errors import DerivationError
 from rocsym.groups import Group
 from rocsym.ratios.markers.summands import (
@@ -38,7 +35,6 @@ from rocsym.ratios.markers.summands import (
     tidy_and_hold,
 )
 from rocsym.ratios.stretches import Stretch
-from rocsym.special import NormalCDF
 from rocsym.special.quadratic_form import (
     GeneralizedChiSquaredDensity,
     GeneralizedChiSquaredP,
@@ -142,17 +138,9 @@ class Convolution(Summand):
         start: sp.Expr,
     ) -> sp.Expr:
         """The part in which the marker lies in this stretch, and the level less its Λ in this band of the rest."""
-        bottom, top = band
-        if is_below(start, stretch.floor + bottom) or is_at_most(stretch.ceiling + top, start):
+        if not (levels := window((stretch.floor, stretch.ceiling), band, level, start)):
             return sp.S.Zero
-        is_cut_below = top != sp.oo and is_at_most(stretch.floor + top, start)
-        is_cut_above = bottom != -sp.oo and is_below(start, stretch.ceiling + bottom)
-        low, high = (
-            level - top if is_cut_below else stretch.floor,
-            level - bottom if is_cut_above else stretch.ceiling,
-        )
-        if known_equal(low, high):
-            return sp.S.Zero
+        low, high = levels
         own = dummy("y", f"the marker of sum {self.depth}")
         inner = self._formula(what, group, band, level - own)
         ends = [stretch.point_at(each) for each in (low, high)][:: stretch.trend]
@@ -179,18 +167,4 @@ def _in_closed_form(
         density = level_density(stretch, group, own)
         if not is_plain(density) or not is_plain(inner) or size(inner) > _LONGEST_TO_INTEGRATE:
             decline()
-        terms = multiplied_out(density * inner, own) if inner.has(NormalCDF) else None
-    if terms is None or low.is_infinite or high.is_infinite:
-        return integrate(density * inner, own, low, high)
-    return sp.Add(*(term.coefficient * _by_parts(term.shape, own, low, high) for term in terms))
-
-
-def _by_parts(term: sp.Expr, y: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
-    """An exponential times Φ, whose derivative makes it a Gaussian integral."""
-    rest, step = term.as_independent(NormalCDF, as_Add=False)
-    if not isinstance(step, NormalCDF):
-        return integrate(term, y, low, high)
-    rate = factored(rest.diff(y) / rest)
-    primitive = decline() if rate.has(y) else rest * y if is_zero(rate) else rest / rate
-    before, after = (safe.replace(primitive * step, {y: end}) for end in (low, high))
-    return after - before - integrate(primitive * step.diff(y), y, low, high)
+    return integrate(density * inner, own, low, high)

@@ -1,0 +1,178 @@
+"""`sum_of` and `projected`: the law of a sum of independent readings, each times a factor."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from rocsym.algebra.cases import note, only_case, remembered, unrecorded
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.rational import factored
+from rocsym.algebra.substitution import Values, may_meet, pieces_of
+from rocsym.algebra.variables import X
+from rocsym.constructions.depth import shallow
+from rocsym.constructions.mixture import MixedDensity
+from rocsym.constructions.sums.convolution import total
+from rocsym.distributions.affine import Affine
+from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.families.discrete import COUNT
+from rocsym.distributions.families.real_line import Normal
+from rocsym.distributions.joint import Joint, MultivariateNormal, read_vector
+from rocsym.distributions.parts import Parts
+from rocsym.distributions.pieces import Piece
+from rocsym.errors import ParameterError
+from rocsym.pairs import require_law
+from rocsym.result.recipe import substituted
+from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.text import to_text
+
+if TYPE_CHECKING:
+    from rocsym.distributions.sample_tally import Tally
+
+Term = tuple[Distribution, sp.Expr, sp.Expr]
+"""A law, the factor of each reading, and how many there are."""
+
+
+@dataclass(frozen=True, repr=False)
+class Summed(Distribution):
+    """`call` holds the arguments of `sum_of`, which are laws and their copies, or else those of `projected`."""
+
+    terms: tuple[Term, ...]
+    shift: sp.Expr
+    call: tuple
+    conditions: Conditions
+
+    @property
+    def has_density(self) -> bool:
+        return any(law.has_density for law, _, _ in self.terms)
+
+    @remembered
+    def _total(self) -> Parts:
+        """With its densities as one."""
+        with unrecorded():
+            readings = [
+                (law.parts(), *(pieces_of(each, {}) for each in numbers)) for law, *numbers in self.terms
+            ]
+            parts = total([*readings, (Parts.certain(pieces_of(self.shift, {})), sp.S.One, sp.S.One)])
+        if len(parts.densities) < 2:
+            return parts
+        whole = factored(sp.Add(*(weight for weight, _ in parts.densities)))
+        shares = tuple((factored(weight / whole), law) for weight, law in parts.densities)
+        return replace(parts, densities=((whole, MixedDensity(shares, self.conditions)),))
+
+    def parts(self) -> Parts:
+        if not (parts := self._total()).densities:
+            return parts
+        density = SummedDensity(self.terms, self.shift, self.call, self.conditions)
+        return replace(parts, densities=((parts.densities[0][0], density),))
+
+    @cached_property
+    def tally(self) -> "Tally | None":
+        is_finite = not self.free_symbols and all(law.tally for law, _, _ in self.terms)
+        return only_case(self._total).tally if is_finite else None
+
+    def rebuilt(self, values: Values) -> Distribution:
+        laws, numbers = substituted(self.call, values)
+        return sum_of(*laws, copies=numbers) if isinstance(laws, tuple) else projected(laws, numbers)
+
+    def __repr__(self) -> str:
+        laws, numbers = self.call
+        if not isinstance(laws, tuple):
+            return f"projected({laws}, [{', '.join(map(to_text, numbers))}])"
+        return f"sum_of({', '.join(map(str, laws))}{f', copies={to_text(numbers)}' * (numbers != 1)})"
+
+
+class SummedDensity(Continuous, Summed):
+    """The law given that the sum is no atom."""
+
+    @property
+    def _density(self) -> Continuous:
+        return self._total().densities[0][1]
+
+    def _noted(self, pieces: list[Piece]) -> list[Piece]:
+        if len(pieces) == 1:
+            note(
+                f"the density of {self}, since characteristic functions multiply",
+                pieces[0].density,
+                sp.Function("f")(X),
+            )
+        return pieces
+
+    def pieces(self) -> list[Piece]:
+        return self._noted(self._density.pieces())
+
+    def pieces_with_tails(self) -> list[Piece]:
+        return self._noted(self._density.pieces_with_tails())
+
+    def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
+        return self._density.landmarks(masses)
+
+
+def _opened(law: Distribution, scale: sp.Expr, copies: sp.Expr) -> Iterator[Term | sp.Expr]:
+    """The terms and the shifts of nested sums and affine images, so that like readings pool wherever they stand."""
+    if isinstance(law, Affine | Summed):
+        yield copies * scale * law.shift
+        for inner, factor, times in law.terms if isinstance(law, Summed) else [(law.original, law.scale, 1)]:
+            yield from _opened(inner, scale * factor, copies * times)
+    elif scale != 0 and copies != 0:
+        yield law, scale, copies
+
+
+def _summed(terms: Sequence[Term], call: tuple, conditions: Conditions) -> Distribution:
+    copies: Counter = Counter()
+    shift, facts = sp.S.Zero, Facts().given(conditions)
+    for item in (each for term in terms for each in _opened(*term)):
+        if isinstance(item, tuple):
+            copies[item[:2]] += item[2]
+        else:
+            shift += item
+    opened = tuple((law, scale, count) for (law, scale), count in copies.items())
+    is_smooth = any(
+        not law.has_atoms and not any(may_meet(Condition(each, ZERO), facts) for each in numbers)
+        for law, *numbers in opened
+    )
+    return shallow((SummedDensity if is_smooth else Summed)(opened, shift, call, conditions))
+
+
+def sum_of(*laws: Law, copies: object = 1) -> Distribution:
+    """The law of the sum of independent readings, `copies` from each law.
+
+    >>> import rocsym as rs
+    >>> sum_of(rs.Exponential(1), rs.Exponential(2)).sf(1).expr
+    -exp(-2) + 2*exp(-1)
+    >>> sum_of(rs.Poisson(1), copies=sp.Symbol("n")).pdf(0).expr
+    exp(-n)
+    """
+    if not laws:
+        raise ParameterError("sum_of needs at least one law")
+    count, terms = COUNT.read(copies, "copies"), []
+    for place, law in enumerate(laws, 1):
+        if not isinstance(require_law(law, f"argument {place} of sum_of"), Distribution):
+            raise ParameterError(f"sum_of needs laws of one marker; for a score of {law}, use projected")
+        terms.append((law, sp.S.One, count.expr))
+    return _summed(terms, (laws, count.expr), merged(count.conditions, *(law.conditions for law in laws)))
+
+
+def projected(markers: Law, weights: object) -> Distribution:
+    """The law of a linear score: the sum of the markers, each times its weight.
+
+    >>> import rocsym as rs
+    >>> projected(rs.MultivariateNormal([0, 0], [[1, 0.5], [0.5, 1]]), [1, -1]).cdf(1)
+    Φ(1)
+    """
+    blocks = markers.blocks if isinstance(require_law(markers, "markers"), Joint) else (markers,)
+    vector, conditions = read_vector(weights, "weights", markers.markers)
+    terms, rest = [], list(vector)
+    for block in blocks:
+        own, rest = sp.Matrix(rest[: block.markers]), rest[block.markers :]
+        if not isinstance(block, MultivariateNormal):
+            terms.append((block, own[0], sp.S.One))
+        elif any(own):
+            variance = factored(own.dot(sp.Matrix(block.cov) * own))
+            score = Normal(own.dot(block.mean), sp.sqrt(variance))
+            terms.append((score, sp.S.One, sp.S.One))
+            conditions = merged(conditions, [Condition(variance, POSITIVE)])
+    return _summed(terms, (markers, vector), merged(markers.conditions, conditions))
