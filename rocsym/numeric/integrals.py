@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from flint import arb, ctx
 
@@ -26,18 +26,21 @@ from rocsym.numeric.graph import (
     factors,
     leaf,
     make,
+    multiply,
     scratch,
     substitute,
     varying_parts,
 )
 from rocsym.numeric.quadrature import NOISE_BITS, Quadrature, Unproved
 from rocsym.numeric.tails import TailForm
+from rocsym.numeric.trapezoids import by_trapezoids
 from rocsym.numeric.walk import Balls, constant, is_infinite
 
 INTEGRAL = Operation("integral", is_costly=True)
 CLEARANCE = 2**-10  # the share of the range, around an end, in which a regular integrand is smooth
 INCREMENT_NOISE_BITS = 14
 MOST_FORMS = 24
+_ROUGH_BITS = 60
 
 
 @dataclass(frozen=True)
@@ -132,11 +135,33 @@ class Problem:
     def landmarks(self) -> list[arb]:
         """Those inside the range, in order. They need no proof."""
         found = []
-        for mark in self.hints.landmarks if self.hints else []:
+        if not self.hints:
+            return self._landmarks_of_factors()
+        for mark in self.hints.landmarks:
             with suppress(work.Unresolved, PrecisionError), work.working(True, 50_000, min(ctx.prec, 400)):
                 found.append(constant(mark))
         low, high = sorted(constant(end).mid() for end in (self.low, self.high))
         return sorted(ball.mid() for ball in found if ball.is_finite() and low < ball < high)
+
+    def _landmarks_of_factors(self) -> list[arb]:
+        """For an integral without a guide, as within a law: where a rough proof finds the factors that it can bound.
+
+        Those hold the density that weighs the integrand, and a proof misses no narrow or far part of it.
+        """
+        plain = [(part, power) for part, power in factors(self.body)[1] if not _obstacle(part)]
+        if not _obstacle(self.body) or not (weight := multiply(plain)).variables:
+            return []
+        with suppress(work.Unresolved, PrecisionError), work.working(False, 20_000, ctx.prec):
+            cover = charts(self.low, self.high, partial(is_regular, weight, self.x))
+            rough = Quadrature(
+                [(PulledBack(weight, self.x, chart), arb(0), chart.end) for chart in cover],
+                noise=ctx.prec - _ROUGH_BITS,
+            )
+            rough.run()
+            ends = ((piece.integrand.source[2], t) for piece in rough.done for t in (piece.low, piece.high))  # type: ignore[attr-defined]
+            points = {(x := Balls({chart.t: t})(chart.x).mid()).man_exp(): x for chart, t in ends if t > 0}
+            return sorted(points.values())
+        return []
 
     def prove(self) -> arb | None:
         """None if an estimate must do, and may."""
@@ -175,6 +200,8 @@ class Problem:
 
     def estimate(self) -> arb:
         functions = [self.body, self.hints.density] if self.hints else [self.body]
+        if (found := self._by_trapezoids(functions)) and self._has_all_mass(*found[1:]):
+            return found[0]
         tracks = []
         for chart in self._guided_charts():
             cuts = [t.mid() for t in map(chart.locate, self.landmarks) if 0 < t < chart.end]
@@ -183,9 +210,26 @@ class Problem:
         if not tracks:
             return arb(0)
         value, *mass = estimate(tracks)
-        if mass and not (mass[0] * arb(1, (1, NOISE_BITS + 12 - ctx.prec))).overlaps(self._mass()):
+        if not self._has_all_mass(*mass):
             raise work.Unresolved("the quadrature's nodes miss some of the law's mass")
         return value
+
+    def _by_trapezoids(self, functions: list[Node]) -> list[arb] | None:
+        """For a double integral without cases, if its laws say where their mass lies."""
+        parts, (low, high) = list(varying_parts(self.body)), map(constant, (self.low, self.high))
+        is_double = any(part.op is INTEGRAL and any(arg.variables for arg in part.args[2:]) for part in parts)
+        has_cases = any(part.op in (select, is_positive, floor) for part in parts)
+        has_scale = (
+            len({mark.man_exp() for mark in self.landmarks}) > 2 or low.is_finite() or high.is_finite()
+        )
+        if not (is_double and self.hints and has_scale and low < high) or has_cases:
+            return None
+        with suppress(work.Unresolved):
+            return by_trapezoids(lambda x: [*map(Balls({self.x: x}), functions)], low, high, self.landmarks)
+        return None
+
+    def _has_all_mass(self, *found: arb) -> bool:
+        return all((mass * arb(1, (1, NOISE_BITS + 12 - ctx.prec))).overlaps(self._mass()) for mass in found)
 
     def _mass(self) -> arb:
         assert self.hints is not None

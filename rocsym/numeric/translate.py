@@ -154,6 +154,8 @@ class Translation:
             if made is None:
                 return None
             plain = Translation({symbol: bound}, [other for other in self.guides if other is not guide])
+            # A density that is an integral is then evaluated once, for the integrand and for the check of the mass.
+            plain.done |= {each: node for each, node in inner.done.items() if isinstance(each, sp.Integral)}
             landmarks = [plain(mark) for mark in made.landmarks]
             return Hints(plain(made.density), plain(made.cdf), landmarks, made.is_bounded)
 
