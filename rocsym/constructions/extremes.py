@@ -12,23 +12,31 @@ from itertools import pairwise
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import assume, between, is_positive, known_equal, remembered
+from rocsym.algebra.cases import assume, between, decline, is_at_most, is_positive, known_equal, remembered
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.powers import real_power
 from rocsym.algebra.substitution import Values, may_meet
+from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.integration.terms import terms_of
 from rocsym.calculus.trends import is_monotone, trend
-from rocsym.constructions.truncation import Range, require_one_marker
+from rocsym.constructions.recoding import censored
+from rocsym.constructions.truncation import Range, require_one_marker, total
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.families.bounded import Uniform
 from rocsym.distributions.families.discrete import COUNT
-from rocsym.distributions.parts import Parts, by_value, gathered
+from rocsym.distributions.lattice import K, Lattice, first_whole
+from rocsym.distributions.parts import Parts, by_value, gathered, parts_of, require_listable
 from rocsym.distributions.pieces import Piece, overlaps
-from rocsym.errors import ParameterError
+from rocsym.distributions.sample import MOST_PIECES, Categorical
+from rocsym.errors import DerivationError, ParameterError
+from rocsym.groups import CONTROLS
 from rocsym.result.recipe import substituted
+from rocsym.summation.rates import Rates
+from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.text import to_text
+
+_MOST_BITS_IN_A_COUNT, _MOST_BITS_IN_ALL = 10_000, 10**9
 
 Readings = tuple[tuple[Distribution, sp.Expr], ...]
 """Laws, each with the number of times that it is read."""
@@ -77,15 +85,37 @@ class Extreme(Distribution):
         if not any(law.mass_at(point) for law, _ in self._taken()):
             return sp.S.Zero
         point = safe.release(point)
-        return self.beyond(point, self.upper, inclusive=True) - self.beyond(
-            point, self.upper, inclusive=False
-        )
+        return self.beyond(point, self.upper, True) - self.beyond(point, self.upper, False)
+
+    def density_at(self, point: sp.Expr) -> sp.Expr:
+        if (mass := self.mass_at(point)) or not self.has_density:
+            return mass
+        laws = [law for law, _ in self._taken()]
+        tails = [law.tail_at(point, self.upper) for law in laws]
+        densities = [sp.S.Zero if law.mass_at(point) else law.density_at(point) for law in laws]
+        return self._slope(densities, tails) if any(densities) else sp.S.Zero
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
-        (law, copies), *others = self._taken()
-        if others or known_equal(p, 0) or known_equal(p, 1):
-            return super().quantile_at(p)
-        return law.quantile_at(1 - real_power(1 - p, 1 / copies) if self.upper else real_power(p, 1 / copies))
+        (law, copies), *others = taken = self._taken()
+        if known_equal(p, 0) or known_equal(p, 1):
+            return (min if self.upper else max)((law.quantile_at(p) for law, _ in taken), key=by_value)
+        if not others:
+            return law.quantile_at(
+                1 - real_power(1 - p, 1 / copies) if self.upper else real_power(p, 1 / copies)
+            )
+        if self.has_density and any(
+            run.high - run.low == sp.oo for law, _ in taken for run in law.parts().runs
+        ):
+            # Between two whole numbers, the density no longer has infinitely many jumps.
+            if p.free_symbols or self.free_symbols:
+                decline("the quantile may lie between any two whole numbers")
+            top = first_whole(lambda k: is_at_most(p, self.cdf_at(k)), -sp.oo, sp.oo)
+            near = tuple((censored(law, top - 1, top), copies) for law, copies in taken)
+            return replace(self, readings=near).quantile_at(p)
+        return super().quantile_at(p)
+
+    def _densities(self) -> tuple[tuple[sp.Expr, Continuous], ...]:
+        return tuple(each for law, _ in self._taken() for each in law.parts().densities)
 
     def _reach(self) -> Range:
         """The values that it can take: a maximum is no less than the greatest of the lower ends."""
@@ -94,46 +124,76 @@ class Extreme(Distribution):
 
     @remembered
     def _jumps(self) -> Parts:
-        reach, values = self._reach(), []
-        for law, _ in self._taken():
-            steps = reach.of(replace(law.parts(), densities=()), ()).listed()
-            values += [(value, sp.S.Zero) for value, _ in steps.atoms]
-        atoms = ((value, self.mass_at(value)) for value, _ in gathered(values))
-        return Parts(tuple(atom for atom in atoms if atom[1] != 0))
+        """The atoms of the readings that are within reach, with their new masses."""
+        laws = [parts_of(law) for law, _ in self._taken()]
+        steps = Parts.mixed((sp.S.One, self._reach().of(replace(law, densities=()), ())) for law in laws)
+        beside = Parts(densities=self._densities())
+        points, runs = [], []
+        for place in TwoLaws((steps, beside)).places(CONTROLS):
+            if not isinstance(place, Span):
+                points.append(place)
+                continue
+            rates = [TwoLaws((law, law), self.upper).rates_on(place)[0] for law in laws]
+            if not any(each.spread.has(K) for each in rates):
+                runs.append(self._lattice(place, rates, steps.runs[0].centre))
+            elif (count := place.last - place.first + 1).is_Integer:
+                require_listable(count)
+                points += [place.first + step for step in range(count)]
+            else:
+                raise DerivationError(
+                    f"the density of {self} has too many jumps; censor the readings to a finite range"
+                )
+        atoms = ((point, self.mass_at(point)) for point in points)
+        return Parts(gathered(atom for atom in atoms if atom[1] != 0), tuple(runs))
+
+    def _lattice(self, span: Span, rates: Sequence[Rates], centre: sp.Expr) -> Lattice:
+        with between(K, span.first - sp.S.Half, span.last + sp.S.Half):
+            through = self._product(tidy(each.beyond + each.mass) for each in rates)
+            short = self._product(each.beyond for each in rates)
+            mass = _collected(through - short, K)
+        ends = (span.first, not self.upper), (span.last, self.upper)
+        first, last = (self.beyond(end, self.upper, inclusive=not is_near) for end, is_near in ends)
+        side, now = (-1, short) if self.upper else (1, through)
+        return Lattice.of(
+            mass,
+            span.first,
+            span.last,
+            total=side * (last - first),
+            tails=(side * (now - first), side * (last - now)),
+            centre=centre,
+        )
 
     @remembered
     def _spread(self) -> list[Piece]:
-        """The pieces between the jumps, with the masses that they have in the whole law."""
-        upper, reach, jumps, found = self.upper, self._reach(), self._jumps(), []
-        laws = [law.parts() for law, _ in self._taken()]
-        smooth = [
-            (weight, law.pieces_with_tails())
-            for each in laws
-            for weight, law in each.densities or [(0, _UNIT)]
-        ]
-        ends = [
-            end for weight, pieces in smooth if weight for piece in pieces for end in (piece.low, piece.high)
-        ]
-        ends += [safe.hold_awkward(value) for value, _ in (*jumps.atoms, (reach[upper], 0))]
-        cuts = Parts(gathered((end, sp.S.One) for end in ends))
-        for (low, _), (high, _) in pairwise(cuts.atoms[reach.rows(cuts)]):
-            near = safe.release(high if upper else low)
-            own = []
-            for parts, (weight, pieces) in zip(laws, smooth, strict=True):
-                piece = overlaps(pieces, low, high)[0][2] if weight else _NOTHING
-                steps = safe.hold_awkward(parts.stepped_beyond(near, upper, inclusive=True))
-                tails = piece.tail(upper), *(piece.tail_at(end, upper) for end in (low, high))
-                weight = safe.hold_awkward(sp.S(weight))
-                own.append((weight * piece.density, *(steps + weight * tail for tail in tails)))
-            densities, *tails = zip(*own, strict=True)
-            if any(densities):
-                passed = safe.hold_awkward(jumps.stepped_beyond(near, upper, inclusive=True))
-                with between(X, low, high):
-                    density = self._slope(densities, tails[0])
-                    tail = _collected(self._product(tails[0])) - passed
-                at_low, at_high = (self._product(each) - passed for each in tails[1:])
-                found.append((low, high, density, tail, at_low, at_high))
-        return found
+        """The pieces between the jumps, in the law given that the extreme is no atom."""
+        reach = self._reach()
+        ends = [reach[self.upper], *(value for value, _ in self._jumps().atoms)]
+        for _, law in self._densities():
+            ends += [end for piece in law.pieces() for end in (piece.low, piece.high)]
+        cuts = Parts(gathered((safe.hold_awkward(end), sp.S.One) for end in ends))
+        pieces = (self._piece(low, high) for (low, _), (high, _) in pairwise(cuts.atoms[reach.rows(cuts)]))
+        return [piece for piece in pieces if piece]
+
+    def _piece(self, low: sp.Expr, high: sp.Expr) -> Piece | None:
+        upper, near, rows = self.upper, safe.release(high if self.upper else low), []
+        for parts in (law.parts() for law, _ in self._taken()):
+            row = sp.Matrix([0, 1, 1, 1]) * parts.stepped_beyond(near, upper, inclusive=True)
+            for weight, law in parts.densities:
+                own = overlaps(law.pieces_with_tails(), low, high)[0][2]
+                row += weight * sp.Matrix(
+                    [own.density, own.tail(upper), *(own.tail_at(end, upper) for end in (low, high))]
+                )
+            rows.append(map(safe.hold_awkward, row))
+        densities, *tails = zip(*rows, strict=True)
+        if not any(densities):
+            return None
+        passed, weight = safe.hold_awkward(self._jumps().stepped_beyond(near, upper, True)), self._weight()
+        with between(X, low, high):
+            density = self._slope(densities, tails[0]) / weight
+            tail, start, stop = ((_collected(self._product(each)) - passed) / weight for each in tails)
+        if upper:
+            return Piece(low, high, density, 1 - tail, tail, 1 - start, stop)
+        return Piece(low, high, density, tail, 1 - tail, start, 1 - stop)
 
     def _slope(self, densities: Sequence[sp.Expr], tails: Sequence[sp.Expr]) -> sp.Expr:
         """The product rule, with the powers that all its terms share taken out."""
@@ -154,7 +214,7 @@ class Extreme(Distribution):
         return replace(jumps, densities=((safe.release(self._weight()), density),))
 
     def _weight(self) -> sp.Expr:
-        weight = safe.hold_awkward(1 - sp.Add(*(mass for _, mass in self._jumps().atoms)))
+        weight = safe.hold_awkward(tidy(1 - total(self._jumps())))
         assume(weight, POSITIVE)
         return weight
 
@@ -179,14 +239,10 @@ class Extreme(Distribution):
         return call((law if copies == 1 else call([law], copies) for law, copies in self.readings), sp.S.One)
 
 
-_UNIT = Uniform(0, 1)
-_NOTHING = Piece(-sp.oo, sp.oo, sp.S.Zero, sp.S.Zero, sp.S.Zero)
-
-
-def _collected(expr: sp.Expr) -> sp.Expr:
+def _collected(expr: sp.Expr, x: sp.Symbol = X) -> sp.Expr:
     """As one term if it is one, as for the minimum of exponential laws."""
-    terms = terms_of(expr, X)
-    return terms[0].expr if len(terms) == 1 and expr.has(sp.exp) and not terms[0].sums else expr
+    terms = terms_of(expr, x)
+    return terms[0].expr if len(terms) == 1 and terms[0].exponent and not terms[0].sums else expr
 
 
 class ExtremeDensity(Continuous, Extreme):
@@ -205,15 +261,8 @@ class ExtremeDensity(Continuous, Extreme):
 
     @remembered
     def pieces(self) -> list[Piece]:
-        weight, pieces = self._weight(), []
-        for low, high, density, tail, at_low, at_high in self._spread():
-            cdf, sf = (tail / weight, 1 - tail / weight)[:: -1 if self.upper else 1]
-            below, above = (
-                (1 - at_low / weight, at_high / weight)
-                if self.upper
-                else (at_low / weight, 1 - at_high / weight)
-            )
-            pieces.append(Piece(low, high, density / weight, cdf, sf, below, above))
+        pieces = list(self._spread())
+        # With atoms taken out, these are 0 only after cancellation.
         pieces[0] = replace(pieces[0], below=sp.S.Zero)
         pieces[-1] = replace(pieces[-1], above=sp.S.Zero)
         return pieces
@@ -233,6 +282,14 @@ def _extreme(readings: Readings, upper: bool, conditions: Conditions) -> Distrib
         raise ParameterError("a maximum or a minimum needs at least one reading")
     if count == 1 and conditions == kept[0][0].conditions:
         return kept[0][0]
+    if count.is_Integer and all(law.tally and not law.conditions for law, _ in kept):
+        from rocsym.distributions.sample_tally import extreme_tally  # loads NumPy
+
+        tallies = [(law.tally, int(copies)) for law, copies in kept if law.tally]
+        size = sum(len(tally) for tally, _ in tallies)
+        bits = sum(copies * tally.total.bit_length() for tally, copies in tallies)
+        if size > MOST_PIECES and bits <= min(_MOST_BITS_IN_A_COUNT, _MOST_BITS_IN_ALL / size):
+            return Categorical.of_tally(extreme_tally(tallies, upper))
     kind = Extreme if any(law.has_atoms for law, _ in kept) else ExtremeDensity
     return kind(kept, upper, conditions, merged(conditions, [some]))
 

@@ -4,52 +4,39 @@ The line is cut into branches, each a range with the value that is recorded ther
 """
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import sympy as sp
 
-from rocsym.algebra.cases import gap, only_case, remembered
+from rocsym.algebra import safe
+from rocsym.algebra.cases import between, gap, is_at_most, is_below, remembered
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.substitution import Values, may_meet
+from rocsym.algebra.substitution import Values, may_meet, pieces_of
+from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.trends import is_monotone, trend
-from rocsym.constructions.truncation import Range, require_one_marker, total
-from rocsym.distributions.base import Distribution, Law
-from rocsym.distributions.parts import Parts
-from rocsym.distributions.sample import Listed
+from rocsym.constructions.formulas import shown
+from rocsym.constructions.truncation import Branch, Range, of_data, require_one_marker, total
+from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.lattice import K, Lattice, floor
+from rocsym.distributions.parts import Parts, gathered, parts_of
+from rocsym.distributions.pieces import Piece
 from rocsym.errors import ParameterError
 from rocsym.result import read_argument
 from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, Signs, merged
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.text import to_text
 
 MOST_CUTS = 200
-
-Branch = tuple[Range, sp.Expr]
-"""A range, and what is recorded there: a constant, or `X` itself."""
 
 
 def recorded(parts: Parts, value: sp.Expr) -> Parts:
     """What becomes of the parts on a branch."""
     if value == X or (mass := total(parts)) == 0:
         return parts
-    return Parts(((value, mass),))
-
-
-def of_data(law: Distribution, branches: Sequence[Branch]) -> Listed | None:
-    """A sample stays a sample, however long, if fractions are recorded on the branches."""
-    if (
-        not isinstance(law, Listed)
-        or not law.tally
-        or any(sp.Tuple(*span[:2]).free_symbols for span, _ in branches)
-    ):
-        return None
-    found = only_case(lambda: [(span.rows(law.parts()), value) for span, value in branches])
-    runs = [(rows, None if value == X else value) for rows, value in found if rows.start < rows.stop]
-    is_plain = all(value is None or value.is_Number for _, value in runs)
-    return law.of_tally(law.tally.recoded(runs)) if runs and is_plain else None
+    return Parts(((pieces_of(value, {}), mass),))
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,6 +70,12 @@ class Censored(Recoded):
     def has_density(self) -> bool:
         return self.original.has_density
 
+    def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
+        is_before, (low, high) = is_below if upper != inclusive else is_at_most, self.cuts
+        if is_before(point, pieces_of(low, {})) or not is_before(point, pieces_of(high, {})):
+            return sp.S(int(upper == is_before(point, pieces_of(low, {}))))
+        return self.original.beyond(point, upper, inclusive)
+
     def branches(self) -> list[Branch]:
         low, high = self.cuts
         inside = Range(low, high, has_low=False, has_high=False)
@@ -111,6 +104,46 @@ class Binned(Recoded):
 
     def __repr__(self) -> str:
         return f"binned({self.original}, [{', '.join(map(to_text, self.cuts))}])"
+
+
+@dataclass(frozen=True, repr=False)
+class RoundedDown(Distribution):
+    """The law of ⌊X⌋, with a bin for every whole number."""
+
+    original: Distribution
+    conditions: Conditions
+
+    @remembered
+    def parts(self) -> Parts:
+        parts = parts_of(self.original)
+        atoms, runs = [(floor(value), mass) for value, mass in parts.atoms], list(parts.runs)
+        for weight, law in parts.densities:
+            for piece in law.pieces_with_tails():
+                low, high = map(safe.release, (piece.low, piece.high))
+                first, last = floor(low) + 1, -floor(-high) - 1
+                # A bin that holds an end of the piece may be filled only in part.
+                ends = [(low, high)] if is_below(last, first) else [(low, first), (last, high)]
+                atoms += [(floor(a), weight * piece.mass(a, b)) for a, b in ends if is_below(a, b)]
+                if is_below(first, last):
+                    runs.append(_bins_of(piece, first, last, law).times(weight))
+        return Parts(gathered(atoms), tuple(runs))
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        return self.original.trend_in(x) | ZERO
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return RoundedDown(law := self.original.substituted(values), law.conditions)
+
+    def __repr__(self) -> str:
+        return f"transform({self.original}, {shown(sp.floor(X), self.free_symbols)[0]})"
+
+
+def _bins_of(piece: Piece, first: sp.Expr, last: sp.Expr, law: Continuous) -> Lattice:
+    with between(K, first - sp.S.Half, last - sp.S.Half):
+        mass = tidy(piece.tail_at(K, upper=True) - piece.tail_at(K + 1, upper=True))
+    tails = piece.mass(first, K + 1), piece.mass(K + 1, last)
+    centre = safe.release(law.threshold_at(sp.S.Half, upper=False))
+    return Lattice.of(mass, first, last - 1, total=piece.mass(first, last), tails=tails, centre=centre)
 
 
 def _recoded(kind: type[Recoded], law: Distribution, named_cuts: dict[str, object]) -> Distribution:

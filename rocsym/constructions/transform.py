@@ -1,8 +1,8 @@
 """The law of a function of a marker.
 
-An atom moves to the function's value, and a density becomes an `Image`. A lattice is shifted if the function adds a
-whole number, and is taken atom by atom if it is short. On a long one the function must be monotone between its
-kinks and jumps. A stretch on which the function is constant becomes an atom.
+An atom moves to the function's value, a stretch on which the function is constant becomes an atom, and the rest of a
+density becomes an `Image`. A short lattice is taken atom by atom. On a long one the function must be monotone between
+its kinks and jumps.
 """
 
 from dataclasses import dataclass, replace
@@ -19,6 +19,7 @@ from rocsym.algebra.domains import requirements
 from rocsym.algebra.facts import signs_of_product
 from rocsym.algebra.substitution import Singular, Values, resolve
 from rocsym.algebra.variables import X
+from rocsym.calculus.integration.terms import linear
 from rocsym.calculus.monotone import Run, slope_of, trend_runs
 from rocsym.calculus.smooth_parts import between_zeros, continuous_parts, smooth_parts
 from rocsym.calculus.trends import is_monotone
@@ -27,10 +28,12 @@ from rocsym.constructions.formulas import read_function, shown
 from rocsym.constructions.image import Image
 from rocsym.constructions.mixture import with_one_density
 from rocsym.constructions.presumed import Presumed
-from rocsym.constructions.recoding import Branch, of_data, recorded
-from rocsym.constructions.truncation import Range, require_one_marker
+from rocsym.constructions.recoding import RoundedDown, recorded
+from rocsym.constructions.truncation import Branch, Range, of_data, require_one_marker
 from rocsym.constructions.validity import Doubts, require_real, valid_where
+from rocsym.distributions.affine import moved
 from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.lattice import K
 from rocsym.distributions.parts import MappedLattice, Parts, gathered
 from rocsym.distributions.sample import Listed
 from rocsym.distributions.tallied import MOST_MADE_AT_ONCE
@@ -73,17 +76,15 @@ class Transformed(Distribution):
     def _moved(self, parts: Parts, function: sp.Expr) -> Parts:
         if function == X or not function.has(X):
             return recorded(parts, function)
-        shift = function - X
-        parts = parts if shift.is_Integer else parts.listed_if_short()
-        shifted = tuple(replace(run, shift=run.shift + shift) for run in parts.runs if shift.is_Integer)
-        lattices = (*(MappedLattice(run) for run in parts.runs if not shifted), *parts.mapped)
+        if (line := linear(function, X)) and all(each.is_Rational for each in line):
+            return moved(parts, line[1], line[0])
+        parts = parts.listed_if_short()
+        lattices = (*(each for run in parts.runs for each in MappedLattice.of(run)), *parts.mapped)
         atoms = gathered((_real_value(function, value), mass) for value, mass in parts.atoms)
         densities = [
             (weight, TransformedDensity(law, function, self.conditions)) for weight, law in parts.densities
         ]
-        return Parts(
-            atoms, shifted, tuple(densities), tuple(self._mapped(each, function) for each in lattices)
-        )
+        return Parts(atoms, (), tuple(densities), tuple(self._mapped(each, function) for each in lattices))
 
     def _mapped(self, lattice: MappedLattice, function: sp.Expr) -> MappedLattice:
         first = lattice.value(lattice.run.low)
@@ -254,6 +255,18 @@ def transform(law: Law, expr: object, x: object) -> Distribution:
     """
     law = require_one_marker(law, "transform")
     function, own, presumed = read_function(expr, x, "the function")
+    steps = [each for each in function.atoms(sp.floor, sp.ceiling) if each.has(X)]
+    if law.has_density and len(steps) == 1 and not function.xreplace({steps[0]: K}).has(X):
+        # The function of a rounded value; ⌈y⌉ is -⌊-y⌋.
+        side = 1 if isinstance(steps[0], sp.floor) else -1
+        inner = _checked(law, side * steps[0].args[0], own, presumed)
+        rounded = RoundedDown(law if side * steps[0].args[0] == X else inner, inner.conditions)
+        outer = safe.replace(function, {steps[0]: side * X})
+        return rounded if outer == X else _checked(rounded, outer, (), Presumed((), ()))
+    return _checked(law, function, own, presumed)
+
+
+def _checked(law: Distribution, function: sp.Expr, own: Conditions, presumed: Presumed) -> Distribution:
     image = _transformed(law, function, merged(law.conditions, own))
     conditions, found = image.conditions, [law] if isinstance(law, Continuous) else []
     if law.has_density and not found:

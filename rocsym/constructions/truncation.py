@@ -8,17 +8,17 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import assume, between, is_below, known, note, only_case, remembered
-from rocsym.algebra.substitution import Values
+from rocsym.algebra.substitution import Values, pieces_of
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import slope_of
 from rocsym.calculus.trends import is_monotone, trend
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.lattice import Lattice
-from rocsym.distributions.parts import Parts
+from rocsym.distributions.lattice import Lattice, floor
+from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece, overlaps
 from rocsym.distributions.sample import Listed
-from rocsym.errors import ConditionError, DerivationError, ParameterError
+from rocsym.errors import ConditionError, ParameterError
 from rocsym.pairs import require_law
 from rocsym.ratios.stretches import log_density
 from rocsym.result import read_argument
@@ -43,20 +43,46 @@ class Range(NamedTuple):
 
     def of(self, parts: Parts, conditions: Conditions) -> Parts:
         """The parts that lie in it, with the masses that they have in the whole law."""
-        if parts.mapped:
-            raise DerivationError(
-                "a function of a long count cannot be cut; cut the count, then transform it"
-            )
-        kept = [(sp.S.One, Parts(tuple(parts.atoms[self.rows(parts)])))]
-        kept += [(sp.S.One, self._of_lattice(run)) for run in parts.runs]
+        span = self._replace(low=pieces_of(self.low, {}), high=pieces_of(self.high, {}))
+        runs, mapped = (
+            filter(None, map(span._of_run, parts.runs)),
+            filter(None, map(span._of_mapped, parts.mapped)),
+        )
+        kept = []
         for weight, law in parts.densities:
             if mass := _mass(_pieces_within(law, self.low, self.high)):
                 inside = law if mass == 1 else TruncatedDensity(law, self.low, self.high, conditions)
-                kept.append((weight * safe.release(mass), inside.parts()))
-        return Parts.mixed(kept)
+                kept.append((weight * safe.release(mass), inside))
+        return Parts(tuple(parts.atoms[span.rows(parts)]), tuple(runs), tuple(kept), tuple(mapped))
 
-    def _of_lattice(self, run: Lattice) -> Parts:
-        return self.of(Parts(runs=(run,)).listed(), ())
+    def _of_run(self, run: Lattice) -> Lattice | None:
+        low = self.low if self.has_low or is_below(self.low, run.low) else floor(self.low) + 1
+        high = self.high if self.has_high or is_below(run.high, self.high) else -floor(-self.high) - 1
+        return run.within(low, high)
+
+    def _of_mapped(self, lattice: MappedLattice) -> MappedLattice | None:
+        ends = ((self.low, not self.has_low), (self.high, self.has_high))[:: lattice.trend]
+        start, stop = (lattice.first_at(end, past=is_past == (lattice.trend > 0)) for end, is_past in ends)
+        run = lattice.run.within(start, stop - 1)
+        return run and replace(lattice, run=run)
+
+
+Branch = tuple[Range, sp.Expr]
+"""A range, and what is recorded there: a formula in `X`."""
+
+
+def of_data(law: Distribution, branches: Sequence[Branch]) -> Listed | None:
+    """A sample stays a sample, however long, if fractions are recorded on the branches."""
+    if (
+        not isinstance(law, Listed)
+        or not law.tally
+        or any(sp.Tuple(*span[:2]).free_symbols for span, _ in branches)
+    ):
+        return None
+    found = only_case(lambda: [(span.rows(law.parts()), value) for span, value in branches])
+    runs = [(rows, None if value == X else value) for rows, value in found if rows.start < rows.stop]
+    is_plain = all(value is None or value.is_Number for _, value in runs)
+    return law.of_tally(law.tally.recoded(runs)) if runs and is_plain else None
 
 
 def total(parts: Parts) -> sp.Expr:
@@ -66,9 +92,8 @@ def total(parts: Parts) -> sp.Expr:
 
 
 def _pieces_within(law: Continuous, low: sp.Expr, high: sp.Expr) -> list[Piece]:
-    if not is_below(low, high):
-        return []
-    found = overlaps(law.pieces_with_tails(), *map(safe.hold_awkward, (low, high)))
+    low, high = (safe.hold_awkward(pieces_of(end, {})) for end in (low, high))
+    found = overlaps(law.pieces_with_tails(), low, high) if is_below(low, high) else []
     return [piece.between(left, right) for left, right, piece in found if piece.density != 0]
 
 
@@ -182,11 +207,7 @@ def truncated(law: Law, low: object = -sp.oo, high: object = sp.oo) -> Distribut
     made = (Truncated if law.has_atoms else TruncatedDensity)(
         law, low, high, merged(law.conditions, first, second)
     )
-    if isinstance(law, Listed) and law.tally and not made.free_symbols:
-        rows = only_case(lambda: Range(low, high).rows(law.parts()))
-        if rows.start < rows.stop:
-            return law.of_tally(
-                replace(law.tally, values=law.tally.values[rows], held=law.tally.counts[rows])
-            )
+    if sample := of_data(law, [(Range(low, high), X)]):
+        return sample
     check = made.pieces if isinstance(made, Continuous) else made.parts
     return replace(made, conditions=conditions_for(check, made.conditions))

@@ -306,7 +306,8 @@ def floor(point: sp.Expr, wholes: tuple[sp.Expr, ...] = ()) -> sp.Expr:
     """The greatest whole number up to the point. The `wholes` are known to be whole."""
     if point.is_infinite:
         return point
-    for whole in (sp.S.Zero, *wholes):
+    steps = (side * each for each in point.atoms(sp.floor) for side in (1, -1))
+    for whole in (sp.S.Zero, *wholes, *steps):
         if whole.is_finite is not False and (rest := point - whole).is_Rational:
             return whole + rest.p // rest.q
     if point.free_symbols:

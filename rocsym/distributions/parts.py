@@ -101,10 +101,17 @@ class MappedLattice:
             sides = (self.value(K), point) if upper else (point, self.value(K))
             counted = (run.mass(K), (sp.Ge if inclusive else sp.Gt)(*sides, evaluate=False))
             return Sum(sp.Piecewise(counted, (0, True), evaluate=False), (K, run.low, run.high))
-        cut = first_whole(
-            lambda k: self.trend * compare(self.value(k), point) >= least, run.low, run.high + 1
+        return run.tail(self.first_at(point, past=bool(least)) - 1, upper=is_onward)
+
+    def first_at(self, point: sp.Expr, past: bool) -> sp.Expr:
+        """The first k whose value has come to the point, or is past it; one more than the last if none is."""
+        if self.trend * compare(point, self.limit) >= int(self.reaches_limit and not past):
+            return self.run.high + 1
+        if point.is_finite is not False and (point.free_symbols or self.value(self.run.low).free_symbols):
+            decline("it depends on where the symbols fall among infinitely many values")
+        return first_whole(
+            lambda k: self.trend * compare(self.value(k), point) >= int(past), self.run.low, self.run.high + 1
         )
-        return run.tail(cut - 1, upper=is_onward)
 
 
 @dataclass(frozen=True)

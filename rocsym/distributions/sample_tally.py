@@ -108,9 +108,7 @@ class Tally:
         counts = [
             self.counts[rows] if new is None else self.counts[rows].sum(keepdims=True) for rows, new in runs
         ]
-        if len({column.dtype for column in columns}) > 1:
-            columns = list(map(as_fractions, columns))
-        return replace(Tally.of(np.concatenate(columns), np.concatenate(counts)), unit=self.unit)
+        return replace(Tally.of(np.concatenate(_alike(columns)), np.concatenate(counts)), unit=self.unit)
 
     def size_biased(self) -> "Tally":
         """Each count times its value. The values are finite and not negative, and not all 0."""
@@ -149,10 +147,14 @@ def _is_new(ordered: Array) -> Array:
     return np.concatenate([[True], ordered[1:] != ordered[:-1]])
 
 
+def _alike(columns: list[Array]) -> list[Array]:
+    """Columns of values in one type, so that they compare exactly."""
+    return columns if len({column.dtype for column in columns}) == 1 else list(map(as_fractions, columns))
+
+
 def aligned(first: Tally, second: Tally) -> tuple[Array, Array, Array]:
     """The values of both, with each one's counts in a type that holds a product of the two totals."""
-    parts = [first.values, second.values]
-    values = np.concatenate(parts if parts[0].dtype == parts[1].dtype else list(map(as_fractions, parts)))
+    values = np.concatenate(_alike([first.values, second.values]))
     order = np.argsort(values, kind="stable")
     is_new = _is_new(ordered := values[order])
     places = np.empty_like(order)
@@ -175,6 +177,18 @@ def twice_the_wins(lower: Tally, higher: Tally) -> int | None:
     is_tied = lower.values[np.minimum(below, len(lower) - 1)] == higher.values
     before = first.running()
     return second.dot(before[below] + before[below + is_tied])
+
+
+def extreme_tally(readings: Sequence[tuple[Tally, int]], upper: bool) -> Tally:
+    """The maximum of so many draws from each tally, or the minimum if `upper`: differences of a product of tails."""
+    columns = _alike([tally.values for tally, _ in readings])
+    values = np.unique(np.concatenate(columns))
+    product = np.ones(len(values) + 1, object)
+    for column, (tally, copies) in zip(columns, readings, strict=True):
+        below = tally.cumulative[np.append(0, np.searchsorted(column, values, "right"))].astype(object)
+        product *= (tally.total - below if upper else below) ** copies
+    kept = np.flatnonzero(counts := abs(np.diff(product)))
+    return Tally(values[kept], compact(counts[kept])).normalised()
 
 
 def binomial_tally(n: int, hits: int, misses: int) -> Tally:
