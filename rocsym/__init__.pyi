@@ -15,6 +15,7 @@ from rocsym.constructions.transform import transform as transform
 from rocsym.constructions.truncation import truncated as truncated
 from rocsym.constructions.typed import from_cdf as from_cdf
 from rocsym.constructions.typed import from_pdf as from_pdf
+from rocsym.constructions.typed_masses import from_pmf as from_pmf
 from rocsym.curve import Curve as Curve
 from rocsym.distributions.base import Distribution as Distribution
 from rocsym.distributions.base import Law as Law

@@ -11,7 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, is_positive, is_zero, known
 from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.terms import linear
-from rocsym.symbolic.conditions import POSITIVE
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
 
 MOST_WRITTEN_OUT = 24
 _MOST_DEGREE = 6
@@ -22,6 +22,14 @@ _IN_GAMMAS = {
     sp.beta: lambda a, b: ((a, 1), (b, 1), (a + b, -1)),
     sp.RisingFactorial: lambda a, n: ((a + n, 1), (a, -1)),
 }
+
+
+def in_gammas(term: sp.Expr) -> sp.Expr:
+    """With factorials, binomial coefficients and the like written as gamma functions."""
+    return term.replace(
+        lambda each: type(each) in _IN_GAMMAS,
+        lambda each: sp.Mul(*(safe.gamma(z) ** power for z, power in _IN_GAMMAS[type(each)](*each.args))),
+    )
 
 
 def step_of(term: sp.Expr, k: sp.Symbol) -> sp.Expr:
@@ -78,6 +86,8 @@ def _terms(expr: sp.Expr, k: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]
 def _onward(ratio: sp.Expr, rest: sp.Expr, k: sp.Symbol, first: sp.Expr, is_endless: bool) -> sp.Expr:
     """The sum of ratio^k · rest from `first` on."""
     is_plain = ratio == 1 or (not is_endless and is_zero(ratio - 1))
+    if not is_plain and is_endless and known(ratio - 1, NONNEGATIVE):
+        decline()
     base, exponent = (k, sp.S.Zero) if rest == 1 else rest.as_base_exp()
     if base == k and exponent.is_Integer and exponent >= 0:
         if is_plain:

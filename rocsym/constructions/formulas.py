@@ -74,9 +74,9 @@ def require_not_random(expr: object, name: str, *allowed: type) -> None:
             )
 
 
-def shown(function: sp.Expr, parameters: set[sp.Symbol]) -> tuple[str, str]:
+def shown(function: sp.Expr, parameters: set[sp.Symbol], preferred: str = "x") -> tuple[str, str]:
     """A function of `X` as text, and the name that its variable has there, which is no parameter's."""
-    name = unused_name("x", {each.name for each in parameters})
+    name = unused_name(preferred, {each.name for each in parameters})
     return to_text(safe.replace(function, {X: dummy(name)})), name
 
 

@@ -85,15 +85,18 @@ class Presumed:
         for value, _ in parts.atoms:
             self.require_at(value)
         for run in parts.runs:
-            for end in {run.low, run.high} - {sp.oo}:
+            for end in {run.low, run.high} - {sp.oo, -sp.oo}:
                 self.require_at(end)
+            any_value = _ANY_WHOLE + (
+                run.low if run.low != -sp.oo else -sp.Dummy(integer=True, positive=True)
+            )
             where = f"on the whole numbers from {to_text(run.low)} to {to_text(run.high)}"
             for symbol in self.symbols:
                 allowed = assumed_signs(symbol)
-                fits = 1 in allowed or run.high != sp.oo
+                fits = (1 in allowed or run.high != sp.oo) and (-1 in allowed or run.low != -sp.oo)
                 fits = fits and (0 in allowed or not run.holds(sp.S.Zero))
-                _require(fits and _is_of_kind(run.low + _ANY_WHOLE, symbol), symbol, where)
-            self._require_conditions(partial(_holds_between, run.low, run.high), run.low + _ANY_WHOLE, where)
+                _require(fits and _is_of_kind(any_value, symbol), symbol, where)
+            self._require_conditions(partial(_holds_between, run.low, run.high), any_value, where)
         for lattice in parts.mapped:
             self.require_at(first := lattice.value(lattice.run.low))
             self.require_at(lattice.limit if lattice.reaches_limit else first)

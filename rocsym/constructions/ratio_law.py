@@ -109,7 +109,15 @@ class RatioOfAtoms(RatioLaw):
         ends_differ = len({run.high for law in ranked.laws for run in law.runs}) > 1
         value = ranked.ratio_at
         mapped = tuple(
-            MappedLattice(run, value, ranked.trend, value(sp.oo), ends_differ) for run in ranks.runs
+            MappedLattice(
+                half.run,
+                lambda k, way=half.trend: value(way * k),
+                half.trend * ranked.trend,
+                value(half.limit),
+                ends_differ and half.trend > 0,
+            )
+            for run in ranks.runs
+            for half in MappedLattice.of(run)
         )
         return Parts(gathered((value(rank), mass) for rank, mass in ranks.atoms), mapped=mapped)
 

@@ -77,12 +77,17 @@ class Lattice:
             return found
         if high != sp.oo and (found := _of_katz(safe.replace(mass, {K: -K}), -high, -low, total)):
             return found.reflected()
+        centre = _peak(mass, low, high) if centre is None else centre
+        is_alone = (low, high, tails, bounds) == (-sp.oo, sp.oo, (None, None), (None, None))
+        if is_alone and (centre.is_Rational or centre.is_integer) and (shift := sp.floor(centre)) != 0:
+            # Shifted copies of one law then have the same masses, so that their totals cancel.
+            moved = safe.replace(mass, {K: K + shift})
+            return cls.of(moved, low, high, total=total, centre=centre - shift).moved(shift)
         if tails == (None, None):
             below, above = (attempt(closed_sum, mass, K, *ends) for ends in ((low, K), (K + 1, high)))
             tails = below, above
         if total is None:
             total = attempt(closed_sum, mass, K, low, high)
-        centre = _peak(mass, low, high) if centre is None else centre
         return cls(FormulaMasses(mass, (low, high), centre, tails, bounds, total), skipped=low)
 
     @property
@@ -143,6 +148,10 @@ class Lattice:
         last = floor(high, wholes) if is_below(high, self.high) else self.high
         if first == sp.oo or last == -sp.oo or is_below(last, first):
             return None
+        return self.between(first, last)
+
+    def between(self, first: sp.Expr, last: sp.Expr) -> "Lattice":
+        """Like `within`, for two of its own values or ends."""
         run = self if first == self.low else self.starting_at(first)
         return run if last == self.high else replace(run, last=last - self.shift)
 
@@ -231,6 +240,9 @@ class Lattice:
             return Sum(Summand(self.mass(K) * function, sp.oo, sp.oo, self.centre), (K, self.low, self.high))
         if self.katz and function.is_polynomial(K):
             return self._of_polynomial(self.katz, function)
+        is_even = (self.low, self.high) == (-sp.oo, sp.oo) and self.counts.mass(K) == self.counts.mass(-K)
+        if is_even and linear(function, K):
+            return safe.replace(function, {K: self.shift}) * self.total
         if (found := attempt(closed_sum, self.mass(K) * function, K, self.low, self.high)) is not None:
             return found
         if function.is_Add:
@@ -281,16 +293,17 @@ def _of_katz(mass: sp.Expr, low: sp.Expr, high: sp.Expr, total: sp.Expr | None =
     if beta == 0:
         counts = PoissonMasses(alpha)
     elif known(beta, POSITIVE) and (high == sp.oo or known(1 - beta, POSITIVE)):
-        counts = NegativeBinomialMasses(factored(alpha / beta), factored(1 - beta))
+        counts = NegativeBinomialMasses(
+            factored(alpha / beta), 1 - beta if isinstance(beta, sp.exp) else factored(1 - beta)
+        )
     elif known(beta, NEGATIVE) and (spare := factored(shift - alpha / beta - high)).is_Integer and spare >= 0:
         counts = BinomialMasses(high - shift + spare, factored(beta / (beta - 1)))
     else:
         return None
     last = sp.oo if high == sp.oo or high - shift == counts.top else high - shift
     run = Lattice(counts, sp.S.One, shift, low - shift, last)
-    return run.times(
-        tidy(safe.replace(mass, {K: low}) / run.mass(low)) if total is None else total / run.total
-    )
+    weight = safe.replace(mass, {K: low}) / run.mass(low) if total is None else total / run.total
+    return run if tidy(weight) == 1 else run.times(weight)
 
 
 def _peak(mass: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:

@@ -133,7 +133,8 @@ class FormulaMasses(Masses):
     def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
         ranges = (self.bottom, j), (j + 1, self.top)
         own, other = ranges[upper], ranges[not upper]
-        if (formula := self.tails[upper]) is not None and not _is_short(*own):
+        formula = self.tails[upper]
+        if formula is not None and not _is_short(*own) and not (formula.has(sp.hyper) and _is_short(*other)):
             return _at(formula, j)
         has_other = _is_short(*other) or self.tails[not upper] is not None
         if has_other and self.known_total is not None and not _is_short(*own):
@@ -264,7 +265,8 @@ class NegativeBinomialMasses(KatzMasses):
         return safe.apply(sp.binomial, j + self.n - 1, j)
 
     def powers(self, j: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
-        return [(1 - self.p, j), (self.p, self.n)]
+        miss = 1 - self.p
+        return [(sp.E, miss.exp * j) if isinstance(miss, sp.exp) else (miss, j), (self.p, self.n)]
 
     def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
         if self.n.is_Integer and self.n <= 3:

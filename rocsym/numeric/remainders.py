@@ -1,7 +1,9 @@
-"""A bound on the rest of a series from the form of its term alone, by the integral test.
+"""The rest of a series, from the form of its term alone.
 
 At a distance t from where the sum began, the term is enclosed by C e^(pt) t^n for all t from some start on. Where that
-falls, its integral exceeds the sum of the later terms. A power of t is enclosed in the same way after t = e^u.
+falls, its integral exceeds the sum of the later terms. A power of t is enclosed in the same way after t = e^u. Such
+terms fall too slowly to be added up, so their sum is taken from their integral, by the formula of Euler and Maclaurin
+(DLMF 2.10.1), whose error is bounded by the integral of a fourth derivative.
 """
 
 from dataclasses import dataclass
@@ -9,18 +11,24 @@ from functools import cached_property
 
 from flint import arb
 
-from rocsym.numeric.analytic_terms import analytic_form
+from rocsym.numeric.analytic_terms import far_form
 from rocsym.numeric.bounds import Slopes
 from rocsym.numeric.elementary import exp
 from rocsym.numeric.envelope import Envelopes
-from rocsym.numeric.graph import Node, substitute, variable, varying_parts
+from rocsym.numeric.graph import Node, as_node, leaf, substitute, variable, varying_parts
+from rocsym.numeric.integrals import integral
+from rocsym.numeric.interval import ABOVE_ALL
+from rocsym.numeric.walk import Balls, constant
 
-_FAR = 2**40
+_FAR = 2**60
+_LEAST_OF_A_POWER = arb(2) ** -3000
+"""What is left so far out of a series that falls like a power, and not of one that falls geometrically."""
+_NEAREST_INTEGRAL = 256
 
 
 @dataclass(eq=False)
 class Remainder:
-    """Of the terms after a place (`side` 1), or before it (-1)."""
+    """The terms at more than some distance after the `origin` (`side` 1), or before it (-1)."""
 
     term: Node
     index: Node
@@ -28,24 +36,52 @@ class Remainder:
     side: int
 
     @cached_property
-    def _charts(self) -> tuple[Slopes, Node, Node] | None:
-        """The term in t, and in u times dt/du."""
+    def _slopes(self) -> Slopes:
+        return Slopes(variable())
+
+    @cached_property
+    def _outward(self) -> Node | None:
         if any(part.op.is_costly for part in varying_parts(self.term)):
             return None
-        t, term = variable(), analytic_form(self.term)
-        plain, stretched = (
-            substitute(term, {self.index: self.side * each + self.origin}) for each in (t, exp(t))
+        return substitute(far_form(self.term), {self.index: self.side * self._slopes.variable + self.origin})
+
+    def _area(self, function: Node | None, start: int) -> arb:
+        """A bound on the integral of its absolute value from the start on, and on its sum after the start."""
+        if function is None or start < 3:
+            return ABOVE_ALL
+        t = self._slopes.variable
+        charts = (
+            (function, arb(start)),
+            (substitute(function, {t: exp(t)}) * exp(t), arb(start).log().lower()),
         )
-        return Slopes(t), plain, stretched * exp(t)
+        return min(Envelopes(self._slopes, first, rough=True)(node).area() for node, first in charts)
 
-    def beyond(self, place: int) -> arb:
-        distance = arb(abs(place - self.origin))
-        if self._charts is None or distance < 3:
-            return arb("inf")
-        slopes, plain, stretched = self._charts
-        area = Envelopes(slopes, distance, rough=True)(plain).area()
-        return min(area, Envelopes(slopes, distance.log().lower(), rough=True)(stretched).area())
+    def most(self, distance: int) -> arb:
+        return self._area(self._outward, distance)
 
-    def is_hopeless(self, place: int) -> bool:
-        """Whether there is no bound even far beyond the place."""
-        return not self.beyond(self.origin + (place - self.origin + self.side) * _FAR).is_finite()
+    @cached_property
+    def _far_out(self) -> arb:
+        return self.most(_FAR)
+
+    @property
+    def has_bound(self) -> bool:
+        return self._far_out.is_finite()
+
+    @cached_property
+    def _derivatives(self) -> list[Node | None]:
+        found = [self._outward]
+        for _ in range(4):
+            found.append(found[-1] and self._slopes(found[-1]))
+        return found
+
+    def error_of_integral(self, distance: int) -> arb:
+        """How far `by_integral` may be off. It is infinite unless the terms are smooth, and fall like a power."""
+        if distance < _NEAREST_INTEGRAL or not _LEAST_OF_A_POWER < self._far_out < ABOVE_ALL:
+            return ABOVE_ALL
+        is_smooth = Envelopes(self._slopes, arb(distance), rough=True).is_continuous(self._derivatives[0])
+        return (self._area(self._derivatives[4], distance) / 720).upper() if is_smooth else ABOVE_ALL
+
+    def by_integral(self, distance: int) -> arb:
+        t, (term, slope, _, third, _) = self._slopes.variable, self._derivatives
+        area = constant(integral(term, t, as_node(distance), leaf(ABOVE_ALL)))
+        return area - Balls({t: arb(distance)})(term / 2 + slope / 12 - third / 720)

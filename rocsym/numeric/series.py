@@ -6,6 +6,7 @@ from functools import cached_property, partial, reduce
 from itertools import accumulate
 from math import inf
 from operator import sub
+from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx
@@ -40,6 +41,8 @@ _COST_OF_A_SMOOTH_BLOCK = 80
 _HOPELESS = 2.0**-30
 """A sum that must be taken term by term is not begun if so much would be left at the limit."""
 _FIRST_BLOCK = 32
+_LONGEST_GAP = 4096
+"""Without a bound, terms that are exactly 0 are followed so far."""
 _SLACK_BITS = 12
 _MOST_WRITTEN_OUT = 2000
 
@@ -117,6 +120,14 @@ class _InnerSeries:
         return [substitute(term, {whole.index: (whole.ends[0] or as_node(0)) + 1, **given})]
 
 
+class _Rest(NamedTuple):
+    """The terms that were not added: their sum is within `most` of the `value`."""
+
+    most: arb
+    is_guess: bool = False
+    value: Callable[[], arb] = arb
+
+
 @dataclass(eq=False)
 class _Series:
     index: Node
@@ -159,7 +170,7 @@ class _Series:
             return self._block(places)
         first = 2 ** (count.bit_length() - 1)
         if first == count:
-            self._spend(_COST_OF_A_SMOOTH_BLOCK)
+            self._spend(_COST_OF_A_SMOOTH_BLOCK + count.bit_length() ** 2 // 50)
             if (total := smooth_sum(*self._analytic, places, tolerance)) is not None:
                 return total
             first //= 2
@@ -174,18 +185,21 @@ class _Series:
         if self.spent > MOST_TERMS:
             raise PrecisionError(f"the sum needs more than {MOST_TERMS:,} terms, which is the limit")
 
-    def _rest(self, side: int, place: int, end: float, latest: arb, found: Remainder) -> tuple[arb, bool]:
-        """What the terms beyond a place may add, after a block that came to `latest`; and whether that is proved."""
+    def _rest(self, terms: Remainder, end: float, place: int, latest: arb) -> _Rest:
+        """What the terms beyond a place may add, after a block of them that came to `latest`."""
         if place == end:
-            return arb(0), True
-        bound = self.bounds[side > 0]
-        rest = found.beyond(place) if bound is None else abs(self._at(bound, place))
-        if self.is_rough or (
-            bound is None and abs(end) == inf and not rest.is_finite() and found.is_hopeless(place)
-        ):
-            rest = (arb(0) if bound is None and not self.is_rough else rest) + abs(latest)
-            return (rest.upper() if rest.is_finite() else arb("inf")), False
-        return (rest.upper() if rest.is_finite() else arb("inf")), True  # there may be a bound further out
+            return _Rest(arb(0))
+        bound, distance, is_endless = self.bounds[terms.side > 0], abs(place - terms.origin), abs(end) == inf
+        if is_endless and not self.running and (error := terms.error_of_integral(distance)).is_finite():
+            return _Rest(error, value=partial(terms.by_integral, distance))
+        most = terms.most(distance) if bound is None else abs(self._at(bound, place))
+        if is_guess := bound is None and is_endless and not terms.has_bound:
+            most = abs(latest) * (NAN if latest.is_zero() and distance < _LONGEST_GAP else 1)
+        elif is_guess := self.is_rough:
+            most += abs(latest)
+        return _Rest(
+            most.upper() if most.is_finite() else arb("inf"), is_guess
+        )  # there may be a bound further out
 
     def _tolerance(self, total: arb, places: range) -> arb:
         """Where the terms rise steeply, the total so far says little of the size of the sum."""
@@ -211,28 +225,29 @@ class _Series:
             and self._at(above, last + MOST_TERMS) > _HOPELESS
         ):
             self._spend(MOST_TERMS + 1)
-        below_rest, above_rest = (
-            partial(self._rest, side, end=end, found=Remainder(self.plain_term, self.index, first, side))
+        rest_below, rest_above = (
+            partial(self._rest, Remainder(self.plain_term, self.index, first, side), end)
             for side, end in ((-1, low), (1, high))
         )
-        total = self._block(range(first, last + 1))
-        (before, is_sure_below), (after, is_sure_above) = (
-            rest(first, latest=NAN) for rest in (below_rest, above_rest)
+        total, before, after = (
+            self._block(range(first, last + 1)),
+            rest_below(first, NAN),
+            rest_above(last, NAN),
         )
         while total.is_finite():
             size = arb(1) if total.is_zero() else abs(total).upper()  # every term may be 0
-            if before + after <= max(size / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
-                if not (is_sure_below and is_sure_above) and (before + after > 0 or not self.is_rough):
+            if (error := before.most + after.most) <= max(size / 2 ** (ctx.prec - _SLACK_BITS), total.rad()):
+                if (before.is_guess or after.is_guess) and (error > 0 or not self.is_rough):
                     work.current().estimate("the remainder of this sum has no bound")
-                return total + arb(0, (before + after).upper())
+                return total + before.value() + after.value() + arb(0, error.upper())
             block = max(_FIRST_BLOCK, 2 ** ((last - first) // 6).bit_length())
-            if is_downward := before > after:
+            if is_downward := before.most > after.most:
                 places = range(int(max(first - block, low)), first)
             else:
                 places = range(last + 1, int(min(last + block, high)) + 1)
             total += (latest := self._long_block(places, self._tolerance(total, places)))
             if is_downward:
-                first, (before, is_sure_below) = places[0], below_rest(places[0], latest=latest)
+                first, before = places[0], rest_below(places[0], latest)
             else:
-                last, (after, is_sure_above) = places[-1], above_rest(places[-1], latest=latest)
+                last, after = places[-1], rest_above(places[-1], latest)
         return NAN

@@ -1,17 +1,29 @@
-"""Means of a function of the likelihood ratio over the whole numbers, for laws of Katz's class and their mixtures.
+"""Means of a function of the likelihood ratio over the whole numbers, for lattices and their mixtures.
 
-Their masses go up in steps (α + βj)/(j + 1), which tend monotonically to β (Johnson, Kemp and Kotz, "Univariate
+Katz's masses go up in steps (α + βj)/(j + 1), which tend monotonically to β (Johnson, Kemp and Kotz, "Univariate
 Discrete Distributions"). So the class is closed under exponential tilting, β decides whether a series converges, and
-a geometric series bounds what is left of one that does.
+a geometric series bounds what is left of one that does. For other masses, the integral test decides.
 """
 
 from collections import defaultdict
-from functools import reduce
+from functools import partial, reduce
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_at_most, is_positive, known_equal, note, sign
+from rocsym.algebra.asymptotics import Approach, ends
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    decline,
+    is_at_most,
+    is_positive,
+    known,
+    known_equal,
+    note,
+    sign,
+)
+from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.parts import K, Parts, gathered
@@ -20,6 +32,7 @@ from rocsym.pairs.base import UNKNOWN_GROWTH
 from rocsym.pairs.function import Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
 from rocsym.summation.sums import Span, sum_over
+from rocsym.symbolic.conditions import NONPOSITIVE
 from rocsym.symbolic.discrete import Sum, Summand
 
 _Lattices = list[list[Lattice]]
@@ -78,6 +91,8 @@ def _heaviest(lattices: list[Lattice]) -> Lattice:
 
 def series_diverges(own: Parts, other: Parts, growth: Growth | None) -> bool:
     """As `Pair.diverges`, for the first law. The log ratio grows like a polynomial, so only a power can diverge."""
+    if not all(run.katz for law in (own, other) for run in law.runs):
+        return any(_diverges_towards(end, own, other, growth) for end in ends(K, -sp.oo, sp.oo))
     endless = [[each for each in law.runs if each.high == sp.oo] for law in (own, other)]
     if not all(endless) or not is_positive((growth or decline(UNKNOWN_GROWTH)).power):
         return False
@@ -92,23 +107,53 @@ def series_diverges(own: Parts, other: Parts, growth: Growth | None) -> bool:
     return is_at_most(sp.S.NegativeOne, degree + growth.logs)
 
 
+def _diverges_towards(end: Approach, own: Parts, other: Parts, growth: Growth | None) -> bool:
+    """By the integral test. Where that cannot tell, the sum is left to show it."""
+    mass, divisor = (
+        sp.Add(*(run.mass(K) for run in law.runs if end.end in (run.low, run.high))) for law in (own, other)
+    )
+    if mass == 0 or divisor == 0 or (growth is None and not end.limit(mass / divisor).is_infinite):
+        return False
+    growth = growth or decline(UNKNOWN_GROWTH)
+    with between(K, *sorted((sp.S.Zero, end.end))):
+        statistic = split_log(mass / divisor) ** growth.logs
+        return attempt(end.converges, mass * safe.power(mass / divisor, growth.power), statistic) is False
+
+
 def over_span(f: RatioFunction, span: Span, lattices: _Lattices, closed: bool) -> sp.Expr:
     """One series for each of the cases' lattices, since each has its largest terms in a place of its own."""
     controls, cases = (sp.Add(*(each.mass(K) for each in law)) for law in lattices)
     factor, terms = f.per_mass(cases / controls), []
+    is_katz = all(each.is_whole_katz for law in lattices for each in law)
+    if closed or not is_katz:
+        with between(K, span.first - sp.S.Half, span.last + sp.S.Half):
+            factor = safe.replace(
+                factor, {each: sp.expand_mul(split_log(*each.args)) for each in factor.atoms(sp.log)}
+            )
     for own in lattices[CASES]:
         if closed or not factor.has(K):
             terms.append(sum_over(own, factor, span, closed))
             continue
-        rests = [rest for group in Group for rest in _rests(f.end(group).growth, group, own, lattices, span)]
-        below, above = (sp.Add(*each) for each in zip(*rests, strict=True))
-        summand = Summand(own.mass(K) * factor, below, above, own.shift + own.counts.mean)
+        bounds = partial(_rests, own=own, span=span) if is_katz else _rests_if_bounded
+        rests = [rest for group in Group for rest in bounds(f.end(group).growth, group, lattices)]
+        below, above = (sp.oo if sp.oo in each else sp.Add(*each) for each in zip(*rests, strict=True))
+        summand = Summand(own.mass(K) * factor, below, above, own.centre)
         terms.append(Sum(summand, (K, span.first, span.last)))
     return sp.Add(*terms)
 
 
+def _rests_if_bounded(growth: Growth | None, group: Group, lattices: _Lattices) -> list[tuple[sp.Expr, ...]]:
+    """Like `_rests`, for any masses. Without these bounds, the sum finds one from the form of its terms."""
+    if growth is None or growth.logs > 0 or not known(growth.power, NONPOSITIVE):
+        return [(sp.oo, sp.oo)]
+    return [
+        tuple(each.most_beyond(K, upper, growth.scale.__mul__) for upper in (False, True))
+        for each in lattices[group]
+    ]
+
+
 def _rests(
-    growth: Growth | None, group: Group, own: Lattice, lattices: _Lattices, span: Span
+    growth: Growth | None, group: Group, lattices: _Lattices, own: Lattice, span: Span
 ) -> list[tuple[sp.Expr, sp.Expr]]:
     """Bounds on the terms below `K` and above it, of those in which this group has the greater mass."""
     if growth is None or (is_positive(growth.power) and span.last != sp.oo):

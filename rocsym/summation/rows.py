@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _MASS, _BEYOND = ([dummy(name, f"in a row, of law {group}") for group in Group] for name in "mb")
 ENDLESS = 2**200
-"""Stands for the last row of a stretch that has none."""
+"""Stands for the last row of a stretch that has none, and its negative for the first."""
 _BLOCK = 20_000
 
 
@@ -156,6 +156,6 @@ def rows_of_runs(laws: tuple[Parts, Parts], upper: bool) -> tuple[list[sp.Expr],
     for left, right in pairwise(cuts):
         gaps = Gap.after(left, laws[0], upper), Gap.after(left, laws[1], upper)
         if gaps[0].runs or gaps[1].runs:
-            first, last = int(floor(left)) + 1, ENDLESS if right == sp.oo else int(-floor(-right)) - 1
+            first, last = int(max(floor(left) + 1, -ENDLESS)), int(min(-floor(-right) - 1, ENDLESS))
             stretches += [WholeRows(gaps, first, last)] * (first <= last)
     return [cut for cut in cuts if any(law.mass(cut) != 0 for law in laws)], stretches

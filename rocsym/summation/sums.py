@@ -196,6 +196,9 @@ def sum_over(
         return factor * (run.tail(span.first - 1, upper=True) - run.tail(span.last, upper=True))
     term = run.mass(K) * factor
     if closed:
-        return note("geometric series", closed_sum(term, K, *span[1:]), Sum(term, (K, *span[1:])))
+        total = closed_sum(term, K, *span[1:]) if run.is_whole_katz else run.between(*span[1:]).sum(factor)
+        return note(
+            "geometric series" if run.katz else "a series in closed form", total, Sum(term, (K, *span[1:]))
+        )
     bounds = (run.most_beyond(K, upper, partial(remainder, run)) for upper in (False, True))
     return Sum(Summand(term, *bounds, run.centre, *running), (K, span.first, span.last))

@@ -42,6 +42,8 @@ def _fades_from(first: Component, second: Component) -> int | None:
     low = max(*(floor(end) for end in ends), sp.S.Zero) + 3
     # Steps are monotone, so two shifts cover every step that a pair of neighbouring cells of a density meets.
     shifts = (0,) if isinstance(first, Lattice) == isinstance(second, Lattice) else (-2, 1)
+    if any(isinstance(each, Lattice) and not each.katz for each in (first, second)):
+        return None
     starts = []
     for excess in {_decay(first, shift) - _decay(second, shift) for shift in shifts}:
         last = sign_runs(excess, X, low, sp.oo)[-1]

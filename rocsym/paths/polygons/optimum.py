@@ -4,12 +4,13 @@ Both follow from the likelihood ratio, read from left to right. The curve is con
 TPR - slope·FPR peaks where the ratio passes the slope, so only those thresholds are compared.
 """
 
+from functools import partial
 from itertools import pairwise
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_at_most, is_below, is_positive, is_zero
+from rocsym.algebra.cases import attempt, decline, gap, is_at_most, is_below, is_positive, is_zero
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
@@ -31,7 +32,7 @@ def without_runs(controls: Parts, cases: Parts) -> tuple[Parts, Parts]:
     """Both laws, with their lattices listed as single atoms if either has a density."""
     if not controls.densities and not cases.densities:
         return controls, cases
-    if any(run.high == sp.oo for run in (*controls.runs, *cases.runs)):
+    if any(gap(run.low, run.high) == sp.oo for run in (*controls.runs, *cases.runs)):
         decline("it would take infinitely many atoms one by one, beside a density")
     return controls.listed(), cases.listed()
 
@@ -49,7 +50,7 @@ def _has_long_head(controls: Parts, cases: Parts) -> bool:
     """Whether these are counts whose ratio is better followed by blocks than point by point."""
     if controls.free_symbols | cases.free_symbols or not (tail := tail_of(controls, cases)):
         return False
-    return any(tail.start - run.low > MOST_WRITTEN_OUT for law in (controls, cases) for run in law.runs)
+    return any(gap(run.low, tail.start) > MOST_WRITTEN_OUT for law in (controls, cases) for run in law.runs)
 
 
 def _stretches(controls: Parts, cases: Parts) -> list[Stretch]:
@@ -78,8 +79,9 @@ def _outermost(laws: tuple[Parts, Parts]) -> tuple[tuple[Parts, Parts], bool]:
     group = next((group for group in Group if laws[group].tally), None)
     points, stretches = rows_of_runs(laws, True) if group is None else rows_of_tally(laws, group, True)
     for rows in stretches:
-        ends = {rows.first, rows.first + 1} | (set() if rows.last == ENDLESS else {rows.last - 1, rows.last})
-        inside = sorted(row for row in ends if rows.first <= row <= rows.last)
+        first, last = rows.first, rows.last
+        ends = {row for row in (first, first + 1, last - 1, last) if abs(row) < ENDLESS - 1} or {0, 1}
+        inside = sorted(row for row in ends if first <= row <= last)
         points += [sp.Rational(int(point.p), int(point.q)) for point in rows.points(inside)]
     if group is not None:
         other = laws[group.other]
@@ -172,12 +174,14 @@ def _gains(controls: Parts, cases: Parts, slope: sp.Expr) -> list[tuple[sp.Expr,
         return _gains_by_blocks(controls, cases, slope)
     tail = tail_of(controls, cases)
     gains = [(point.value, is_below(slope, point.ratio)) for point in points_before(controls, cases, tail)]
+    if gains and any(run.low == -sp.oo for run in (*controls.runs, *cases.runs)):
+        gains.insert(0, (-sp.oo, gains[0][1]))
     if tail and (tail.runs(CONTROLS) or tail.runs(CASES)):
         turn = tail.reaching(slope, strictly=tail.trend > 0) if tail.trend else tail.start
         at_first = tail.trend < 0
         at_last = tail.trend > 0 if tail.trend else is_below(slope, tail.ratio_at(tail.start))
         for low, high, gain in ((tail.start, turn - 1, at_first), (turn, tail.high, at_last)):
-            if low != sp.oo and is_at_most(low, high):
+            if low != sp.oo and high != -sp.oo and is_at_most(low, high):
                 gains += [(low, gain), (high, gain)]
         # Only the order of the gains matters, and an atom at ∞ comes after the tail.
         gains.sort(key=lambda each: each[0] == sp.oo and bool(controls.single(sp.oo) + cases.single(sp.oo)))
@@ -201,7 +205,12 @@ def _candidates(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> l
     is_long = _is_long(controls, cases) and not slope.free_symbols
     has_density = controls.densities or cases.densities
     if not is_long and not has_density:
-        return _peaks_among_atoms(controls, cases, upper, slope)
+        peaks = partial(_peaks_among_atoms, controls, cases, upper, slope)
+        if slope.free_symbols | controls.free_symbols | cases.free_symbols:
+            return peaks()
+        if (found := attempt(peaks)) is not None:
+            return found
+        is_long = True  # the search needs no turning points
     points, level = [-sp.oo if upper else sp.oo], split_log(slope)
     for stretch in _stretches(controls, cases) if has_density else ():
         points += [stretch.low, stretch.high]

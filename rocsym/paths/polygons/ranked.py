@@ -106,14 +106,14 @@ def _where_both_count(block: Block) -> list[int]:
 
 
 def _bulk(run: Lattice, block: Block) -> range:
-    middle = run.shift + int(ball(run.counts.mean).mid().floor().unique_fmpz())
-    least = ball(1 - run.counts.growth[1]).min(1) * arb(2) ** -ctx.prec
+    middle = min(max(sp.S(int(ball(run.centre).mid().floor().unique_fmpz())), run.low), run.high)
+    least = (ball(1 - run.katz.growth[1]).min(1) if run.katz else 1) * arb(2) ** -ctx.prec
 
     def is_slight(k: sp.Expr) -> bool:
         return ball(run.mass(k)) < least
 
     low, stop = (
-        first_whole(lambda k: not is_slight(k), run.shift, middle),
+        first_whole(lambda k: not is_slight(k), run.low, middle),
         first_whole(is_slight, middle, run.high + 1),
     )
     return range(max(low, block.first), min(stop, block.last + 1))
@@ -131,7 +131,9 @@ class TurningPolygon(LongPolygon):
         zero = sp.S.Zero
         spread = [Block(zero, zero, masses=(weight, zero)) for weight, _ in controls.densities]
         spread += [Block(zero, zero, masses=(zero, weight)) for weight, _ in cases.densities]
-        return cls((*blocks_of(controls, cases), *spread))
+        # Only levels and masses matter here, so a block without a start is turned round.
+        blocks = (each.reflected() if each.first == -sp.oo else each for each in blocks_of(controls, cases))
+        return cls((*blocks, *spread))
 
     def segments(self) -> Iterator[Segment]:
         for block in self.blocks:

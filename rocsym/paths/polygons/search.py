@@ -7,6 +7,7 @@ other. An interval is halved until that bound falls short of a gain already reac
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import sympy as sp
@@ -119,16 +120,16 @@ class _Search:
         return FarTails(self.laws[self.good], self.laws[self.good.other])
 
     def run(self, stretches: list[_Stretch]) -> None:
+        waiting = {}
         for each in stretches:
-            self.visit(each, sorted({each.above.first, each.above.last} - {ENDLESS}))
-        waiting = {each: [(each.above.first, each.above.last)] for each in stretches}
+            first, last = each.above.first, each.above.last
+            rows = sorted({first, last} | ({0} if last - first == 2 * ENDLESS else set()))
+            self.visit(each, [row for row in rows if abs(row) != ENDLESS])
+            waiting[each] = list(pairwise(rows))
         while any(waiting.values()):
             for stretch, intervals in waiting.items():
                 kept = [(low, high) for low, high in intervals if self._is_open(stretch, low, high)]
-                middles = [
-                    2 * low - stretch.above.first + 1 if high == ENDLESS else (low + high) // 2
-                    for low, high in kept
-                ]
+                middles = [_middle(stretch.above, low, high) for low, high in kept]
                 if middles:
                     self.visit(stretch, middles)
                 halves = (
@@ -137,13 +138,28 @@ class _Search:
                 waiting[stretch] = [half for both in halves for half in both]
 
     def _is_open(self, stretch: _Stretch, low: int, high: int) -> bool:
+        if low > ENDLESS // 4 or high < -ENDLESS // 4:
+            raise _undecided()
+        if low == -ENDLESS:
+            start = _Vertex(self.weights[self.good], self.weights[self.good.other], arb(0), arb(0))
+            return not self.falls_short(start, stretch.vertices[high][0])
         if high != ENDLESS:
             return high - low > 1 and not self.falls_short(
                 stretch.vertices[low][1], stretch.vertices[high][0]
             )
-        if low > ENDLESS // 4:
-            raise _undecided()
         return not self.ends_before(stretch, low)
+
+
+def _middle(rows: Rows, low: int, high: int) -> int:
+    """Towards an infinite end, the distance is doubled."""
+    origin = next((end for end in (rows.first, rows.last) if abs(end) != ENDLESS), 0)
+    return (
+        2 * low - origin + 1
+        if high == ENDLESS
+        else 2 * high - origin - 1
+        if low == -ENDLESS
+        else (low + high) // 2
+    )
 
 
 def _undecided() -> ParameterError:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.asymptotics import Approach
 from rocsym.algebra.cases import is_positive, sign
 from rocsym.distributions.lattice import Lattice, first_whole
-from rocsym.distributions.parts import compare
+from rocsym.distributions.parts import K, compare
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric import numeric_sign
 
@@ -93,6 +94,8 @@ by_level = cmp_to_key(order)
 
 def limit_of(runs: Runs) -> Level:
     """The ratio of the runs far out. Each is a constant times βᵏk^(α/β - 1), or for β = 0 times αᵏk^shift/k!."""
+    if not all(run.katz for law in runs for run in law):
+        return Level.of(Approach(K, sp.oo, -1).limit(Level((_ZERO, _ZERO), runs, K).ratio))
 
     def rank(run: Lattice) -> tuple[sp.Expr, ...]:
         alpha, beta = run.counts.growth
@@ -118,8 +121,14 @@ class Block(NamedTuple):
     runs: Runs = ((), ())
     masses: tuple[sp.Expr, sp.Expr] = (_ZERO, _ZERO)
 
+    def reflected(self) -> "Block":
+        own, other = (tuple(run.reflected() for run in law) for law in self.runs)
+        return Block(-self.last, -self.first, -self.trend, (own, other), self.masses)
+
     def level(self, k: sp.Expr) -> Level:
         """At an endless block's end, the limit, which it never reaches."""
+        if k == -sp.oo and any(self.runs):
+            return self.reflected().level(sp.oo)
         if self.trend and k == sp.oo:
             return limit_of(self.runs)
         return Level(self.masses, self.runs, self.first if k == sp.oo else k)
@@ -128,7 +137,7 @@ class Block(NamedTuple):
         """The part where the ratio exceeds the level, or also equals it if `inclusive`."""
 
         def is_above(k: sp.Expr) -> bool:
-            least = int(not inclusive) if k != sp.oo or not self.trend else int(self.trend > 0)
+            least = int(not inclusive) if k.is_finite or not self.trend else int(self.trend * k == sp.oo)
             return order(self.level(k), level) >= least
 
         lowest, highest = (self.first, self.last)[:: self.trend or 1]

@@ -7,23 +7,22 @@ on those labels is then the likelihood-ratio test. Unlike the blocks of `turns`,
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import assume, decline, gap, is_at_most, is_below, is_zero, known_equal
+from rocsym.algebra.cases import assume, attempt, decline, gap, is_at_most, is_below, is_zero, known_equal
 from rocsym.algebra.powers import split_log
-from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, compare, gathered
 from rocsym.errors import ParameterError
 from rocsym.groups import CASES, CONTROLS, Group
-from rocsym.ratios.atoms.levels import limit_of
+from rocsym.ratios.atoms.levels import Block, limit_of
 from rocsym.ratios.atoms.shared import Shared
-from rocsym.ratios.atoms.turns import blocks_of, never_negative, step_gain
+from rocsym.ratios.atoms.turns import blocks_of, never_negative, step_factor, step_gain
 from rocsym.symbolic.conditions import NONNEGATIVE
 
 MOST_RANKED = 600
@@ -70,7 +69,9 @@ class Tail:
         return limit_of((own, other)).ratio if own and other and self.trend else None
 
     def ratio_at(self, k: sp.Expr) -> sp.Expr:
-        if k == K:
+        if k == -sp.oo:
+            return Block(k, self.high, self.trend, (self.runs(CONTROLS), self.runs(CASES))).level(k).ratio
+        if k.has(K):
             return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(group))) for group in Group)).ratio
         return Point(k, *(law.mass(k) for law in self.laws)).ratio
 
@@ -80,15 +81,16 @@ class Tail:
         runs = self.runs(CONTROLS), self.runs(CASES)
         if any(len(each) != 1 for each in runs) or runs[0][0].high != runs[1][0].high:
             return None
-        factor = factored(runs[1][0].step(K) / runs[0][0].step(K))
+        factor = step_factor(runs[0][0], runs[1][0])
         return None if factor.has(K) else factor
 
     def _solved_for(self, ratio: sp.Expr, strictly: bool) -> sp.Expr:
         """The first whole number at which the ratio has come so far, which it does after the start."""
         factor = self._factor or decline("the answer may be any of many whole numbers")
-        steps = tidy(split_log(ratio / self.ratio_at(self.start)) / safe.log(factor))
-        turn = self.start + (sp.floor(steps) + 1 if strictly else sp.ceiling(steps))
-        assume(turn - self.start - 1, NONNEGATIVE)
+        known = self.start if self.start != -sp.oo else self.high if self.high != sp.oo else sp.S.Zero
+        steps = tidy(split_log(ratio / self.ratio_at(known)) / safe.log(factor))
+        turn = known + (sp.floor(steps) + 1 if strictly else sp.ceiling(steps))
+        assume(gap(self.start + 1, turn), NONNEGATIVE)
         assume(gap(turn, self.high), NONNEGATIVE)
         return turn
 
@@ -99,7 +101,7 @@ class Tail:
             sides = self.ratio_at(k), ratio
             if _has_symbols(self.laws) and self._factor and not {*sides} & {0, sp.oo}:
                 sides = split_log(sides[0]), split_log(sides[1])  # a high power would be multiplied out
-            return self.trend * compare(*sides) >= int(strictly)
+            return self.trend * compare(*sides) >= int(strictly and k != -sp.oo)
 
         is_short = (self.high - self.start).is_Integer and self.high - self.start <= MOST_WRITTEN_OUT
         if _has_symbols(self.laws, ratio) and (not is_short or (self.high - self.start > 2 and self._factor)):
@@ -110,6 +112,8 @@ class Tail:
             return self._solved_for(ratio, strictly)
         if (limit := self.limit) is not None and self.trend * compare(limit, ratio) <= 0:
             return most
+        if self.start == -sp.oo and is_reached(self.start):
+            return self.start
         return first_whole(is_reached, self.start, min(self.high + 1, most))
 
 
@@ -123,21 +127,30 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
     runs = [run for law in laws for run in law.runs]
     if not runs:
         return None
+    if all(run.katz for run in runs) or not all(run.has_at_most(MOST_RANKED) for run in runs):
+        return _tail_of(laws, runs)
+    return attempt(_tail_of, laws, runs) or Tail(laws, max((run.high for run in runs), key=by_value) + 1, 0)
+
+
+def _tail_of(laws: tuple[Parts, Parts], runs: list[Lattice]) -> Tail:
     starts = [run.low for run in runs]
     starts += [
         floor(value, law.wholes) + 1 for law in laws for value, _ in law.atoms if not value.is_infinite
     ]
     for law in laws:
-        starts += [
-            run.high + 1 for run in law.runs if any(is_below(run.high, each.high) for each in law.runs)
-        ]
+        for run in law.runs:
+            # Only a binomial's steps tell of its end, by coming down to 0.
+            rivals = law.runs if run.katz and run.last == sp.oo and all(each.katz for each in runs) else runs
+            starts += [run.high + 1] * any(is_below(run.high, each.high) for each in rivals)
     flat = Tail(laws, max(starts, key=by_value), 0)
+    if laws[0] == laws[1]:
+        return flat
     gains = [
         (step_gain(first, second), first, second)
         for first in flat.runs(CONTROLS)
         for second in flat.runs(CASES)
     ]
-    if controls == cases or all(known_equal(gain, 0) for gain, _, _ in gains):
+    if all(known_equal(gain, 0) for gain, _, _ in gains):
         return flat
     ends = [run.high for run in gains[0][1:]]
     last = ends[0] - 1 if ends[0] != sp.oo and compare(*ends) == 0 else min(ends, key=by_value)
@@ -158,14 +171,36 @@ def tail_of(controls: Parts, cases: Parts) -> Tail | None:
     return Tail(laws, start, trend or 0)
 
 
+def _with_one_first_atom(laws: tuple[Parts, Parts], tail: Tail) -> tuple[Parts, Parts]:
+    """If infinitely many atoms come before the tail, the ratio must be flat on the lowest, which then count as one."""
+    heads = [[run for run in law.runs if run.low == -sp.oo] for law in laws]
+    if tail.start == -sp.oo or not any(heads):
+        return laws
+    if not all(known_equal(step_gain(*pair), 0) for pair in product(*heads)):
+        if _has_symbols(laws):
+            decline("the likelihood ratio cannot be put in order for all values of the parameters")
+        raise TooManyRanked("this needs infinitely many whole numbers put in order one by one")
+    edges = [run.high if run.low == -sp.oo else run.low - 1 for law in laws for run in law.runs]
+    edges += [floor(value) - 1 for law in laws for value, _ in law.atoms if not value.is_infinite]
+    last = min(*edges, tail.start - 1, key=by_value)
+    first, second = (
+        Parts(
+            (*law.atoms, *((last, run.tail(last, upper=False)) for run in head)),
+            tuple(rest for run in law.runs if (rest := run.within(last + 1, sp.oo))),
+        )
+        for law, head in zip(laws, heads, strict=True)
+    )
+    return first, second
+
+
 def points_before(controls: Parts, cases: Parts, tail: Tail | None, most: int = MOST_RANKED) -> list[Point]:
     """Every atom of either law that is not in the tail, in rising order."""
-    laws, listed = (controls, cases), []
+    laws, listed = _with_one_first_atom((controls, cases), tail) if tail else (controls, cases), []
     for law in laws:
         atoms = list(law.atoms)
         for run in law.runs if tail else ():
             assert tail is not None
-            count = min(run.high + 1, tail.start, key=by_value) - run.low
+            count = gap(run.low, min(run.high + 1, tail.start, key=by_value))
             if not count.is_Integer:
                 decline("the number of values depends on the parameters")
             if count > most:
@@ -214,7 +249,7 @@ def _ranking(controls: Parts, cases: Parts, most: int) -> Ranking:
         # Points that the tail has not yet passed are ranked with the others.
         far = sp.oo if tail.trend > 0 else zero
         others = [point.ratio for point in points if point.ratio != far]
-        if others:
+        if others and tail.start != -sp.oo:
             extreme = (max if tail.trend > 0 else min)(others, key=by_value)
             start = tail.reaching(extreme, strictly=False, most=tail.start + most + 1)
             tail = Tail(tail.laws, start, tail.trend)
@@ -260,7 +295,7 @@ def _relabelled(points: list[Point], tail: Tail | None) -> Ranking:
     falls = tail is not None and tail.trend < 0
     keys = {point: by_value(point.ratio) for point in points}
     ties = [list(tie) for _, tie in groupby(sorted(points, key=keys.__getitem__, reverse=falls), keys.get)]
-    start = tail.start if tail else sp.S.Zero
+    start = tail.start if tail else sp.S.Zero  # if that is -∞, there is one point at most to put before it
     ratios, atoms = {}, ([], [])  # type: ignore[var-annotated]
     for place, tie in enumerate(ties, -len(ties)):
         label = sp.oo if tail and tie[0].ratio == (0 if falls else sp.oo) else start + place

@@ -2,7 +2,8 @@
 
 In Katz's class, which holds the Poisson, binomial and negative binomial laws, f(k + 1)/f(k) = (α + βk)/(k + 1). So the
 ratio of two such laws moves with the sign of a quadratic in k. For mixtures the steps are scanned in ball arithmetic,
-until one term is proved to outweigh the others for ever.
+until one term is proved to outweigh the others for ever. For other masses, the signs of the steps are found as those
+of any function are.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,10 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_at_most, is_below, is_positive, sign
+from rocsym.algebra.cases import attempt, between, decline, is_at_most, is_below, is_positive, sign
+from rocsym.algebra.powers import merge_powers, split_log
+from rocsym.algebra.rational import factored
+from rocsym.calculus.monotone import sign_runs
 from rocsym.distributions.lattice import Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, gathered
 from rocsym.errors import ParameterError
@@ -28,10 +32,26 @@ _MOST_SCANNED = 400_000
 _MOST_COMPONENTS = 12
 _MOST_UNSURE = 50
 _BITS = 128
+_NO_TURNS = "the turns of the likelihood ratio of these masses could not be found"
+
+
+def step_factor(controls: Lattice, cases: Lattice) -> sp.Expr:
+    """L(k + 1)/L(k), as a formula in `K`."""
+    if any(
+        run.mass(K).as_independent(K, as_Add=False)[1].has(sp.Sum, sp.Integral) for run in (controls, cases)
+    ):
+        decline(_NO_TURNS)
+    factor = cases.step(K) / controls.step(K)
+    return factored(factor) if factor.is_rational_function(K) else merge_powers(factor)
 
 
 def step_gain(controls: Lattice, cases: Lattice) -> sp.Expr:
-    """A polynomial in `K` of degree 2 at most, with the sign of L(k + 1) - L(k)."""
+    """A function of `K` with the sign of L(k + 1) - L(k). In Katz's class it is a polynomial of degree 2 at most."""
+    if not (controls.katz and cases.katz):
+        if (factor := step_factor(controls, cases)).is_rational_function(K) and factor.has(K):
+            return factored(factor - 1)
+        with between(K, controls.low, controls.high):
+            return sp.expand_mul(split_log(factor))
     first, second = (
         run.counts.growth[0] + run.counts.growth[1] * (K - run.shift) for run in (controls, cases)
     )
@@ -44,7 +64,15 @@ def _at(expr: sp.Expr, k: sp.Expr) -> sp.Expr:
     return safe.replace(expr, {K: k})
 
 
-def never_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
+def never_negative(gain: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
+    if not gain.has(K) or low == high:
+        return sign(_at(gain, low)) >= 0
+    if low != -sp.oo and gain.is_polynomial(K) and not gain.diff(K, 2).has(K):
+        return _is_never_negative(gain, low, high)
+    return all(run.sign >= 0 for run in attempt(sign_runs, gain, K, low, high) or decline(_NO_TURNS))
+
+
+def _is_never_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
     slope = quadratic.diff(K)
     bend = slope.diff(K)
     if sign(_at(quadratic, low)) < 0:
@@ -65,9 +93,10 @@ def blocks_of(controls: Parts, cases: Parts) -> tuple[Block, ...]:
     blocks = [Block(value, value, masses=(controls.mass(value), cases.mass(value))) for value in values]
     edges = {end for law in laws for run in law.runs for end in (run.low, run.high + 1)}
     edges |= {edge for value in values if value.is_finite for edge in (-floor(-value), floor(value) + 1)}
+    edges |= {sp.S.Zero} if edges == {-sp.oo, sp.oo} else set()
     for first, after in pairwise(sorted(edges)):
         own, other = (tuple(run for run in law.runs if run.holds(first)) for law in laws)
-        if (own or other) and not any(law.single(first) for law in laws):
+        if (own or other) and (first == -sp.oo or not any(law.single(first) for law in laws)):
             blocks += _monotone(Block(first, after - 1, runs=(own, other)))
     return tuple(sorted(blocks, key=lambda block: by_value(block.first)))
 
@@ -112,6 +141,8 @@ def _terms(runs: Runs) -> list[_Term]:
 
 
 def _monotone(whole: Block) -> list[Block]:
+    if whole.first == -sp.oo:
+        return [block.reflected() for block in _monotone(whole.reflected())]
     terms = _terms(whole.runs) if whole.first != whole.last else []
     if not terms:
         return [whole]
@@ -130,14 +161,14 @@ def _trends(whole: Block, terms: list[_Term]) -> Iterator[tuple[sp.Expr, int]]:
         if all(never_negative(trend * term.gain, low, high) for term in terms):
             return iter([(low, trend)])
     if len(terms) == 1:
-        return _by_polynomial(terms[0].gain, low, high)
+        return _by_signs(terms[0].gain, low, high)
     if high == sp.oo and (trend := _bend(whole.runs)):
         turn = first_whole(lambda k: trend * order(whole.level(k + 1), whole.level(k)) >= 0, low, sp.oo)
         return iter([(low, -trend)] * int(turn != low) + [(turn, trend)])
     return _by_scan(whole, terms)
 
 
-def _by_polynomial(gain: sp.Expr, low: sp.Expr, high: sp.Expr) -> Iterator[tuple[sp.Expr, int]]:
+def _by_signs(gain: sp.Expr, low: sp.Expr, high: sp.Expr) -> Iterator[tuple[sp.Expr, int]]:
     while is_at_most(low, high):
         trend = 1 if sign(_at(gain, low)) >= 0 else -1
         yield low, trend
@@ -146,14 +177,14 @@ def _by_polynomial(gain: sp.Expr, low: sp.Expr, high: sp.Expr) -> Iterator[tuple
         low = _first_negative(trend * gain, low, high)
 
 
-def _first_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+def _first_negative(gain: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """Where it dips below 0 between whole numbers only, that is the whole number after the dip."""
-    return first_whole(lambda k: not never_negative(quadratic, low, k), low, high + 1)
+    return first_whole(lambda k: not never_negative(gain, low, k), low, high + 1)
 
 
 def _bend(runs: Runs) -> int:
     """A mixture over one run, where each component's ratio is geometric, is convex: once it rises, it stays so."""
-    steps = (sp.cancel(second.step(K) / first.step(K)) for first in runs[0] for second in runs[1])
+    steps = (step_factor(first, second) for first in runs[0] for second in runs[1])
     if min(map(len, runs)) > 1 or any(step.has(K) for step in steps):
         return 0
     return 1 if len(runs[0]) == 1 else -1
@@ -165,6 +196,8 @@ def _by_scan(whole: Block, terms: list[_Term]) -> Iterator[tuple[sp.Expr, int]]:
         raise ParameterError(
             f"to order the likelihood ratio, the laws may have {_MOST_COMPONENTS} components in all"
         )
+    if whole.last == sp.oo and not all(run.katz for law in whole.runs for run in law):
+        decline(_NO_TURNS)
     stop, final = whole.last if whole.last != sp.oo else whole.first + 1, 0
     with work.working(may_estimate=False, bits=_BITS):
         while True:
