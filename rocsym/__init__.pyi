@@ -69,7 +69,6 @@ from rocsym.measures.chernoff import chernoff_information as chernoff_informatio
 from rocsym.measures.comparison import Comparison as Comparison
 from rocsym.measures.comparison import compare as compare
 from rocsym.measures.curves import concentration_curve as concentration_curve
-from rocsym.measures.curves import lorenz_curve as lorenz_curve
 from rocsym.measures.curves import lr_roc as lr_roc
 from rocsym.measures.curves import reflected as reflected
 from rocsym.measures.curves import roc as roc
@@ -95,6 +94,7 @@ from rocsym.measures.h_measure import h_measure as h_measure
 from rocsym.measures.inference import delta_variance as delta_variance
 from rocsym.measures.inference import mle_variance as mle_variance
 from rocsym.measures.integral import curve_integral as curve_integral
+from rocsym.measures.lorenz import lorenz_curve as lorenz_curve
 from rocsym.measures.moments import entropy as entropy
 from rocsym.measures.moments import expectation as expectation
 from rocsym.measures.moments import mean as mean

@@ -127,6 +127,10 @@ class Curve(FormulaLike):
         apart = signs_of_sum([self.cases.trend_in(x), mirrored(self.controls.trend_in(x))])
         return apart if self.order == Order.HIGHER else mirrored(apart)
 
+    def gini_of_its_own(self) -> Result | None:
+        """For a curve that is the ROC of no pair, as a Lorenz curve with debts is."""
+        return None
+
     def swapped(self) -> "Curve":
         """The same test, looking for controls: this curve read from the opposite corner."""
         return replace(self, controls=self.cases, cases=self.controls, order=self.order.opposite)

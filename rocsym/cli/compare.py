@@ -28,6 +28,9 @@ def compare(
         list[str], typer.Argument(metavar="FIRST SECOND", help="Each a curve, or a pair of laws.")
     ],
     lr: Annotated[bool, typer.Option("--lr", help="Compare the likelihood-ratio tests.")] = False,
+    lorenz: Annotated[
+        bool, typer.Option("--lorenz", help="Compare two Lorenz curves, each of a law or a formula in p.")
+    ] = False,
     direction: Annotated[
         list[Direction] | None,
         typer.Option(
@@ -58,6 +61,8 @@ def compare(
         raise ParameterError(
             "--direction is for a threshold on a pair of laws: give it once, or once for each pair, without --lr"
         )
+    if lorenz and (lr or pairs or measure):
+        raise ParameterError("--lorenz takes two laws or two formulas, and neither --lr nor --measure")
     directions = cycle(direction or [Direction.HIGHER])
     wanted = [parse(text) for text in measure or ()]
     files = Files.read(document, plot)
@@ -72,6 +77,8 @@ def compare(
     reader = LawReader()
 
     def read(tree: ast.expr) -> "Curve":
+        if lorenz:
+            return reader.lorenz(tree)
         if not isinstance(tree, ast.Tuple):
             return rocsym.lr_roc(reader.curve(tree)) if lr else reader.curve(tree)
         if len(tree.elts) != 2:
@@ -98,7 +105,7 @@ def compare(
         ]
         rows = [
             replace(row, label=f"{row.label}, {side}", latex_label=None)
-            for pair in zip(*columns, strict=True)
+            for pair in zip(*columns, strict=False)
             for side, row in zip(_SIDES, pair, strict=True)
         ]
         findings = {

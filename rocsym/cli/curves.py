@@ -31,7 +31,9 @@ Lr = Annotated[bool, typer.Option("--lr", help="Use the likelihood-ratio test; d
 DirectionOption = Annotated[
     Direction | None, typer.Option(help="Which values of the marker are positive.  [default: higher]")
 ]
-Lorenz = Annotated[bool, typer.Option("--lorenz", help="The Lorenz curve and Gini index of one law.")]
+Lorenz = Annotated[
+    bool, typer.Option("--lorenz", help="The Lorenz curve and Gini index of one law, or of a formula in p.")
+]
 
 
 class Wanted(NamedTuple):
@@ -53,8 +55,8 @@ class Wanted(NamedTuple):
         lorenz: bool,
     ) -> Self:
         texts = [text for text in (controls, cases) if text is not None]
-        if lorenz and (len(texts) != 1 or lr or direction or curve is not None):
-            raise ParameterError('--lorenz takes one law, as in "Pareto(a, 1)", and no other kind of curve')
+        if lorenz and (len(texts) != (curve is None) or lr or direction):
+            raise ParameterError('--lorenz takes one law, as in "Pareto(a, 1)", or a formula in p')
         if not lorenz and len(texts) != (2 if curve is None else 0):
             raise ParameterError('give either two laws, as in "Normal(0, 1)" "Normal(1, 1)", or --curve')
         if direction and (lr or curve is not None):
@@ -67,7 +69,7 @@ class Wanted(NamedTuple):
         import rocsym
 
         if self.lorenz:
-            return rocsym.lorenz_curve(reader.law(self.trees[0]))
+            return reader.lorenz(self.trees[0])
         if len(self.trees) == 1:
             given = reader.curve(self.trees[0])
             return rocsym.lr_roc(given) if self.lr else given

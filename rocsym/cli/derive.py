@@ -108,7 +108,7 @@ def derive(
             rows.append(Row.of_curve(rocsym.reflected(general.curve), rocsym.reflected(specific.curve)))
             objects.append(rocsym.reflected(general.curve))
             drawn.append(rocsym.reflected(specific.curve))
-        indices = zip(general.rows()[1:], specific.rows()[1:], strict=True)
+        indices = zip(general.rows()[1:], specific.rows()[1:], strict=False)
         rows += [Row(label, result, there) for (label, result), (_, there) in indices]
         further = measured(measures, general.curve, specific.curve, values)
     status = Report([*rows, *further.rows], values, further.findings, steps).print(digits, output)

@@ -2,7 +2,9 @@
 
 import ast
 import inspect
+import operator
 from collections.abc import Callable, Iterable
+from functools import partialmethod
 from typing import Any
 
 import sympy as sp
@@ -20,12 +22,21 @@ BUILT = {
     "cdf": "cdf(FORMULA, LOW, HIGH)",
     "from_pdf": "from_pdf(FORMULA, x, support=(LOW, HIGH))",
     "from_cdf": "from_cdf(FORMULA, x, support=(LOW, HIGH))",
+    "from_pmf": "from_pmf(FORMULA, k, support=(LOW, HIGH))",
+    "sum_of": "sum_of(LAW, ..., copies=N)",
+    "max_of": "max_of(LAW, ..., copies=N)",
+    "min_of": "min_of(LAW, ..., copies=N)",
+    "truncated": "truncated(LAW, LOW, HIGH)",
+    "censored": "censored(LAW, LOW, HIGH)",
+    "binned": "binned(LAW, [CUT, ...])",
+    "compound": "compound(LAW, SYMBOL, LAW)",
+    "projected": "projected(MARKERS, [WEIGHT, ...])",
     "length_biased": "length_biased(LAW)",
     "transform": "transform(LAW, FORMULA, x)",
     "Sample": "Sample([VALUE, ...], weights=[WEIGHT, ...])",
     "Categorical": "Categorical({VALUE: WEIGHT, ...})",
     "Mixture": "Mixture([(WEIGHT, LAW), ...])",
-    "Independent": "Independent(LAW, LAW, ...)",
+    "Independent": "Independent(LAW, ..., copies=N)",
     "MultivariateNormal": "MultivariateNormal([MEAN, ...], [[COVARIANCE, ...], ...])",
 }
 # What other tools call a family, where the nearest spelling would be the wrong family or none.
@@ -41,8 +52,20 @@ def _items(node: ast.expr) -> list[ast.expr]:
     return node.elts if isinstance(node, ast.Tuple) else [node]
 
 
+_AFFINE: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
 _FAMILIES = {family.__name__: family for family in ALL_FAMILIES}
 _NAMES = {_key(name): name for name in (*_FAMILIES, *BUILT)}
+
+
+def names_a_law(node: ast.expr) -> int:
+    """0 if it does not, 1 if it may, as beta(2, 3) does, which is also a function, and 2 if it surely does."""
+    names = (shown(each.func) for each in ast.walk(node) if isinstance(each, ast.Call))
+    return max((1 + (function_named(name) is None) for name in names if _key(name) in _NAMES), default=0)
 
 
 class LawReader(FormulaReader):
@@ -67,7 +90,27 @@ class LawReader(FormulaReader):
             f"{shown(node)} is no curve: give a formula in x or q, or a law such as beta(2, 6)"
         )
 
+    def lorenz(self, node: ast.expr) -> Curve:
+        """That of a law, or a formula in p."""
+        if names_a_law(node) or (isinstance(node, ast.Call) and function_named(shown(node.func)) is None):
+            return rocsym.lorenz_curve(self.law(node))
+        share = self.symbol("p")
+        return rocsym.lorenz_curve(self._value(node, share), share)
+
     def law(self, node: ast.expr) -> Law:
+        if isinstance(node, ast.UnaryOp) and names_a_law(node):
+            return -self.law(node.operand) if isinstance(node.op, ast.USub) else self.law(node.operand)
+        if isinstance(node, ast.BinOp) and type(node.op) in _AFFINE and (surest := names_a_law(node)):
+            sides = (
+                self.law(each) if names_a_law(each) == surest else self._value(each)
+                for each in (node.left, node.right)
+            )
+            try:
+                return _AFFINE[type(node.op)](*sides)
+            except TypeError:
+                raise ParameterError(
+                    f"{shown(node)} is no law; for a function of one, use transform"
+                ) from None
         if not isinstance(node, ast.Call):
             raise ParameterError(f"{shown(node)} is not a law; write one as Normal(0, 1) or {BUILT['pdf']}")
         typed = shown(node.func)
@@ -142,8 +185,34 @@ class LawReader(FormulaReader):
         components: list[Any] = [(self._value(weight), self.law(law)) for weight, law in pairs]
         return rocsym.Mixture(components)
 
-    def _independent(self, first: ast.expr, *rest: ast.expr) -> Law:
-        return rocsym.Independent(*map(self.law, [first, *rest] if rest else _items(first)))
+    def _of_readings(
+        self, name: str, /, first: ast.expr, *rest: ast.expr, copies: ast.expr | None = None
+    ) -> Law:
+        laws = map(self.law, [first, *rest] if rest else _items(first))
+        return getattr(rocsym, name)(*laws, copies=1 if copies is None else self._value(copies))
+
+    _independent, _sum_of = partialmethod(_of_readings, "Independent"), partialmethod(_of_readings, "sum_of")
+    _max_of, _min_of = partialmethod(_of_readings, "max_of"), partialmethod(_of_readings, "min_of")
+
+    def _within(
+        self, name: str, /, law: ast.expr, low: ast.expr | None = None, high: ast.expr | None = None
+    ) -> Law:
+        ends = (far if end is None else self._value(end) for end, far in ((low, -sp.oo), (high, sp.oo)))
+        return getattr(rocsym, name)(self.law(law), *ends)
+
+    _truncated, _censored = partialmethod(_within, "truncated"), partialmethod(_within, "censored")
+
+    def _binned(self, law: ast.expr, cuts: ast.expr) -> Law:
+        return rocsym.binned(self.law(law), self._values(cuts))
+
+    def _projected(self, markers: ast.expr, weights: ast.expr) -> Law:
+        return rocsym.projected(self.law(markers), self._values(weights))
+
+    def _compound(self, law: ast.expr, symbol: ast.expr, prior: ast.expr) -> Law:
+        before = set(self.parameters)
+        found = rocsym.compound(self.law(law), self._variable(symbol), self.law(prior))
+        self.parameters = before | found.free_symbols
+        return found
 
     def _multivariatenormal(self, mean: ast.expr, cov: ast.expr) -> Law:
         return rocsym.MultivariateNormal(self._values(mean), list(map(self._values, _items(cov))))
@@ -155,18 +224,22 @@ class LawReader(FormulaReader):
         variable = self._variable(x)
         return rocsym.transform(self.law(law), self._value(formula, variable), variable)
 
-    def _pdf(
+    def _with_mass(
         self,
+        name: str,
+        /,
         formula: ast.expr,
         *rest: ast.expr,
         support: ast.expr | None = None,
         normalize: ast.expr | None = None,
     ) -> Law:
         if normalize is None:
-            return self._typed(rocsym.from_pdf, formula, rest, support)
+            return self._typed(getattr(rocsym, name), formula, rest, support)
         if not (isinstance(normalize, ast.Constant) and isinstance(normalize.value, bool)):
             raise ParameterError(f"normalize must be True or False, not {shown(normalize)}")
-        return self._typed(rocsym.from_pdf, formula, rest, support, normalize=normalize.value)
+        return self._typed(getattr(rocsym, name), formula, rest, support, normalize=normalize.value)
+
+    _pdf, _pmf = partialmethod(_with_mass, "from_pdf"), partialmethod(_with_mass, "from_pmf")
 
     def _cdf(self, formula: ast.expr, *rest: ast.expr, support: ast.expr | None = None) -> Law:
         return self._typed(rocsym.from_cdf, formula, rest, support)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import rocsym
 from rocsym.algebra.substitution import Values, describe
-from rocsym.cli.laws import LawReader
+from rocsym.cli.laws import LawReader, names_a_law
 from rocsym.cli.report import Row
 from rocsym.cli.syntax import shown, suggestion
 from rocsym.curve import Curve
@@ -83,7 +83,7 @@ def read_measure(reader: LawReader, node: ast.expr) -> Callable[[Curve], Any]:
         expected = ", ".join(list(signature.parameters)[1:]) or "none"
         raise ParameterError(f"cannot use {shown(node)}; the arguments of {typed} are: {expected}") from None
     named = {
-        name: reader.law(each) if name == "cost" else argument(each)
+        name: reader.law(each) if name == "cost" or names_a_law(each) > 1 else argument(each)
         for name, each in list(given.arguments.items())[1:]
     }
     return lambda curve: measure(curve, **named)

@@ -104,8 +104,25 @@ def length_biased(law: Law) -> Distribution:
     return (LengthBiased if law.has_atoms else BiasedDensity)(law, conditions)
 
 
+def length_biased_if_possible(law: Distribution) -> Distribution:
+    """For a law that may have negative values. Whatever is derived from it has the condition that there are none."""
+    return _IfPossible(law, law.conditions)
+
+
+class _IfPossible(LengthBiased):
+    def parts(self) -> Parts:
+        _require_sizes(self.original)
+        return super().parts()
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return length_biased_if_possible(self.original.substituted(values))
+
+
 def _require_sizes(law: Distribution) -> None:
-    parts, needs = parts_of(law), "length bias and Lorenz curves need"
+    parts, needs = (
+        parts_of(law),
+        "length bias, and so any measure of a Lorenz curve but its Gini index, needs",
+    )
     values = [value for value, _ in (*parts.atoms[:1], *parts.atoms[-1:])]
     pieces = [each.pieces() for _, each in parts.densities]
     lows = *values[:1], *(run.low for run in parts.runs), *(first.low for first, *_ in pieces)

@@ -106,4 +106,5 @@ def gini(curve: Curve) -> Result:
     >>> gini(rs.roc_from_cdf(rs.Beta(1, 3))).expr
     1/2
     """
-    return gini_of_area(auc(replace(require_curve(curve, "gini"), kind="roc")))
+    own = require_curve(curve, "gini").gini_of_its_own()
+    return gini_of_area(auc(replace(curve, kind="roc"))) if own is None else own

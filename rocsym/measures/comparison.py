@@ -10,9 +10,13 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.variables import X
+from rocsym.calculus.monotone import Run, sign_runs
+from rocsym.calculus.smooth_parts import smooth_parts
 from rocsym.curve import Curve, require_curve
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.measures.crossings import order_curves
+from rocsym.measures.lorenz import WithDebts, paid_alike
 from rocsym.measures.summary import Summary, summary
 from rocsym.paths.crossings.ordering import Ordering
 from rocsym.result import Result, read_values
@@ -64,7 +68,10 @@ class Verdict:
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Two ROC curves: where they cross, which is better where, and their summaries `first` and `second`."""
+    """Two curves: where they cross, which is better where, and their summaries `first` and `second`.
+
+    Of two Lorenz or concentration curves the better is the higher, which is the more equal, and rates are shares p.
+    """
 
     first: Summary
     second: Summary
@@ -77,11 +84,17 @@ class Comparison:
     def conditions(self) -> Conditions:
         return merged(self.first.curve.conditions, self.second.curve.conditions)
 
+    @property
+    def _is_of_shares(self) -> bool:
+        return self.first.curve.kind != "roc"
+
     @cached_property
     def _ordering(self) -> Ordering:
         curves = self.first.curve, self.second.curve
         try:
-            cases = explore(lambda: order_curves(*curves), self.conditions)
+            cases = explore(
+                lambda: (_order_shares if self._is_of_shares else order_curves)(*curves), self.conditions
+            )
         except Declined as declined:
             raise ConditionError(
                 f"could not find the crossings, since {str(declined) or 'no rule applies'}; give numbers"
@@ -102,9 +115,8 @@ class Comparison:
         return self._ordering.proved
 
     def _point(self, rate: sp.Expr) -> Result:
-        equation = Step(
-            "where the curves change order", sp.Function("ROC_2")(rate), sp.Function("ROC_1")(rate)
-        )
+        first, second = (sp.Function(f"{'L' if self._is_of_shares else 'ROC'}_{n}")(rate) for n in (1, 2))
+        equation = Step("where the curves change order", second, first)
         return Result(
             safe.release(rate), self.conditions, record=(equation, Step("result", safe.release(rate)))
         )
@@ -144,13 +156,15 @@ class Comparison:
 
     def _seen_range(self) -> str:
         low, high = (to_text(self._point(margin).evalf(2)) for margin in self._ordering.margins)
-        return f"at false positive rates from {low} to {'1' if high == '0' else f'1 - {high}'}"
+        return f"at {'shares' if self._is_of_shares else 'false positive rates'} from {low} to {'1' if high == '0' else f'1 - {high}'}"
 
     @cached_property
     def by_dinegentropy(self) -> Verdict:
-        """Singpurwalla and Lai's verdict: the test with the larger dinegentropy."""
+        """Singpurwalla and Lai's verdict: the test with the larger dinegentropy. The more equal curve has the smaller."""
         for name, each in zip(("first", "second"), self.summaries, strict=True):
-            side = _sign(each.auc - sp.S.Half)
+            if not each.divergences:
+                return Verdict(None, f"the {name} law has debts, and so no dinegentropy")
+            side = 1 if self._is_of_shares else _sign(each.auc - sp.S.Half)
             if side is None or side < 0:
                 state = "may be" if side is None else "is"
                 return Verdict(
@@ -168,9 +182,10 @@ class Comparison:
         if difference is None:
             depends = any(value.free_symbols for value in values)
             return Verdict(None, "it depends on the parameters" if depends else _tie_in_digits(*values))
-        if (winner := _SIDES[difference]) is None:
+        if (winner := _SIDES[-difference if self._is_of_shares else difference]) is None:
             return Verdict("tie", "the dinegentropies are equal")
-        return Verdict(winner, "its dinegentropy is the larger", getattr(self, winner).curve)
+        size = "smaller" if self._is_of_shares else "larger"
+        return Verdict(winner, f"its dinegentropy is the {size}", getattr(self, winner).curve)
 
     def subs(self, mapping: object = None, /, **by_name: object) -> "Comparison":
         """The comparison at other values of the parameters."""
@@ -199,7 +214,7 @@ class Comparison:
         as_seen = "" if self.proved or not stretches else f" (as seen {self._seen_range()})"
         return [
             ("Crossings", (", ".join(crossings) or "none") + caveat),
-            ("Higher ROC", ", ".join(better) + as_seen),
+            ("More equal" if self._is_of_shares else "Higher ROC", ", ".join(better) + as_seen),
             ("Dominant", self._dominance()),
             verdict,
         ]
@@ -207,7 +222,7 @@ class Comparison:
     def __repr__(self) -> str:
         lines = [
             (label, f"first:  {a}\nsecond: {b}")
-            for (label, a), (_, b) in zip(self.first.rows(), self.second.rows(), strict=True)
+            for (label, a), (_, b) in zip(self.first.rows(), self.second.rows(), strict=False)
         ]
         lines += self.findings()
         width = max(len(label) for label, _ in lines) + 2
@@ -219,7 +234,7 @@ class Comparison:
         """Both summaries and the findings, for display mathematics. The options are those of `Result.latex`."""
         rows = [
             (rf"{label}\text{{, {side}}}", result)
-            for pair in zip(self.first.labelled(), self.second.labelled(), strict=True)
+            for pair in zip(self.first.labelled(), self.second.labelled(), strict=False)
             for side, (_, label, result) in zip(("first", "second"), pair, strict=True)
         ]
         lines = listing(rows, self.conditions, let, width)
@@ -229,6 +244,18 @@ class Comparison:
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {self.latex()}$"
+
+
+def _order_shares(first: Curve, second: Curve) -> Ordering:
+    """Two curves of shares are their ROC curves turned about the centre, which reverses the order and the axis."""
+    curves = first, second
+    if any(isinstance(each, WithDebts) for each in curves) and not (curves := paid_alike(first, second)):
+        one, other = (safe.hold_awkward(each(X).expr) for each in (first, second))
+        parts = smooth_parts(one - other, X, sp.S.Zero, sp.S.One)
+        return Ordering([run for low, high, gap in parts for run in sign_runs(gap, X, low, high)], True)
+    found = order_curves(*(replace(each, kind="roc") for each in curves))
+    runs = [Run(1 - high, 1 - low, -sign) for low, high, sign in reversed(found.runs)]
+    return Ordering(runs, found.proved, found.unseen and found.unseen[::-1])
 
 
 def _shown(rate: Result, digits: int, exactly: bool = False) -> str:
@@ -269,14 +296,17 @@ def _tie_in_digits(first: Result, second: Result) -> str:
 def compare(first: Curve, second: Curve, base: object = 2) -> Comparison:
     """Two tests side by side: their crossings, which one dominates, and the verdict by dinegentropy.
 
+    Of two Lorenz or concentration curves, the more equal one dominates.
+
     >>> import rocsym as rs
     >>> both = compare(rs.roc_from_cdf(rs.Beta(1, 3)), rs.roc_from_cdf(rs.Beta(2, 6)))
     >>> both.crossings[0].evalf(7), both.dominant, both.by_dinegentropy.outcome
     (0.2801579, None, 'second')
     """
-    for curve in (first, second):
-        if require_curve(curve, "compare").kind != "roc":
-            raise ParameterError(
-                f"compare needs two ROC curves; turn {curve.label} into one with reflected or lr_roc"
-            )
+    kinds = {require_curve(curve, "compare").kind for curve in (first, second)}
+    if kinds != {"roc"} and not kinds <= {"lorenz", "concentration"}:
+        raise ParameterError(
+            f"compare needs two ROC curves, or two Lorenz or concentration curves, not {first.label} and "
+            f"{second.label}; reflected or lr_roc turns a curve into its ROC"
+        )
     return Comparison(summary(first, base), summary(second, base))

@@ -5,7 +5,6 @@ from dataclasses import replace
 import sympy as sp
 
 from rocsym.algebra.cases import is_below
-from rocsym.constructions.length_bias import length_biased
 from rocsym.constructions.typed import from_cdf
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Continuous, Law
@@ -79,17 +78,6 @@ def lr_roc(controls: Law | Curve, cases: Law | None = None) -> Curve:
 def concentration_curve(controls: Law | Curve, cases: Law | None = None) -> Curve:
     """φ(p): the cases' mass in the share p of the controls that has the lowest likelihood ratio."""
     return replace(lr_roc(controls, cases), kind="concentration")
-
-
-def lorenz_curve(law: Law) -> Curve:
-    """The share of the total that the poorest share p holds: φ of a law against its length-biased version.
-
-    >>> import rocsym as rs
-    >>> lorenz_curve(rs.Uniform(0, 1)).expr
-    p**2
-    """
-    # The likelihood ratio is x over the mean, so the marker is already in its order.
-    return Curve(law, length_biased(law), Order.HIGHER, "lorenz")
 
 
 def reflected(curve: Curve) -> Curve:

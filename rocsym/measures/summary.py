@@ -1,31 +1,55 @@
 """A curve with all its indices."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from rocsym.algebra.piecewise import essential
 from rocsym.curve import Curve, require_curve
+from rocsym.errors import ConditionError
 from rocsym.measures.area import auc, gini_of_area
 from rocsym.measures.divergence import KLTerms, in_base, kl_terms_in_nats, sum_of_terms
+from rocsym.measures.lorenz import WithDebts
 from rocsym.result import Result, read_values
 from rocsym.result.typeset import listing
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment
+
+_DIVERGENCES = (
+    ("KL(controls‖cases)", r"\text{KL}(\text{controls} \,\|\, \text{cases})"),
+    ("KL(cases‖controls)", r"\text{KL}(\text{cases} \,\|\, \text{controls})"),
+    ("Dinegentropy", r"\text{Dinegentropy}"),
+)
 
 
 @dataclass(frozen=True, repr=False)
 class Summary:
     """A curve, its AUC, its Gini coefficient, both K-L terms and its dinegentropy.
 
-    For a curve that is no ROC, `auc` is that of the ROC which it reflects, and has no row.
+    For a curve that is no ROC, `auc` is that of the ROC which it reflects, and has no row. Incomes with
+    debts have no `divergences`.
     """
 
     curve: Curve
     auc: Result
     gini: Result
-    kl_controls: Result
-    kl_cases: Result
-    dinegentropy: Result
+    divergences: tuple[Result, ...]
+
+    def _divergence(self, place: int) -> Result:
+        if not self.divergences:
+            raise ConditionError("incomes with debts have no K-L terms and no dinegentropy")
+        return self.divergences[place]
+
+    @property
+    def kl_controls(self) -> Result:
+        return self._divergence(0)
+
+    @property
+    def kl_cases(self) -> Result:
+        return self._divergence(1)
+
+    @property
+    def dinegentropy(self) -> Result:
+        return self._divergence(2)
 
     @property
     def kl_terms(self) -> KLTerms:
@@ -33,7 +57,9 @@ class Summary:
 
     @property
     def conditions(self) -> Conditions:
-        return essential(merged(self.curve.conditions, self.auc.conditions, self.dinegentropy.conditions))
+        return essential(
+            merged(self.curve.conditions, *(each.conditions for each in (self.auc, *self.divergences[2:])))
+        )
 
     def labelled(self) -> list[tuple[str, str, Result]]:
         """Each result with its label as text and as LaTeX."""
@@ -42,10 +68,8 @@ class Summary:
             (self.curve.label, self.curve.latex_label, self.curve.formula),
             ("AUC", r"\text{AUC}", self.auc),
             (gini, rf"\text{{{gini}}}", self.gini),
-            ("KL(controls‖cases)", r"\text{KL}(\text{controls} \,\|\, \text{cases})", self.kl_controls),
-            ("KL(cases‖controls)", r"\text{KL}(\text{cases} \,\|\, \text{controls})", self.kl_cases),
-            ("Dinegentropy", r"\text{Dinegentropy}", self.dinegentropy),
         ]
+        rows += [(*labels, each) for labels, each in zip(_DIVERGENCES, self.divergences, strict=False)]
         return [row for row in rows if row[0] != "AUC" or self.curve.kind == "roc"]
 
     def rows(self) -> list[tuple[str, Result]]:
@@ -54,11 +78,16 @@ class Summary:
 
     def subs(self, mapping: object = None, /, **by_name: object) -> "Summary":
         """The summary at other values of the parameters."""
-        values = read_values(self.curve.free_symbols | self.dinegentropy.symbols, mapping, by_name)
-        results: dict[str, Any] = {
-            each.name: getattr(self, each.name).substituted(values) for each in fields(self)[1:]
-        }
-        return replace(self, curve=self.curve.substituted(values), **results)
+        symbols = self.curve.free_symbols.union(*(each.symbols for each in self.divergences))
+        values = read_values(symbols, mapping, by_name)
+        area, index = self.auc.substituted(values), self.gini.substituted(values)
+        curve = self.curve.substituted(values)
+        return Summary(
+            curve,
+            area,
+            index,
+            _unless_debts(curve, lambda: [each.substituted(values) for each in self.divergences]),
+        )
 
     def latex(
         self, *, env: str | None = None, let: object = None, width: float | None = ARTICLE_WIDTH
@@ -90,7 +119,22 @@ def summary(curve: Curve, base: object = 2) -> Summary:
     KL(cases‖controls)  ln 3 - 2/3 nats
     Dinegentropy        4/3 nats
     """
-    area = auc(replace(require_curve(curve, "summary"), kind="roc"))
-    terms = kl_terms_in_nats(curve)
-    divergences = (in_base(each, base) for each in (*terms, sum_of_terms(terms)))
-    return Summary(curve, area, gini_of_area(area), *divergences)
+    index = require_curve(curve, "summary").gini_of_its_own()
+    area = auc(replace(curve, kind="roc")) if index is None else (1 + index) / 2
+
+    def divergences() -> list[Result]:
+        terms = kl_terms_in_nats(curve)
+        return [in_base(each, base) for each in (*terms, sum_of_terms(terms))]
+
+    return Summary(
+        curve, area, gini_of_area(area) if index is None else index, _unless_debts(curve, divergences)
+    )
+
+
+def _unless_debts(curve: Curve, divergences: Callable[[], list[Result]]) -> tuple[Result, ...]:
+    try:
+        return tuple(divergences())
+    except ConditionError:
+        if isinstance(curve, WithDebts):
+            return ()
+        raise

@@ -73,6 +73,8 @@ def draw_curves(
     for axis, name, scale in zip("xy", names, scales, strict=True):
         ax.set(**{f"{axis}label": name})
         _scale(ax, axis, scale)
+    if scales[1] == "linear" and (lowest := min(y.min() for _, y in traces)) < 0:  # debts
+        ax.set_ylim(bottom=lowest + _LIMITS["linear"][0])
     ax.set_box_aspect(1)
     corner = VIEWS[curves[0].kind].free_corner
     is_free = len(kinds) == 1 and "log" not in scales

@@ -98,7 +98,7 @@ def _lines(item: object, densities: bool) -> list[tuple[Any, str]]:
             (law, f"{side}: {label}") for side, each in sides_of_test for law, label in _lines(each, False)
         ]
     if item.kind == "lorenz":
-        return [(item, _name(item.controls))]
+        return [(item, _name(item.cases if is_given_as_cdf(item) else item.controls))]
     laws = [_name(law) for law in (item.controls, item.cases)][is_given_as_cdf(item) :]
     pair = (" vs " if sum(map(len, laws)) <= _LONGEST_LABEL else "\nvs ").join(laws)
     prefix = "" if item.kind == "roc" else item.label.split("(")[0] + ": "

@@ -163,7 +163,7 @@ class Presenter:
     def table(self, summaries: Sequence[Summary], header: Sequence[str]) -> Iterator[Block]:
         definitions: Definitions = {}
         rows = []
-        for entries in zip(*(each.labelled() for each in summaries), strict=True):
+        for entries in zip(*(each.labelled() for each in summaries), strict=False):
             _, label, first = entries[0]
             formulas = [abbreviated(result, self.let) for _, _, result in entries]
             for _, used in formulas:
@@ -204,7 +204,7 @@ class Presenter:
             for number, crossing in enumerate(comparison.crossings[:_EXACT_CROSSINGS], 1):
                 yield Equation(Math(f"q_{number}"), crossing.expr, remark=f"(crossing {number})")
         curves = [each.curve for each in comparison.summaries]
-        yield from self.figure(comparison, curves, "Both ROC curves, with any crossings marked.")
+        yield from self.figure(comparison, curves, "Both curves, with any crossings marked.")
         for suffix, each in zip((", first test", ", second test"), comparison.summaries, strict=True):
             yield from self.derivations(each, level, suffix)
 
@@ -222,6 +222,8 @@ def _pair(controls: Law, cases: Law) -> tuple[Span, ...]:
 
 
 def _test(curve: Curve) -> Line:
+    if curve.kind == "lorenz" and is_given_as_cdf(curve):
+        return "The Lorenz curve is the distribution function of ", *described(curve.cases), "."
     if curve.kind == "lorenz":
         return "Incomes: ", *described(curve.controls), "."
     if is_given_as_cdf(curve) and curve.order == Order.LOWER:

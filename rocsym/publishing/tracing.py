@@ -16,6 +16,7 @@ from rocsym.curve import Curve
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.sample_tally import aligned, running
 from rocsym.errors import ParameterError, PrecisionError, RocsymError
+from rocsym.measures.lorenz import WithDebts
 from rocsym.paths.base import Order
 from rocsym.publishing.views import placed
 from rocsym.result import Result
@@ -161,6 +162,10 @@ def _by_formula(curve: Curve, tails: bool) -> Floats:
 
 def trace(curve: Curve, tails: bool = False) -> Floats:
     """The two coordinates, from left to right. With `tails`, they are also fit for log and probit axes."""
+    if isinstance(curve, WithDebts):
+        height = _function(curve.formula, curve.variable)
+        shares = (1 - np.cos(np.linspace(0, np.pi, 401 if height.fast else 61)[1:-1])) / 2
+        return np.array([[0, *shares, 1], [0, *height.at(shares), 1]])
     rates = _by_thresholds(curve, tails)
     points = np.array(placed(curve, *(_subdivided(rates) if tails else rates)))
     return points if points[0, 0] < points[0, -1] else points[:, ::-1]

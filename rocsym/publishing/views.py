@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
+from rocsym.constructions.typed import TypedDistribution
 from rocsym.curve import Curve, Kind
 from rocsym.distributions.families.bounded import Uniform
 from rocsym.paths.base import Order
@@ -32,4 +33,6 @@ def placed(curve: Curve, fpr: Any, tpr: Any) -> tuple[Any, Any]:
 
 
 def is_given_as_cdf(curve: Curve) -> bool:
+    if curve.kind == "lorenz":
+        return isinstance(curve.cases, TypedDistribution)
     return curve.controls == Uniform(0, 1) and curve.order != Order.HIGHER

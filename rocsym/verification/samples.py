@@ -10,7 +10,7 @@ from typing import Any, Literal
 from rocsym.distributions.sample import Sample
 from rocsym.errors import ParameterError, RocsymError
 from rocsym.measures.area import auc, gini
-from rocsym.measures.curves import lorenz_curve
+from rocsym.measures.lorenz import lorenz_curve
 from rocsym.measures.scores import roc_from_scores
 from rocsym.result import Result, read_argument
 from rocsym.verification.calling import attempt, require_arguments, require_function
