@@ -29,6 +29,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/closed_forms.py
 	$(BIN)/python benchmarks/coverage.py
 	$(BIN)/python benchmarks/calculus.py
+	$(BIN)/python benchmarks/constructions.py
 	$(BIN)/python benchmarks/digits.py
 	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/verify.py

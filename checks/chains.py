@@ -1,6 +1,8 @@
 """Check seeded chains of a law, a measure and up to three further steps against the numbers put in first.
 
-Usage: chains.py [FIRST_SEED [LAST_SEED]] [--refusals]
+Then check a tenth as many nested constructions against simulation from SciPy's laws.
+
+Usage: chains.py [FIRST_SEED [LAST_SEED]] [--refusals] [--constructions]
 """
 
 import signal
@@ -12,7 +14,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.support.chains import SOUND, run
+from tests.support import chains, constructed
+from tests.support.chains import SOUND
 
 MOST_SECONDS = 60
 
@@ -21,7 +24,7 @@ def _give_up(*_):
     raise KeyboardInterrupt(f"no answer in {MOST_SECONDS} s")  # which nothing on the way catches
 
 
-def main(first=0, last=5000, shows_refusals=False):
+def check(name, run, first, last, shows_refusals):
     signal.signal(signal.SIGVTALRM, _give_up)
     counts, slowest = Counter(), 0
     for seed in range(first, last):
@@ -47,10 +50,17 @@ def main(first=0, last=5000, shows_refusals=False):
                     flush=True,
                 )
     totals = ", ".join(f"{counts[kind]} {kind}" for kind in (*SOUND, "wrong", "crashed"))
-    print(f"{last - first} chains, each at two points: {totals}; slowest {slowest:.0f} s")
+    print(f"{last - first} {name}: {totals}; slowest {slowest:.0f} s")
     return 1 if counts["wrong"] or counts["crashed"] else 0
 
 
+def main(first=0, last=5000, options=()):
+    shows_refusals = "--refusals" in options
+    if "--constructions" in options:
+        return check("nested constructions", constructed.run, first, last, shows_refusals)
+    status = check("chains, each at two points", chains.run, first, last, shows_refusals)
+    return check("nested constructions", constructed.run, first // 10, last // 10, shows_refusals) or status
+
+
 if __name__ == "__main__":
-    seeds = [int(each) for each in sys.argv[1:] if each != "--refusals"]
-    sys.exit(main(*seeds, shows_refusals="--refusals" in sys.argv))
+    sys.exit(main(*(int(each) for each in sys.argv[1:] if each.isdigit()), options=sys.argv[1:]))

@@ -7,7 +7,16 @@ from pathlib import Path
 
 from derivations.document import BUILD
 
-NAMES = ("dinegentropy", "concentration", "binormal", "atlas", "income", "privacy", "equal_auc")
+NAMES = (
+    "dinegentropy",
+    "concentration",
+    "binormal",
+    "atlas",
+    "income",
+    "privacy",
+    "equal_auc",
+    "pooled_testing",
+)
 
 
 def faults_in(path: Path) -> list[str]:

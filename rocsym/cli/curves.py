@@ -32,7 +32,7 @@ DirectionOption = Annotated[
     Direction | None, typer.Option(help="Which values of the marker are positive.  [default: higher]")
 ]
 Lorenz = Annotated[
-    bool, typer.Option("--lorenz", help="The Lorenz curve and Gini index of one law, or of a formula in p.")
+    bool, typer.Option("--lorenz", help="A Lorenz curve and its Gini index: of one law, or a formula in p.")
 ]
 
 

@@ -156,11 +156,12 @@ class Comparison:
 
     def _seen_range(self) -> str:
         low, high = (to_text(self._point(margin).evalf(2)) for margin in self._ordering.margins)
-        return f"at {'shares' if self._is_of_shares else 'false positive rates'} from {low} to {'1' if high == '0' else f'1 - {high}'}"
+        rates = "shares" if self._is_of_shares else "false positive rates"
+        return f"at {rates} from {low} to {'1' if high == '0' else f'1 - {high}'}"
 
     @cached_property
     def by_dinegentropy(self) -> Verdict:
-        """Singpurwalla and Lai's verdict: the test with the larger dinegentropy. The more equal curve has the smaller."""
+        """Singpurwalla and Lai's verdict: the larger dinegentropy wins; of two curves of shares, the smaller."""
         for name, each in zip(("first", "second"), self.summaries, strict=True):
             if not each.divergences:
                 return Verdict(None, f"the {name} law has debts, and so no dinegentropy")
