@@ -313,18 +313,25 @@ def about(subject: sp.Expr) -> Iterator[None]:
     ]
 
 
+_UNDER_WAY = object()
+
+
 def remembered(function: Callable[..., Value]) -> Callable[..., Value]:
     """Keep the results of a function that depends on its arguments and the facts alone."""
 
     @wraps(function)
     def remembering(*args: Hashable) -> Value:
         key = (function, *args)
-        if key not in facts().memo:
+        if key not in (memo := facts().memo):
             spend()
-            value = function(*args)
+            memo[key] = _UNDER_WAY
+            try:
+                value = function(*args)
+            finally:
+                del memo[key]
             # It may have opened cases, so the facts are fetched again.
             facts().memo[key] = value
             return value
-        return facts().memo[key]
+        return decline("it leads back to itself") if memo[key] is _UNDER_WAY else memo[key]
 
     return remembering

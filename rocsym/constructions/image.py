@@ -81,9 +81,13 @@ class Image(Continuous):
         return self.hull
 
     def pieces(self) -> list[Piece]:
-        stretches = self.stretches()
-        if not all(stretch.trend for stretch in stretches):
+        if not all(stretch.trend for stretch in self.stretches()):
             raise ConditionError(f"{self} takes one value with positive probability, so it has no density")
+        return self.pieces_between_atoms()
+
+    def pieces_between_atoms(self) -> list[Piece]:
+        """Their tails count the atoms too."""
+        stretches = self.stretches()
         levels = in_order(level for stretch in stretches for level in (stretch.floor, stretch.ceiling))
         pieces = (self._piece(stretches, bottom, top) for bottom, top in pairwise(levels))
         return [piece for piece in pieces if piece.density != 0]

@@ -1,13 +1,23 @@
 """The law of the likelihood ratio f₁/f₀ at a control (H_X), or at a case (H_Y)."""
 
 from dataclasses import dataclass, replace
-from typing import NoReturn
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, is_at_most, is_below, is_coarse, is_positive, is_zero, known_equal
+from rocsym.algebra.cases import (
+    Declined,
+    between,
+    explore,
+    is_at_most,
+    is_below,
+    is_coarse,
+    is_positive,
+    is_zero,
+    known_equal,
+)
 from rocsym.algebra.substitution import Values
+from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.constructions.image import Image
 from rocsym.distributions.base import Continuous, Distribution, Law
@@ -51,9 +61,6 @@ class RatioLaw(Distribution):
     def rebuilt(self, values: Values) -> Distribution:
         return ratio_law(self.controls.substituted(values), self.cases.substituted(values), self.group)
 
-    def _refuse_parts(self) -> NoReturn:
-        raise DerivationError(f"{self} has atoms beside its density; use its cdf, sf or quantile")
-
     def __repr__(self) -> str:
         return f"likelihood_ratio({self.controls}, {self.cases}).{self.group.name.lower()}"
 
@@ -77,7 +84,10 @@ class RatioOfDensities(Image, RatioLaw):
     def parts(self) -> Parts:
         if not (flat := self._atoms()).atoms:
             return super().parts()
-        return self._refuse_parts() if any(each.trend for each in self.stretches()) else flat
+        if not any(each.trend for each in self.stretches()):
+            return flat
+        weight = tidy(1 - sp.Add(*(mass for _, mass in flat.atoms)))
+        return replace(flat, densities=((weight, _BetweenAtoms(self, flat, weight, self.conditions)),))
 
     def below_at(self, point: sp.Expr) -> sp.Expr:
         return self.cdf_at(point) - self._atoms().single(safe.release(point))
@@ -93,6 +103,75 @@ class RatioOfDensities(Image, RatioLaw):
 
     def from_level(self, level: sp.Expr) -> sp.Expr:
         return safe.exp(level)
+
+
+@dataclass(frozen=True, repr=False)
+class _BetweenAtoms(Continuous):
+    """The density of a ratio that has `atoms` too, as a law of its own, within one case of a derivation."""
+
+    whole: RatioOfDensities
+    atoms: Parts
+    weight: sp.Expr
+    conditions: Conditions
+
+    def pieces(self) -> list[Piece]:
+        def own(tail: sp.Expr, point: sp.Expr, upper: bool, inclusive: bool = True) -> sp.Expr:
+            passed = self.atoms.beyond(safe.release(point), upper, inclusive)
+            return safe.hold_awkward((tail - passed) / self.weight)
+
+        return [
+            Piece(
+                each.low,
+                each.high,
+                safe.hold_awkward(each.density / self.weight),
+                own(each.cdf, each.low, upper=False),
+                own(each.sf, each.high, upper=True),
+                own(self.whole.cdf_at(each.low), each.low, upper=False),
+                own(self.whole.sf_at(each.high), each.high, upper=True, inclusive=False),
+            )
+            for each in self.whole.pieces_between_atoms()
+        ]
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return self.whole.rebuilt(values)
+
+
+class _WithAtoms(RatioLaw):
+    """The law of a ratio that may have atoms, so that no construction takes it for a density alone."""
+
+    @property
+    def _law(self) -> Distribution:
+        return ratio_law(self.controls, self.cases, self.group)
+
+    @property
+    def has_density(self) -> bool:
+        return True
+
+    def parts(self) -> Parts:
+        return self._law.parts()
+
+    def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
+        return self._law.tail_at(point, upper)
+
+    def quantile_at(self, p: sp.Expr) -> sp.Expr:
+        return self._law.quantile_at(p)
+
+    def rebuilt(self, values: Values) -> Distribution:
+        return ordinary_ratio_law(
+            self.controls.substituted(values), self.cases.substituted(values), self.group
+        )
+
+
+def ordinary_ratio_law(controls: Law, cases: Law, group: Group) -> Distribution:
+    """Like `ratio_law`, for any use. That takes a derivation, to see whether the law has atoms."""
+    if not isinstance(law := ratio_law(controls, cases, group), Continuous):
+        return law
+    try:
+        found = [case.value for case in explore(law.parts, law.conditions) if case.value]
+    except (Declined, ConditionError):
+        return law
+    has_atoms = any(each.atoms or each.runs or each.mapped for each in found)
+    return _WithAtoms(controls, cases, group, law.conditions) if has_atoms else law
 
 
 class RatioOfAtoms(RatioLaw):
@@ -190,7 +269,9 @@ class _OfLogRatio(Continuous, RatioLaw):
         return self.path.masses[self.group] != 1 or self.path.has_ties
 
     def parts(self) -> Parts:
-        return self._refuse_parts() if self._has_ties else super().parts()
+        if self._has_ties:
+            raise DerivationError(f"{self} has atoms beside a convolved density; use its cdf, sf or quantile")
+        return super().parts()
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if point == sp.oo or not is_at_most(sp.S.Zero, point):

@@ -11,7 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, explore, is_zero
 from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.algebra.variables import unused_name
-from rocsym.constructions.ratio_law import ratio_law
+from rocsym.constructions.ratio_law import ordinary_ratio_law
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.joint import Joint, normal_log_density, read_vector
 from rocsym.distributions.sample import MOST_PIECES, Listed, looked_up
@@ -58,12 +58,12 @@ class LikelihoodRatio:
     @property
     def controls(self) -> Distribution:
         """The law of L at a control, whose distribution function is H_X."""
-        return ratio_law(*self.laws, Group.CONTROLS)
+        return ordinary_ratio_law(*self.laws, Group.CONTROLS)
 
     @property
     def cases(self) -> Distribution:
         """The law of L at a case, whose distribution function is H_Y."""
-        return ratio_law(*self.laws, Group.CASES)
+        return ordinary_ratio_law(*self.laws, Group.CASES)
 
     def __call__(self, x: object) -> Result:
         ratio = _ratio_of_one if self.laws[0].markers == 1 else _ratio_of_several

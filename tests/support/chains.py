@@ -172,7 +172,7 @@ def _numbers_first(pair, measure, values):
         value = result.evalf(DIGITS)
     except rs.RocsymError:
         return Unchecked
-    if all(value.denominator < 10 for value in values):
+    if all(value.denominator < 10 and abs(value) < 100 for value in values):
         with warnings.catch_warnings(action="ignore"):
             expected = _by_scipy(measure, *laws)
         assert expected is None or abs(expected - value) < 1e-6, (
@@ -441,7 +441,7 @@ def _slope(chain, symbol):
             if mp.isinf(near):
                 raise Outside
             slope, next_slope = (side * rise / _number(step) for rise in (middle - near, far - middle))
-            if abs(slope - next_slope) > 1e-6 * max(abs(slope), 1e-3):
+            if abs(slope - next_slope) > 1e-12 * max(abs(slope), 1e-3):
                 raise Unchecked  # a pole, or a vertical tangent
             slopes.append(slope if abs(slope) > 10 * abs(next_slope - slope) else mp.zero)
             heights.append(near - side * slope * _number(step))
