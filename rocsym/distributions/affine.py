@@ -82,7 +82,7 @@ class Affine(Distribution):
         return moved(self.original.parts(), *self.line)
 
     def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:
-        if self.has_density or not self.parts().mapped:
+        if self.has_density or not (self.parts().mapped or (self.scale == -1 and self.parts().runs)):
             return super().as_monotone_image()
         (law, inner, trend), (scale, shift) = self.original.as_monotone_image(), self.line
         return law, scale * inner + shift, trend * sign(scale)

@@ -18,7 +18,6 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import ask, decline, gap, is_at_most, is_below, is_zero, known_equal, sign
-from rocsym.algebra.variables import X
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, K, Lattice, first_whole, floor
 from rocsym.distributions.pieces import mixed_pieces, threshold_among
 from rocsym.errors import ParameterError
@@ -185,17 +184,6 @@ class Parts:
         require_listable(sum(counts))
         more = [atom for run, count in zip(self.runs, counts, strict=True) for atom in run.first_atoms(count)]
         return Parts(gathered((*self.atoms, *more)), (), self.densities, self.mapped)
-
-    def with_runs_moved(self, function: sp.Expr) -> "Parts":
-        """With a function of `X` applied to the runs, if they stay runs. Else they are listed or `mapped`, unmoved."""
-        for side in (1, -1):
-            if (shift := function - side * X).is_Integer:
-                runs = tuple((run if side > 0 else run.reflected()).moved(shift) for run in self.runs)
-                return replace(self, runs=runs) if runs else self
-        if not (parts := self.listed_if_short()).runs:
-            return parts
-        mapped = (*(half for run in parts.runs for half in MappedLattice.of(run)), *parts.mapped)
-        return Parts(parts.atoms, (), parts.densities, mapped)
 
     def listed_if_short(self) -> "Parts":
         return self.listed() if all(run.has_at_most(MOST_ATOMS) for run in self.runs) else self
