@@ -1,6 +1,9 @@
 """A law of SciPy that is declared by its formula, at numbers that SciPy allows, so that there is nothing to check."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import sympy as sp
@@ -14,6 +17,8 @@ from rocsym.distributions.base import Distribution
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece
 from rocsym.symbolic.text import to_text
+
+_LEAST_MASS = 1e-4
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,3 +48,18 @@ class DeclaredDensity(Integrated, Declared):
 
     def pieces_with_tails(self) -> list[Piece]:
         return super().pieces_with_tails() if self.pieces()[0].cdf is sp.nan else self.pieces()
+
+    def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
+        """They need not be exact, and SciPy's quantiles are far quicker than the root of an integral."""
+        if not self.pieces_with_tails()[0].cdf.has(sp.Integral):
+            return super().landmarks(masses)
+        return [point for mass in masses for point in _rough_quantiles(self, float(safe.release(mass)))]
+
+
+@lru_cache(maxsize=256)
+def _rough_quantiles(law: Declared, mass: float) -> list[sp.Expr]:
+    from scipy import stats  # slow to import
+
+    levels = sorted({max(mass, _LEAST_MASS), 1 - max(mass, _LEAST_MASS)})
+    points = getattr(stats, law.name).ppf(levels, *map(float, law.shapes))
+    return [sp.Rational(point) for point in points if math.isfinite(point)]

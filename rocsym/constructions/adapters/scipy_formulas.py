@@ -17,7 +17,7 @@ from rocsym.distributions.families.cores import ONE, ZERO, beta_prime_power, gam
 from rocsym.distributions.families.detection import InverseGaussian
 from rocsym.distributions.families.real_line import Normal, StudentT
 from rocsym.distributions.pieces import Piece, mixed_pieces
-from rocsym.special import GammaP, OwenT
+from rocsym.special import BetaI, BivariateNormalCDF, GammaP
 from rocsym.special import NormalCDF as Phi
 from rocsym.special.normal import normal_density
 
@@ -102,6 +102,18 @@ def _noncentral_t(df: sp.Expr, shift: sp.Expr) -> Pieces:
     return [central] if is_zero(shift) else pdf(central.density * exp(-(shift**2) / 2) * series)
 
 
+def _skew_t(a: sp.Expr, b: sp.Expr) -> Pieces:
+    """Jones and Faddy's law, under which `share` is a beta variable."""
+    share = (1 + X / sqrt(a + b + X**2)) / 2
+    density = 4 * share ** (a + HALF) * (1 - share) ** (b + HALF) / (sqrt(a + b) * safe.beta(a, b))
+    return pdf(density, -oo, oo, BetaI(a, b, share), BetaI(b, a, 1 - share))
+
+
+def _wrapped_cauchy(c: sp.Expr) -> Pieces:
+    below = X / (2 * pi) + atan(c * sin(X) / (1 - c * cos(X))) / pi
+    return pdf((1 - c**2) / (2 * pi * (1 + c**2 - 2 * c * cos(X))), 0, 2 * pi, below, 1 - below)
+
+
 FORMULAS: dict[str, Callable[..., Pieces]] = {
     "alpha": lambda a: cdf(Phi(a - 1 / X) / Phi(a), 0),
     "anglit": lambda: cdf((1 + sin(2 * X)) / 2, -pi / 4, pi / 4),
@@ -121,7 +133,7 @@ FORMULAS: dict[str, Callable[..., Pieces]] = {
     "exponnorm": _normal_plus_exponential,
     "exponpow": lambda b: sf(exp(1 - exp(X**b)), 0),
     "exponweib": lambda a, c: cdf((1 - exp(-(X**c))) ** a, 0),
-    "fatiguelife": lambda c: image((X - 1) / (c * sqrt(X)), NORMAL, 0),
+    "fatiguelife": lambda c: image((sqrt(X) - 1 / sqrt(X)) / c, NORMAL, 0),
     "gausshyper": lambda a, b, c, z: pdf(
         Beta.formulas(a, b)[0].density * (1 + z * X) ** -c / sp.hyper([c, a], [a + b], -z), 0, 1
     ),
@@ -138,7 +150,7 @@ FORMULAS: dict[str, Callable[..., Pieces]] = {
     "hypsecant": lambda: pdf(
         2 * exp(X) / (pi * (1 + exp(2 * X))), -oo, oo, 2 * atan(exp(X)) / pi, 2 * atan(exp(-X)) / pi
     ),
-    "jf_skew_t": lambda a, b: image((1 + X / sqrt(a + b + X**2)) / 2, Beta.formulas(a, b)),
+    "jf_skew_t": _skew_t,
     "johnsonsb": lambda a, b: image(a + b * log(X / (1 - X)), NORMAL, 0, 1),
     "johnsonsu": lambda a, b: image(a + b * sp.asinh(X), NORMAL),
     "kappa4": _kappa,
@@ -163,9 +175,12 @@ FORMULAS: dict[str, Callable[..., Pieces]] = {
     ),
     "skewcauchy": lambda a: two_sided(cdf(2 * atan(X) / pi, 0), 1 - a, 1 + a),
     "skewnorm": lambda a: pdf(
-        2 * normal_density(X) * Phi(a * X), -oo, oo, Phi(X) - 2 * OwenT(X, a), Phi(-X) + 2 * OwenT(X, a)
+        2 * normal_density(X) * Phi(a * X),
+        -oo,
+        oo,
+        *(2 * BivariateNormalCDF(side * X, 0, -side * a / sqrt(1 + a**2)) for side in (1, -1)),
     ),
     "truncpareto": lambda b, c: cdf((1 - X**-b) / (1 - safe.power(c, -b)), 1, c),
     "vonmises_line": lambda kappa: pdf(exp(kappa * cos(X)) / (2 * pi * sp.besseli(0, kappa)), -pi, pi),
-    "wrapcauchy": lambda c: pdf((1 - c**2) / (2 * pi * (1 + c**2 - 2 * c * cos(X))), 0, 2 * pi),
+    "wrapcauchy": _wrapped_cauchy,
 }

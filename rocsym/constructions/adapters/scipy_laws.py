@@ -6,6 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.constructions.mixture import Mixture
+from rocsym.constructions.sums.laws import sum_of
 from rocsym.constructions.transform import transform
 from rocsym.constructions.truncation import truncated
 from rocsym.distributions.base import Distribution
@@ -109,11 +110,14 @@ STANDARD: dict[str, Callable[..., Distribution]] = {
     "truncnorm": lambda low, high: truncated(real_line.Normal(0, 1), low, high),
     "truncexpon": lambda high: truncated(gamma_group.Exponential(1), 0, high),
     "truncweibull_min": lambda c, low, high: truncated(gamma_group.Weibull(c, 1), low, high),
+    "irwinhall": lambda n: sum_of(bounded.Uniform(0, 1), copies=n),
     "bernoulli": discrete.Bernoulli,
     "binom": discrete.Binomial,
     "poisson": discrete.Poisson,
     "geom": discrete.Geometric,
     "nbinom": discrete.NegativeBinomial,
     "randint": _equally_likely,
+    "skellam": lambda first, second: sum_of(discrete.Poisson(first), -discrete.Poisson(second)),
+    "poisson_binom": lambda *chances: sum_of(*map(discrete.Bernoulli, chances)),
     "planck": lambda rate: discrete.NegativeBinomial(1, 1 - sp.exp(-rate)),
 }

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import oo
 
 from rocsym.algebra import safe
-from rocsym.algebra.safe import beta, power
+from rocsym.algebra.safe import beta
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.masses import K, NegativeBinomialMasses
 
@@ -42,6 +42,9 @@ def _two_sided_geometric(rate: sp.Expr) -> Runs:
 MASSES: dict[str, Callable[..., Runs]] = {
     "betabinom": _beta_binomial,
     "betanbinom": lambda n, a, b: pmf(choose(K + n - 1, K) * beta(a + n, b + K) / beta(a, b), 0, oo),
+    "boltzmann": lambda rate, n: pmf(
+        sp.exp(-rate * K) * (1 - sp.exp(-rate)) / (1 - sp.exp(-rate * n)), 0, n - 1
+    ),
     "dlaplace": _two_sided_geometric,
     "hypergeom": _draws,
     "logser": lambda p: pmf(-(p**K) / (K * safe.log(1 - p)), 1, oo),
@@ -50,7 +53,4 @@ MASSES: dict[str, Callable[..., Runs]] = {
     "yulesimon": lambda a: pmf(a * beta(K, a + 1), 1, oo, tails=(None, K * beta(K, a + 1))),
     "zipf": lambda a: pmf(K**-a / safe.apply(sp.zeta, a), 1, oo),
     "zipfian": lambda a, n: pmf(K**-a / safe.apply(sp.harmonic, n, a), 1, n),
-    "skellam": lambda a, b: pmf(
-        sp.exp(-a - b) * power(a / b, K / 2) * sp.besseli(K, 2 * sp.sqrt(a * b)), -oo, oo, centre=a - b
-    ),
 }

@@ -67,16 +67,12 @@ def _member(family: Any, args: tuple, keywords: Mapping[str, Any]) -> Distributi
         raise ParameterError(
             f"scipy.stats.{name} must be frozen with its shapes, as in stats.{name}({family.shapes})"
         )
-    shapes = [
-        _number(given[each], f"{each} of scipy.stats.{name}", name in _MAY_BE_UNBOUNDED)
-        for each in names[:-2]
-    ]
     loc, scale = (_number(given[each], f"{each} of scipy.stats.{name}") for each in names[-2:])
     if not scale.is_positive:
         raise ParameterError(f"scale of scipy.stats.{name} must be positive, not {scale}")
     if is_data:
         return (_table(family) if kind.__name__ == "rv_sample" else _histogram(family)) * scale + loc
-    _require_allowed(family, dict(zip(names, shapes, strict=False)))
+    shapes = _shapes(family, {each: given[each] for each in names[:-2]})
     if name in LOCATED:
         return LOCATED[name](*shapes, loc, scale)
     if name in SCALED:
@@ -92,14 +88,18 @@ def _number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
     return exact(value.item() if hasattr(value, "ndim") else value, name, infinite=infinite)
 
 
-def _require_allowed(family: Any, shapes: Mapping[str, sp.Expr]) -> None:
-    """SciPy marks shapes that it does not allow by a support of NaN."""
-    shown = ", ".join(f"{name} = {value}" for name, value in shapes.items())
-    if any(value.free_symbols for value in shapes.values()):
+def _shapes(family: Any, given: Mapping[str, Any]) -> list[sp.Expr]:
+    name = f"scipy.stats.{family.name}"
+    if family.name == "poisson_binom":  # whose one shape is a list
+        return [_number(each, f"a chance of {name}") for each in given["p"]]
+    shapes = [_number(given[each], f"{each} of {name}", family.name in _MAY_BE_UNBOUNDED) for each in given]
+    shown = ", ".join(f"{each} = {value}" for each, value in zip(given, shapes, strict=True))
+    if sp.Tuple(*shapes).free_symbols:
         if family.name in FORMULAS | MASSES:
-            raise ParameterError(f"scipy.stats.{family.name} needs numbers, not {shown}; {_REMEDY}")
-    elif math.isnan(family.support(*map(float, shapes.values()))[0]):
-        raise ParameterError(f"scipy.stats.{family.name} does not exist for {shown}")
+            raise ParameterError(f"{name} needs numbers, not {shown}; {_REMEDY}")
+    elif math.isnan(family.support(*map(float, shapes))[0]):  # SciPy's mark of shapes that it does not allow
+        raise ParameterError(f"{name} does not exist for {shown}")
+    return shapes
 
 
 def _table(family: Any) -> Distribution:
