@@ -5,10 +5,13 @@ where the series of one term diverges, since T(a) - T(a + 1) is the term at a (G
 Mathematics, 2.6).
 """
 
+from itertools import permutations
+
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, decline, is_positive, is_zero, known
+from rocsym.algebra.asymptotics import Approach
+from rocsym.algebra.cases import attempt, decline, is_positive, is_zero, known, known_equal
 from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.terms import linear
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
@@ -59,6 +62,13 @@ def closed_sum(term: sp.Expr, k: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.E
         middle = sp.S.Zero if high == sp.oo else high
         downward = closed_sum(safe.replace(term, {k: -k}), k, -middle, sp.oo)
         return downward + (closed_sum(term, k, middle + 1, high) if high == sp.oo else 0)
+    scale, difference = term.as_independent(k, as_Add=False)
+    for lead, other in (
+        permutations(difference.args) if difference.is_Add and len(difference.args) == 2 else ()
+    ):
+        if safe.replace(lead, {k: k + 1}) == -other:
+            after = Approach(k, high, -1).limit(lead) if high == sp.oo else safe.replace(lead, {k: high + 1})
+            return scale * (safe.replace(lead, {k: low}) - after)
     total = sp.S.Zero
     for start, ratio, rest in attempt(_terms, term, k) or decline():
         ends = [low] if high == sp.oo else [low, high + 1]
@@ -85,9 +95,10 @@ def _terms(expr: sp.Expr, k: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]
 
 def _onward(ratio: sp.Expr, rest: sp.Expr, k: sp.Symbol, first: sp.Expr, is_endless: bool) -> sp.Expr:
     """The sum of ratio^k · rest from `first` on."""
-    is_plain = ratio == 1 or (not is_endless and is_zero(ratio - 1))
+    is_plain = known_equal(ratio, 1) or (not is_endless and is_zero(ratio - 1))
     if not is_plain and is_endless and known(ratio - 1, NONNEGATIVE):
         decline()
+    rest = sp.Mul(*(safe.power(*each) for each in rest.as_powers_dict().items()))
     base, exponent = (k, sp.S.Zero) if rest == 1 else rest.as_base_exp()
     if base == k and exponent.is_Integer and exponent >= 0:
         if is_plain:

@@ -4,7 +4,6 @@ The support is cut at the function's kinks and zeros. The whole numbers between 
 cut joins a neighbour whose formula gives its mass, or else stands alone.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import sympy as sp
@@ -17,9 +16,11 @@ from rocsym.algebra.cases import (
     between,
     decline,
     gap,
+    in_order,
     is_at_most,
     is_zero,
     known,
+    known_equal,
     remembered,
     sign,
     unrecorded,
@@ -28,7 +29,7 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Singular, Values, may_meet, resolve
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.monotone import sign_runs
+from rocsym.calculus.monotone import Run, sign_runs
 from rocsym.calculus.series import MOST_WRITTEN_OUT, in_gammas
 from rocsym.calculus.smooth_parts import Part, between_zeros, smooth_parts
 from rocsym.constructions.formulas import is_named_by, read_function, shown
@@ -36,7 +37,7 @@ from rocsym.constructions.validity import Doubts, require_equal, require_real, v
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.lattice import Lattice, floor
 from rocsym.distributions.masses import K
-from rocsym.distributions.parts import MOST_ATOMS, Parts, gathered
+from rocsym.distributions.parts import MOST_ATOMS, Parts
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result import read_argument
 from rocsym.result.recipe import substituted
@@ -52,13 +53,9 @@ class TypedMasses(Distribution):
     conditions: Conditions
     normalize: bool
 
-    def _value(self, k: sp.Expr, formula: sp.Expr | None = None) -> sp.Expr:
-        """The function at a whole number, or one of its formulas; NaN where that has no real value."""
-        try:
-            value = resolve(self.formula if formula is None else formula, {X: k})
-        except Singular:
-            return sp.nan
-        return sp.nan if value.has(sp.I, sp.zoo, sp.oo, -sp.oo) else value
+    def _value(self, k: sp.Expr) -> sp.Expr:
+        value = _value_at(in_gammas(self.formula), k) if k.free_symbols else sp.nan
+        return _value_at(self.formula, k) if value is sp.nan else value
 
     def _has_mass(self, k: sp.Expr) -> bool:
         if (value := self._value(k)) is sp.nan or (side := sign(value)) < 0:
@@ -66,53 +63,62 @@ class TypedMasses(Distribution):
             raise ConditionError(f"the mass function {fault} at {to_text(k)}")
         return side > 0
 
-    def _stretches(self) -> list[Part]:
-        """Open intervals that cover the support but for their ends, on which it has one formula and one sign."""
-        found = []
-        for low, high, formula in smooth_parts(self.formula, X, self.low, self.high):
+    def _stretches(self) -> list[tuple[Run, sp.Expr]]:
+        """Open intervals that cover the support but for their ends, each with one sign and one formula."""
+        found, whole = [], in_gammas(self.formula)
+        for low, high, formula in smooth_parts(whole, X, self.low, self.high):
+            with between(X, low, high):
+                bases = (each.base for each in formula.atoms(sp.Pow) if each.exp.has(X))
+                if formula.has(sp.nan, sp.zoo) or not all(known(base, POSITIVE) for base in bases):
+                    decline("it has no real value between the whole numbers")
+                runs = (
+                    [Run(low, high, int(formula != 0))] if formula == 0 or known(formula, POSITIVE) else None
+                )
             require_real(formula, low, high, "the mass function", doubts := Doubts())
             if doubts.signs:
                 decline("it is not known to be real")
-            with between(X, low, high):
-                is_plain = formula == 0 or known(in_gammas(formula), POSITIVE)
-            for run in [(low, high)] if is_plain else sign_runs(formula, X, low, high):
-                cells = [run[:2]] if is_plain else between_zeros(formula, X, *run[:2])
-                found += [(safe.release(left), safe.release(right), formula) for left, right in cells]
+            runs = runs or [
+                Run(*cell, run.sign)
+                for run in sign_runs(formula, X, low, high)
+                for cell in between_zeros(formula, X, run.low, run.high)
+            ]
+            found += [(Run(*map(safe.release, run[:2]), run.sign), formula) for run in runs]
         return found
 
-    def _ranges(self, alone: set[sp.Expr]) -> Iterator[Part]:
-        """The first and last whole numbers of each lattice, and its formula. Other atoms are added to `alone`."""
+    def _places(self) -> tuple[list[sp.Expr], list[Part]]:
+        """Whole numbers that stand alone; and the first and last of each lattice, with its formula."""
         count = gap(self.low, self.high) + 1
         is_listable = count.is_Integer and count <= MOST_ATOMS
         is_short = is_listable and count <= MOST_WRITTEN_OUT
         stretches = None if is_short else attempt(self._stretches) if is_listable else self._stretches()
         if stretches is None:
-            alone.update(self.low + place for place in range(count))
-            return
-        wholes = self.low, self.high
-        edges = (end for stretch in stretches for end in stretch[:2] if not end.is_infinite)
-        alone.update(floor(end, wholes) for end in edges if is_zero(end - floor(end, wholes)))
-        for left, right, formula in reversed(stretches):
-            first, last = floor(left, wholes) + 1, -floor(-right, (-self.low, -self.high)) - 1
-            inner = next((end for end in (first, last) if not end.is_infinite), sp.S.Zero)
-            if formula == 0 or not is_at_most(first, last) or not self._has_mass(inner):
-                continue
-            joined = {
-                k
-                for k in alone & {first - 1, last + 1}
-                if self._has_mass(k) and self._value(k, formula) == self._value(k)
-            }
-            alone -= joined
-            yield first - int(first - 1 in joined), last + int(last + 1 in joined), formula
+            return [self.low + place for place in range(count)], []
+        wholes, ranges = (self.low, self.high), []
+        edges = dict.fromkeys(end for run, _ in stretches for end in run[:2] if not end.is_infinite)
+        cuts = [end for end in edges if is_zero(end - floor(end, wholes))]
+        alone = list(cuts)
+        for (left, right, side), formula in reversed(stretches):
+            first = (left if left in cuts else floor(left)) + 1
+            last = (right if right in cuts else -floor(-right)) - 1
+            if side < 0 and is_at_most(first, last):
+                raise ConditionError(
+                    f"the mass function is negative at {to_text(last if first.is_infinite else first)}"
+                )
+            edge = [k for k in (left, right) if side > 0 and k in alone and self._has_mass(k)]
+            joined = [k for k in edge if _agree(_value_at(formula, k), self._value(k))]
+            first, last = left if left in joined else first, right if right in joined else last
+            if side > 0 and is_at_most(first, last):
+                alone = [
+                    k for k in alone if k not in joined and not any(known_equal(k, each) for each in joined)
+                ]
+                ranges.insert(0, (first, last, formula))
+        return in_order(alone), ranges
 
     @remembered
     def _unscaled(self, is_checked: bool) -> tuple[Parts, sp.Expr]:
         """The masses as they were typed, and their sum."""
-        alone: set[sp.Expr] = set()
-        ranges = list(self._ranges(alone))[::-1]
-        atoms = gathered(
-            (k, self._value(k)) for k in sorted(alone, key=sp.default_sort_key) if self._has_mass(k)
-        )
+        alone, ranges = self._places()
+        atoms = tuple((k, self._value(k)) for k in alone if self._has_mass(k))
         for first, last, formula in ranges:
             with between(X, first, last):
                 endless = (end for end in ends(X, first, last) if end.end.is_infinite)
@@ -153,6 +159,19 @@ class TypedMasses(Distribution):
             *["normalize=True"] * self.normalize,
         ]
         return f"from_pmf({', '.join(options)})"
+
+
+def _value_at(formula: sp.Expr, k: sp.Expr) -> sp.Expr:
+    """NaN where it has no real value."""
+    try:
+        value = resolve(formula, {X: k})
+    except Singular:
+        return sp.nan
+    return sp.nan if value.has(sp.I, sp.zoo, sp.oo, -sp.oo) else value
+
+
+def _agree(first: sp.Expr, second: sp.Expr) -> bool:
+    return first is not sp.nan and tidy(safe.release(in_gammas(first / second))) == 1
 
 
 def _read_support(support: object) -> tuple[sp.Expr, sp.Expr, Conditions]:

@@ -13,7 +13,16 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach
-from rocsym.algebra.cases import attempt, between, decline, is_at_most, is_below, known, known_equal
+from rocsym.algebra.cases import (
+    attempt,
+    between,
+    decline,
+    is_at_most,
+    is_below,
+    is_positive,
+    known,
+    known_equal,
+)
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.terms import linear
@@ -29,7 +38,7 @@ from rocsym.distributions.masses import (
     Sides,
 )
 from rocsym.numeric import approximate
-from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
+from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE
 from rocsym.symbolic.discrete import Sum, Summand
 
 _MOST_DOUBLINGS = 400
@@ -77,6 +86,7 @@ class Lattice:
             return found
         if high != sp.oo and (found := _of_katz(safe.replace(mass, {K: -K}), -high, -low, total)):
             return found.reflected()
+        high = low if known_equal(low, high) else high
         centre = _peak(mass, low, high) if centre is None else centre
         is_alone = (low, high, tails, bounds) == (-sp.oo, sp.oo, (None, None), (None, None))
         if is_alone and (centre.is_Rational or centre.is_integer) and (shift := sp.floor(centre)) != 0:
@@ -274,7 +284,7 @@ def _of_katz(mass: sp.Expr, low: sp.Expr, high: sp.Expr, total: sp.Expr | None =
     if (
         low == -sp.oo
         or mass.has(sp.Sum, sp.Integral)
-        or not (step := step_of(mass, K)).is_rational_function(K)
+        or not (step := step_of(safe.release(mass), K)).is_rational_function(K)
     ):
         return None
     top, bottom = (linear(each, K) or (each, sp.S.Zero) for each in step.as_numer_denom())
@@ -288,7 +298,7 @@ def _of_katz(mass: sp.Expr, low: sp.Expr, high: sp.Expr, total: sp.Expr | None =
         factored(top[1] / bottom[1]) if step.has(K) else step,
     )
     counts: KatzMasses
-    if not known(alpha, POSITIVE):
+    if not (known(alpha, NONNEGATIVE) and is_positive(alpha)):
         return None
     if beta == 0:
         counts = PoissonMasses(alpha)
@@ -308,10 +318,11 @@ def _of_katz(mass: sp.Expr, low: sp.Expr, high: sp.Expr, total: sp.Expr | None =
 
 def _peak(mass: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """The top of a bell, or else an end."""
-    powers = (each.as_base_exp() for each in sp.Mul.make_args(mass))
+    powers = [each.as_base_exp() for each in sp.Mul.make_args(mass)]
     exponent = sp.Add(*(power * sp.log(base) for base, power in powers if not base.has(K)))
-    if (line := linear(exponent.diff(K), K)) and line[1] != 0:
-        return factored(-line[0] / line[1])
+    for curve in (exponent, *(base for base, _ in powers if low == -sp.oo)):
+        if curve.is_polynomial(K) and (line := linear(curve.diff(K), K)):
+            return factored(-line[0] / line[1])
     return next((end for end in (low, high) if not end.is_infinite), sp.S.Zero)
 
 

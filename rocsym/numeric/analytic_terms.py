@@ -7,7 +7,7 @@ from operator import truediv
 from flint import acb, arb, arb_series, ctx
 
 from rocsym.numeric import work
-from rocsym.numeric.elementary import NOT_ANALYTIC, disc, exp, log, real_power
+from rocsym.numeric.elementary import NOT_ANALYTIC, disc, exp, log, log1p, real_power
 from rocsym.numeric.envelope import Envelope
 from rocsym.numeric.functions import gamma, reciprocal_gamma, zeta
 from rocsym.numeric.graph import (
@@ -21,6 +21,7 @@ from rocsym.numeric.graph import (
     multiply,
     rebuild,
     rewritten,
+    terms,
 )
 from rocsym.numeric.interval import ABOVE_ALL, WHOLE_LINE, Interval
 
@@ -144,6 +145,8 @@ def far_form(term: Node) -> Node:
     def rule(part: Node, visit: Visit, is_exponent: bool = False) -> Node:
         if part.op is exp and not is_exponent:
             return exp(rewritten(part.args[0], partial(rule, is_exponent=True)))
+        if part.op is log and terms(part.args[0])[0] == 1:
+            return log1p(visit(part.args[0]) - 1)
         if part.op is _log_rising:
             a, x = part.args
             return a * log(x) + _excess(0)(a, x)

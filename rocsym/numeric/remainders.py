@@ -3,14 +3,15 @@
 At a distance t from where the sum began, the term is enclosed by C e^(pt) t^n for all t from some start on. Where that
 falls, its integral exceeds the sum of the later terms. A power of t is enclosed in the same way after t = e^u. Such
 terms fall too slowly to be added up, so their sum is taken from their integral, by the formula of Euler and Maclaurin
-(DLMF 2.10.1), whose error is bounded by the integral of a fourth derivative.
+(DLMF 2.10.1), whose error is bounded by the integral of a higher derivative.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from flint import arb
+from flint import arb, ctx
 
+from rocsym.errors import PrecisionError
 from rocsym.numeric.analytic_terms import far_form
 from rocsym.numeric.bounds import Slopes
 from rocsym.numeric.elementary import exp
@@ -24,6 +25,8 @@ _FAR = 2**60
 _LEAST_OF_A_POWER = arb(2) ** -3000
 """What is left so far out of a series that falls like a power, and not of one that falls geometrically."""
 _NEAREST_INTEGRAL = 256
+_USUAL_BITS = 128
+_MOST_BITS = 420
 
 
 @dataclass(eq=False)
@@ -69,19 +72,29 @@ class Remainder:
 
     @cached_property
     def _derivatives(self) -> list[Node | None]:
+        """Higher ones are long, and pay only for many digits."""
         found = [self._outward]
-        for _ in range(4):
+        for _ in range(4 if ctx.prec <= _USUAL_BITS else 8):
             found.append(found[-1] and self._slopes(found[-1]))
         return found
+
+    def _weight(self, order: int) -> arb:
+        return arb.bernoulli(order) / arb.fac_ui(order)
 
     def error_of_integral(self, distance: int) -> arb:
         """How far `by_integral` may be off. It is infinite unless the terms are smooth, and fall like a power."""
         if distance < _NEAREST_INTEGRAL or not _LEAST_OF_A_POWER < self._far_out < ABOVE_ALL:
             return ABOVE_ALL
-        is_smooth = Envelopes(self._slopes, arb(distance), rough=True).is_continuous(self._derivatives[0])
-        return (self._area(self._derivatives[4], distance) / 720).upper() if is_smooth else ABOVE_ALL
+        term, *_, last = derivatives = self._derivatives
+        if not Envelopes(self._slopes, arb(distance), rough=True).is_continuous(term):
+            return ABOVE_ALL
+        error = abs(self._area(last, distance) * self._weight(len(derivatives) - 1)).upper()
+        if error.is_finite() and (distance > _FAR or ctx.prec > _MOST_BITS):
+            raise PrecisionError("the terms of this sum fall too slowly for so many digits")
+        return error if error.is_finite() else ABOVE_ALL
 
     def by_integral(self, distance: int) -> arb:
-        t, (term, slope, _, third, _) = self._slopes.variable, self._derivatives
+        t, term = self._slopes.variable, self._derivatives[0]
+        at, odd = Balls({t: arb(distance)}), list(enumerate(self._derivatives))[1::2]
         area = constant(integral(term, t, as_node(distance), leaf(ABOVE_ALL)))
-        return area - Balls({t: arb(distance)})(term / 2 + slope / 12 - third / 720)
+        return area - at(term) / 2 - sum(self._weight(order + 1) * at(each) for order, each in odd)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import accumulate
 from math import inf
 from operator import sub
@@ -80,7 +80,22 @@ def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Ba
     whole = _Series(index, term, running, bounds, centre, ends, isinstance(summand, RoughSummand))
     nodes = (term, below, above, centre, *rest, *filter(None, ends))
     parameters = tuple(frozenset().union(*(node.variables for node in nodes)) - {index, *stand_ins.values()})
+    if not parameters and not any(bounds):
+        return make(SERIES, (), partial(_remembered, whole, _proved_balls(expr)))
     return make(SERIES, parameters, _InnerSeries(whole, parameters) if parameters else whole)
+
+
+@lru_cache(maxsize=256)
+def _proved_balls(expr: sp.Sum) -> dict[int, arb]:
+    """By precision. The total of some masses stands in every formula of their law, and in every sign asked of it."""
+    return {}
+
+
+def _remembered(whole: "_Series", balls: dict[int, arb]) -> arb:
+    if (ball := balls.get(ctx.prec)) is None:
+        ball = whole()
+        balls.update({} if work.current().estimated else {ctx.prec: ball})
+    return ball
 
 
 @dataclass(eq=False)

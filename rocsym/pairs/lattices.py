@@ -125,7 +125,7 @@ def over_span(f: RatioFunction, span: Span, lattices: _Lattices, closed: bool) -
     controls, cases = (sp.Add(*(each.mass(K) for each in law)) for law in lattices)
     factor, terms = f.per_mass(cases / controls), []
     is_katz = all(each.is_whole_katz for law in lattices for each in law)
-    if closed or not is_katz:
+    if closed:
         with between(K, span.first - sp.S.Half, span.last + sp.S.Half):
             factor = safe.replace(
                 factor, {each: sp.expand_mul(split_log(*each.args)) for each in factor.atoms(sp.log)}

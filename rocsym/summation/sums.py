@@ -29,6 +29,7 @@ from rocsym.symbolic.discrete import LongSum, Sum, Summand
 _MOST_NODES = 400
 _SLIGHT_COST = 100
 _COST_IF_SMOOTH = 5000
+_COST_OF_A_POWER_TAIL = 10**6
 
 
 Statistic = Callable[[Rates, Rates], sp.Expr]
@@ -169,7 +170,8 @@ def _cost(law: Parts, other: Parts) -> float:
         return 0
     variances = (run.katz.mean / (1 - run.katz.growth[1]) for run in law.runs if run.katz)
     width = sum(math.sqrt(approximate(variance)) for variance in variances)
-    is_smooth = not any(run.tail(K, upper=True).has(Probability) for run in other.runs)
+    width += _COST_OF_A_POWER_TAIL * any(run.divergent_ends(K**64) for run in law.runs if not run.katz)
+    is_smooth = not any(run.tail(K, upper=True).has(Probability, Sum) for run in other.runs)
     return min(width, _COST_IF_SMOOTH) if is_smooth else width
 
 
