@@ -43,12 +43,14 @@ def hypergeometric(upper_count: int) -> Operation:
 
 
 def hyper(upper: Sequence[Node], lower: Sequence[Node], z: Node) -> Node:
-    """pFq, in a form that can be bounded if it is the moment function of a beta law."""
+    """pFq, in a form that can be bounded if it is 1F1 with positive parameters."""
     if z.variables and len(upper) == len(lower) == 1:
         (a,), (b,) = upper, lower
         if not a.variables | b.variables and 0 < constant(a) < constant(b):
             # Kummer's transformation takes the growth out, where z looks positive.
             return exp(z) * _kummer(b - a, b, -z) if factors(z)[0] > 0 else _kummer(a, b, z)
+        if not a.variables | b.variables and 0 < constant(b) < constant(a):
+            return _steep_kummer(a, b, z)
     return hypergeometric(len(upper))(*upper, *lower, z)
 
 
@@ -58,9 +60,12 @@ def _kummer_ball(a: arb, b: arb, z: arb) -> arb:
 
 
 def _kummer_box(a: acb, b: acb, z: acb) -> acb:
-    """1F1(a; b; z) is the mean of e^(zT) for T from Beta(a, b - a), so its slope is at most that at Re z."""
+    """The slope of 1F1(a; b; z) is at most that at |z|, as its series has positive coefficients.
+
+    If a < b it is the mean of e^(zT) for T from Beta(a, b - a), so its slope is at most that at Re z.
+    """
     a, b, centre = a.real, b.real, z.real.mid()
-    steepest = a / b * _kummer_ball(a + 1, b + 1, z.real.upper())
+    steepest = a / b * _kummer_ball(a + 1, b + 1, z.real.upper() if a < b else z.abs_upper())
     return _kummer_ball(a, b, centre) + disc(((z - centre).abs_upper() * steepest).abs_upper())
 
 
@@ -72,6 +77,10 @@ _kummer: Operation = Operation(
     NOWHERE,
     trend=1,
     image=(0, inf),
+)
+# For a > b, where it has zeros and turns at negative z.
+_steep_kummer: Operation = Operation(
+    "steep_kummer", _kummer_ball, lambda a, b, z: a / b * _steep_kummer(a + 1, b + 1, z), _kummer_box, NOWHERE
 )
 
 
