@@ -15,6 +15,7 @@ from rocsym.numeric import work
 from rocsym.numeric.elementary import (
     NAN,
     absolute,
+    disc,
     exp,
     fixed_point,
     is_positive,
@@ -73,6 +74,29 @@ def _lowergamma_envelope(shape: Any, x: Any) -> Any:
 
 def _polygamma(order: arb, x: arb) -> arb:
     return x.digamma() if order.is_zero() else real_part(acb(x).polygamma(order))
+
+
+@accurate
+def _scaled_besselk(order: arb, x: arb) -> arb:
+    """exp(x) K(x). Its series loses 3x bits; if that is half of them, Arb turns to a far slower quadrature."""
+    if not 2 < x < ctx.prec / 2:
+        return x.bessel_k(order, scaled=True)
+    # It rises with |order| and falls with x, and only exact arguments gain by more bits.
+    corners = (order.abs_lower(), x.upper()), (order.abs_upper(), x.lower())
+    with work.precision(ctx.prec + 5 * int(float(x))):
+        return reduce(arb.union, (end.bessel_k(v, scaled=True) for v, end in corners))
+
+
+def _scaled_besselk_box(order: acb, z: acb) -> acb:
+    """It is a mixture of decaying exponentials, so its slope is at most that at Re z.
+
+    There the slope of its logarithm is at most max(|order|, 1/2)/x in size.
+    """
+    if not z.real > 0:
+        return acb(NAN)
+    nearest, centre = z.real.lower(), z.real.mid()
+    steepest = _scaled_besselk(order.real, nearest) * abs(order.real).max(0.5) / nearest
+    return _scaled_besselk(order.real, centre) + disc(((z - centre).abs_upper() * steepest).abs_upper())
 
 
 def _atan2(y: arb, x: arb) -> arb:
@@ -161,11 +185,11 @@ uppergamma = Operation(
     image=(0, inf),
 )
 exponential_integral = Operation("Ei", accurate(arb.ei), lambda x: exp(x) / x, breaks=at(0))
-besselk: Operation = Operation(
+scaled_besselk: Operation = Operation(
     "besselk",
-    accurate(lambda order, x: x.bessel_k(order)),
-    lambda order, x: -(besselk(order - 1, x) + besselk(order + 1, x)) / 2,
-    lambda order, z: z.bessel_k(order) if z.real > 0 else acb(NAN),
+    _scaled_besselk,
+    lambda order, x: scaled_besselk(order, x) * (1 - order / x) - scaled_besselk(order - 1, x),
+    _scaled_besselk_box,
     at(0),
     trend=-1,
     domain=(0, inf),
@@ -245,7 +269,7 @@ TABLE: dict[Any, Callable[..., Node]] = {
     sp.expint: lambda order, x: power(x, order - 1) * uppergamma(1 - order, x),
     sp.Ei: exponential_integral,
     sp.besseli: besseli,
-    sp.besselk: besselk,
+    sp.besselk: lambda order, x: exp(-x) * scaled_besselk(order, x),
     sp.polylog: polylog,
     sp.LambertW: lambda x, branch=ZERO: lambert(branch, x),
 }
