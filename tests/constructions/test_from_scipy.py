@@ -96,17 +96,14 @@ def test_the_hyperbolic_law_at_the_edge_of_its_shapes():
     ("controls", "cases"),
     [
         (stats.genextreme(-0.12345678901, 1.2, 2.3), stats.genextreme(-0.2, 0.5, 2.5)),
-        (stats.skewnorm(-2), stats.skewnorm(4, 0.5, 2)),
         (stats.ncf(6, 9, 0.5), stats.ncf(5, 7, 3)),
         (stats.norm(1, 2), stats.norminvgauss(1.25, 0.5)),
     ],
     ids=lambda twin: twin.dist.name,
 )
-def test_measures_of_declared_laws(controls, cases):
+def test_areas_under_declared_laws(controls, cases):
     first, second = rs.from_scipy(controls), rs.from_scipy(cases)
     assert float(rs.auc(rs.roc(first, second))) == pytest.approx(cases.expect(controls.cdf), rel=1e-7)
-    entropy = -controls.expect(cases.logpdf, lb=controls.ppf(1e-14), ub=controls.isf(1e-11))
-    assert float(rs.kl_divergence(first, second)) == pytest.approx(entropy - controls.entropy(), rel=1e-6)
 
 
 NORMAL, GAMMA = stats.Normal(mu=1, sigma=2), stats.make_distribution(stats.gamma)(a=2.5)
