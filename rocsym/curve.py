@@ -9,13 +9,14 @@ import sympy as sp
 
 from rocsym import codegen
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, about, explore, known_equal
+from rocsym.algebra.cases import Declined, about, attempt, explore, known_equal
 from rocsym.algebra.facts import signs_of_sum
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import unused_name
 from rocsym.calculus.trends import Trend, trend
 from rocsym.constructions.ratio_law import ratio_law
+from rocsym.constructions.recoding import Censored
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
 from rocsym.groups import CASES, CONTROLS, Group
@@ -122,6 +123,8 @@ class Curve(FormulaLike):
 
     def trend_in(self, x: sp.Symbol) -> Signs:
         """Whether the ROC curve rises or falls everywhere with a symbol, as it does where the laws draw apart."""
+        if (censoring := self._trend_with_limits(x)) is not None:
+            return censoring
         if self.order == Order.RATIO:
             return REAL if x in self.free_symbols else ZERO
         apart = signs_of_sum([self.cases.trend_in(x), mirrored(self.controls.trend_in(x))])
@@ -130,6 +133,21 @@ class Curve(FormulaLike):
     def gini_of_its_own(self) -> Result | None:
         """For a curve that is the ROC of no pair, as a Lorenz curve with debts is."""
         return None
+
+    def _trend_with_limits(self, x: sp.Symbol) -> Signs | None:
+        """Detection limits that both groups share replace the ends of the curve by chords, below a concave one."""
+        controls, cases = self.controls, self.cases
+        if (
+            not (isinstance(controls, Censored) and isinstance(cases, Censored))
+            or controls.cuts != cases.cuts
+        ):
+            return None
+        whole = replace(self, controls=controls.original, cases=cases.original)
+        if x in controls.original.free_symbols | cases.original.free_symbols:
+            return None
+        if self.order != Order.RATIO and not attempt(lambda: whole.path().is_concave()):
+            return None
+        return ZERO | trend(-controls.cuts[0], x) | trend(controls.cuts[1], x)
 
     def swapped(self) -> "Curve":
         """The same test, looking for controls: this curve read from the opposite corner."""

@@ -92,6 +92,8 @@ class Span:
 
     def _mass(self, body: sp.Expr) -> sp.Expr:
         """The sum of a Poisson or negative binomial series, whose terms have the ratio (αk + β)/(k + 1) (Panjer)."""
+        if self.low.is_infinite:
+            decline()
         k, term = self.x, safe.replace(body, {self.x: self.x + self.low})
         with between(k, -sp.S.One, sp.oo):
             line = factored(tidy((k + 1) * safe.replace(term, {k: k + 1}) / term))

@@ -8,11 +8,22 @@ counts ties rightly, and the density is its slope between the jumps.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import cast
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import assume, between, decline, is_at_most, is_positive, known_equal, remembered
+from rocsym.algebra.cases import (
+    assume,
+    attempt,
+    between,
+    decline,
+    is_at_most,
+    is_positive,
+    known_equal,
+    remembered,
+    sign,
+)
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.powers import real_power
 from rocsym.algebra.substitution import Values, may_meet
@@ -27,15 +38,17 @@ from rocsym.distributions.families.discrete import COUNT
 from rocsym.distributions.lattice import K, Lattice, first_whole
 from rocsym.distributions.parts import Parts, by_value, gathered, parts_of, require_listable
 from rocsym.distributions.pieces import Piece, overlaps
-from rocsym.distributions.sample import MOST_PIECES, Categorical
+from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed
 from rocsym.errors import DerivationError, ParameterError
 from rocsym.groups import CONTROLS
+from rocsym.ratios.stretches import ratio_stretches
 from rocsym.result.recipe import substituted
-from rocsym.summation.rates import Rates
+from rocsym.special import BetaI
 from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.text import to_text
 
+_MOST_WRITTEN_OUT = 4
 _MOST_BITS_IN_A_COUNT, _MOST_BITS_IN_ALL = 10_000, 10**9
 
 Readings = tuple[tuple[Distribution, sp.Expr], ...]
@@ -58,34 +71,43 @@ class Extreme(Distribution):
     def has_density(self) -> bool:
         return any(law.has_density for law, _ in self.readings)
 
-    @property
-    def _name(self) -> str:
-        return "min_of" if self.upper else "max_of"
-
     def _taken(self) -> Readings:
         """Without the laws that have 0 copies. Among densities on one support they do no harm, and need no case."""
-        if all(isinstance(law, Continuous) for law, _ in self.readings):
-            supports = {tuple((piece.low, piece.high) for piece in law.pieces()) for law, _ in self.readings}
-            if len(supports) == 1:
-                return self.readings
+        if all(copies.is_Integer for _, copies in self.readings):
+            return self.readings
+        smooth = [law for law, _ in self.readings if isinstance(law, Continuous)]
+        supports = {tuple((piece.low, piece.high) for piece in law.pieces()) for law in smooth}
+        if len(smooth) == len(self.readings) and len(supports) == 1:
+            return self.readings
         return tuple((law, copies) for law, copies in self.readings if is_positive(copies))
 
     def _product(self, tails: Iterable[sp.Expr]) -> sp.Expr:
         powers = zip(tails, self._taken(), strict=True)
         return sp.Mul(*(tail and real_power(tail, safe.hold_awkward(copies)) for tail, (_, copies) in powers))
 
+    def _difference(self, tails: Iterable[tuple[sp.Expr, sp.Expr]]) -> sp.Expr:
+        """∏ aⁿ - ∏ (a - d)ⁿ for pairs a and d, as a sum of positive terms, so that a tiny d keeps its digits."""
+        found, earlier = sp.S.Zero, sp.S.One
+        for (a, d), (_, n) in zip(tails, self._taken(), strict=True):
+            if n.is_Integer and n <= _MOST_WRITTEN_OUT:
+                own = d * sp.Add(*(a**j * (a - d) ** (n - 1 - j) for j in range(n)))
+            else:
+                own = d and a ** (n := safe.hold_awkward(n)) * BetaI(1, n, d / a)
+            found, earlier = found * a**n + earlier * own, earlier * (a - d) ** n
+        return found
+
     def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
-        is_inner = upper == self.upper
-        product = self._product(
-            law.beyond(point, self.upper, inclusive == is_inner) for law, _ in self._taken()
-        )
-        return product if is_inner else 1 - product
+        if upper != self.upper:
+            return 1 - self.beyond(point, self.upper, not inclusive)
+        return self._product(law.beyond(point, upper, inclusive) for law, _ in self._taken())
 
     def mass_at(self, point: sp.Expr) -> sp.Expr:
+        point = safe.release(point)
         if not any(law.mass_at(point) for law, _ in self._taken()):
             return sp.S.Zero
-        point = safe.release(point)
-        return self.beyond(point, self.upper, True) - self.beyond(point, self.upper, False)
+        return self.beyond(point, self.upper, inclusive=True) - self.beyond(
+            point, self.upper, inclusive=False
+        )
 
     def density_at(self, point: sp.Expr) -> sp.Expr:
         if (mass := self.mass_at(point)) or not self.has_density:
@@ -132,10 +154,8 @@ class Extreme(Distribution):
         for place in TwoLaws((steps, beside)).places(CONTROLS):
             if not isinstance(place, Span):
                 points.append(place)
-                continue
-            rates = [TwoLaws((law, law), self.upper).rates_on(place)[0] for law in laws]
-            if not any(each.spread.has(K) for each in rates):
-                runs.append(self._lattice(place, rates, steps.runs[0].centre))
+            elif run := self._lattice(place, steps.runs[0].centre):
+                runs.append(run)
             elif (count := place.last - place.first + 1).is_Integer:
                 require_listable(count)
                 points += [place.first + step for step in range(count)]
@@ -146,25 +166,29 @@ class Extreme(Distribution):
         atoms = ((point, self.mass_at(point)) for point in points)
         return Parts(gathered(atom for atom in atoms if atom[1] != 0), tuple(runs))
 
-    def _lattice(self, span: Span, rates: Sequence[Rates], centre: sp.Expr) -> Lattice:
+    def _lattice(self, span: Span, centre: sp.Expr) -> Lattice | None:
+        """The atoms on a run of whole numbers, unless a density lies between them."""
+        laws = [law.parts() for law, _ in self._taken()]
+        sides = [[TwoLaws((law, law), upper).rates_on(span)[0] for law in laws] for upper in (False, True)]
+        if any(each.spread.has(K) for each in sides[0]):
+            return None
         with between(K, span.first - sp.S.Half, span.last + sp.S.Half):
-            through = self._product(tidy(each.beyond + each.mass) for each in rates)
-            short = self._product(each.beyond for each in rates)
-            mass = _collected(through - short, K)
-        ends = (span.first, not self.upper), (span.last, self.upper)
-        first, last = (self.beyond(end, self.upper, inclusive=not is_near) for end, is_near in ends)
-        side, now = (-1, short) if self.upper else (1, through)
+            inner = sides[self.upper]
+            through = [tidy(each.beyond + each.mass) for each in inner]
+            mass = _collected(self._product(through) - self._product(each.beyond for each in inner), K)
+            if mass.is_Add:
+                mass = self._difference(zip(through, (each.mass for each in inner), strict=True))
+            tails = [each.beyond + each.mass for each in sides[0]], [each.beyond for each in sides[1]]
+            near = self._product(tails[self.upper])
+            far = self._difference((sp.S.One, each) for each in tails[not self.upper])
+        up_to, above = (far, near) if self.upper else (near, far)
+        before, after = self.beyond(span.first, False, False), self.beyond(span.last, True, False)
         return Lattice.of(
-            mass,
-            span.first,
-            span.last,
-            total=side * (last - first),
-            tails=(side * (now - first), side * (last - now)),
-            centre=centre,
+            mass, *span[1:], total=1 - before - after, tails=(up_to - before, above - after), centre=centre
         )
 
     @remembered
-    def _spread(self) -> list[Piece]:
+    def spread(self) -> list[Piece]:
         """The pieces between the jumps, in the law given that the extreme is no atom."""
         reach = self._reach()
         ends = [reach[self.upper], *(value for value, _ in self._jumps().atoms)]
@@ -172,7 +196,11 @@ class Extreme(Distribution):
             ends += [end for piece in law.pieces() for end in (piece.low, piece.high)]
         cuts = Parts(gathered((safe.hold_awkward(end), sp.S.One) for end in ends))
         pieces = (self._piece(low, high) for (low, _), (high, _) in pairwise(cuts.atoms[reach.rows(cuts)]))
-        return [piece for piece in pieces if piece]
+        found = [piece for piece in pieces if piece]
+        if found:  # With atoms taken out, these are 0 only after cancellation.
+            found[0] = replace(found[0], below=sp.S.Zero)
+            found[-1] = replace(found[-1], above=sp.S.Zero)
+        return found
 
     def _piece(self, low: sp.Expr, high: sp.Expr) -> Piece | None:
         upper, near, rows = self.upper, safe.release(high if self.upper else low), []
@@ -187,13 +215,18 @@ class Extreme(Distribution):
         densities, *tails = zip(*rows, strict=True)
         if not any(densities):
             return None
-        passed, weight = safe.hold_awkward(self._jumps().stepped_beyond(near, upper, True)), self._weight()
+        jumps, weight = self._jumps(), self._weight()
+        passed = safe.hold_awkward(jumps.stepped_beyond(near, upper, inclusive=True))
+        ahead = safe.hold_awkward(jumps.stepped_beyond(near, not upper))
         with between(X, low, high):
             density = self._slope(densities, tails[0]) / weight
-            tail, start, stop = ((_collected(self._product(each)) - passed) / weight for each in tails)
-        if upper:
-            return Piece(low, high, density, 1 - tail, tail, 1 - start, stop)
-        return Piece(low, high, density, tail, 1 - tail, start, 1 - stop)
+            products = [_collected(self._product(each)) for each in tails]
+        sides = (
+            [(each - passed) / weight for each in products],
+            [(1 - each - ahead) / weight for each in products],
+        )
+        (cdf, below, _), (sf, _, above) = sides[:: -1 if upper else 1]
+        return Piece(low, high, density, cdf, sf, below, above)
 
     def _slope(self, densities: Sequence[sp.Expr], tails: Sequence[sp.Expr]) -> sp.Expr:
         """The product rule, with the powers that all its terms share taken out."""
@@ -208,10 +241,11 @@ class Extreme(Distribution):
     @remembered
     def parts(self) -> Parts:
         jumps = self._jumps()
-        if not (self.has_density and self._spread()):
+        if not (self.has_density and self.spread()):
             return jumps
-        density = ExtremeDensity(self.readings, self.upper, self.given, self.conditions)
-        return replace(jumps, densities=((safe.release(self._weight()), density),))
+        return replace(
+            jumps, densities=((safe.release(self._weight()), _BetweenAtoms(self, self.conditions)),)
+        )
 
     def _weight(self) -> sp.Expr:
         weight = safe.hold_awkward(tidy(1 - total(self._jumps())))
@@ -231,7 +265,8 @@ class Extreme(Distribution):
 
     def __repr__(self) -> str:
         def call(laws: Iterable[object], copies: sp.Expr) -> str:
-            return f"{self._name}({', '.join(map(str, laws))}{f', copies={to_text(copies)}' * (copies != 1)})"
+            name = "min_of" if self.upper else "max_of"
+            return f"{name}({', '.join(map(str, laws))}{f', copies={to_text(copies)}' * (copies != 1)})"
 
         laws, counts = zip(*self.readings, strict=True)
         if len(set(counts)) == 1:
@@ -245,12 +280,26 @@ def _collected(expr: sp.Expr, x: sp.Symbol = X) -> sp.Expr:
     return terms[0].expr if len(terms) == 1 and terms[0].exponent and not terms[0].sums else expr
 
 
+@dataclass(frozen=True)
+class _BetweenAtoms(Continuous):
+    """The law of an extreme, given that it is no atom."""
+
+    whole: Extreme
+    conditions: Conditions
+
+    def pieces(self) -> list[Piece]:
+        return self.whole.spread()
+
+    def rebuilt(self, values: Values) -> Continuous:
+        return _BetweenAtoms(replace(self.whole, readings=substituted(self.whole.readings, values)), ())
+
+
 class ExtremeDensity(Continuous, Extreme):
-    """The law given that the extreme is no atom."""
+    readings: tuple[tuple[Continuous, sp.Expr], ...]
 
     @property
     def parent(self) -> Continuous:
-        first, *others = {law.parent if isinstance(law, Continuous) else self for law, _ in self.readings}
+        first, *others = {law.parent for law, _ in self.readings}
         return self if others else first
 
     def with_parent(self, parent: Continuous) -> Continuous:
@@ -259,13 +308,25 @@ class ExtremeDensity(Continuous, Extreme):
         readings = tuple((law.with_parent(parent), copies) for law, copies in self.readings)
         return replace(self, readings=readings)
 
-    @remembered
+    def trend_against(self, other: Continuous) -> int:
+        """Against the maximum of n readings of F, the ratio is a sum of products of g/f, G/F and a power of F.
+
+        If g/f rises then so does G/F (Shaked and Shanthikumar, Stochastic Orders, section 1.C).
+        """
+        is_alike = isinstance(other, ExtremeDensity) and other.upper == self.upper
+        (common, count), *more = cast(ExtremeDensity, other).readings if is_alike else ((other, 1),)
+        if more:
+            return 0
+        trends = {sign(sum(copies for _, copies in self.readings) - count) * (-1 if self.upper else 1)}
+        for law, copies in self.readings:
+            stretches = attempt(ratio_stretches, common, law) or []
+            if len(stretches) != 1 or stretches[0].level.is_infinite:
+                return 0
+            trends.add(stretches[0].trend and stretches[0].trend * is_positive(copies))
+        return sum(trends)
+
     def pieces(self) -> list[Piece]:
-        pieces = list(self._spread())
-        # With atoms taken out, these are 0 only after cancellation.
-        pieces[0] = replace(pieces[0], below=sp.S.Zero)
-        pieces[-1] = replace(pieces[-1], above=sp.S.Zero)
-        return pieces
+        return self.spread()
 
 
 def _extreme(readings: Readings, upper: bool, conditions: Conditions) -> Distribution:
@@ -282,16 +343,23 @@ def _extreme(readings: Readings, upper: bool, conditions: Conditions) -> Distrib
         raise ParameterError("a maximum or a minimum needs at least one reading")
     if count == 1 and conditions == kept[0][0].conditions:
         return kept[0][0]
-    if count.is_Integer and all(law.tally and not law.conditions for law, _ in kept):
-        from rocsym.distributions.sample_tally import extreme_tally  # loads NumPy
-
-        tallies = [(law.tally, int(copies)) for law, copies in kept if law.tally]
-        size = sum(len(tally) for tally, _ in tallies)
-        bits = sum(copies * tally.total.bit_length() for tally, copies in tallies)
-        if size > MOST_PIECES and bits <= min(_MOST_BITS_IN_A_COUNT, _MOST_BITS_IN_ALL / size):
-            return Categorical.of_tally(extreme_tally(tallies, upper))
+    if count.is_Integer and (table := _of_data(kept, upper)):
+        return table
     kind = Extreme if any(law.has_atoms for law, _ in kept) else ExtremeDensity
     return kind(kept, upper, conditions, merged(conditions, [some]))
+
+
+def _of_data(readings: Readings, upper: bool) -> Categorical | None:
+    """Long samples are worked out in arrays, while the exact masses stay short enough."""
+    tallies = [(law.tally, int(copies)) for law, copies in readings if isinstance(law, Listed) and law.tally]
+    size = sum(len(tally) for tally, _ in tallies)
+    if len(tallies) < len(readings) or size <= MOST_PIECES:
+        return None
+    from rocsym.distributions.sample_tally import extreme_tally  # loads NumPy
+
+    bits = sum(copies * tally.total.bit_length() for tally, copies in tallies)
+    is_short = bits <= min(_MOST_BITS_IN_A_COUNT, _MOST_BITS_IN_ALL / size)
+    return Categorical.of_tally(extreme_tally(tallies, upper)) if is_short else None
 
 
 def _read(name: str, laws: Sequence[Law], copies: object) -> Distribution:

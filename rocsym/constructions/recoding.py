@@ -139,8 +139,14 @@ class RoundedDown(Distribution):
 
 
 def _bins_of(piece: Piece, first: sp.Expr, last: sp.Expr, law: Continuous) -> Lattice:
+    (cdf, next_cdf), (sf, next_sf) = (
+        [piece.tail_at(k, upper) for k in (K, K + 1)] for upper in (False, True)
+    )
     with between(K, first - sp.S.Half, last - sp.S.Half):
-        mass = tidy(piece.tail_at(K, upper=True) - piece.tail_at(K + 1, upper=True))
+        # All three are equal. Each keeps its digits toward the ends that are infinite.
+        mass = sf * next_cdf - next_sf * cdf
+        if (first, last) != (-sp.oo, sp.oo):
+            mass = tidy(next_cdf - cdf if first == -sp.oo else sf - next_sf)
     tails = piece.mass(first, K + 1), piece.mass(K + 1, last)
     centre = safe.release(law.threshold_at(sp.S.Half, upper=False))
     return Lattice.of(mass, first, last - 1, total=piece.mass(first, last), tails=tails, centre=centre)

@@ -109,11 +109,12 @@ class Transformed(Distribution):
 
     def trend_in(self, x: sp.Symbol) -> Signs:
         """A monotone function carries the marker's trend along, and adds its own."""
-        parts, found = self.original.parts(), REAL
-        with between(X, *(parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))):
-            if not self.original.has_atoms and is_continuous(self.function, X):
-                carried = signs_of_product([trend_of(self.function, X), self.original.trend_in(x)])
-                found = ZERO | carried | trend_of(self.function, x)
+        found = REAL
+        if isinstance(law := self.original, Continuous) and x in self.free_symbols:
+            with between(X, law.pieces()[0].low, law.pieces()[-1].high):
+                if is_continuous(self.function, X):
+                    outer, own = (trend_of(self.function, each) for each in (X, x))
+                    found = ZERO | own | signs_of_product([outer, law.trend_in(x)])
         return found if is_monotone(found) else super().trend_in(x)
 
     def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:

@@ -64,7 +64,7 @@ class Range(NamedTuple):
         ends = ((self.low, not self.has_low), (self.high, self.has_high))[:: lattice.trend]
         start, stop = (lattice.first_at(end, past=is_past == (lattice.trend > 0)) for end, is_past in ends)
         run = lattice.run.within(start, stop - 1)
-        return run and replace(lattice, run=run)
+        return replace(lattice, run=run) if run else None
 
 
 Branch = tuple[Range, sp.Expr]
@@ -151,14 +151,17 @@ class Truncated(Distribution):
 
 
 def _ratio_order(law: Distribution, x: sp.Symbol) -> Signs:
-    """The trend in x of the slope of the log density (Shaked and Shanthikumar, Stochastic Orders, section 1.C)."""
+    """The trend in x of the slope of the log density, or of the ratio of neighbouring masses."""
     if x not in law.free_symbols:
         return ZERO
-    if not isinstance(law, Continuous) or len(pieces := law.pieces()) > 1:
+    parts = law.parts()
+    pieces = [piece for _, each in parts.densities for piece in each.pieces()]
+    if parts.atoms or parts.mapped or len(pieces) + len(parts.runs) != 1:
         return REAL
-    with between(X, pieces[0].low, pieces[0].high):
-        inside = trend(slope_of(log_density(pieces[0]), X), x)
-    return inside | trend(pieces[0].low, x) | trend(pieces[0].high, x)
+    (part,) = pieces or parts.runs
+    with between(X, part.low - (0 if pieces else sp.S.Half), part.high):
+        inside = trend(slope_of(log_density(part), X) if isinstance(part, Piece) else part.step(X), x)
+    return inside | trend(part.low, x) | trend(part.high, x)
 
 
 class TruncatedDensity(Continuous, Truncated):

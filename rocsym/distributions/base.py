@@ -304,6 +304,10 @@ class Continuous(Distribution):
         """The same order statistic of another law."""
         return parent
 
+    def trend_against(self, other: "Continuous") -> int:
+        """1 or -1 if the way it was made shows that its density over the other's rises or falls; else 0."""
+        return 0
+
     def pieces_with_tails(self) -> list[Piece]:
         """The pieces with their distribution functions, for a law that has to work those out."""
         return self.pieces()

@@ -98,7 +98,7 @@ class AtomPair(Pair[Distribution]):
     @cached_property
     def _densities(self) -> DensityPair | None:
         laws = [law for parts in self._parts for _, law in parts.densities]
-        return DensityPair(*laws) if len(laws) == 2 else None
+        return DensityPair(laws[0], laws[1]) if len(laws) == 2 else None
 
     @cached_property
     def _shared_rows(self) -> Shared | None:

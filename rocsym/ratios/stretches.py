@@ -193,12 +193,11 @@ def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.
 
 def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
     """The stretches of the log likelihood ratio, from left to right, with the controls' and the cases' pieces."""
-    stretches = []
+    stretches, trend = [], cases.trend_against(controls) or -controls.trend_against(cases)
     for low, high, pieces in segments(controls.pieces_with_tails(), cases.pieces_with_tails()):
         level = log_ratio(pieces[0], pieces[1], low, high)
-        stretches += stretches_of(
-            level, low, high, pieces, attempt(_runs_of_mixtures, level, pieces, low, high)
-        )
+        runs = [Run(low, high, trend)] if trend else attempt(_runs_of_mixtures, level, pieces, low, high)
+        stretches += stretches_of(level, low, high, pieces, runs)
     return stretches
 
 

@@ -7,7 +7,7 @@ from flint import arb
 
 from rocsym.numeric.elementary import NAN, exp, log, sigmoid, softplus
 from rocsym.numeric.functions import HALF, accurate, loggamma
-from rocsym.numeric.graph import ONE, SUM, ZERO, Node, Operation, factors
+from rocsym.numeric.graph import ONE, SUM, ZERO, Node, Operation, at, factors
 from rocsym.numeric.walk import constant, is_infinite
 from rocsym.special.base import (
     Forms,
@@ -46,6 +46,18 @@ def _beta_mirror(a: Node, b: Node, s: Node) -> Node | None:
 
 _BETA: Operation = tail_operation("beta_lower", _beta_lower, _beta_slope, mirror=_beta_mirror)
 _routine = partial(Routine, is_positive=True, takes_probability=True)
+
+
+def _at_least_once(n: arb, x: arb) -> arb:
+    """I(x; 1, n) = 1 - (1 - x)^n. It takes a ball around 1, which the logit does not."""
+    if x < 0.5:
+        return -(n * (-x).log1p()).expm1()
+    return 1 - ((1 - x) ** n if x < 1 else arb(0).union(abs(1 - x).upper() ** n))
+
+
+_AT_LEAST_ONCE = tail_operation(
+    "at_least_once", _at_least_once, lambda n, x: n * exp((n - 1) * log(1 - x)), breaks=at(1), domain=(0, 1)
+)
 
 
 def _logit(x: Node) -> Node:
@@ -91,7 +103,7 @@ class BetaI(Probability):
 
     @staticmethod
     def graph(a: Node, b: Node, x: Node) -> Node:
-        return tail(_BETA, a, b, _logit(x))
+        return _AT_LEAST_ONCE(b, x) if a is ONE else tail(_BETA, a, b, _logit(x))
 
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr | None:

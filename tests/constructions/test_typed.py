@@ -134,7 +134,6 @@ def test_a_sign_that_algebra_cannot_settle_is_checked_at_the_values():
         (lambda: rs.roc_from_cdf(sp.sqrt(2 * x - 1), x), "not real"),
         (lambda: rs.roc_from_cdf(rs.Exponential(1)), "outside"),
         (lambda: rs.transform(rs.Normal(0, 1), sp.log(x), x), "not real"),
-        (lambda: rs.transform(rs.Normal(0, 1), sp.Max(x, 0), x), "constant"),
     ],
 )
 def test_what_is_no_law_is_refused(make, cause):

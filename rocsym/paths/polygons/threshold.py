@@ -26,6 +26,7 @@ from rocsym.algebra.cases import (
     note,
     unrecorded,
 )
+from rocsym.algebra.sums import size
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
 from rocsym.distributions.lattice import PoissonMasses
@@ -49,6 +50,7 @@ from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.implicit import integral
 
+_LONGEST_INTEGRAND = 300
 _MARKER = dummy("t", "the marker between atoms")
 
 
@@ -257,6 +259,8 @@ class AtomPath(Path):
             if not factor.has(X):
                 total += factor * own.mass(left, right)
             elif method.is_closed:
+                if factor.free_symbols == {X} and size(factor) > _LONGEST_INTEGRAND:
+                    decline("the formula is too long to be of use")
                 total += integrate(own.density * factor, X, left, right)
             else:
                 total += integral(safe.replace(own.density * factor, {X: _MARKER}), _MARKER, left, right)

@@ -25,6 +25,7 @@ from rocsym.errors import ParameterError
 from rocsym.groups import Group
 from rocsym.numeric import work
 from rocsym.ratios.atoms.levels import Block, Runs, order
+from rocsym.special import Probability
 from rocsym.summation.balls import at_wholes, ball
 
 _MOST_SCANNED = 400_000
@@ -38,7 +39,8 @@ _NO_TURNS = "the turns of the likelihood ratio of these masses could not be foun
 def step_factor(controls: Lattice, cases: Lattice) -> sp.Expr:
     """L(k + 1)/L(k), as a formula in `K`."""
     if any(
-        run.mass(K).as_independent(K, as_Add=False)[1].has(sp.Sum, sp.Integral) for run in (controls, cases)
+        run.mass(K).as_independent(K, as_Add=False)[1].has(sp.Sum, sp.Integral, Probability)
+        for run in (controls, cases)
     ):
         decline(_NO_TURNS)
     factor = cases.step(K) / controls.step(K)
