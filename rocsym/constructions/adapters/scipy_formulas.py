@@ -4,6 +4,7 @@ Each takes SciPy's shapes, in its order.
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import sympy as sp
 from sympy import atan, cos, exp, log, oo, pi, sin, sqrt
@@ -22,7 +23,7 @@ from rocsym.special import NormalCDF as Phi
 from rocsym.special.normal import normal_density
 
 Pieces = list[Piece]
-End = sp.Expr | int
+End: TypeAlias = sp.Expr | int
 HALF = sp.S.Half
 NORMAL = Normal.formulas(ZERO, ONE)
 

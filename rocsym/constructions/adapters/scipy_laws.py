@@ -28,9 +28,12 @@ def _equally_likely(low: sp.Expr, stop: sp.Expr) -> Distribution:
 
 
 def _trapezoid(left: sp.Expr, right: sp.Expr) -> Distribution:
-    parts = [(left, bounded.Triangular, 0, left, left), (2 * (right - left), bounded.Uniform, left, right)]
-    parts += [(1 - right, bounded.Triangular, right, right, 1)]
-    return Mixture((area, family(*corners)) for area, family, *corners in parts if area != 0)
+    parts = (
+        (left, bounded.Triangular, (0, left, left)),
+        (2 * (right - left), bounded.Uniform, (left, right)),
+        (1 - right, bounded.Triangular, (right, right, 1)),
+    )
+    return Mixture((area, family(*corners)) for area, family, corners in parts if area != 0)
 
 
 # These take the shapes, then loc and scale.

@@ -83,7 +83,7 @@ def _member(family: Any, args: tuple, keywords: Mapping[str, Any]) -> Distributi
 
 
 def _number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple) or getattr(value, "shape", ()) != ():
         raise ParameterError(f"{name} is an array, which makes many laws; convert them one at a time")
     return exact(value.item() if hasattr(value, "ndim") else value, name, infinite=infinite)
 
