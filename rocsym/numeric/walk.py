@@ -1,10 +1,10 @@
 """The one walker over graphs, and its back ends for real balls."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import repeat
-from operator import add, mul, truediv
+from itertools import compress, cycle, repeat
+from operator import add, mul, not_, truediv
 from typing import Any, Generic, TypeVar
 
 from flint import arb, ctx, fmpq
@@ -221,7 +221,19 @@ class Columns(Walk[Column]):
             for truth, branch in ((1, node.args[1]), (0, node.args[2])):
                 if all(condition == truth for condition in conditions):
                     return self(branch)
+            if all(map(arb.is_exact, conditions)):
+                taken = [condition == 1 for condition in conditions]
+                first, second = self._only(node.args[1], taken), self._only(node.args[2], [*map(not_, taken)])
+                return Column([next(first if is_first else second) for is_first in taken])
         return Column.map(function_of(node), *map(self, node.args))
+
+    def _only(self, branch: Node, taken: list[bool]) -> Iterator[arb]:
+        """Its balls at the points where it is taken. Elsewhere it may have no value."""
+        known = {
+            node: column if len(column.balls) == 1 else Column([*compress(column.balls, taken)])
+            for node, column in self.values.items()
+        }
+        return cycle(Columns(known)(branch).balls)
 
 
 def tabulate(node: Node, variable: Node, points: Sequence[arb]) -> Sequence[arb]:

@@ -106,6 +106,12 @@ def test_areas_under_declared_laws(controls, cases):
     assert float(rs.auc(rs.roc(first, second))) == pytest.approx(cases.expect(controls.cdf), rel=1e-7)
 
 
+def test_an_area_under_counts_of_either_sign():
+    controls, cases, k = stats.skellam(3, 2), stats.skellam(4, 1.5), np.arange(-40, 50)
+    area = rs.auc(rs.roc(rs.from_scipy(controls), rs.from_scipy(cases)))
+    assert float(area) == pytest.approx(controls.pmf(k) @ (cases.sf(k) + cases.pmf(k) / 2), rel=1e-10)
+
+
 NORMAL, GAMMA = stats.Normal(mu=1, sigma=2), stats.make_distribution(stats.gamma)(a=2.5)
 
 
