@@ -82,7 +82,7 @@ def test_every_declaration(name, shapes):
     with np.errstate(invalid="ignore"):  # SciPy has no quantiles of kappa4 for h < 0 = k
         points = np.nan_to_num(frozen.ppf([0.1, 0.55, 0.8])).round(4)
     assert_alike(law, frozen.cdf, frozen.pmf if is_count else frozen.pdf, points)
-    if not is_count and name != "pearson3":  # which SciPy puts on the whole line
+    if not is_count and name not in ("pearson3", "vonmises"):  # which SciPy puts on the whole line
         assert [float(end) for end in law.hull.args[:2]] == pytest.approx(frozen.support())
     assert pickle.loads(pickle.dumps(law)) == law
 

@@ -182,6 +182,8 @@ FORMULAS: dict[str, Callable[..., Pieces]] = {
         *(2 * BivariateNormalCDF(side * X, 0, -side * a / sqrt(1 + a**2)) for side in (1, -1)),
     ),
     "truncpareto": lambda b, c: cdf((1 - X**-b) / (1 - safe.power(c, -b)), 1, c),
+    # SciPy repeats this density along the line. Its cdf runs from 0 to 1 on the turn around loc.
+    "vonmises": lambda kappa: FORMULAS["vonmises_line"](kappa),
     "vonmises_line": lambda kappa: pdf(exp(kappa * cos(X)) / (2 * pi * sp.besseli(0, kappa)), -pi, pi),
     "wrapcauchy": _wrapped_cauchy,
 }

@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from rocsym.constructions.formulas import require_not_random
+from rocsym.constructions.sums.laws import sum_of
 from rocsym.constructions.transform import transform
 from rocsym.constructions.typed import from_pdf
 from rocsym.distributions.base import Law
@@ -15,19 +16,10 @@ from rocsym.errors import ParameterError
 from rocsym.symbolic.inputs import exact
 
 _x = sp.Dummy("x")
-_MOST_UNIFORMS = 20
 
 
 def _typed(density: sp.Expr, low: sp.Expr | int = 0, high: sp.Expr | int = sp.oo) -> Law:
     return from_pdf(density, _x, (low, high), normalize=True)
-
-
-def _sum_of_uniforms(n: sp.Expr) -> Law:
-    """The law of Irwin and Hall."""
-    if not n.is_Integer or n > _MOST_UNIFORMS:
-        raise ParameterError(f"a sum of uniform variables needs a number of terms, up to {_MOST_UNIFORMS}")
-    terms = ((-1) ** k * sp.binomial(n, k) * (_x - k) ** (n - 1) * sp.Heaviside(_x - k) for k in range(n))
-    return _typed(sp.Add(*terms), 0, n)
 
 
 # By the name of the class, with the arguments in SymPy's order.
@@ -64,7 +56,7 @@ _SYMPY: dict[str, Callable[..., Law]] = {
     "BetaNoncentral": lambda a, b, shift: _typed(
         _x ** (a - 1) * (1 - _x) ** (b - 1) * sp.hyper([a + b], [a], shift * _x / 2), 0, 1
     ),
-    "UniformSum": _sum_of_uniforms,
+    "UniformSum": lambda n: sum_of(bounded.Uniform(0, 1), copies=n),
     "Poisson": discrete.Poisson,
     "Geometric": discrete.Geometric,
     "NegativeBinomial": discrete.NegativeBinomial,
