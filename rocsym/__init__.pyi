@@ -73,8 +73,6 @@ from rocsym.measures.curves import lr_roc as lr_roc
 from rocsym.measures.curves import reflected as reflected
 from rocsym.measures.curves import roc as roc
 from rocsym.measures.curves import roc_from_cdf as roc_from_cdf
-from rocsym.measures.curves import sensitivity as sensitivity
-from rocsym.measures.curves import specificity as specificity
 from rocsym.measures.decision import auc_variance as auc_variance
 from rocsym.measures.decision import average_precision as average_precision
 from rocsym.measures.decision import best_threshold as best_threshold
@@ -99,6 +97,8 @@ from rocsym.measures.moments import entropy as entropy
 from rocsym.measures.moments import expectation as expectation
 from rocsym.measures.moments import mean as mean
 from rocsym.measures.moments import variance as variance
+from rocsym.measures.rates import sensitivity as sensitivity
+from rocsym.measures.rates import specificity as specificity
 from rocsym.measures.ratio import likelihood_ratio as likelihood_ratio
 from rocsym.measures.scores import roc_from_scores as roc_from_scores
 from rocsym.measures.summary import Summary as Summary

@@ -7,14 +7,16 @@ piece's ends bound.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.asymptotics import ends
+from rocsym.algebra.asymptotics import Approach, ends
 from rocsym.algebra.cases import (
+    assume,
     between,
     decline,
     explore,
@@ -22,33 +24,40 @@ from rocsym.algebra.cases import (
     in_order,
     is_at_most,
     is_below,
+    is_zero,
+    note,
     remembered,
     unrecorded,
 )
 from rocsym.algebra.inversion import invert
+from rocsym.algebra.piecewise import join
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X, dummy
+from rocsym.algebra.variables import X, dummy, unused_name
 from rocsym.calculus.monotone import slope_of, zeros
 from rocsym.constructions.depth import depth, require_shallow, shallow
 from rocsym.constructions.integrated import with_tails
-from rocsym.constructions.mixture import MOST_COMPONENTS, MixedDensity, with_one_density
+from rocsym.constructions.mixture import MOST_COMPONENTS, Mixed, MixedDensity, with_one_density
 from rocsym.constructions.presumed import Presumed
 from rocsym.constructions.truncation import require_one_marker
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import closed_or_integral
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice
-from rocsym.distributions.parts import K, Parts, parts_of
+from rocsym.distributions.parts import K, Parts, parts_of, require_listable
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
+from rocsym.pairs import require_law
 from rocsym.result import Result
 from rocsym.result.arguments import read_unknown
 from rocsym.result.assembly import conditions_for
 from rocsym.summation.means import mean_over
-from rocsym.symbolic.conditions import Conditions, Property, merged
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, Property, merged
+from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.text import to_text
 
 ZERO, ONE = sp.S.Zero, sp.S.One
+_WHOLE = sp.Dummy(integer=True)
+_MOVES = f"its support moves with a parameter that has over {MOST_COMPONENTS} values"
 
 
 @dataclass(frozen=True)
@@ -81,7 +90,7 @@ class Band:
         if not point.has(self.t):
             return point, point
         if isinstance(self.prior, Lattice):
-            decline(f"its support moves with a parameter that has over {MOST_COMPONENTS} values")
+            decline(_MOVES)
         with between(self.t, self.low, self.high):
             return tuple(tidy(end.limit(point)) for end in ends(self.t, self.low, self.high))
 
@@ -109,7 +118,9 @@ class Band:
 
     @property
     def moving_atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
-        return [(value, mass) for value, mass in self.parts.atoms if value.has(self.t)]
+        """Those that a prior with a density spreads out."""
+        atoms = () if isinstance(self.prior, Lattice) else self.parts.atoms
+        return [(value, mass) for value, mass in atoms if value.has(self.t)]
 
     @property
     def edges(self) -> list[sp.Expr]:
@@ -135,7 +146,7 @@ class Band:
         total = sp.Add(*(self.mean(piece.density, *span) for piece, span in spans if span))
         for value, mass in self.moving_atoms:
             below, above = self.passing(value, low, high)
-            if below and above:
+            if below and above and not isinstance(self.prior, Lattice):
                 trend, at = (1, below[1]) if below[1] == above[0] else (-1, below[0])
                 total += safe.replace(trend * self.prior * mass / slope_of(value, self.t), {self.t: at})
         return total
@@ -194,12 +205,13 @@ class Compound(Distribution):
                 continue
             # The law may degenerate at the first value, as a count of 0 trials does.
             atoms.append((run.low, run.mass(run.low)))
-            with between(t, run.low + sp.S.Half, run.high + sp.S.Half):
+            low, high = run.low + sp.S.Half, run.high + sp.S.Half
+            with between(t, low, high):
                 bands.append(
                     Band(
                         t,
-                        run.low + sp.S.Half,
-                        run.high + sp.S.Half,
+                        low,
+                        high,
                         run.starting_at(run.low + 1),
                         parts_of(law),
                     )
@@ -211,13 +223,14 @@ class Compound(Distribution):
 
     def rebuilt(self, values: Values) -> Distribution:
         law, t, prior = self.as_compound()
-        brought = set().union(*(value.free_symbols for value in values.values()))
         # A value may be written in the name of the random parameter, which must not capture it.
-        is_captured = self.symbol.name in {each.name for each in brought}
         law = law.substituted(values)
+        taken = {each.name for each in law.free_symbols - {t}}
         if t not in law.free_symbols:
             return law
-        symbol = t if is_captured else self.symbol
+        symbol = (
+            sp.Symbol(unused_name([self.symbol.name], taken)) if self.symbol.name in taken else self.symbol
+        )
         return compound(law.substituted({t: symbol}), symbol, prior.substituted(values))
 
     def __repr__(self) -> str:
@@ -244,6 +257,13 @@ def _bands(law: Distribution, t: sp.Symbol, low: sp.Expr, high: sp.Expr, density
 
 @remembered
 def _parts(whole: Compound) -> Parts:
+    if isinstance(whole.prior, Mixed):  # so that each integral has one peak to find
+        each = (
+            (share, replace(whole, prior=prior))
+            for share, prior in whole.prior.components
+            if not is_zero(share)
+        )
+        return with_one_density(Parts.mixed((share, _parts(law)) for share, law in each), whole.conditions)
     with unrecorded():
         atoms, bands = whole.split_prior()
         components = [(mass, whole.given(value).parts()) for value, mass in atoms]
@@ -255,29 +275,72 @@ def _parts(whole: Compound) -> Parts:
     return with_one_density(Parts.mixed(components), whole.conditions)
 
 
+@contextmanager
+def _counting(low: sp.Expr, high: sp.Expr) -> Iterator[None]:
+    """Reason about a count `X`. Its range takes in both ends, where a formula must hold too."""
+    with between(X, low - sp.S.Half, high + sp.S.Half):
+        for end, side in ((low, 1), (high, -1)):
+            if not end.is_infinite:
+                assume(side * (X - end), NONNEGATIVE)
+        yield
+
+
 def _counts(band: Band) -> Parts:
-    """The band's share in the atoms that stay in place."""
+    """The band's share in the atoms."""
     with between(band.t, band.low, band.high):
         is_short = all(run.has_at_most(MOST_WRITTEN_OUT) for run in band.parts.runs)
         parts = band.parts.listed() if is_short else band.parts
     fixed = (atom for atom in parts.atoms if not atom[0].has(band.t))
     atoms = tuple((value, safe.release(tidy(band.mean(mass, most=ONE)))) for value, mass in fixed)
-    return Parts(atoms, tuple(_lattice(band, run) for run in parts.runs))
+    found = [(ONE, Parts(atoms)), *((ONE, _lattice(band, run)) for run in parts.runs)]
+    for value, mass in parts.atoms if isinstance(band.prior, Lattice) else ():
+        if (value - band.t).is_Integer and not mass.has(band.t):
+            found.append((mass, Parts(runs=(band.prior.moved(value - band.t),))))
+        elif value.has(band.t):
+            decline(_MOVES)
+    return Parts.mixed(found)
 
 
-def _lattice(band: Band, run: Lattice) -> Lattice:
+def _thinned(band: Band, run: Lattice) -> Parts:
+    """For counts from 0 up to the parameter, which is a count too: the mass at k is a sum over t ≥ k."""
+    prior, t = band.prior, band.t
+    if not (isinstance(prior, Lattice) and prior.low.is_Integer and (run.low, run.high) == (0, t)):
+        decline("the range of its counts moves with the parameter")
+    require_listable(prior.low)
+
+    def mass(k: sp.Expr, first: sp.Expr) -> sp.Expr:
+        later = safe.replace(prior.mass(t) * run.mass(k), {t: first + K})
+        return Lattice.of(later, ZERO, prior.high - first).total
+
+    few = tuple((sp.S(k), tidy(mass(sp.S(k), prior.low))) for k in range(prior.low))
+    with _counting(prior.low, prior.high):
+        formula = tidy(mass(X, X))
+    rest = tidy(band.mean(run.total, most=ONE) - sp.Add(*dict(few).values()))
+    return Parts(few, (Lattice.of(safe.replace(formula, {X: K}), prior.low, prior.high, total=rest),))
+
+
+def _lattice(band: Band, run: Lattice) -> Parts:
     """The masses are means, and so are the tails, unless sums of closed masses are plainer."""
     if sp.Tuple(run.low, run.high).has(band.t):
-        decline("the range of its counts moves with the parameter")
-    with between(X, run.low, run.high):
-        with between(band.t, band.low, band.high):
-            functions = run.mass(X), run.total, run.tail(X, upper=False), run.tail(X, upper=True)
-        mass, total = (tidy(band.mean(each, most=ONE)) for each in functions[:2])
-        tails = [band.mean(each, most=ONE) for each in functions[2:]] if depth(mass, {X}) else []
+        return _thinned(band, run)
+    with _counting(run.low, run.high - 1), between(band.t, band.low, band.high):
+        given = run.mass(X), run.total, run.tail(X, upper=False), run.tail(X, upper=True)
+    with _counting(run.low, run.high):
+        mass, total = (tidy(band.mean(each, most=ONE)) for each in given[:2])
+        tails = [band.mean(each, most=ONE) for each in given[2:]] if depth(mass, {X}) else []
     below, above = [safe.replace(tail, {X: K}) for tail in tails] or (None, None)
     centre = safe.replace(run.centre, {band.t: band.typical}) if tails else None
-    return Lattice.of(
-        safe.replace(mass, {X: K}), run.low, run.high, total=total, tails=(below, above), centre=centre
+    return Parts(
+        runs=(
+            Lattice.of(
+                safe.replace(mass, {X: K}),
+                run.low,
+                run.high,
+                total=total,
+                tails=(below, above),
+                centre=centre,
+            ),
+        )
     )
 
 
@@ -290,18 +353,17 @@ class Averaged(Continuous):
     weight: sp.Expr
     conditions: Conditions
 
-    def _mean(self, share: Callable[[Band], sp.Expr], low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    is_averaged = True
+
+    def _mean(self, share: Callable[..., sp.Expr], low: sp.Expr, high: sp.Expr, *more: bool) -> sp.Expr:
         with between(X, low, high), unrecorded():
-            total = sp.Add(*map(share, self.bands)) / self.weight
+            total = sp.Add(*(share(band, low, high, *more) for band in self.bands)) / self.weight
             return safe.hold_awkward(total if total.has(sp.Integral, sp.Sum) else tidy(total))
 
     @remembered
     def pieces(self) -> list[Piece]:
         cuts = in_order(end for band in self.bands for edge in band.edges for end in band.reach(edge))
-        pieces = (
-            Piece(*span, self._mean(lambda band, span=span: band.density(*span), *span))
-            for span in pairwise(cuts)
-        )
+        pieces = (Piece(*span, self._mean(Band.density, *span)) for span in pairwise(cuts))
         return [piece for piece in pieces if piece.density != 0]
 
     @remembered
@@ -318,11 +380,10 @@ class Averaged(Continuous):
 
     def _with_tails(self, piece: Piece, is_first: bool, is_last: bool) -> Piece:
         span = piece.low, piece.high
-        cdf, sf = (
-            self._mean(lambda band, upper=upper: band.tail(*span, upper), *span) for upper in (False, True)
-        )
-        below = ZERO if is_first else safe.replace(cdf, {X: piece.low})
-        above = ZERO if is_last else safe.replace(sf, {X: piece.high})
+        cdf, sf = (self._mean(Band.tail, *span, upper) for upper in (False, True))
+        left, right = ends(X, *span)
+        with between(X, *span):
+            below, above = ZERO if is_first else _at(cdf, left), ZERO if is_last else _at(sf, right)
         return replace(piece, cdf=cdf, sf=sf, below=below, above=above)
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
@@ -352,6 +413,11 @@ class Averaged(Continuous):
         return repr(self.whole)
 
 
+def _at(tail: sp.Expr, end: Approach) -> sp.Expr:
+    value = safe.replace(tail, {X: end.end})
+    return end.limit(tail) if value.has(sp.nan, sp.zoo) else value
+
+
 def _has_open_tails(pieces: list[Piece]) -> bool:
     return any(piece.sf.has(sp.Integral, sp.Sum) for piece in pieces)
 
@@ -361,14 +427,46 @@ class CompoundDensity(Continuous, Compound):
     def _smooth(self) -> Continuous:
         return _parts(self).densities[0][1]
 
+    def _noted(self, pieces: list[Piece]) -> list[Piece]:
+        if len(pieces) == 1:
+            note(f"the density of {self}, as a mean over the prior", pieces[0].density, sp.Function("f")(X))
+        return pieces
+
     def pieces(self) -> list[Piece]:
-        return self._smooth.pieces()
+        return self._noted(self._smooth.pieces())
 
     def pieces_with_tails(self) -> list[Piece]:
-        return self._smooth.pieces_with_tails()
+        return self._noted(self._smooth.pieces_with_tails())
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         return self._smooth.landmarks(masses)
+
+
+def _is_whole(count: sp.Expr, parameter: sp.Symbol, prior: Distribution, law: Distribution) -> bool:
+    """Whether a function of the parameter is a whole number wherever the prior has mass."""
+    parts, given = prior.parts(), (*prior.conditions, *law.conditions)
+    wholes = {each.expr: _WHOLE for each in given if isinstance(each, Condition) and each.integer}
+    values = [*(value.xreplace(wholes) for value, _ in parts.atoms), *(_WHOLE for _ in parts.runs)]
+    return not (parts.densities or parts.mapped) and all(
+        count.xreplace({parameter: each}).is_integer for each in values
+    )
+
+
+def conditioned(law: Law, value: Callable[[Distribution], sp.Expr]) -> tuple[Distribution, sp.Expr]:
+    """The prior of a compound law, and a quantity given the parameter, as a formula in `X`.
+
+    It declines unless that is closed. The prior's mean of it then needs one integral fewer.
+    """
+    found = law.as_compound() if isinstance(law, Distribution) else None
+    inner, t, prior = found or decline()
+    low, high = (prior.quantile_at(p) for p in (ZERO, ONE))
+    gaps = [gap for end, gap in ((low, t - low), (high, high - t)) if not end.is_infinite]
+    needs = [Condition(gap, NONNEGATIVE if prior.has_atoms else POSITIVE) for gap in gaps]
+    given = facts().given([*needs, *(need for need in inner.conditions if t in need.free_symbols)])
+    cases = explore(lambda: tidy(value(inner)), given)
+    if any(case.error or case.value.has(sp.Integral, sp.Sum, Root) for case in cases):  # type: ignore[union-attr]
+        decline()
+    return prior, safe.replace(join(cases, given, t), {t: X})
 
 
 def compound(law: Law, symbol: object, prior: Law) -> Distribution:
@@ -379,21 +477,26 @@ def compound(law: Law, symbol: object, prior: Law) -> Distribution:
     >>> compound(rs.Exponential(r), r, rs.Gamma(2, rate=1)).sf(1).expr
     1/4
     """
-    law, prior = require_one_marker(law, "compound"), require_one_marker(prior, "compound")
+    law, prior = (require_one_marker(each, "compound") for each in (law, require_law(prior, "the prior")))
     parameter = read_unknown(symbol, law.free_symbols)
-    needs = tuple(each for each in law.conditions if not isinstance(each, Property))
+    own = [
+        each for each in law.conditions if parameter in each.free_symbols and not isinstance(each, Property)
+    ]
+    wholes = [each.expr for each in own if isinstance(each, Condition) and each.integer]
+    needs = tuple(replace(each, integer=False) if isinstance(each, Condition) else each for each in own)
     presumed = Presumed.of([parameter], needs)
     others = tuple(each for each in law.conditions if parameter not in each.free_symbols)
     known = Result(sp.Add(*(law.free_symbols - {parameter}))).conditions
 
     def check() -> None:
-        try:
+        with suppress(ConditionError):
             presumed.require_on(prior)
-        except ConditionError:
-            domain = ", ".join(str(each) for each in law.conditions if parameter in each.free_symbols)
-            raise ConditionError(
-                f"the prior {prior} leaves the domain of {to_text(parameter)} in {law}, which is {domain}"
-            ) from None
+            if all(_is_whole(each, parameter, prior, law) for each in wholes):
+                return
+        domain = ", ".join(map(str, own))
+        raise ConditionError(
+            f"the prior {prior} leaves the domain of {to_text(parameter)} in {law}, which is {domain}"
+        )
 
     made = Compound(law, parameter, prior, conditions_for(check, merged(others, known, prior.conditions)))
     if not law.has_atoms:

@@ -5,9 +5,10 @@ from dataclasses import replace
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, remembered, unrecorded
+from rocsym.algebra.cases import attempt, between, briefly, decline, remembered, unrecorded
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.integration import integrate
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.expectation import closed_or_integral
 from rocsym.distributions.pieces import Piece
@@ -21,7 +22,21 @@ class Integrated(Continuous):
 def mass_of(density: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """The integral of a function of `X`, between limits that may hold `X` too."""
     inner = dummy("t", f"under {len(density.atoms(sp.Integral))} integrals")
-    return closed_or_integral(safe.replace(density, {X: inner}), inner, low, high)
+    density = safe.replace(density, {X: inner})
+    with briefly():
+        exchanged = attempt(_exchanged, density, inner, low, high) if density.has(sp.Integral) else None
+    return closed_or_integral(density, inner, low, high) if exchanged is None else exchanged
+
+
+def _exchanged(density: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """For a density that is itself an integral, the other order may close the inner one (Fubini's theorem)."""
+    held = [each for each in sp.Mul.make_args(density) if each.has(sp.Integral) and x in each.free_symbols]
+    if len(held) != 1 or not isinstance(held[0], sp.Integral) or sp.Tuple(*held[0].limits).has(x):
+        decline()
+    ((t, start, stop),) = held[0].limits
+    with between(t, start, stop):
+        given = tidy(integrate(density / held[0] * held[0].function, x, low, high))
+    return closed_or_integral(given, t, start, stop)
 
 
 @remembered

@@ -49,6 +49,10 @@ class Mixed(Distribution):
 class MixedDensity(Continuous, Mixed):
     components: tuple[tuple[sp.Expr, Continuous], ...]
 
+    @property
+    def is_averaged(self) -> bool:
+        return any(law.is_averaged for _, law in self.components)
+
     def _present(self) -> list[tuple[sp.Expr, Continuous]]:
         return [(weight, law) for weight, law in self.components if not is_zero(weight)]
 

@@ -35,7 +35,8 @@ class Presumed:
         if any(symbol.is_real is False for symbol in names):
             raise ParameterError("the variable must be real")
         own = []
-        for each in (each for each in conditions if each.free_symbols & names.keys()):
+        plain = [Condition(symbol, REAL) for symbol in names]
+        for each in (each for each in conditions if each.free_symbols & names.keys() and each not in plain):
             if not isinstance(each, Condition | AnyOf):
                 raise ParameterError(
                     f"the function holds only if {each}, which cannot be checked on a support"

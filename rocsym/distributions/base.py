@@ -308,6 +308,11 @@ class Continuous(Distribution):
         """1 or -1 if the way it was made shows that its density over the other's rises or falls; else 0."""
         return 0
 
+    @property
+    def is_averaged(self) -> bool:
+        """Whether the density is, or holds, a convolution or a mean over a prior."""
+        return self.as_compound() is not None
+
     def pieces_with_tails(self) -> list[Piece]:
         """The pieces with their distribution functions, for a law that has to work those out."""
         return self.pieces()

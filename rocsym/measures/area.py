@@ -6,18 +6,25 @@ from functools import partial
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.cases import attempt, decline, note
 from rocsym.algebra.facts import Facts, signs_of_sum
 from rocsym.algebra.substitution import may_meet
+from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.trends import Trend, trend
+from rocsym.constructions.compounding import conditioned
+from rocsym.constructions.depth import is_open
 from rocsym.curve import Curve, require_curve, require_roc
-from rocsym.distributions.base import read_probability
+from rocsym.distributions.base import Distribution, read_probability
 from rocsym.errors import ParameterError
 from rocsym.pairs import guide_of_rates
-from rocsym.paths.base import CLOSED_METHODS, Method
+from rocsym.paths.base import CLOSED_METHODS, Method, Order
 from rocsym.result import Recipe, Result, derive
+from rocsym.summation.means import mean_over
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
+
+_PARAMETER = dummy("t", "a random parameter")
 
 
 def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool = False) -> Result:
@@ -72,12 +79,33 @@ def _area(
     def value(method: Method) -> sp.Expr:
         return curve.path().area(safe.hold_awkward(start), safe.hold_awkward(stop), method)
 
+    def by_conditioning(group: str) -> sp.Expr:
+        """The area is linear in the law of the cases, and the whole area in that of the controls too."""
+        whole = getattr(curve, group)
+        is_linear = curve.order != Order.RATIO and (group == "cases" or (start, stop) == (0, 1))
+        if not (is_linear and whole.as_compound() and is_open(whole.parts())):
+            decline()
+
+        def given(law: Distribution) -> sp.Expr:
+            path = replace(curve, **{group: law}).path()  # type: ignore[arg-type]
+            ends = safe.hold_awkward(start), safe.hold_awkward(stop)
+            found = attempt(path.area, *ends, Method.DIRECT)
+            return path.area(*ends, Method.BY_PARTS) if found is None else found
+
+        prior, formula = conditioned(whole, given)
+        mean = mean_over(prior.parts(), safe.replace(formula, {X: _PARAMETER}), _PARAMETER, most=sp.S.One)
+        return note("the mean of the area given the random parameter", mean)
+
+    ways = [
+        *(partial(value, each) for each in CLOSED_METHODS),
+        *(partial(by_conditioning, each) for each in ("cases", "controls")),
+    ]
     q = curve.variable
     return derive(
         partial(value, Method.DEFINITION),
         merged(curve.conditions, extra),
         Recipe(_area, (curve, start, stop), trend=_trend_of_area),
-        closed_ways=[partial(value, method) for method in CLOSED_METHODS if closed],
+        closed_ways=ways if closed else (),
         definition=Step("definition", integral(sp.Function("ROC")(q), q, start, stop)),
         interior=merged([Condition(start, POSITIVE), Condition(1 - stop, POSITIVE)]),
         label="AUC",

@@ -10,10 +10,8 @@ from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.families.bounded import Uniform
 from rocsym.errors import ConditionError, ParameterError
-from rocsym.groups import CASES, CONTROLS
 from rocsym.pairs import require_pair
 from rocsym.paths.base import Order
-from rocsym.result import Result
 from rocsym.result.assembly import conditions_for
 
 
@@ -89,13 +87,3 @@ def reflected(curve: Curve) -> Curve:
     if curve.kind != "roc":
         return replace(curve, kind="roc")
     return replace(curve, kind="concentration" if curve.order == Order.RATIO else "reflected")
-
-
-def sensitivity(curve: Curve, threshold: object) -> Result:
-    """The chance that a case tests positive. On a likelihood-ratio curve the threshold is a value of the ratio."""
-    return require_curve(curve, "sensitivity").rate(CASES, threshold)
-
-
-def specificity(curve: Curve, threshold: object) -> Result:
-    """The chance that a control tests negative."""
-    return 1 - require_curve(curve, "specificity").rate(CONTROLS, threshold)

@@ -143,7 +143,9 @@ def read_prevalence(given: object, curve: Curve) -> Result:
     return _PREVALENCE.read(given, "prevalence")
 
 
-def _ties(curve: Curve, power: int, closed: bool = True) -> Result:
+def ties(curve: Curve, power: int, closed: bool = True) -> Result:
+    """The sum, over the values that both groups take, of the controls' mass times this power of the cases'."""
+
     def value(method: Method) -> sp.Expr:
         return curve.path().sum_over_ties(power, method)
 
@@ -151,7 +153,7 @@ def _ties(curve: Curve, power: int, closed: bool = True) -> Result:
     return derive(
         partial(value, Method.DEFINITION),
         curve.conditions,
-        Recipe(_ties, (curve, power)),
+        Recipe(ties, (curve, power)),
         closed_ways=[partial(value, Method.DIRECT)] * closed,
         definition=Step("definition", sp.Function("sum over ties")(next(masses) * next(masses) ** power)),
         label="T",
@@ -164,7 +166,7 @@ def _less_spread(squared_height: sp.Expr, ties: sp.Expr) -> sp.Expr:
 
 def _squared_placement(curve: Curve) -> Result:
     """The mean, over controls, of the squared share of cases that outrank one, with ties counting half."""
-    square, spread = replace(along_curve(curve, Integrand(TPR**2)), label="Q"), _ties(curve, 2)
+    square, spread = replace(along_curve(curve, Integrand(TPR**2)), label="Q"), ties(curve, 2)
     rule = "within a tie every control has the middle placement"
     return square if spread.expr == 0 else replace(square.then(rule, _less_spread, spread), label="Q")
 
@@ -185,7 +187,7 @@ def auc_variance(curve: Curve, n_controls: object, n_cases: object) -> Result:
     """
     curve = replace(require_curve(curve, "auc_variance"), kind="roc")
     sizes = _COUNT.read(n_controls, "n_controls"), _COUNT.read(n_cases, "n_cases")
-    parts = _squared_placement(curve), _squared_placement(curve.swapped()), _ties(curve, 1)
+    parts = _squared_placement(curve), _squared_placement(curve.swapped()), ties(curve, 1)
     return auc(curve).then("the variance of a two-sample U-statistic", _variance, *parts, *sizes)
 
 

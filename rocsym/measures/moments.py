@@ -14,22 +14,24 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import Approach, ends
-from rocsym.algebra.cases import about, attempt, between, decline, explore, facts, note, unrecorded
-from rocsym.algebra.piecewise import join
+from rocsym.algebra.cases import about, attempt, between, decline, is_zero, note, sign, unrecorded
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.smooth_parts import smooth_parts
+from rocsym.constructions.compounding import conditioned
 from rocsym.constructions.depth import is_open
 from rocsym.constructions.formulas import read_function
+from rocsym.constructions.sums.laws import Summed
 from rocsym.constructions.truncation import require_one_marker
 from rocsym.constructions.validity import Doubts, require_real, valid_where
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import as_integral, closed_or_integral
 from rocsym.distributions.joint import Joint, MultivariateNormal
 from rocsym.distributions.joint_matrices import linked_groups, part, pivots
+from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.parts import K, MappedLattice, Parts
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS
@@ -37,7 +39,7 @@ from rocsym.measures.divergence import in_base
 from rocsym.pairs import guide_of_law, require_law
 from rocsym.ratios.stretches import log_density
 from rocsym.result import Recipe, Result, derive
-from rocsym.summation.means import mean_over, stretches, sum_on
+from rocsym.summation.means import mean_over, spans, stretches, sum_on, value_at
 from rocsym.summation.sums import Span, TwoLaws, added
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.steps import Step
@@ -146,7 +148,9 @@ def _variance(law: Distribution, closed: bool = True) -> Result:
 
 def _mean(law: Distribution, function: sp.Expr, closed: bool = True) -> sp.Expr:
     """In the current case, with ±∞ for a mean that diverges."""
-    if closed and (value := attempt(_by_conditioning, law, function)) is not None:
+    if closed and isinstance(law, Summed) and function in (X, X**2):
+        return _of_sum(law, function)
+    if closed and law.as_compound() and (value := attempt(_by_conditioning, law, function)) is not None:
         return value
     source, image = law.as_image() if isinstance(law, Continuous) else law.as_monotone_image()[:2]
     if image != X:
@@ -169,24 +173,31 @@ def _infinity(law: Law, signs: set[int]) -> sp.Expr:
     return note("the tails make it diverge", signs.pop() * sp.oo)
 
 
+def _of_sum(law: Summed, power: sp.Expr) -> sp.Expr:
+    """The means of independent readings add up, and so do their variances."""
+    total, spread, signs = law.shift, sp.S.Zero, set()
+    with unrecorded():
+        for each, scale, copies in (term for term in law.terms if not is_zero(term[1] * term[2])):
+            if (moment := _mean(each, power)).is_infinite:
+                signs.add(sign(moment) * sign(scale) if power == X else 1)
+                continue
+            first = moment if power == X else _mean(each, X)
+            total, spread = total + copies * scale * first, spread + copies * scale**2 * (moment - first**2)
+    value = total if power == X else total**2 + spread
+    return _infinity(law, signs) if signs else note("the moments of independent readings", value)
+
+
 def _by_conditioning(law: Distribution, function: sp.Expr) -> sp.Expr:
-    """E f(X) = E E[f(X) | T], for a law that is itself an integral. By Fubini's theorem E|f(X)| must be finite."""
-    inner, t, prior = law.as_compound() or decline()
-    if not is_open(law.parts()):
-        decline()
+    """E f(X) = E E[f(X) | T], for a compound law. It needs a finite E|f(X)| (Fubini)."""
 
     def tower(each: sp.Expr) -> sp.Expr:
-        given = facts().within(t, *(prior.quantile_at(sp.S(p)) for p in (0, 1)))
-        given = given.given(need for need in inner.conditions if t in need.free_symbols)
-        cases = explore(lambda: tidy(_mean(inner, each)), given)
-        if any(case.error or case.value.has(sp.Integral, sp.Sum) for case in cases):
-            decline()
-        return _mean(prior, safe.replace(join(cases, given, t), {t: X}))
+        return _mean(*conditioned(law, lambda inner: _mean(inner, each)))
 
     with unrecorded():
         sides = () if attempt(tower, function**2) not in (None, sp.oo) else (1, -1)
         signs = {side for side in sides if tower(sp.Max(side * function, 0, evaluate=False)) == sp.oo}
-    return _infinity(law, signs) if signs else note("the mean of the conditional mean", tower(function))
+    value = _infinity(law, signs) if signs else note("the mean of the conditional mean", tower(function))
+    return decline() if value.has(sp.Integral, sp.Sum) and not is_open(law.parts()) else value
 
 
 def _infinite_signs(parts: Parts, function: sp.Expr) -> Iterator[int]:
@@ -197,9 +208,18 @@ def _infinite_signs(parts: Parts, function: sp.Expr) -> Iterator[int]:
             yield from _diverging(piece.density, formula, X, low, high, ends(X, low, high))
     for lattice in (*map(MappedLattice, parts.runs), *parts.mapped):
         run, values = lattice.run, safe.replace(function, {X: lattice.value(K)})
-        for low, high, formula in stretches(values, K, run.low, run.high):
-            far = [end for end in ends(K, low, high) if end.end.is_infinite]
-            yield from _diverging(run.mass(K), formula, K, low, high, far)
+        for span, formula in attempt(spans, run, values) or [(run, values)]:
+            _require_values(span, formula)
+            far = [end for end in ends(K, span.low, span.high) if end.end.is_infinite]
+            yield from _diverging(run.mass(K), formula, K, span.low, span.high, far)
+
+
+def _require_values(run: Lattice, formula: sp.Expr) -> None:
+    """A pole or a root may lie at an end of the lattice, or where its formula breaks."""
+    breaks = attempt(smooth_parts, formula, K, run.low, run.high) if run.low != run.high else None
+    for point in {run.low, run.high, *(safe.release(high) for _, high, _ in breaks or ())}:
+        if point.is_Integer:
+            value_at(formula, K, point)
 
 
 def _diverging(
@@ -238,7 +258,7 @@ def _entropy_in_a_case(law: Law, closed: bool) -> sp.Expr:
         (each.density, log, X, each.low, each.high, ends(X, each.low, each.high))
         for each, log in zip(pieces, logs, strict=True)
     ]
-    if signs := {sign for place in places for sign in _diverging(*place)}:
+    if signs := {side for place in places for side in _diverging(*place)}:
         return _infinity(law, signs)
     integrator = closed_or_integral if closed and not is_open(parts) else as_integral
     terms = (integrator(density * log, *limits) for density, log, *limits, _ in places)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from flint import arb, ctx
 
@@ -26,21 +26,22 @@ from rocsym.numeric.graph import (
     factors,
     leaf,
     make,
-    multiply,
     scratch,
     substitute,
+    summands,
     varying_parts,
 )
 from rocsym.numeric.quadrature import NOISE_BITS, Quadrature, Unproved
 from rocsym.numeric.tails import TailForm
-from rocsym.numeric.trapezoids import by_trapezoids
+from rocsym.numeric.trapezoids import by_clusters
 from rocsym.numeric.walk import Balls, constant, is_infinite
 
 INTEGRAL = Operation("integral", is_costly=True)
 CLEARANCE = 2**-10  # the share of the range, around an end, in which a regular integrand is smooth
 INCREMENT_NOISE_BITS = 14
 MOST_FORMS = 24
-_ROUGH_BITS = 60
+_NEIGHBOURS, _FLANK = 4, (2, 8, 32, 128)
+_MOST_COMPONENTS = 256
 
 
 @dataclass(frozen=True)
@@ -135,33 +136,11 @@ class Problem:
     def landmarks(self) -> list[arb]:
         """Those inside the range, in order. They need no proof."""
         found = []
-        if not self.hints:
-            return self._landmarks_of_factors()
-        for mark in self.hints.landmarks:
+        for mark in self.hints.landmarks if self.hints else []:
             with suppress(work.Unresolved, PrecisionError), work.working(True, 50_000, min(ctx.prec, 400)):
                 found.append(constant(mark))
         low, high = sorted(constant(end).mid() for end in (self.low, self.high))
         return sorted(ball.mid() for ball in found if ball.is_finite() and low < ball < high)
-
-    def _landmarks_of_factors(self) -> list[arb]:
-        """For an integral without a guide, as within a law: where a rough proof finds the factors that it can bound.
-
-        Those hold the density that weighs the integrand, and a proof misses no narrow or far part of it.
-        """
-        plain = [(part, power) for part, power in factors(self.body)[1] if not _obstacle(part)]
-        if not _obstacle(self.body) or not (weight := multiply(plain)).variables:
-            return []
-        with suppress(work.Unresolved, PrecisionError), work.working(False, 20_000, ctx.prec):
-            cover = charts(self.low, self.high, partial(is_regular, weight, self.x))
-            rough = Quadrature(
-                [(PulledBack(weight, self.x, chart), arb(0), chart.end) for chart in cover],
-                noise=ctx.prec - _ROUGH_BITS,
-            )
-            rough.run()
-            ends = ((piece.integrand.source[2], t) for piece in rough.done for t in (piece.low, piece.high))  # type: ignore[attr-defined]
-            points = {(x := Balls({chart.t: t})(chart.x).mid()).man_exp(): x for chart, t in ends if t > 0}
-            return sorted(points.values())
-        return []
 
     def prove(self) -> arb | None:
         """None if an estimate must do, and may."""
@@ -199,12 +178,15 @@ class Problem:
         return is_regular(self.body, self.x, end, width)
 
     def estimate(self) -> arb:
+        if not self.hints and (terms := self._components()):
+            with suppress(work.Unresolved):
+                return sum(Problem(term, self.x, self.low, self.high, None).estimate() for term in terms)
         functions = [self.body, self.hints.density] if self.hints else [self.body]
         if (found := self._by_trapezoids(functions)) and self._has_all_mass(*found[1:]):
             return found[0]
-        tracks = []
+        tracks, marks = [], _graded(self.landmarks) if _is_double(self.body) else self.landmarks
         for chart in self._guided_charts():
-            cuts = [t.mid() for t in map(chart.locate, self.landmarks) if 0 < t < chart.end]
+            cuts = [t.mid() for t in map(chart.locate, marks) if 0 < t < chart.end]
             pulled = [PulledBack(node, self.x, chart) for node in functions]
             tracks.append(Track(pulled, chart.end, cuts, bool(self.hints and self.hints.is_bounded)))
         if not tracks:
@@ -214,18 +196,28 @@ class Problem:
             raise work.Unresolved("the quadrature's nodes miss some of the law's mass")
         return value
 
+    def _components(self) -> list[Node]:
+        """The terms of an integrand that holds a mixture.
+
+        Without a guide, as within a law, the nodes climb to one peak from its flanks, but may miss a second.
+        """
+        sums = [part for part, power in factors(self.body)[1] if part.op is SUM and power == 1]
+        is_mixed = any(
+            not part.data[0] and min(part.data[1]) > 0 and not _is_polynomial(part) for part in sums
+        )
+        return terms if is_mixed and len(terms := summands(self.body, _MOST_COMPONENTS)) > 1 else []
+
     def _by_trapezoids(self, functions: list[Node]) -> list[arb] | None:
         """For a double integral without cases, if its laws say where their mass lies."""
         parts, (low, high) = list(varying_parts(self.body)), map(constant, (self.low, self.high))
-        is_double = any(part.op is INTEGRAL and any(arg.variables for arg in part.args[2:]) for part in parts)
         has_cases = any(part.op in (select, is_positive, floor) for part in parts)
         has_scale = (
             len({mark.man_exp() for mark in self.landmarks}) > 2 or low.is_finite() or high.is_finite()
         )
-        if not (is_double and self.hints and has_scale and low < high) or has_cases:
+        if not (_is_double(self.body) and self.hints and has_scale and low < high) or has_cases:
             return None
         with suppress(work.Unresolved):
-            return by_trapezoids(lambda x: [*map(Balls({self.x: x}), functions)], low, high, self.landmarks)
+            return by_clusters(lambda x: [*map(Balls({self.x: x}), functions)], low, high, self.landmarks)
         return None
 
     def _has_all_mass(self, *found: arb) -> bool:
@@ -239,6 +231,30 @@ class Problem:
             level = constant(substitute(self.hints.cdf, {self.x: end})) if constant(end).is_finite() else NAN
             levels.append(level if level.is_finite() else arb(outermost))  # at an end of the support
         return levels[1] - levels[0]
+
+
+def _is_double(body: Node) -> bool:
+    """Whether the variable stands under an inner integral sign."""
+    return any(
+        part.op is INTEGRAL and any(arg.variables for arg in part.args[2:]) for part in varying_parts(body)
+    )
+
+
+def _graded(marks: list[arb]) -> list[arb]:
+    """With more points where a wide gap follows narrow ones. Its nodes would pass over the flank of a narrow law."""
+    more = []
+    for row in (marks, marks[::-1]):
+        for place in range(_NEIGHBOURS, len(row)):
+            width = row[place] - row[place - _NEIGHBOURS]
+            room = abs(row[place + 1] - row[place]) if place + 1 < len(row) else arb.pos_inf()
+            more += [
+                (row[place] + width * times).mid() for times in _FLANK if 0 < 4 * abs(width) * times < room
+            ]
+    return [*marks, *more]
+
+
+def _is_polynomial(node: Node) -> bool:
+    return all(part.op in (SUM, PRODUCT) or not part.args for part in varying_parts(node))
 
 
 def _obstacle(body: Node) -> str | None:

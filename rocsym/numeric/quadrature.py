@@ -66,7 +66,6 @@ class Quadrature:
         self.scale, self.total = arb(0) if scale is None else scale, arb(0)
         self.goal = ctx.prec - noise
         self.waiting: list[Piece] = []
-        self.done: list[Piece] = []
         self.count, self.tallest = 0, arb(0)
         for stretch in stretches:
             self._add(*stretch)
@@ -115,7 +114,6 @@ class Quadrature:
             self.total += piece.crude
             return
         elif self._integrate(piece.integrand, survey):
-            self.done.append(piece)
             return
         else:
             cut = survey.middle

@@ -26,7 +26,7 @@ from rocsym.numeric.elementary import (
     softplus,
 )
 from rocsym.numeric.envelope import Envelopes
-from rocsym.numeric.functions import PI, atan, floor
+from rocsym.numeric.functions import PI, atan, erfc, floor
 from rocsym.numeric.graph import (
     ONE,
     PRODUCT,
@@ -237,6 +237,8 @@ class TailForm:
             side = self._trend(node.args[0])
             keeps_sign = self._is_positive(node.args[0] * side) is ONE
             return (PI * side / 2, -atan(self._product(node.args[0] ** -1))) if keeps_sign else None
+        if node.op is erfc and self._trend(node.args[0]) < 0:
+            return as_node(2), -erfc(-node.args[0])
         if node.op not in (SUM, PRODUCT, exp, log) or self.far(node).growth != (0, 0):
             return (ZERO, node) if self._vanishes(node) else None
         inner = [pair for pair in map(self._near, node.args) if pair is not None]

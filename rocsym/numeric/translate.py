@@ -9,7 +9,7 @@ import sympy as sp
 from flint import arb, fmpz_poly
 
 from rocsym.errors import DerivationError, ParameterError, PrecisionError
-from rocsym.numeric import bessel
+from rocsym.numeric import bessel, work
 from rocsym.numeric.elementary import NAN, is_positive, power, select
 from rocsym.numeric.functions import CONSTANTS, TABLE, from_mpf
 from rocsym.numeric.graph import (
@@ -33,7 +33,7 @@ from rocsym.numeric.walk import constant
 from rocsym.symbolic.convolved import Rising
 from rocsym.symbolic.discrete import LongSum, Lookup
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Guide, PendingGuide, Root, Solution
+from rocsym.symbolic.implicit import Guide, PendingGuide, Root, Sampled, Solution
 
 UNDEFINED = leaf(NAN)
 ATOMS = {**CONSTANTS, sp.oo: INFINITY, -sp.oo: -INFINITY, sp.true: ONE, sp.false: ZERO}
@@ -52,6 +52,14 @@ CONNECTIVES: dict[type, Callable[..., Node]] = {
     sp.Not: lambda truth: 1 - truth,
     sp.ITE: select,
 }
+
+
+def _unproved_one() -> arb:
+    work.current().estimate("the shape of a likelihood ratio was read at points")
+    return arb(1)
+
+
+_UNPROVED = Operation("estimate", _unproved_one)
 
 
 class Translation:
@@ -109,6 +117,8 @@ class Translation:
             return hyper([*map(self, expr.ap)], [*map(self, expr.bq)], self(expr.argument))
         if isinstance(expr, Lookup) and isinstance(expr.args[0], Rising):
             return _looked_up(expr.args[0])(self(expr.args[1]))
+        if isinstance(expr, Sampled):
+            return _UNPROVED() * self(expr.args[0])
         if isinstance(expr, sp.CRootOf):
             return _polynomial_root(expr)
         if isinstance(expr, sp.besseli) and self(expr.argument).variables:

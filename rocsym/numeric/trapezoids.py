@@ -7,7 +7,7 @@ given only if two steps agree, and the nodes are finer than the landmarks and re
 """
 
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from flint import arb, ctx
 
@@ -16,6 +16,8 @@ from rocsym.numeric.quadrature import NOISE_BITS
 _FIRST_STEP, _HALVINGS, _FARTHEST = 0.5, 5, 24
 _MILDNESS = 3  # the larger, the later the nodes begin to spread doubly exponentially
 _CLUSTER = 5  # so many landmarks span a whole law
+_APART = 50
+_Values = Callable[[arb], list[arb]]
 _Map = tuple[Callable[[arb], tuple[arb, arb]], Callable[[arb], arb]]
 
 
@@ -38,13 +40,41 @@ def _onto(low: arb, high: arb, marks: Sequence[arb]) -> _Map:
     return lambda y: (centre + width * y.sinh(), width * y.cosh()), lambda x: ((x - centre) / width).asinh()
 
 
-def by_trapezoids(
-    values: Callable[[arb], list[arb]], low: arb, high: arb, marks: Sequence[arb]
-) -> list[arb] | None:
-    """The integrals of some functions from low to high > low, or None. The `marks` are in order."""
+def by_clusters(values: _Values, low: arb, high: arb, marks: Sequence[arb]) -> list[arb] | None:
+    """The integrals of some functions, of which the last is a density, from low to high > low; or None.
+
+    The `marks` are in order. Groups of them that lie far apart are taken one by one, which needs all the functions to
+    die between them. One that has no mass is left out, so the caller must check the mass.
+    """
+    if (whole := _by_trapezoids(values, low, high, marks)) or len(marks) < 2 * _CLUSTER:
+        return whole
+    gaps = [(b - a).mid() for a, b in pairwise(marks)]
+    usual = sorted(gaps)[len(gaps) // 2]
+    starts = [index for index, gap in enumerate(gaps, 1) if gap > _APART * usual]
+    groups = [marks[a:b] for a, b in pairwise([0, *starts, len(marks)])]
+    if not starts or any(len({mark.man_exp() for mark in group}) < 3 for group in groups):
+        return None
+    found, cuts = [], [low, *((marks[index - 1] + marks[index]) / 2 for index in starts), high]
+    for group, (left, right) in zip(groups, pairwise(cuts), strict=True):
+        rows = [values(mark) for mark in group]
+        if all(row[-1] * (group[-1] - group[0]) < arb((1, -2 * ctx.prec)) for row in rows):
+            continue
+
+        def own(x: arb, left: arb = left, right: arb = right, count: int = len(rows[0])) -> list[arb]:
+            return values(x) if left < x < right else [arb(0)] * count
+
+        ends = low if left is low else arb.neg_inf(), high if right is high else arb.pos_inf()
+        if not (sums := _by_trapezoids(own, *ends, group)):
+            return None
+        found.append(sums)
+    return [sum(column) for column in zip(*found, strict=True)]
+
+
+def _by_trapezoids(values: _Values, low: arb, high: arb, marks: Sequence[arb]) -> list[arb] | None:
     forward, back = _onto(low, high, marks)
     places = sorted(float(_MILDNESS * (back(mark) / _MILDNESS).asinh()) for mark in marks) or [0.0]
-    finest = min((b - a for a, b in zip(places, places[_CLUSTER - 1 :], strict=False)), default=1) / _CLUSTER
+    # One node within a narrow law is enough, since two steps then disagree until they resolve it.
+    finest = min((b - a for a, b in zip(places, places[_CLUSTER - 1 :], strict=False)), default=1)
     if not (finest > _FIRST_STEP / 2**_HALVINGS and max(map(abs, places)) < _FARTHEST):
         return None
     goal, rows = arb((1, NOISE_BITS - ctx.prec)), []

@@ -10,6 +10,7 @@ from rocsym.distributions.parts import Parts
 from rocsym.paths.base import Order, Path
 from rocsym.paths.definition import DefinedPath
 from rocsym.paths.level_sets import LevelSetPath
+from rocsym.paths.sampled import SampledRatioPath, SampledThresholdPath, needs_sampling
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.symbolic.conditions import REAL
 
@@ -34,7 +35,8 @@ def density_path(controls: Continuous, cases: Continuous, order: Order) -> Path:
     first, second, trend, shared = without_shared_map(controls, cases)
     if has_too_many_cases(controls, cases):
         return DefinedPath((controls.parts(), cases.parts()), order)
-    return ThresholdPath(first, second, (order == Order.HIGHER) == (trend > 0), shared)
+    kind = SampledThresholdPath if needs_sampling(first, second) else ThresholdPath
+    return kind(first, second, (order == Order.HIGHER) == (trend > 0), shared)
 
 
 def ratio_path(controls: Parts, cases: Parts) -> Path:
@@ -43,6 +45,8 @@ def ratio_path(controls: Parts, cases: Parts) -> Path:
     if has_too_many_cases(first, second):
         return DefinedPath((controls, cases), Order.RATIO)
     first, second, _, _ = without_shared_map(first, second)
+    if weight == other_weight == 1 and needs_sampling(first, second):
+        return SampledRatioPath(first, second)
     return LevelSetPath.of(
         replace(controls, densities=((weight, first),)), replace(cases, densities=((other_weight, second),))
     )

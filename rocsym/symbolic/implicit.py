@@ -130,6 +130,20 @@ class Solution(Root):
         return (-function.diff(symbol) / function.diff(variable)).xreplace({variable: self})
 
 
+class Sampled(sp.Function):
+    """A value whose formula rests on a function's values at some points. Its digits are estimated, not proved."""
+
+    nargs = 1
+    is_number = False
+
+    @classmethod
+    def eval(cls, value: sp.Expr) -> sp.Expr | None:
+        return value if value.is_infinite else None
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return Sampled(sp.S.One)
+
+
 @dataclass(frozen=True)
 class Guide:
     """What the laws know about every integral over `variable` in a formula.

@@ -12,7 +12,7 @@ from rocsym.symbolic.arithmetic import Arithmetic, Level, Piece, is_reciprocal
 from rocsym.symbolic.discrete import Data, Lookup, Summand
 from rocsym.symbolic.forms import Form
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.implicit import Root, Sampled
 from rocsym.symbolic.named_parts import is_indicator, isolated, parts_to_name
 
 SPARE_LETTERS = "tuvwsz"
@@ -85,7 +85,7 @@ class Notation(Arithmetic):
             return self.sum(expr)
         if expr.is_Pow:
             return self.power(*expr.args)
-        if isinstance(expr, Held | Summand | sp.UnevaluatedExpr):
+        if isinstance(expr, Held | Sampled | Summand | sp.UnevaluatedExpr):
             return self.piece(expr.args[0])
         if isinstance(expr, Data):
             return Piece(self.fill(Form(rf"[\text{{{{{expr.description}}}}}]", str(expr))), Level.CALL)

@@ -5,8 +5,9 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_positive, is_zero, known, known_equal, require_positive
 from rocsym.algebra.powers import real_power, split_log, square_root
+from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import NUDGES, Problem, Solved, log_moments
-from rocsym.calculus.integration.terms import Term, linear, single
+from rocsym.calculus.integration.terms import Term, degree, linear, single
 from rocsym.special import BetaI, GammaP, GammaQ, MarcumP, MarcumQ, NormalCDF, Probability, TricomiU
 from rocsym.symbolic.conditions import POSITIVE
 
@@ -187,11 +188,31 @@ def parabolic_integral(problem: Problem) -> Solved | None:
     return Solved("parabolic cylinder integral", (even + odd) / 2)
 
 
+def _kummer_tails(problem: Problem, a: sp.Expr, p: sp.Expr, c: sp.Expr) -> Solved | None:
+    """x^(b-1) exp(-px) ₁F₁(a; b; cx) for a whole a, as for Swerling's radar targets.
+
+    Its Laplace transform is Γ(b) (s + p)^(a-b) (s + p - c)^(-a), so each step down in a leaves one term behind.
+    """
+    x, b, count, net = problem.x, problem.term.power + 1, degree(a), factored(p - c)
+    if not count or not all(known(each, POSITIVE) for each in (b, c, net)):
+        return None
+    gain, kernel = factored(p / net), x**b * safe.exp(-p * x) / b
+    left = [gamma_mass(b, c) * safe.exp(-net * x) * GammaP(b, c * x)]
+    left += [kernel * sp.hyper([j], [b + 1], c * x) for j in range(2, count + 1)]
+    rest = factored(c / net) * sp.Add(*(each * gain**j for j, each in enumerate(reversed(left))))
+    mass = gain**count * gamma_mass(b, p)
+    below, above = mass * GammaP(b, p * x) - rest, mass * GammaQ(b, p * x) + rest
+    if problem.high == sp.oo:
+        return Solved("Kummer's recurrence", problem.at(above, problem.low))
+    start = 0 if known_equal(problem.low, 0) else problem.at(below, problem.low)
+    return Solved("Kummer's recurrence", problem.at(below, problem.high) - start)
+
+
 def laplace_transform_of_kummer(problem: Problem) -> Solved | None:
     """x^(s-1) exp(-px) ₁F₁(a; b; cx) over the half line: DLMF 13.10.3."""
     term, x, kummer = problem.term, problem.x, problem.term.others
     if not (
-        isinstance(kummer, sp.hyper) and len(kummer.ap) == len(kummer.bq) == 1 and problem.is_on_half_line
+        isinstance(kummer, sp.hyper) and len(kummer.ap) == len(kummer.bq) == 1 and problem.is_right_of_zero
     ):
         return None
     line = linear(kummer.argument, x)
@@ -200,6 +221,10 @@ def laplace_transform_of_kummer(problem: Problem) -> Solved | None:
     if sp.Tuple(kummer.ap, kummer.bq).has(x):
         return None
     shape, rate = term.power + 1, -term.exponent[x]
+    if not problem.is_on_half_line:
+        return (
+            _kummer_tails(problem, kummer.ap[0], rate, line[1]) if known_equal(shape, kummer.bq[0]) else None
+        )
     require_positive(shape, rate, rate - line[1])
     gauss = sp.hyper([*kummer.ap, safe.release(shape)], safe.release(kummer.bq), line[1] / rate)
     return Solved(

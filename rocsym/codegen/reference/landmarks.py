@@ -44,7 +44,7 @@ def line(expr: sp.Expr, x: sp.Symbol) -> Peak | None:
     """The zero of an expression that is linear in x, and the step in x that changes it by 1."""
     if not expr.is_polynomial(x) or (slope := expr.diff(x)).has(x) or slope == 0:
         return None
-    return -expr.xreplace({x: sp.S.Zero}) / slope, 1 / slope
+    return -safe.replace(expr, {x: sp.S.Zero}) / slope, 1 / slope
 
 
 def kinks(integrand: sp.Basic, x: sp.Symbol) -> Iterator[sp.Expr]:
@@ -87,7 +87,7 @@ def _mode(product: sp.Expr, x: sp.Symbol) -> Peak | None:
     top, bottom = slope.as_numer_denom()
     if not (found := line(top, x)):
         return None
-    variance = found[1] * bottom.xreplace({x: found[0]})
+    variance = found[1] * safe.replace(bottom, {x: found[0]})
     if variance == 0 or variance.has(sp.nan, sp.zoo) or variance.is_positive:
         return None
     return found[0], sp.sqrt(sp.Abs(sp.factor_terms(variance)))

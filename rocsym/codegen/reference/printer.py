@@ -18,7 +18,7 @@ from rocsym.special import SpecialFunction
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.discrete import Data, Lookup, Summand
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Root, Solution
+from rocsym.symbolic.implicit import Root, Sampled, Solution
 from rocsym.symbolic.named_parts import isolated
 
 _BINDERS = (Root, sp.Integral, sp.Sum)
@@ -212,7 +212,7 @@ class Block:
         return "-" * (ratio.p < 0) + "*".join(top) + below, _PRODUCT
 
     def _call(self, expr: sp.Basic) -> str:
-        if isinstance(expr, Held):
+        if isinstance(expr, Held | Sampled):
             return self._number(expr.args[0], _ATOM)
         if isinstance(expr, sp.Piecewise):
             name = self.fresh("cases")

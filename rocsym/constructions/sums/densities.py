@@ -29,7 +29,7 @@ from rocsym.calculus.integration.terms import multiplied_out
 from rocsym.constructions.depth import require_shallow
 from rocsym.constructions.integrated import Integrated
 from rocsym.constructions.sums.forms import Form, normal
-from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import closed_or_integral
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece, overlaps, window
@@ -43,6 +43,7 @@ from rocsym.summation.means import mean_over
 from rocsym.symbolic.conditions import Conditions
 
 _FIRST, _SECOND = dummy("y", "the first of two readings"), dummy("z", "the second of two readings")
+_SHIFT = dummy("t", "a reading that is given")
 
 
 class Within(Continuous):
@@ -90,6 +91,9 @@ class TwoDensities(Within, Integrated):
 
     first: Continuous
     second: Continuous
+
+    def as_compound(self) -> tuple[Distribution, sp.Symbol, Distribution]:
+        return self.second + _SHIFT, _SHIFT, self.first
 
     def _mean(
         self,
@@ -146,6 +150,8 @@ class TwoDensities(Within, Integrated):
         return found
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
+        # Quadrature finds the flanks of an integral by itself, and each far point would cost it many.
+        masses = masses[-3:] if any(piece.density.has(sp.Integral) for piece in self.pieces()) else masses
         return _spread(*(law.landmarks([*masses, sp.S.Half]) for law in (self.first, self.second)))
 
 

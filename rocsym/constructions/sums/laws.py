@@ -107,6 +107,13 @@ class SummedDensity(Continuous, Summed):
     def pieces_with_tails(self) -> list[Piece]:
         return self._noted(self._density.pieces_with_tails())
 
+    @property
+    def is_averaged(self) -> bool:
+        return self._density.is_averaged
+
+    def as_compound(self) -> tuple[Distribution, sp.Symbol, Distribution] | None:
+        return self._density.as_compound()
+
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         return self._density.landmarks(masses)
 

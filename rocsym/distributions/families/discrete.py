@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from rocsym.algebra.cases import is_below, is_zero
+from rocsym.algebra.cases import assume, is_zero
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain, Parameter, Parametric
 from rocsym.distributions.lattice import Lattice
@@ -37,8 +37,9 @@ class _Trials(DiscreteFamily):
     p: sp.Expr
 
     def parts(self) -> Parts:
-        if is_below(self.n, sp.S.One) or is_zero(self.p):
+        if is_zero(self.n) or is_zero(self.p):
             return Parts.certain(0)
+        assume(self.n - 1, signs.NONNEGATIVE)
         return Parts.certain(self.n) if is_zero(1 - self.p) else _counts(BinomialMasses(self.n, self.p))
 
     @cached_property
