@@ -33,8 +33,8 @@ def from_scipy(law: Any) -> Distribution:
     >>> from scipy import stats
     >>> from_scipy(stats.gamma(2, scale=0.5))
     Gamma(shape=2, rate=2)
-    >>> from_scipy(stats.truncate(stats.Normal(), lb=0))
-    truncated(Normal(mean=0, sd=1), 0, oo)
+    >>> from_scipy(stats.truncate(stats.Normal(), lb=0, ub=2))
+    truncated(Normal(mean=0, sd=1), 0, 2)
     """
     from scipy import stats  # slow to import
 
