@@ -38,7 +38,7 @@ from rocsym.algebra.sums import addends
 from rocsym.algebra.tidy import tidy
 from rocsym.errors import ConditionError, DerivationError
 from rocsym.special import Probability, SpecialFunction
-from rocsym.special.shapes import spelled_out
+from rocsym.special.shapes import spelled_out, variable_for
 from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, SIGNS_OF_RELATION, ZERO
 from rocsym.symbolic.discrete import RoughSummand, Sum, Summand
 from rocsym.symbolic.implicit import Root, integral
@@ -129,6 +129,13 @@ def _of_function(function: sp.Expr, rates: Rates) -> sp.Expr:
     if isinstance(function, _WITH_PARAMETERS) and _moves(sp.Tuple(*function.args[:-1]), rates):
         spelled = spelled_out(function, lambda each: known(each, POSITIVE))
         return _no_formula(function) if spelled is None else slope(spelled, rates)
+    if (
+        isinstance(function, sp.zeta)
+        and _moves(function.args[0], rates)
+        and known(function.args[0] - 1, POSITIVE)
+    ):
+        n, (order, first, *_) = variable_for(function, "n"), (*function.args, 1)
+        return slope(Sum(Summand((n + first - 1) ** -order, sp.oo, sp.oo, 1), (n, 1, sp.oo)), rates)
     # A large shape is held, since the derivative has its gamma function.
     held = safe.hold_awkward(function) if isinstance(function, SpecialFunction) else function
     total = sp.S.Zero

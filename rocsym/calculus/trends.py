@@ -105,6 +105,9 @@ def _in_argument(expr: sp.Expr, place: int, x: sp.Symbol) -> Signs:
         return signs(expr.args[0])
     if isinstance(expr, Probability | Quantile):
         return _of_law(expr, place, x)
+    if isinstance(expr, sp.zeta):  # each of its terms falls
+        falls = known(expr.args[0] - 1, POSITIVE) and all(known(a - 1, NONNEGATIVE) for a in expr.args[1:])
+        return NEGATIVE if falls else REAL
     slope = expr.fdiff(place + 1) if isinstance(expr, sp.Function) and place == len(others) else None
     return REAL if slope is None or slope.has(sp.Derivative, sp.Subs) else signs(slope)
 

@@ -261,10 +261,11 @@ class Distribution(Law):
                 raise
         # A whole number is the lowest one plus the count of those that fall short.
         low, high = (parts.locate(sp.S.Zero, upper)[0] for upper in (False, True))
-        if low == -sp.oo:
-            decline("the quantile may be any whole number")
         cdf = self.cdf(K).expr if parts.atoms or parts.runs[1:] else parts.runs[0].tail(K, upper=False)
         short = sp.Piecewise((1, sp.Lt(cdf, p, evaluate=False)), (0, True), evaluate=False)
+        if low == -sp.oo:
+            low = sp.S.Zero if high == sp.oo else high
+            return low + Sum(short, (K, low, high - 1)) - Sum(1 - short, (K, -sp.oo, low - 1))
         return low + Sum(short, (K, low, high - 1))
 
 

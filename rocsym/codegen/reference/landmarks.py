@@ -140,6 +140,8 @@ class Laws:
 def is_smooth(term: sp.Expr, k: sp.Symbol) -> bool:
     """Whether the term of a series is as tame between whole numbers as it is on them."""
     rough = (Relational, sp.floor, sp.ceiling, sp.Mod, sp.frac, sp.sin, sp.cos, sp.tan)
+    if any(sp.Tuple(*each.limits).has(k) for each in term.atoms(sp.Sum)):
+        return False
     return not [*kinks(term, k)] and not any(
         isinstance(each, rough) or (each.is_Pow and each.base.is_negative) for each in _parts(term, k)
     )

@@ -305,6 +305,10 @@ class Block:
                 "no mpmath code can be written for a sum whose limits are not plainly whole numbers"
             )
         first, last = ("float('inf')" if end == sp.oo else self.text(end) for end in (low, high))
+        if isinstance(body, Summand) and any(
+            end.is_infinite and bound == sp.oo for end, bound in zip((low, high), body.args[1:], strict=False)
+        ):
+            body = body.args[0]  # it has no bound to stop by
         if low.is_infinite and not isinstance(body, Summand):
             halves = self._sum(body.xreplace({k: -k}), k, -sp.Min(high, 0), sp.oo)
             return f"({halves} + {self._sum(body, k, sp.S.One, sp.Max(high, 0))})"

@@ -58,7 +58,8 @@ def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
             )
         for listing, found in zip(counts, masses, strict=True):
             for low, high, mass in listing.runs:
-                values = range(int(low) + done, int(min(low + done + size, high + 1)))
+                way, count = -1 if high < low else 1, int(min(done + size, abs(high - low) + 1))
+                values = range(int(low) + way * done, int(low) + way * count, way)
                 node = Translation({K: index})(mass)
                 balls = tabulate(node, index, list(map(arb, values))) if values else []
                 for value, mass_there in zip(values, balls, strict=True):

@@ -1,16 +1,27 @@
 """Discrete markers: finite ones are enumerated, and counts with one ratio per event add."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import sympy as sp
 
-from rocsym.algebra.cases import known_equal
+from rocsym.algebra.cases import Declined, known_equal
 from rocsym.algebra.rational import factored
+from rocsym.distributions.affine import moved
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.families.discrete import NegativeBinomial, Poisson
-from rocsym.distributions.parts import MOST_ATOMS, Atom, K, Parts, gathered, parts_of, require_listable
+from rocsym.distributions.parts import (
+    MOST_ATOMS,
+    Atom,
+    K,
+    Parts,
+    gathered,
+    parts_of,
+    require_listable,
+)
 from rocsym.errors import DerivationError
+from rocsym.ratios.atoms.ranking import TooManyRanked, ranking
 
 MarkerLaws = tuple[Distribution, Distribution]
 Table = tuple[tuple[sp.Expr, sp.Expr], ...]
@@ -21,14 +32,30 @@ def has_density(pair: MarkerLaws) -> bool:
     return any(parts_of(law).densities for law in pair)
 
 
+def _parts(pair: MarkerLaws) -> Sequence[Parts]:
+    """Both laws. Those without a least value are relabelled to have one, where that can keep their ratio."""
+    both: Sequence[Parts] = [parts_of(law) for law in pair]
+    if not any(run.low == -sp.oo for parts in both for run in parts.runs):
+        return both
+    with suppress(TooManyRanked, Declined):
+        both = ranking(both[0], both[1]).laws
+    if all(run.high != sp.oo for parts in both for run in parts.runs):
+        return [moved(parts, sp.S.NegativeOne, sp.S.Zero) for parts in both]
+    return both
+
+
 def is_endless(pair: MarkerLaws) -> bool:
     """Whether the laws share infinitely many values."""
-    return all(any(run.high == sp.oo for run in parts_of(law).runs) for law in pair)
+    return all(any(run.high == sp.oo for run in parts.runs) for parts in _parts(pair))
 
 
 def _values(parts: Parts, stop: sp.Expr = sp.oo) -> list[sp.Expr]:
     """Its single atoms, and those of its runs below `stop`."""
     counts = [(run.high + 1 if stop == sp.oo else min(run.high + 1, stop)) - run.low for run in parts.runs]
+    if any(run.low == -sp.oo for run in parts.runs):
+        raise DerivationError(
+            "beside other markers, a marker's two laws must both have a least value, or neither"
+        )
     if not all(count.is_Integer for count in counts):
         raise DerivationError(
             "beside other markers, the number of a marker's values must not depend on a symbol"
@@ -42,14 +69,14 @@ def _values(parts: Parts, stop: sp.Expr = sp.oo) -> list[sp.Expr]:
 
 def table_of(pair: MarkerLaws) -> Table:
     """For laws of which one has finitely many values."""
-    controls, cases = both = [parts_of(law) for law in pair]
+    controls, cases = both = _parts(pair)
     finite = next(parts for parts in both if all(run.high != sp.oo for run in parts.runs))
     masses = ((controls.mass(value), cases.mass(value)) for value in _values(finite))
     return gathered((factored(other / own), own) for own, other in masses if own != 0 and other != 0)
 
 
 class Listing(NamedTuple):
-    """A law on the values that it shares with another: single atoms, runs as their ends and their mass at `K`."""
+    """A law on the values that it shares with another: atoms, and runs as first value, last, and mass at `K`."""
 
     atoms: tuple[Atom, ...]
     runs: tuple[tuple[sp.Expr, sp.Expr, sp.Expr], ...]
@@ -60,8 +87,29 @@ Counts = tuple[Listing, ...]
 """The two laws of a marker that has infinitely many values under both."""
 
 
+def _outward(both: Sequence[Parts]) -> Iterator[Listing]:
+    """Laws without a least value: the values among which their formulas change, and the runs on either side."""
+    ends = [end for parts in both for run in parts.runs for end in (run.low, run.high) if end.is_finite]
+    left, right = min(ends, default=sp.S.Zero) - 1, max(ends, default=-sp.S.One) + 1
+    require_listable(right - left)
+    values = {*map(sp.S, range(left + 1, right)), *(value for parts in both for value, _ in parts.atoms)}
+    shared = [value for value in sorted(values) if all(parts.mass(value) != 0 for parts in both)]
+    sides = [
+        (left, -sp.oo),
+        *[(right, sp.oo)] * all(any(run.high == sp.oo for run in each.runs) for each in both),
+    ]
+    for parts in both:
+        atoms = tuple((k, parts.mass(k) if left < k < right else parts.single(k)) for k in shared)
+        runs = [(*side, run) for side in sides for run in parts.runs if side[1] in (run.low, run.high)]
+        outer = (run.between(*sorted(side)).total for *side, run in runs)
+        total = sp.Add(*(mass for _, mass in atoms), *outer)
+        yield Listing(atoms, tuple((first, last, run.mass(K)) for first, last, run in runs), total)
+
+
 def counts_of(pair: MarkerLaws) -> Counts:
-    both = [parts_of(law) for law in pair]
+    both = _parts(pair)
+    if all(any(run.low == -sp.oo for run in parts.runs) for parts in both):
+        return tuple(_outward(both))
     if not all(value.is_Rational for parts in both for value, _ in parts.atoms):
         raise DerivationError(
             "beside other markers, a marker with infinitely many values must have rational ones"
