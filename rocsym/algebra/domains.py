@@ -52,6 +52,7 @@ BRANCHED: dict[type, Any] = {
     **dict.fromkeys((sp.besseli, sp.besselk, sp.expint, sp.uppergamma), lambda _, x: (x,)),
     sp.lowergamma: lambda *both: both,
     sp.polylog: lambda _, x: (1 - x,),
+    sp.zeta: lambda order, *first: (order - 1, *first),
     sp.hyper: lambda above, below, x: (*below, *[1 - x] * (len(above) > len(below))),
 }
 

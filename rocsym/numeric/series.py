@@ -44,6 +44,7 @@ _FIRST_BLOCK = 32
 _LONGEST_GAP = 4096
 """Without a bound, terms that are exactly 0 are followed so far."""
 _SLACK_BITS = 12
+_MOST_BITS_FOR_A_TERM = 2500
 _MOST_WRITTEN_OUT = 2000
 
 SERIES = Operation("series", is_costly=True)
@@ -135,6 +136,15 @@ class _InnerSeries:
         return [substitute(term, {whole.index: (whole.ends[0] or as_node(0)) + 1, **given})]
 
 
+def _finite(value: Callable[[], arb]) -> arb:
+    """Masses that are differences lose their digits far out, and with more bits the whole sum would go further."""
+    bits, found = ctx.prec, value()
+    while found.is_nan() and (bits := 4 * bits) <= _MOST_BITS_FOR_A_TERM:
+        with work.precision(bits):
+            found = value()
+    return found
+
+
 class _Rest(NamedTuple):
     """The terms that were not added: their sum is within `most` of the `value`."""
 
@@ -161,11 +171,14 @@ class _Series:
         return substitute(self.term, {part: value for part, (value, _) in self.running.items()})
 
     def _at(self, node: Node, place: int) -> arb:
-        return Balls({self.index: arb(place)})(node)
+        return _finite(lambda: Balls({self.index: arb(place)})(node))
 
     def _block(self, places: range) -> arb:
         self._spend(len(places))
         work.current().spend(len(places))
+        return _finite(partial(self._added, places))
+
+    def _added(self, places: range) -> arb:
         columns = {self.index: Column([arb(place) for place in places])}
         walk = Columns(columns)
         for part, (value, gain) in self.running.items():

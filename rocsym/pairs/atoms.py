@@ -8,7 +8,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import about, attempt, explore, is_at_most, is_coarse, note, only_case
+from rocsym.algebra.cases import Declined, about, attempt, explore, is_at_most, is_coarse, note, only_case
 from rocsym.algebra.variables import X
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
@@ -23,7 +23,7 @@ from rocsym.pairs.growth import Growth
 from rocsym.pairs.lattices import by_tilting, over_span, series_diverges
 from rocsym.paths.base import Order, Path
 from rocsym.paths.densities import ratio_path
-from rocsym.paths.polygons.ranked import LongPolygon, SharedPolygon, TurningPolygon
+from rocsym.paths.polygons.ranked import LongPolygon, SharedPolygon, SummedPolygon, TurningPolygon
 from rocsym.paths.polygons.threshold import AtomPath, RankedPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.atoms.ranking import TooManyRanked, ranking
@@ -64,7 +64,9 @@ def long_polygon(controls: Parts, cases: Parts) -> LongPolygon | None:
     try:
         ranking(controls, cases, MOST_MADE_AT_ONCE if is_plain else MOST_WRITTEN_OUT)
     except TooManyRanked:
-        return TurningPolygon.of(controls, cases)
+        return attempt(TurningPolygon.of, controls, cases) or SummedPolygon((controls, cases))
+    except Declined:
+        return SummedPolygon((controls, cases))
     return None
 
 

@@ -155,7 +155,8 @@ class TwoLaws:
         """Each tail that is a special function, followed by its gain from one whole number to the next."""
         found = []
         for run in (run for law in self.laws for run in span.runs_of(law)):
-            if isinstance(tail := run.counts.tail(K - run.shift, self.upper), Probability | Sum):
+            tail = run.counts.tail(K - run.shift, self.upper)
+            if isinstance(tail, Probability | Sum | sp.Piecewise):
                 found += [tail, run.counts.mass(K - run.shift) * (-1 if self.upper else 1)]
         return found
 

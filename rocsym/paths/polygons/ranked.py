@@ -5,7 +5,7 @@ when digits are asked for; see `enclosed`.
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -26,9 +26,10 @@ from rocsym.paths.polygons.enclosed import Polygon, Segment
 from rocsym.ratios.atoms.indicators import by_indicators, if_positive
 from rocsym.ratios.atoms.levels import Block, Level, by_level, level_holding, mass_of, masses_above
 from rocsym.ratios.atoms.shared import Shared
-from rocsym.ratios.atoms.turns import blocks_of
+from rocsym.ratios.atoms.turns import blocks_of, whole_blocks
 from rocsym.summation.balls import at_wholes, ball, charge, column
 from rocsym.summation.rows import TallyRows, rows_of_tally
+from rocsym.summation.sums import TwoLaws
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.discrete import LongSum
 
@@ -119,6 +120,53 @@ def _bulk(run: Lattice, block: Block) -> range:
     return range(max(low, block.first), min(stop, block.last + 1))
 
 
+def _beside_densities(laws: tuple[Parts, Parts], blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Only levels and masses matter here, so a density is one block, and a block without a start is turned round."""
+    zero = sp.S.Zero
+    return (
+        *(each.reflected() if each.first == -sp.oo else each for each in blocks),
+        *(Block(zero, zero, masses=(weight, zero)) for weight, _ in laws[CONTROLS].densities),
+        *(Block(zero, zero, masses=(zero, weight)) for weight, _ in laws[CASES].densities),
+    )
+
+
+def _segments(block: Block, is_flat: bool) -> Iterator[Segment]:
+    controls, cases = (ball(mass_of([block], group)) for group in Group)
+    if is_flat:
+        yield Segment(controls, cases, partial(block.level, block.first))
+        return
+    wholes = _where_both_count(block)
+    across, up = (at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes) for runs in block.runs)
+    yield from map(Segment, across, up, (partial(block.level, sp.S(k)) for k in wholes))
+    yield Segment(controls - sum(across), cases - sum(up), is_rest=True)
+
+
+@dataclass(frozen=True)
+class SummedPolygon(LongPolygon):
+    """For counts whose ratio has no known turns. The masses in a level set are sums over all the atoms."""
+
+    laws: tuple[Parts, Parts]
+    _stand_in = Convolved
+
+    def segments(self) -> Iterator[Segment]:
+        for block in _beside_densities(self.laws, whole_blocks(*self.laws)):
+            yield from _segments(block, is_flat=not all(block.runs))
+
+    def above(self, ratio: sp.Expr, inclusive: bool = False) -> tuple[sp.Expr, sp.Expr]:
+        mean = partial(TwoLaws(self.laws).mean, closed=False)
+        spread = [sp.Add(*(weight for weight, _ in law.densities)) for law in self.laws]
+        if ratio == sp.oo:
+            return sp.S.Zero, int(inclusive) * (
+                spread[CASES] + mean(CASES, lambda a, _: sp.S(int(a.mass == 0)))
+            )
+        if ratio == 0 and inclusive:
+            return sp.S.One, sp.S.One
+        fpr = mean(CONTROLS, lambda a, b: if_positive(sp.S.One, b.mass - ratio * a.mass, inclusive))
+        # Written so, the false positive rates cancel in the gain, which then does not depend on ties.
+        gain = mean(CASES, lambda a, b: sp.Max(1 - ratio * a.mass / b.mass, 0, evaluate=False))
+        return fpr, spread[CASES] + gain + ratio * fpr
+
+
 @dataclass(frozen=True)
 class TurningPolygon(LongPolygon):
     """For counts whose ratio turns far from their start. A level set is a few ranges, so its masses are closed."""
@@ -128,23 +176,11 @@ class TurningPolygon(LongPolygon):
 
     @classmethod
     def of(cls, controls: Parts, cases: Parts) -> "TurningPolygon":
-        zero = sp.S.Zero
-        spread = [Block(zero, zero, masses=(weight, zero)) for weight, _ in controls.densities]
-        spread += [Block(zero, zero, masses=(zero, weight)) for weight, _ in cases.densities]
-        # Only levels and masses matter here, so a block without a start is turned round.
-        blocks = (each.reflected() if each.first == -sp.oo else each for each in blocks_of(controls, cases))
-        return cls((*blocks, *spread))
+        return cls(_beside_densities((controls, cases), blocks_of(controls, cases)))
 
     def segments(self) -> Iterator[Segment]:
         for block in self.blocks:
-            controls, cases = (ball(mass_of([block], group)) for group in Group)
-            if not block.trend:
-                yield Segment(controls, cases, partial(block.level, block.first))
-                continue
-            wholes = _where_both_count(block)
-            across, up = (at_wholes(sp.Add(*(run.mass(K) for run in runs)), wholes) for runs in block.runs)
-            yield from map(Segment, across, up, (partial(block.level, sp.S(k)) for k in wholes))
-            yield Segment(controls - sum(across), cases - sum(up), is_rest=True)
+            yield from _segments(block, is_flat=not block.trend)
 
     def above(self, ratio: sp.Expr, inclusive: bool = False) -> tuple[sp.Expr, sp.Expr]:
         if ratio.free_symbols:

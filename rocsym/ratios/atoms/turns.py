@@ -25,7 +25,6 @@ from rocsym.errors import ParameterError
 from rocsym.groups import Group
 from rocsym.numeric import work
 from rocsym.ratios.atoms.levels import Block, Runs, order
-from rocsym.special import Probability
 from rocsym.summation.balls import at_wholes, ball
 
 _MOST_SCANNED = 400_000
@@ -33,15 +32,15 @@ _MOST_SCANNED = 400_000
 _MOST_COMPONENTS = 12
 _MOST_UNSURE = 50
 _BITS = 128
+_PLAIN = (sp.exp, sp.log, sp.gamma, sp.factorial, sp.binomial, sp.beta, sp.RisingFactorial)
+"""The functions in masses whose steps are followed."""
 _NO_TURNS = "the turns of the likelihood ratio of these masses could not be found"
 
 
 def step_factor(controls: Lattice, cases: Lattice) -> sp.Expr:
     """L(k + 1)/L(k), as a formula in `K`."""
-    if any(
-        run.mass(K).as_independent(K, as_Add=False)[1].has(sp.Sum, sp.Integral, Probability)
-        for run in (controls, cases)
-    ):
+    calls = sp.Tuple(controls.mass(K), cases.mass(K)).atoms(sp.Function, sp.Sum, sp.Integral)
+    if any(K in each.free_symbols and not isinstance(each, _PLAIN) for each in calls):
         decline(_NO_TURNS)
     factor = cases.step(K) / controls.step(K)
     return factored(factor) if factor.is_rational_function(K) else merge_powers(factor)
@@ -90,6 +89,12 @@ def _is_never_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
 @lru_cache(maxsize=8)
 def blocks_of(controls: Parts, cases: Parts) -> tuple[Block, ...]:
     """All the atoms of two laws with numbers for parameters, in rising order."""
+    blocks = [block for whole in whole_blocks(controls, cases) for block in _monotone(whole)]
+    return tuple(sorted(blocks, key=lambda block: by_value(block.first)))
+
+
+def whole_blocks(controls: Parts, cases: Parts) -> list[Block]:
+    """Single atoms, and the whole numbers on which both laws have one formula, whatever the ratio does there."""
     laws = controls, cases
     values = [value for value, _ in gathered((*controls.atoms, *cases.atoms))]
     blocks = [Block(value, value, masses=(controls.mass(value), cases.mass(value))) for value in values]
@@ -99,8 +104,8 @@ def blocks_of(controls: Parts, cases: Parts) -> tuple[Block, ...]:
     for first, after in pairwise(sorted(edges)):
         own, other = (tuple(run for run in law.runs if run.holds(first)) for law in laws)
         if (own or other) and (first == -sp.oo or not any(law.single(first) for law in laws)):
-            blocks += _monotone(Block(first, after - 1, runs=(own, other)))
-    return tuple(sorted(blocks, key=lambda block: by_value(block.first)))
+            blocks.append(Block(first, after - 1, runs=(own, other)))
+    return blocks
 
 
 class _Term(NamedTuple):
@@ -143,7 +148,7 @@ def _terms(runs: Runs) -> list[_Term]:
 
 
 def _monotone(whole: Block) -> list[Block]:
-    if whole.first == -sp.oo:
+    if whole.first == -sp.oo and any(whole.runs):
         return [block.reflected() for block in _monotone(whole.reflected())]
     terms = _terms(whole.runs) if whole.first != whole.last else []
     if not terms:
