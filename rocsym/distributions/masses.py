@@ -13,6 +13,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.rational import factored
+from rocsym.algebra.substitution import resolve
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.series import MOST_WRITTEN_OUT, step_of
 from rocsym.special import BetaI, GammaP, GammaQ
@@ -153,7 +154,7 @@ class FormulaMasses(Masses):
 
 
 def _at(formula: sp.Expr, j: sp.Expr) -> sp.Expr:
-    return safe.replace(formula, {K: j})
+    return (resolve if j.is_Integer and formula.has(sp.Piecewise) else safe.replace)(formula, {K: j})
 
 
 def _is_short(first: sp.Expr, last: sp.Expr) -> bool:

@@ -43,6 +43,7 @@ _HOPELESS = 2.0**-30
 _FIRST_BLOCK = 32
 _LONGEST_GAP = 4096
 """Without a bound, terms that are exactly 0 are followed so far."""
+_LONGEST_RISE = 300
 _SLACK_BITS = 12
 _MOST_BITS_FOR_A_TERM = 2500
 _MOST_WRITTEN_OUT = 2000
@@ -274,6 +275,9 @@ class _Series:
             else:
                 places = range(last + 1, int(min(last + block, high)) + 1)
             total += (latest := self._long_block(places, self._tolerance(total, places)))
+            is_unbounded = (before if is_downward else after).is_guess and not self.is_rough
+            if is_unbounded and last - first > _LONGEST_RISE and abs(latest) > 1000 * size:
+                raise PrecisionError("the terms of this sum go on growing, so it may diverge")
             if is_downward:
                 first, before = places[0], rest_below(places[0], latest)
             else:

@@ -8,7 +8,7 @@ of any function are.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, between, decline, is_at_most, is_below, is_positive, sign
 from rocsym.algebra.powers import merge_powers, split_log
 from rocsym.algebra.rational import factored
-from rocsym.calculus.monotone import sign_runs
+from rocsym.calculus.monotone import runs_by_slope, sign_runs
 from rocsym.distributions.lattice import Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, gathered
 from rocsym.errors import ParameterError
@@ -70,7 +70,10 @@ def never_negative(gain: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
         return sign(_at(gain, low)) >= 0
     if low != -sp.oo and gain.is_polynomial(K) and not gain.diff(K, 2).has(K):
         return _is_never_negative(gain, low, high)
-    return all(run.sign >= 0 for run in attempt(sign_runs, gain, K, low, high) or decline(_NO_TURNS))
+    # The slope of a sum of logarithms is rational, and far out the logarithms themselves cancel.
+    rules = partial(sign_runs, by_intervals=False), runs_by_slope, sign_runs
+    runs = next(filter(None, (attempt(rule, gain, K, low, high) for rule in rules)), None)
+    return all(run.sign >= 0 for run in runs or decline(_NO_TURNS))
 
 
 def _is_never_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
