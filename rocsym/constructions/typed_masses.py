@@ -93,7 +93,8 @@ class TypedMasses(Distribution):
         stretches = None if is_short else attempt(self._stretches) if is_listable else self._stretches()
         if stretches is None:
             return [self.low + place for place in range(count)], []
-        wholes, ranges = (self.low, self.high), []
+        wholes = self.low, self.high
+        ranges: list[Part] = []
         edges = dict.fromkeys(end for run, _ in stretches for end in run[:2] if not end.is_infinite)
         cuts = [end for end in edges if is_zero(end - floor(end, wholes))]
         alone = list(cuts)

@@ -133,6 +133,9 @@ class Lattice:
         """The counts, if they are Poisson, binomial or negative binomial. Some may be cut off."""
         return self.counts if isinstance(self.counts, KatzMasses) else None
 
+    def require_katz(self) -> KatzMasses:
+        return self.katz or decline()
+
     @property
     def is_whole_katz(self) -> bool:
         """Whether it is a multiple of one of those three laws, shifted, with nothing cut off."""

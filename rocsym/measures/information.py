@@ -149,7 +149,7 @@ class _Entry:
         """If one score is a + b·k, its mean product with the other is b times the other's slope of the mean."""
         for own, other in (self.both, self.both[::-1]) if run.is_whole_katz else ():
             if not (weight := tidy(score(run.counts.mass(K), own).diff(K))).has(K):
-                return self._of_mass(run.weight) + run.weight * weight * slope(run.counts.mean, other)
+                return self._of_mass(run.weight) + run.weight * weight * slope(run.require_katz().mean, other)
         return None
 
     def _of_span(self, parts: Parts, span: Span) -> sp.Expr:

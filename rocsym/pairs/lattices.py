@@ -57,15 +57,15 @@ def by_tilting(controls: Parts, cases: Parts, term: Monomial) -> sp.Expr:
         bases: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.One)
         total = safe.log(own.weight / other.weight)
         for lattice, side in ((own, 1), (other, -1)):
-            for base, exponent in lattice.counts.powers(k - lattice.shift):
+            for base, exponent in lattice.require_katz().powers(k - lattice.shift):
                 if base == sp.E:
                     total += side * exponent
                 else:
                     bases[factored(exponent)] *= base**side
         return total + sp.Add(*(exponent * safe.log(base) for exponent, base in bases.items()))
 
-    tilt, (alpha, beta) = term.s - 1, own.counts.growth
-    total, mean, z = own.weight, own.counts.mean, sp.S.One
+    tilt, (alpha, beta) = term.s - 1, own.require_katz().growth
+    total, mean, z = own.weight, own.require_katz().mean, sp.S.One
     if tilt != 0:
         # Each step grows by the factor z, and the masses add up to the first of them times this series.
         z = safe.power(safe.hold_awkward(factored(own.step(K) / other.step(K))), tilt)
@@ -83,7 +83,7 @@ def by_tilting(controls: Parts, cases: Parts, term: Monomial) -> sp.Expr:
 
 def _heaviest(lattices: list[Lattice]) -> Lattice:
     def heavier(one: Lattice, other: Lattice) -> Lattice:
-        (alpha, beta), (other_alpha, other_beta) = one.counts.growth, other.counts.growth
+        (alpha, beta), (other_alpha, other_beta) = one.require_katz().growth, other.require_katz().growth
         return other if (sign(other_beta - beta) or sign(other_alpha - alpha)) > 0 else one
 
     return reduce(heavier, lattices)
@@ -97,7 +97,7 @@ def series_diverges(own: Parts, other: Parts, growth: Growth | None) -> bool:
     if not all(endless) or not is_positive((growth or decline(UNKNOWN_GROWTH)).power):
         return False
     assert growth is not None
-    (alpha, beta), (other_alpha, other_beta) = (_heaviest(each).counts.growth for each in endless)
+    (alpha, beta), (other_alpha, other_beta) = (_heaviest(each).require_katz().growth for each in endless)
     if beta == 0 or other_beta == 0:
         return beta != 0
     if side := sign(1 - beta * safe.power(beta / other_beta, growth.power)):
@@ -162,7 +162,7 @@ def _rests(
     is_own = not grows if group == CASES else is_at_most(growth.power, sp.S.NegativeOne)
     found = []
     for each in [own] if is_own else lattices[group]:
-        j, beta = K - each.shift, each.counts.growth[1]
+        j, beta = K - each.shift, each.require_katz().growth[1]
         size = growth.scale * (_log_ratio_bound(lattices, each) * (j + 1) ** 2) ** growth.logs
         step = sp.Max(each.step(K), beta, evaluate=False)
         below = sp.oo if grows else each.most_beyond(K, False, size.__mul__)
@@ -178,7 +178,7 @@ def _rests(
 
 def _greatest_quotient(own: Lattice, other: Lattice) -> sp.Expr:
     """Of the steps of two endless lattices, from `K` on."""
-    (alpha, beta), (other_alpha, other_beta) = own.counts.growth, other.counts.growth
+    (alpha, beta), (other_alpha, other_beta) = own.require_katz().growth, other.require_katz().growth
     if other_beta != 0:
         return sp.Max(own.step(K), beta, evaluate=False) / sp.Min(other.step(K), other_beta, evaluate=False)
     if not known_equal(beta, 0):
@@ -193,9 +193,9 @@ def _log_ratio_bound(lattices: _Lattices, own: Lattice) -> sp.Expr:
     """
     total = sp.S.One
     for each in (lattices[CONTROLS][0], lattices[CASES][0]):
-        alpha, beta = each.counts.growth
+        alpha, beta = each.require_katz().growth
         least = alpha if each.counts.top == sp.oo else -beta
-        powers = each.counts.powers(sp.S.Zero)
+        powers = each.require_katz().powers(sp.S.Zero)
         first = safe.log(each.weight) + sp.Add(*(exponent * safe.log(base) for base, exponent in powers))
         total += (1 + least + 1 / least - first) * (1 + abs(each.shift - own.shift)) ** 2
     return total

@@ -90,11 +90,11 @@ def _outermost(laws: tuple[Parts, Parts]) -> tuple[tuple[Parts, Parts], bool]:
             floor(point) + step for point in cuts_of(other, more=points) for step in (-1, 0, 1)
         ] * bool(other.runs)
     values = [value for value, _ in gathered((point, sp.S.Zero) for point in points)]
-    first, second = (
+    controls, cases = (
         Parts(tuple((value, mass) for value in values if (mass := law.mass(value)) != 0), (), law.densities)
         for law in laws
     )
-    return (first, second), not any(all(each.mass != 0 for each in rows.rates()) for rows in stretches)
+    return (controls, cases), not any(all(each.mass != 0 for each in rows.rates()) for rows in stretches)
 
 
 def _is_concave(controls: Parts, cases: Parts, upper: bool) -> bool:

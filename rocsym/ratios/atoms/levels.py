@@ -98,14 +98,14 @@ def limit_of(runs: Runs) -> Level:
         return Level.of(Approach(K, sp.oo, -1).limit(Level((_ZERO, _ZERO), runs, K).ratio))
 
     def rank(run: Lattice) -> tuple[sp.Expr, ...]:
-        alpha, beta = run.counts.growth
+        alpha, beta = run.require_katz().growth
         return beta, alpha, run.shift if beta == 0 else _ZERO
 
     def against(first: Lattice, second: Lattice) -> int:
         return next(filter(None, map(compare, rank(first), rank(second))), 0)
 
     def constant(run: Lattice) -> sp.Expr:
-        return run.weight * sp.Mul(*(safe.power(*each) for each in run.counts.powers(-run.shift)))
+        return run.weight * sp.Mul(*(safe.power(*each) for each in run.require_katz().powers(-run.shift)))
 
     leader = max((*runs[0], *runs[1]), key=cmp_to_key(against))
     controls, cases = (sp.Add(*(constant(run) for run in law if not against(run, leader))) for law in runs)

@@ -54,7 +54,8 @@ def step_gain(controls: Lattice, cases: Lattice) -> sp.Expr:
         with between(K, controls.low, controls.high):
             return sp.expand_mul(split_log(factor))
     first, second = (
-        run.counts.growth[0] + run.counts.growth[1] * (K - run.shift) for run in (controls, cases)
+        run.require_katz().growth[0] + run.require_katz().growth[1] * (K - run.shift)
+        for run in (controls, cases)
     )
     if controls.shift != cases.shift:
         first, second = first * (K - cases.shift + 1), second * (K - controls.shift + 1)
@@ -130,7 +131,7 @@ class _Term(NamedTuple):
     def growth(self) -> tuple[sp.Expr, sp.Expr]:
         """The top and the bottom of its value at k + 1 over that at k, both positive once `gain` is settled."""
         runs = self.first, self.second
-        tops = (run.counts.growth[0] + run.counts.growth[1] * (K - run.shift) for run in runs)
+        tops = (run.require_katz().growth[0] + run.require_katz().growth[1] * (K - run.shift) for run in runs)
         gain = self.gain * (K - self.first.shift + 1 if self.first.shift == self.second.shift else 1)
         gain *= sign(sp.Poly(gain, K).LC())
         return sp.Mul(*tops) * _at(gain, K + 1), sp.Mul(*(K - run.shift + 2 for run in runs)) * gain
