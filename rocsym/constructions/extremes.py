@@ -8,7 +8,7 @@ counts ties rightly, and the density is its slope between the jumps.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import cast
+from typing import NoReturn, cast
 
 import sympy as sp
 
@@ -17,10 +17,10 @@ from rocsym.algebra.cases import (
     assume,
     attempt,
     between,
-    decline,
     is_at_most,
     is_positive,
     known_equal,
+    note,
     remembered,
     sign,
 )
@@ -29,26 +29,25 @@ from rocsym.algebra.powers import real_power
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.integration.terms import terms_of
 from rocsym.calculus.trends import is_monotone, trend
 from rocsym.constructions.recoding import censored
+from rocsym.constructions.tail_products import Powers, collected
 from rocsym.constructions.truncation import Range, require_one_marker, total
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.families.discrete import COUNT
 from rocsym.distributions.lattice import K, Lattice, first_whole
-from rocsym.distributions.parts import Parts, by_value, gathered, parts_of, require_listable
+from rocsym.distributions.parts import Parts, by_value, gathered, parts_of
 from rocsym.distributions.pieces import Piece, overlaps
 from rocsym.distributions.sample import MOST_PIECES, Categorical, Listed
 from rocsym.errors import DerivationError, ParameterError
 from rocsym.groups import CONTROLS
 from rocsym.ratios.stretches import ratio_stretches
 from rocsym.result.recipe import substituted
-from rocsym.special import BetaI
 from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.text import to_text
 
-_MOST_WRITTEN_OUT = 4
+MOST_JUMPS = 100
 _MOST_BITS_IN_A_COUNT, _MOST_BITS_IN_ALL = 10_000, 10**9
 
 Readings = tuple[tuple[Distribution, sp.Expr], ...]
@@ -81,25 +80,13 @@ class Extreme(Distribution):
             return self.readings
         return tuple((law, copies) for law, copies in self.readings if is_positive(copies))
 
-    def _product(self, tails: Iterable[sp.Expr]) -> sp.Expr:
-        powers = zip(tails, self._taken(), strict=True)
-        return sp.Mul(*(tail and real_power(tail, safe.hold_awkward(copies)) for tail, (_, copies) in powers))
-
-    def _difference(self, tails: Iterable[tuple[sp.Expr, sp.Expr]]) -> sp.Expr:
-        """∏ aⁿ - ∏ (a - d)ⁿ for pairs a and d, as a sum of positive terms, so that a tiny d keeps its digits."""
-        found, earlier = sp.S.Zero, sp.S.One
-        for (a, d), (_, n) in zip(tails, self._taken(), strict=True):
-            if n.is_Integer and n <= _MOST_WRITTEN_OUT:
-                own = d * sp.Add(*(a**j * (a - d) ** (n - 1 - j) for j in range(n)))
-            else:
-                own = d and a ** (n := safe.hold_awkward(n)) * BetaI(1, n, d / a)
-            found, earlier = found * a**n + earlier * own, earlier * (a - d) ** n
-        return found
+    def _powers(self) -> Powers:
+        return Powers(tuple(safe.hold_awkward(copies) for _, copies in self._taken()))
 
     def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
         if upper != self.upper:
             return 1 - self.beyond(point, self.upper, not inclusive)
-        return self._product(law.beyond(point, upper, inclusive) for law, _ in self._taken())
+        return self._powers().product(law.beyond(point, upper, inclusive) for law, _ in self._taken())
 
     def mass_at(self, point: sp.Expr) -> sp.Expr:
         point = safe.release(point)
@@ -115,7 +102,7 @@ class Extreme(Distribution):
         laws = [law for law, _ in self._taken()]
         tails = [law.tail_at(point, self.upper) for law in laws]
         densities = [sp.S.Zero if law.mass_at(point) else law.density_at(point) for law in laws]
-        return self._slope(densities, tails) if any(densities) else sp.S.Zero
+        return self._powers().slope(densities, tails) if any(densities) else sp.S.Zero
 
     def quantile_at(self, p: sp.Expr) -> sp.Expr:
         (law, copies), *others = taken = self._taken()
@@ -125,15 +112,11 @@ class Extreme(Distribution):
             return law.quantile_at(
                 1 - real_power(1 - p, 1 / copies) if self.upper else real_power(p, 1 / copies)
             )
-        if self.has_density and any(
-            run.high - run.low == sp.oo for law, _ in taken for run in law.parts().runs
-        ):
-            # Between two whole numbers, the density no longer has infinitely many jumps.
-            if p.free_symbols or self.free_symbols:
-                decline("the quantile may lie between any two whole numbers")
+        if self.has_density and not p.free_symbols | self.free_symbols:
+            # Between two whole numbers, the density has fewer jumps.
             top = first_whole(lambda k: is_at_most(p, self.cdf_at(k)), -sp.oo, sp.oo)
             near = tuple((censored(law, top - 1, top), copies) for law, copies in taken)
-            return replace(self, readings=near).quantile_at(p)
+            return Distribution.quantile_at(replace(self, readings=near), p)
         return super().quantile_at(p)
 
     def _densities(self) -> tuple[tuple[sp.Expr, Continuous], ...]:
@@ -147,7 +130,11 @@ class Extreme(Distribution):
     @remembered
     def _jumps(self) -> Parts:
         """The atoms of the readings that are within reach, with their new masses."""
-        laws = [parts_of(law) for law, _ in self._taken()]
+        laws, name = [parts_of(law) for law, _ in self._taken()], "S" if self.upper else "F"
+        powers = (
+            sp.Function(f"{name}{place}")(X) ** copies for place, (_, copies) in enumerate(self.readings, 1)
+        )
+        note("the tails of independent readings multiply", sp.Mul(*powers), sp.Function(name)(X))
         steps = Parts.mixed((sp.S.One, self._reach().of(replace(law, densities=()), ())) for law in laws)
         beside = Parts(densities=self._densities())
         points, runs = [], []
@@ -156,15 +143,20 @@ class Extreme(Distribution):
                 points.append(place)
             elif run := self._lattice(place, steps.runs[0].centre):
                 runs.append(run)
-            elif (count := place.last - place.first + 1).is_Integer:
-                require_listable(count)
+            elif (count := place.last - place.first + 1).is_Integer and count <= MOST_JUMPS:
                 points += [place.first + step for step in range(count)]
             else:
-                raise DerivationError(
-                    f"the density of {self} has too many jumps; censor the readings to a finite range"
-                )
+                self._refuse_jumps()
+        if beside.densities and len(points) > MOST_JUMPS:
+            self._refuse_jumps()
         atoms = ((point, self.mass_at(point)) for point in points)
         return Parts(gathered(atom for atom in atoms if atom[1] != 0), tuple(runs))
+
+    def _refuse_jumps(self) -> NoReturn:
+        raise DerivationError(
+            f"the density of {self} may jump at more than {MOST_JUMPS} atoms, which is the limit; "
+            "censor or bin the readings"
+        )
 
     def _lattice(self, span: Span, centre: sp.Expr) -> Lattice | None:
         """The atoms on a run of whole numbers, unless a density lies between them."""
@@ -172,15 +164,16 @@ class Extreme(Distribution):
         sides = [[TwoLaws((law, law), upper).rates_on(span)[0] for law in laws] for upper in (False, True)]
         if any(each.spread.has(K) for each in sides[0]):
             return None
+        powers = self._powers()
         with between(K, span.first - sp.S.Half, span.last + sp.S.Half):
             inner = sides[self.upper]
             through = [tidy(each.beyond + each.mass) for each in inner]
-            mass = _collected(self._product(through) - self._product(each.beyond for each in inner), K)
+            mass = collected(powers.product(through) - powers.product(each.beyond for each in inner), K)
             if mass.is_Add:
-                mass = self._difference(zip(through, (each.mass for each in inner), strict=True))
+                mass = powers.difference(zip(through, (each.mass for each in inner), strict=True))
             tails = [each.beyond + each.mass for each in sides[0]], [each.beyond for each in sides[1]]
-            near = self._product(tails[self.upper])
-            far = self._difference((sp.S.One, each) for each in tails[not self.upper])
+            near = powers.product(tails[self.upper])
+            far = powers.difference((sp.S.One, each) for each in tails[not self.upper])
         up_to, above = (far, near) if self.upper else (near, far)
         before, after = self.beyond(span.first, False, False), self.beyond(span.last, True, False)
         return Lattice.of(
@@ -215,28 +208,18 @@ class Extreme(Distribution):
         densities, *tails = zip(*rows, strict=True)
         if not any(densities):
             return None
-        jumps, weight = self._jumps(), self._weight()
+        jumps, weight, powers = self._jumps(), self._weight(), self._powers()
         passed = safe.hold_awkward(jumps.stepped_beyond(near, upper, inclusive=True))
         ahead = safe.hold_awkward(jumps.stepped_beyond(near, not upper))
         with between(X, low, high):
-            density = self._slope(densities, tails[0]) / weight
-            products = [_collected(self._product(each)) for each in tails]
+            density = powers.slope(densities, tails[0]) / weight
+            products = [collected(powers.product(each)) for each in tails]
         sides = (
             [(each - passed) / weight for each in products],
             [(1 - each - ahead) / weight for each in products],
         )
         (cdf, below, _), (sf, _, above) = sides[:: -1 if upper else 1]
         return Piece(low, high, density, cdf, sf, below, above)
-
-    def _slope(self, densities: Sequence[sp.Expr], tails: Sequence[sp.Expr]) -> sp.Expr:
-        """The product rule, with the powers that all its terms share taken out."""
-        counts = [safe.hold_awkward(copies) for _, copies in self._taken()]
-        shared = sp.Mul(*(real_power(tail, count - 1) for tail, count in zip(tails, counts, strict=True)))
-        terms = (
-            count * density * sp.Mul(*tails[:place], *tails[place + 1 :])
-            for place, (count, density) in enumerate(zip(counts, densities, strict=True))
-        )
-        return _collected(shared * sp.Add(*terms))
 
     @remembered
     def parts(self) -> Parts:
@@ -272,12 +255,6 @@ class Extreme(Distribution):
         if len(set(counts)) == 1:
             return call(laws, counts[0])
         return call((law if copies == 1 else call([law], copies) for law, copies in self.readings), sp.S.One)
-
-
-def _collected(expr: sp.Expr, x: sp.Symbol = X) -> sp.Expr:
-    """As one term if it is one, as for the minimum of exponential laws."""
-    terms = terms_of(expr, x)
-    return terms[0].expr if len(terms) == 1 and terms[0].exponent and not terms[0].sums else expr
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,16 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import ClassVar
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import between, gap, is_at_most, is_below, remembered
+from rocsym.algebra.cases import between, gap, is_at_most, is_below, note, remembered
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.trends import is_monotone, trend
 from rocsym.constructions.formulas import shown
 from rocsym.constructions.truncation import Branch, Range, of_data, require_one_marker, total
@@ -30,6 +31,8 @@ from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, Condition, C
 from rocsym.symbolic.text import to_text
 
 MOST_CUTS = 200
+_F, _P, _CUT = map(sp.Function, "FPc")
+_LOW, _J = dummy("low"), dummy("j")
 
 
 def recorded(parts: Parts, value: sp.Expr) -> Parts:
@@ -44,6 +47,7 @@ class Recoded(Distribution):
     original: Distribution
     cuts: tuple[sp.Expr, ...]
     conditions: Conditions
+    step: ClassVar[tuple[str, sp.Expr, sp.Expr]]
 
     @abstractmethod
     def branches(self) -> list[Branch]: ...
@@ -55,6 +59,7 @@ class Recoded(Distribution):
     @remembered
     def parts(self) -> Parts:
         whole = self.original.parts()
+        note(*self.step)
         kept = (
             (sp.S.One, recorded(span.of(whole, self.conditions), value)) for span, value in self.branches()
         )
@@ -66,6 +71,8 @@ class Recoded(Distribution):
 
 
 class Censored(Recoded):
+    step = "censoring moves the mass beyond a limit to that limit", _F(_LOW), _P(_LOW)
+
     @property
     def has_density(self) -> bool:
         return self.original.has_density
@@ -92,12 +99,20 @@ class Censored(Recoded):
 
 
 class Binned(Recoded):
+    step = "a rating has the mass between two cuts", _F(_CUT(_J + 1)) - _F(_CUT(_J)), _P(_J)
+
     def branches(self) -> list[Branch]:
         bins = enumerate(pairwise([-sp.oo, *self.cuts, sp.oo]))
         return [(Range(low, high, has_low=count == 0), sp.S(count)) for count, (low, high) in bins]
 
     def _trend_of_cuts(self, x: sp.Symbol) -> Iterable[Signs]:
         return (trend(-cut, x) for cut in self.cuts)
+
+    def short_table(self, most: int) -> dict[sp.Expr, sp.Expr] | None:
+        if len(self.cuts) >= most:
+            return None
+        steps = pairwise([sp.S.Zero, *(self.original.cdf(cut).expr for cut in self.cuts), sp.S.One])
+        return {sp.S(rating): after - before for rating, (before, after) in enumerate(steps)}
 
     def rebuilt(self, values: Values) -> Distribution:
         return binned(self.original.substituted(values), substituted(self.cuts, values))

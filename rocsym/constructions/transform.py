@@ -111,10 +111,11 @@ class Transformed(Distribution):
         """A monotone function carries the marker's trend along, and adds its own."""
         found = REAL
         if isinstance(law := self.original, Continuous) and x in self.free_symbols:
-            with between(X, law.pieces()[0].low, law.pieces()[-1].high):
+            inner, pieces = law.trend_in(x), law.pieces()
+            with between(X, pieces[0].low, pieces[-1].high):
                 if is_continuous(self.function, X):
                     outer, own = (trend_of(self.function, each) for each in (X, x))
-                    found = ZERO | own | signs_of_product([outer, law.trend_in(x)])
+                    found = ZERO | own | signs_of_product([outer, inner])
         return found if is_monotone(found) else super().trend_in(x)
 
     def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:

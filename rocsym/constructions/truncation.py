@@ -51,7 +51,7 @@ class Range(NamedTuple):
         kept = []
         for weight, law in parts.densities:
             if mass := _mass(_pieces_within(law, self.low, self.high)):
-                inside = law if mass == 1 else TruncatedDensity(law, self.low, self.high, conditions)
+                inside = law if mass == 1 else _Part(law, self.low, self.high, conditions)
                 kept.append((weight * safe.release(mass), inside))
         return Parts(tuple(parts.atoms[span.rows(parts)]), tuple(runs), tuple(kept), tuple(mapped))
 
@@ -188,6 +188,13 @@ class TruncatedDensity(Continuous, Truncated):
         theirs = self.original.landmarks(masses)
         inside = (each for each in theirs if is_below(self.low, each) and is_below(each, self.high))
         return [*super().landmarks(masses), *inside]
+
+
+class _Part(TruncatedDensity):
+    """The density of a law within a range. The construction that takes it records its own step."""
+
+    def _noted(self, chance: sp.Expr) -> sp.Expr:
+        return chance
 
 
 def require_one_marker(law: object, name: str) -> Distribution:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import ask, decline, gap, is_at_most, is_below, is_zero, known_equal, sign
+from rocsym.algebra.cases import ask, assume, decline, gap, is_at_most, is_below, is_zero, known_equal, sign
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, K, Lattice, first_whole, floor
 from rocsym.distributions.pieces import mixed_pieces, threshold_among
 from rocsym.errors import ParameterError
@@ -238,7 +238,8 @@ class Parts:
             return ask(mass - rate, POSITIVE if inward else NONNEGATIVE)
 
         def passes_at(point: sp.Expr) -> bool:
-            return passes(self.beyond(point, upper, inclusive=True))
+            is_last = rate.free_symbols and self.densities and self.beyond(point, not upper) == 0
+            return passes(sp.S.One if is_last else self.beyond(point, upper, inclusive=True))
 
         def passes_atom(place: int) -> bool:
             if not is_listed:
@@ -256,7 +257,13 @@ class Parts:
         edge = found[0] if found else -sp.oo if upper else sp.oo
         if not self.densities or (found and not passes(self.beyond(edge, upper))):
             return edge, not edge.is_infinite or self.single(edge) != 0
-        return self._within_densities(rate - self.stepped_beyond(edge, upper), upper, inward), False
+        point = self._within_densities(rate - self.stepped_beyond(edge, upper), upper, inward)
+        # It lies between two atoms, which its formula does not show.
+        if point.free_symbols:
+            for place in places[max(first - 1, 0) : first]:
+                assume(gap(*(self.atoms[place][0], point)[:: -1 if upper else 1]), NONNEGATIVE)
+            assume(gap(*(point, edge)[:: -1 if upper else 1]), POSITIVE if inward else NONNEGATIVE)
+        return point, False
 
     def _first_in(
         self, lattice: MappedLattice, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]

@@ -52,6 +52,12 @@ def test_a_detection_limit_is_solved_for():
     assert ties + mp.quad(lambda t: mp.npdf(t, 1) * mp.ncdf(t), [limit, mp.inf]) == pytest.approx(0.7)
 
 
+def test_the_curve_is_straight_past_a_detection_limit():
+    curve = rs.roc(*(rs.censored(rs.Exponential(rate), 0, c) for rate in (a, b)))
+    assert len(curve(sp.Symbol("q")).expr.args) == 2
+    assert agrees(curve(0.1).subs(a=2, b=1, c=1), sp.E / 10)
+
+
 def test_a_value_on_a_cut_goes_below_it():
     found = area(*(rs.binned(rs.Poisson(rate), [a, b]) for rate in (2, 3))).subs(a=1, b=3)
     masses = [np.diff(stats.poisson(rate).cdf([-1, 1, 3, np.inf])) for rate in (2, 3)]

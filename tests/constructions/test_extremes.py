@@ -21,6 +21,11 @@ def test_maxima_of_one_law_compare_by_their_numbers(law):
     assert area(rs.max_of(law, copies=n), rs.max_of(law, copies=k)).expr == k / (n + k)
 
 
+def test_copies_of_a_law_that_works_out_its_pieces():
+    triangle = rs.sum_of(rs.Uniform(0, 1), copies=2)
+    assert rs.max_of(triangle, copies=n).cdf(1).subs(n=3).expr == R(1, 8)
+
+
 def test_families_that_are_closed_under_extremes():
     assert sp.simplify(area(rs.min_of(rs.Exponential(a), rs.Exponential(b)), rs.Exponential(c)).expr) == (
         a + b

@@ -26,7 +26,7 @@ from rocsym.algebra.cases import (
     note,
     unrecorded,
 )
-from rocsym.algebra.sums import size
+from rocsym.algebra.sums import addends, size
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
 from rocsym.distributions.lattice import PoissonMasses
@@ -176,11 +176,10 @@ class AtomPath(Path):
             for other_weight, other_law in self.cases.densities if not known_equal(reach, 0) else ():
                 smooth = density_path(law, other_law, Order.HIGHER if self.upper else Order.LOWER)
                 with unrecorded():
-                    area += (
-                        weight
-                        * other_weight
-                        * smooth.area(sp.S.Zero, safe.hold_awkward(reach / weight), method)
-                    )
+                    part = smooth.area(sp.S.Zero, safe.hold_awkward(reach / weight), method)
+                # The density of a censored law is divided by its weight, which cancels term by term.
+                terms = addends(part) if part.has(weight) and not weight.is_Rational else [part]
+                area += sp.Add(*(weight * other_weight * term for term in terms))
         return area
 
     def is_concave(self) -> bool:
