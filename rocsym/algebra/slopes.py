@@ -134,7 +134,7 @@ def _of_function(function: sp.Expr, rates: Rates) -> sp.Expr:
         and _moves(function.args[0], rates)
         and known(function.args[0] - 1, POSITIVE)
     ):
-        n, (order, first, *_) = variable_for(function, "n"), (*function.args, 1)
+        n, order, first = variable_for(function, "n"), function.args[0], sp.Mul(*function.args[1:])
         return slope(Sum(Summand((n + first - 1) ** -order, sp.oo, sp.oo, 1), (n, 1, sp.oo)), rates)
     # A large shape is held, since the derivative has its gamma function.
     held = safe.hold_awkward(function) if isinstance(function, SpecialFunction) else function

@@ -5,6 +5,7 @@ where the series of one term diverges, since T(a) - T(a + 1) is the term at a (G
 Mathematics, 2.6).
 """
 
+from collections.abc import Callable
 from itertools import permutations
 
 import sympy as sp
@@ -18,7 +19,7 @@ from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
 
 MOST_WRITTEN_OUT = 24
 _MOST_DEGREE = 6
-_IN_GAMMAS = {
+_IN_GAMMAS: dict[type, Callable[..., tuple[tuple[sp.Expr, int], ...]]] = {
     sp.factorial: lambda n: ((n + 1, 1),),
     sp.gamma: lambda z: ((z, 1),),
     sp.binomial: lambda n, j: ((n + 1, 1), (j + 1, -1), (n - j + 1, -1)),

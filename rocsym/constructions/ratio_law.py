@@ -187,17 +187,12 @@ class RatioOfAtoms(RatioLaw):
         # Where one law ends before the other, the ratio is 0 or ∞ from there on, and so reaches its limit.
         ends_differ = len({run.high for law in ranked.laws for run in law.runs}) > 1
         value = ranked.ratio_at
-        mapped = tuple(
-            MappedLattice(
-                half.run,
-                lambda k, way=half.trend: value(way * k),
-                half.trend * ranked.trend,
-                value(half.limit),
-                ends_differ and half.trend > 0,
-            )
-            for run in ranks.runs
-            for half in MappedLattice.of(run)
-        )
+
+        def of_half(half: MappedLattice) -> MappedLattice:
+            trend, reaches = half.trend * ranked.trend, ends_differ and half.trend > 0
+            return MappedLattice(half.run, lambda k: value(half.value(k)), trend, value(half.limit), reaches)
+
+        mapped = tuple(of_half(half) for run in ranks.runs for half in MappedLattice.of(run))
         return Parts(gathered((value(rank), mass) for rank, mass in ranks.atoms), mapped=mapped)
 
     def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:

@@ -82,7 +82,7 @@ class TypedMasses(Distribution):
                 for run in sign_runs(formula, X, low, high)
                 for cell in between_zeros(formula, X, run.low, run.high)
             ]
-            found += [(Run(*map(safe.release, run[:2]), run.sign), formula) for run in runs]
+            found += [(Run(safe.release(run.low), safe.release(run.high), run.sign), formula) for run in runs]
         return found
 
     def _places(self) -> tuple[list[sp.Expr], list[Part]]:

@@ -71,12 +71,15 @@ class Remainder:
         return self._far_out.is_finite()
 
     @cached_property
-    def _derivatives(self) -> list[Node | None]:
-        """Higher ones are long, and pay only for many digits."""
-        found = [self._outward]
-        for _ in range(4 if ctx.prec <= _USUAL_BITS else 8):
-            found.append(found[-1] and self._slopes(found[-1]))
-        return found
+    def _derivatives(self) -> list[Node]:
+        """From the term itself on, or none if one is not known. Higher ones pay only for many digits."""
+        found, latest = [], self._outward
+        while latest is not None:
+            found.append(latest)
+            if len(found) > (4 if ctx.prec <= _USUAL_BITS else 8):
+                return found
+            latest = self._slopes(latest)
+        return []
 
     def _weight(self, order: int) -> arb:
         return arb.bernoulli(order) / arb.fac_ui(order)
@@ -85,10 +88,10 @@ class Remainder:
         """How far `by_integral` may be off. It is infinite unless the terms are smooth, and fall like a power."""
         if distance < _NEAREST_INTEGRAL or not _LEAST_OF_A_POWER < self._far_out < ABOVE_ALL:
             return ABOVE_ALL
-        term, *_, last = derivatives = self._derivatives
-        if not Envelopes(self._slopes, arb(distance), rough=True).is_continuous(term):
+        derivatives, far = self._derivatives, Envelopes(self._slopes, arb(distance), rough=True)
+        if not derivatives or not far.is_continuous(derivatives[0]):
             return ABOVE_ALL
-        error = abs(self._area(last, distance) * self._weight(len(derivatives) - 1)).upper()
+        error = abs(self._area(derivatives[-1], distance) * self._weight(len(derivatives) - 1)).upper()
         if error.is_finite() and (distance > _FAR or ctx.prec > _MOST_BITS):
             raise PrecisionError("the terms of this sum fall too slowly for so many digits")
         return error if error.is_finite() else ABOVE_ALL

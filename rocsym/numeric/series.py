@@ -74,13 +74,13 @@ def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Ba
     )
     term = translation({symbol: index, **stand_ins})(summand.args[0])
     running = {part: (values[part], gains[part]) for part in stand_ins.values() if part in term.variables}
-    ends = [None if end.is_infinite else translation({})(end) for end in (low, high)]
+    limits = [None if end.is_infinite else translation({})(end) for end in (low, high)]
     bounds = [
         None if given == sp.oo else node
         for given, node in zip(summand.args[1:], (below, above), strict=False)
     ]
-    whole = _Series(index, term, running, bounds, centre, ends, isinstance(summand, RoughSummand))
-    nodes = (term, below, above, centre, *rest, *filter(None, ends))
+    whole = _Series(index, term, running, bounds, centre, limits, isinstance(summand, RoughSummand))
+    nodes = (term, below, above, centre, *rest, *filter(None, limits))
     parameters = tuple(frozenset().union(*(node.variables for node in nodes)) - {index, *stand_ins.values()})
     if not parameters and not any(bounds):
         return make(SERIES, (), partial(_remembered, whole, _proved_balls(expr)))
@@ -237,7 +237,7 @@ class _Series:
 
     def __call__(self) -> arb:
         self.spent = 0
-        wholes = [end and constant(end).unique_fmpz() for end in self.ends]
+        wholes = [None if end is None else constant(end).unique_fmpz() for end in self.ends]
         if wholes.count(None) > self.ends.count(None):
             return NAN
         low, high = (

@@ -8,8 +8,9 @@ of any function are.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import combinations, groupby, pairwise
+from math import lcm
 from typing import NamedTuple
 
 import sympy as sp
@@ -18,7 +19,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, between, decline, is_at_most, is_below, is_positive, sign
 from rocsym.algebra.powers import merge_powers, split_log
 from rocsym.algebra.rational import factored
-from rocsym.calculus.monotone import runs_by_slope, sign_runs
+from rocsym.calculus.monotone import sign_runs
 from rocsym.distributions.lattice import Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, gathered
 from rocsym.errors import ParameterError
@@ -31,6 +32,7 @@ _MOST_SCANNED = 400_000
 """Whole numbers times pairs of components."""
 _MOST_COMPONENTS = 12
 _MOST_UNSURE = 50
+_MOST_ROOT = 10
 _BITS = 128
 _PLAIN = (sp.exp, sp.log, sp.gamma, sp.factorial, sp.binomial, sp.beta, sp.RisingFactorial)
 """The functions in masses whose steps are followed."""
@@ -49,8 +51,13 @@ def step_factor(controls: Lattice, cases: Lattice) -> sp.Expr:
 def step_gain(controls: Lattice, cases: Lattice) -> sp.Expr:
     """A function of `K` with the sign of L(k + 1) - L(k). In Katz's class it is a polynomial of degree 2 at most."""
     if not (controls.katz and cases.katz):
-        if (factor := step_factor(controls, cases)).is_rational_function(K) and factor.has(K):
-            return factored(factor - 1)
+        factor = step_factor(controls, cases)
+        # A power that clears the roots is above 1 where the factor is, and its terms do not cancel far out.
+        powers = [each.as_base_exp() for each in sp.Mul.make_args(factor)]
+        times = lcm(*(power.q for base, power in powers if power.is_Rational and base.has(K)))
+        cleared = sp.Mul(*(safe.power(base, power * times) for base, power in powers))
+        if times <= _MOST_ROOT and cleared.is_rational_function(K) and cleared.has(K):
+            return factored(cleared - 1)
         with between(K, controls.low, controls.high):
             return sp.expand_mul(split_log(factor))
     first, second = (
@@ -71,10 +78,7 @@ def never_negative(gain: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:
         return sign(_at(gain, low)) >= 0
     if low != -sp.oo and gain.is_polynomial(K) and not gain.diff(K, 2).has(K):
         return _is_never_negative(gain, low, high)
-    # The slope of a sum of logarithms is rational, and far out the logarithms themselves cancel.
-    rules = partial(sign_runs, by_intervals=False), runs_by_slope, sign_runs
-    runs = next(filter(None, (attempt(rule, gain, K, low, high) for rule in rules)), None)
-    return all(run.sign >= 0 for run in runs or decline(_NO_TURNS))
+    return all(run.sign >= 0 for run in attempt(sign_runs, gain, K, low, high) or decline(_NO_TURNS))
 
 
 def _is_never_negative(quadratic: sp.Expr, low: sp.Expr, high: sp.Expr) -> bool:

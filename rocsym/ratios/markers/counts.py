@@ -163,7 +163,7 @@ def as_one_count(pairs: Sequence[MarkerLaws]) -> MarkerLaws | None:
             or first.low != second.low
         ):
             return None
-        growths.append((*first.counts.growth, *second.counts.growth))
+        growths.append((*first.require_katz().growth, *second.require_katz().growth))
     a0, b0, a1, b1 = growths[0]
     # Each event multiplies the ratio by (α₁ + β₁j)/(α₀ + β₀j), which must be one number for all markers and all j.
     if not all(
