@@ -81,7 +81,7 @@ def curve_of(controls: "Law", cases: "Law", lr: bool, direction: Direction | Non
 
     if lr:
         return rocsym.lr_roc(controls, cases)
-    if controls.markers > 1:
+    if controls.markers != 1:
         raise ParameterError(
             "a threshold needs a single marker; for several, add --lr, which combines them best"
         )

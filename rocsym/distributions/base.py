@@ -41,6 +41,9 @@ if TYPE_CHECKING:
 
 _ANY_POINT = dummy("y", "any point")
 
+Course = tuple[int, sp.Expr, sp.Expr]
+"""Whether a function rises (1) or falls (-1), and its limits at -∞ and at ∞."""
+
 
 def read_probability(value: object, name: str) -> tuple[sp.Expr, Conditions]:
     """A value in [0, 1], and the conditions that keep it there."""
@@ -313,6 +316,11 @@ class Continuous(Distribution):
     def is_averaged(self) -> bool:
         """Whether the density is, or holds, a convolution or a mean over a prior."""
         return self.as_compound() is not None
+
+    @staticmethod
+    def ratio_course(controls: "Continuous", cases: "Continuous") -> Course | None:
+        """If a theorem on laws of this kind shows that a pair's log ratio is strictly monotone on the whole line."""
+        return None
 
     def pieces_with_tails(self) -> list[Piece]:
         """The pieces with their distribution functions, for a law that has to work those out."""

@@ -17,6 +17,7 @@ from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.base import Distribution, Law
 from rocsym.distributions.families.real_line import Normal
+from rocsym.distributions.family import Domain
 from rocsym.distributions.joint_matrices import Matrix, Vector, inverse_form, linked_groups, part, pivots
 from rocsym.errors import ParameterError
 from rocsym.result import Recipe, Result, derive, read_argument
@@ -30,6 +31,7 @@ ROUNDING = sp.Rational(1, 10**13)
 """The share of a variance that is put down to rounding, in a covariance that is given in floats."""
 
 _MOST_SHOWN = 6
+_COPIES = Domain("a whole number that is at least 1", POSITIVE, integer=True)
 
 
 def _listed(items: Any, name: str) -> list[Any]:
@@ -136,27 +138,38 @@ def _product(*factors: sp.Expr) -> sp.Expr:
     return prod(factors)
 
 
+Round = tuple[tuple[Any, ...], sp.Expr]
+"""Independent laws in the order of their markers, and how many times they are read in a row."""
+
+
+def width(blocks: Iterable[Law]) -> int:
+    return sum(block.markers for block in blocks)
+
+
 class Joint(Law):
     """The law of several markers."""
 
     @property
-    @abstractmethod
-    def blocks(self) -> tuple["Distribution | MultivariateNormal", ...]:
-        """The independent laws that it consists of, in the order of the markers."""
+    def rounds(self) -> tuple[Round, ...]:
+        return (((self,), sp.S.One),)
 
     @property
-    def markers(self) -> int:
-        return sum(block.markers for block in self.blocks)
+    def is_short(self) -> bool:
+        """Whether its markers may be taken one by one."""
+        return isinstance(self.markers, int) and self.markers <= MOST_MARKERS
+
+    @property
+    def blocks(self) -> tuple["Distribution | MultivariateNormal", ...]:
+        """The independent laws that it consists of, in the order of the markers."""
+        if not self.is_short:
+            raise ParameterError(
+                f"this takes the {self.markers} markers one by one, and the limit is {MOST_MARKERS}"
+            )
+        return tuple(block for blocks, copies in self.rounds for block in blocks * copies)
 
     @abstractmethod
     def pdf(self, x: object) -> Result:
         """The density at a vector; for a discrete marker, its mass is the factor."""
-
-    def rebuilt(self, values: Values) -> Law:
-        return type(self)(*substituted(self._key, values))
-
-    def __getnewargs__(self) -> tuple:
-        return self._key
 
 
 class MultivariateNormal(Joint):
@@ -188,9 +201,11 @@ class MultivariateNormal(Joint):
     def markers(self) -> int:
         return len(self.mean)
 
-    @property
-    def blocks(self) -> tuple["MultivariateNormal"]:
-        return (self,)
+    def rebuilt(self, values: Values) -> Law:
+        return MultivariateNormal(*substituted(self._key, values))
+
+    def __getnewargs__(self) -> tuple:
+        return self._key
 
     def pdf(self, x: object, closed: bool = True) -> Result:
         point, conditions = read_vector(x, "x", self.markers)
@@ -217,15 +232,17 @@ def normal_log_density(mean: Vector, cov: Matrix, point: Vector) -> sp.Expr:
 
 
 class Independent(Joint):
-    """Independent markers, or independent blocks of them. A single law is returned as it is.
+    """Independent markers, or independent blocks of them, all read `copies` times over.
+
+    A single law that is read once is returned as it is.
 
     >>> import rocsym as rs
-    >>> controls, cases = (Independent(*[rs.Exponential(rate)] * 3) for rate in (3, 1))
+    >>> controls, cases = (Independent(rs.Exponential(rate), copies=3) for rate in (3, 1))
     >>> rs.auc(rs.lr_roc(controls, cases)).expr
     459/512
     """
 
-    def __new__(cls, *laws: Law) -> Any:
+    def __new__(cls, *laws: Law, copies: object = 1) -> Any:
         if not laws:
             raise ParameterError("Independent needs a law for each marker, but got none")
         for place, each in enumerate(laws, 1):
@@ -235,20 +252,45 @@ class Independent(Joint):
                     f"argument {place} of Independent must be a law, such as Normal(0, 1), "
                     f"not a {type(each).__name__}{hint}"
                 )
-        if len(laws) == 1:
+        count = _COPIES.read(copies, "copies")
+        if len(laws) == 1 and count.expr == 1:
             return laws[0]
-        if (count := sum(each.markers for each in laws)) > MOST_MARKERS:
-            raise ParameterError(f"Independent has {count} markers, and the limit is {MOST_MARKERS}")
-        blocks = tuple(
-            block for each in laws for block in (each.blocks if isinstance(each, Joint) else [each])
+        rounds = tuple(
+            own
+            for each in laws
+            for own in (each.rounds if isinstance(each, Joint) else [((each,), sp.S.One)])
         )
+        if len(rounds) == 1:
+            rounds = ((rounds[0][0], rounds[0][1] * count.expr),)
+        elif count.expr != 1:
+            rounds = ((Independent(*laws).blocks, count.expr),)
+        if (distinct := sum(width(blocks) for blocks, _ in rounds)) > MOST_MARKERS:
+            raise ParameterError(
+                f"Independent has {distinct} markers, and the limit is {MOST_MARKERS}; give repeated ones as copies"
+            )
         law = super().__new__(cls)
-        vars(law).update(_key=blocks, conditions=merged(*(block.conditions for block in blocks)))
+        vars(law).update(
+            _key=rounds, conditions=merged(*(each.conditions for each in laws), count.conditions)
+        )
         return law
 
     @property
-    def blocks(self) -> tuple[Distribution | MultivariateNormal, ...]:
+    def rounds(self) -> tuple[Round, ...]:
         return self._key
+
+    @property
+    def markers(self) -> Any:
+        """An expression, if the copies have a symbol."""
+        count = sp.Add(*(width(blocks) * copies for blocks, copies in self.rounds))
+        return int(count) if count.is_Integer else count
+
+    def rebuilt(self, values: Values) -> Law:
+        return Independent(
+            *(Independent(*blocks, copies=n) for blocks, n in substituted(self.rounds, values))
+        )
+
+    def __getnewargs__(self) -> tuple:
+        return tuple(self.rounds[0][0][:1] * 2)  # any two laws will do, since the state follows
 
     def pdf(self, x: object) -> Result:
         point, conditions = read_vector(x, "x", self.markers)
@@ -260,4 +302,13 @@ class Independent(Joint):
         return factors[0].then("independent densities multiply", _product, *factors[1:])
 
     def __repr__(self) -> str:
-        return f"Independent({', '.join(map(repr, self.blocks))})"
+        def call(blocks: Iterable[object], copies: sp.Expr) -> str:
+            return (
+                f"Independent({', '.join(map(str, blocks))}{f', copies={to_text(copies)}' * (copies != 1)})"
+            )
+
+        if len(self.rounds) == 1:
+            return call(*self.rounds[0])
+        return call(
+            (blocks[0] if copies == 1 else call(blocks, copies) for blocks, copies in self.rounds), sp.S.One
+        )

@@ -26,7 +26,7 @@ def roc(controls: Law, cases: Law, direction: str = "higher") -> Curve:
     if not isinstance(direction, str) or direction not in (Order.HIGHER, Order.LOWER):
         raise ParameterError(f'direction must be "higher" or "lower", not {direction!r}')
     pair = require_pair(controls, cases)
-    if pair[0].markers > 1:
+    if pair[0].markers != 1:
         raise ParameterError(
             "a threshold needs a single marker; for several, use lr_roc, which combines them best"
         )

@@ -99,8 +99,9 @@ def _total_information(laws: Sequence[Law], sizes: Sequence[Result], *pair: sp.S
     """One entry, over all the observations and their independent markers."""
     terms: list[Result] = []
     for law, size in zip(laws, sizes, strict=True):
-        for block in independent_blocks(law):
-            terms += [size, information(block, *pair)] if block.free_symbols.issuperset(pair) else []
+        for block, copies in independent_blocks(law):
+            count = size if copies == 1 else size * Result(copies, law.conditions)
+            terms += [count, information(block, *pair)] if block.free_symbols.issuperset(pair) else []
     return terms[0].then("informations add", _weighted_sum, *terms[1:]) if terms else Result(0)
 
 

@@ -46,9 +46,10 @@ from rocsym.symbolic.text import to_text
 _INTERIOR = "on the edge of its range, an estimate is not asymptotically normal"
 
 
-def independent_blocks(law: Law) -> tuple[Law, ...]:
-    """The laws whose informations add up to that of this one."""
-    return law.blocks if isinstance(law, Joint) else (law,)
+def independent_blocks(law: Law) -> list[tuple[Law, sp.Expr]]:
+    """The laws whose informations add up to that of this one, each with its copies."""
+    rounds = law.rounds if isinstance(law, Joint) else [((law,), sp.S.One)]
+    return [(block, copies) for blocks, copies in rounds for block in blocks]
 
 
 def information(law: Law, first: sp.Symbol, second: sp.Symbol) -> Result:

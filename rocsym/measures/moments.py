@@ -29,7 +29,7 @@ from rocsym.constructions.truncation import require_one_marker
 from rocsym.constructions.validity import Doubts, require_real, valid_where
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import as_integral, closed_or_integral
-from rocsym.distributions.joint import Joint, MultivariateNormal
+from rocsym.distributions.joint import Independent, MultivariateNormal
 from rocsym.distributions.joint_matrices import linked_groups, part, pivots
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.parts import K, MappedLattice, Parts
@@ -232,8 +232,12 @@ def _diverging(
 
 
 def _entropy(law: Law, closed: bool = True) -> Result:
-    if isinstance(law, Joint) and law.blocks != (law,):
-        first, *others = (_entropy(block, closed) for block in law.blocks)
+    if isinstance(law, Independent):
+        first, *others = (
+            _entropy(block, closed) * Result(copies, law.conditions)
+            for blocks, copies in law.rounds
+            for block in blocks
+        )
         return first.then("the entropies of independent markers add up", sp.Add, *others)
     meaning = -_E(sp.log(sp.Function("f")(sp.Symbol("X"))))
     return _derived(partial(_entropy_in_a_case, law), law, Recipe(_entropy, (law,)), meaning, closed)

@@ -13,7 +13,7 @@ from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.algebra.variables import unused_name
 from rocsym.constructions.ratio_law import ordinary_ratio_law
 from rocsym.distributions.base import Continuous, Distribution, Law
-from rocsym.distributions.joint import Joint, normal_log_density, read_vector
+from rocsym.distributions.joint import Joint, normal_log_density, read_vector, width
 from rocsym.distributions.sample import MOST_PIECES, Listed, looked_up
 from rocsym.errors import ConditionError
 from rocsym.groups import Group
@@ -48,8 +48,9 @@ class LikelihoodRatio:
     @cached_property
     def ratio(self) -> Result:
         """L as a formula in the marker, wherever either law has mass."""
-        if (markers := self.laws[0].markers) == 1:
+        if not isinstance(self.laws[0], Joint):
             return self(self.variable)
+        markers = width(self.laws[0].blocks)
         # x_1, x_2 and so on, or xx_1 and so on if a parameter has such a name.
         taken = {symbol.name for symbol in self.free_symbols}
         choices = ([f"{'x' * length}_{k + 1}" for k in range(markers)] for length in count(1))
@@ -135,12 +136,14 @@ def _ratio_of_several(controls: Joint, cases: Joint, x: object, closed: bool = T
         return safe.exp(above - below)
 
     smooth = derive(
-        lambda: _multiplied(*(factor(each) for each in components(controls, cases) if not has_atoms(each))),
+        lambda: _multiplied(
+            *(factor(each) for each in components(controls.blocks, cases.blocks) if not has_atoms(each))
+        ),
         conditions,
         Recipe(_ratio_of_several, (controls, cases, point)),
         definition=_definition(*point),
     )
-    found = explore(lambda: components(controls, cases), conditions)[0].value or []
+    found = explore(lambda: components(controls.blocks, cases.blocks), conditions)[0].value or []
     apart = [
         _ratio_of_one(*each.laws, point[each.place])
         for each in found

@@ -188,7 +188,12 @@ def _looked_up(table: Rising) -> Operation:
         mantissa, exponent = map(int, point.man_exp())
         if abs(exponent) > LARGEST_EXACT_BITS:
             return NAN
-        return constant(Translation()(table.function(*table.data, mantissa * sp.S(2) ** exponent)))
+        accounts = work.current()
+        before, accounts.is_searching = accounts.is_searching, True
+        try:
+            return constant(Translation()(table.function(*table.data, mantissa * sp.S(2) ** exponent)))
+        finally:
+            accounts.is_searching = before
 
     def ball(point: arb) -> arb:
         if not point.is_finite():

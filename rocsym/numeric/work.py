@@ -31,12 +31,14 @@ class Work:
         may_estimate: whether a value without a proof is of any use to the caller.
         allowance: how many evaluations of integrands and equations it may spend.
         estimated: whether anything so far rests on an estimate.
+        is_searching: whether values serve a search for a root, which needs no digits of a small one.
     """
 
     may_estimate: bool
     allowance: int = MAX_EVALUATIONS
     estimated: bool = False
     spent: int = 0
+    is_searching: bool = False
 
     def spend(self, evaluations: int) -> None:
         before, self.spent = self.spent, self.spent + evaluations

@@ -1,6 +1,6 @@
 """Reduce several markers to one with the same law of the likelihood ratio, or else to that law itself."""
 
-from functools import partial
+from functools import cache, partial
 from math import prod
 
 import sympy as sp
@@ -11,9 +11,10 @@ from rocsym.distributions.base import Continuous, Distribution
 from rocsym.distributions.families.bounded import Uniform
 from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.invariance import without_shared_map
-from rocsym.distributions.joint import Joint
+from rocsym.distributions.joint import MOST_MARKERS, Joint
 from rocsym.distributions.parts import gathered, parts_of
 from rocsym.distributions.sample import Categorical
+from rocsym.errors import DerivationError
 from rocsym.groups import Group
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.ratios.markers.components import Normals, Single, differing
@@ -22,31 +23,61 @@ from rocsym.ratios.markers.counts import (
     MarkerLaws,
     Table,
     as_one_count,
+    as_trials,
     combined,
     counts_of,
     has_density,
     is_endless,
     table_of,
 )
-from rocsym.ratios.markers.quadratic import Correlated, Squares, collected, of_normals, of_stretches
+from rocsym.ratios.markers.quadratic import Block, Squares, collected, of_normals, of_stretches
 from rocsym.ratios.markers.summands import Marker, Quadratic, Summand, of_marker, tidy_and_hold
 from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import Stretch, ratio_stretches
 
+MOST_ROUNDS = 10_000
+"""Copies of a marker whose log ratios have no closed sum."""
+_MOST_TRIALS_LISTED = 16
+
+
+def _times(copies: sp.Expr) -> int:
+    if not copies.is_Integer or copies > MOST_ROUNDS:
+        raise DerivationError(
+            f"these log ratios have no closed sum, so their copies must be a number up to {MOST_ROUNDS:,}"
+        )
+    return int(copies)
+
+
+def _repeated(table: Table, copies: sp.Expr) -> list[Table]:
+    if len(table) > 1:
+        return [table] * _times(copies)
+    return [tuple((safe.power(ratio, copies), safe.power(mass, copies)) for ratio, mass in table)]
+
 
 def reduction(controls: Joint, cases: Joint) -> MarkerLaws | ConvolvedPath:
     found = differing(controls, cases)
-    if len(found) == 1 and isinstance(found[0], Single):
-        return found[0].laws
-    blocks = [of_normals(each) for each in found if isinstance(each, Normals)]
-    pairs = [each.laws for each in found if isinstance(each, Single)]
-    counted = [pair for pair in pairs if not has_density(pair)]
-    if counted and len(counted) == len(found) and (total := as_one_count(counted)):
-        return total
-    endless = tuple(counts_of(pair) for pair in counted if is_endless(pair))
-    tables, markers, shares = [table_of(pair) for pair in counted if not is_endless(pair)], [], []
-    for pair in pairs:
+    pairs = {each.laws: copies for each, copies in found.items() if isinstance(each, Single)}
+    count = sp.Add(*found.values())
+    if count == 1 and pairs:
+        return next(iter(pairs))
+    blocks = [
+        of_normals(each).repeated(copies) for each, copies in found.items() if isinstance(each, Normals)
+    ]
+    counted = {pair: copies for pair, copies in pairs.items() if not has_density(pair)}
+    if counted and len(counted) == len(found):
+        is_few = count.is_Integer and count <= _MOST_TRIALS_LISTED
+        if total := as_one_count(counted) or (
+            not (is_few or any(map(is_endless, counted))) and as_trials(counted)
+        ):
+            return total
+    endless, tables, markers, shares = [], [], [], []
+    for pair, copies in pairs.items():
+        if pair in counted and is_endless(pair):
+            total = as_one_count({pair: copies})
+            endless += [counts_of(total)] if total else [counts_of(pair)] * _times(copies)
+            continue
         if pair in counted:
+            tables += _repeated(table_of(pair), copies)
             continue
         with unrecorded():
             marker = of_marker(_stretches(*pair))
@@ -54,22 +85,24 @@ def reduction(controls: Joint, cases: Joint) -> MarkerLaws | ConvolvedPath:
                 attempt(of_stretches, marker.stretches) if marker.stretches and not marker.atoms else None
             )
         if squares is not None:
-            blocks.append(squares)
-            shares.append(marker.masses)
+            blocks.append(squares.repeated(copies))
+            shares.append([safe.power(mass, copies) for mass in marker.masses])
         elif marker.stretches:
-            markers.append(marker)
+            markers += [marker] * _times(copies)
         else:
-            tables.append(tuple((tidy_and_hold(safe.exp(level)), mass) for level, mass in marker.atoms))
+            tables += _repeated(
+                tuple((tidy_and_hold(safe.exp(level)), mass) for level, mass in marker.atoms), copies
+            )
     if not all(tables):
         return Uniform(0, 1), Uniform(1, 2)  # some marker tells the laws apart for certain
     finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in Group)
     quadratic = _quadratic(blocks, finite)
-    if not markers and not endless and quadratic is None:
+    if not markers and not endless and quadratic is None and len(tables) <= MOST_MARKERS:
         return _as_categories(combined(tables))
     if not (markers or tables or endless) and quadratic is not None and (named := _named(quadratic)):
         return named
-    parts = (*filter(None, [quadratic]), *markers, *map(_as_marker, tables))
-    return ConvolvedPath(parts, partial(_summed, quadratic, markers, tables), endless)
+    parts = (*filter(None, [quadratic]), *markers, *map(cache(_as_marker), tables))
+    return ConvolvedPath(parts, partial(_summed, quadratic, markers, tables), tuple(endless))
 
 
 def _stretches(controls: Distribution, cases: Distribution) -> list[Stretch]:
@@ -78,12 +111,9 @@ def _stretches(controls: Distribution, cases: Distribution) -> list[Stretch]:
     return stretches_of_parts(parts_of(controls), parts_of(cases))
 
 
-def _quadratic(blocks: list[Squares | Correlated], shares: tuple[sp.Expr, ...]) -> Quadratic | None:
+def _quadratic(blocks: list[Block], shares: tuple[sp.Expr, ...]) -> Quadratic | None:
     squares = collected([each for each in blocks if isinstance(each, Squares)])
-    kept: tuple[Squares | Correlated, ...] = (
-        *squares,
-        *(each for each in blocks if isinstance(each, Correlated)),
-    )
+    kept = (*squares, *(each for each in blocks if not isinstance(each, Squares)))
     return Quadratic(kept, shares) if kept else None
 
 

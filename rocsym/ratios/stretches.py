@@ -33,7 +33,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration.terms import multiplied_out, single, terms_of
 from rocsym.calculus.monotone import Run, runs_by_intervals, sign_runs, slope_of, trend_runs
-from rocsym.distributions.base import Continuous
+from rocsym.distributions.base import Continuous, Course
 from rocsym.distributions.pieces import Piece, segments
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS, Group
@@ -49,7 +49,8 @@ _PARTNER = dummy("y", "the other point of a level set")
 class Stretch:
     """An interval on which `level`, a function of `X`, rises (trend 1), falls (-1) or is flat (0).
 
-    `pieces` are those of the laws whose mass is being followed. `turns` are the ends that are turning points.
+    `pieces` are those of the laws whose mass is being followed. `turns` are the ends that are turning points, and
+    `limits` the levels at both ends if they are known beforehand.
     """
 
     low: sp.Expr
@@ -58,8 +59,11 @@ class Stretch:
     level: sp.Expr
     pieces: tuple[Piece, ...]
     turns: tuple[sp.Expr, ...] = ()
+    limits: tuple[sp.Expr, ...] = ()
 
     def _level_at_end(self, end: sp.Expr, side: int) -> sp.Expr:
+        if self.limits:
+            return self.limits[side < 0]
         if not self.level.has(X):
             return self.level
         with between(X, self.low, self.high):
@@ -191,11 +195,17 @@ def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.
         return sp.Add(*(term.expr for term in multiplied_out(sp.Add(*(term.expr for term in terms)), X)))
 
 
+def known_course(controls: Continuous, cases: Continuous) -> Course | None:
+    return controls.ratio_course(controls, cases) or cases.ratio_course(controls, cases)
+
+
 def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
     """The stretches of the log likelihood ratio, from left to right, with the controls' and the cases' pieces."""
     stretches, trend = [], cases.trend_against(controls) or -controls.trend_against(cases)
     for low, high, pieces in segments(controls.pieces_with_tails(), cases.pieces_with_tails()):
         level = log_ratio(pieces[0], pieces[1], low, high)
+        if course := known_course(controls, cases):
+            return [Stretch(low, high, course[0], level, tuple(pieces), limits=course[1:])]
         runs = [Run(low, high, trend)] if trend else attempt(_runs_of_mixtures, level, pieces, low, high)
         stretches += stretches_of(level, low, high, pieces, runs)
     return stretches

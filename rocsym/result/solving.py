@@ -37,6 +37,7 @@ from rocsym.calculus.limits import limit_of
 from rocsym.calculus.smooth_parts import smooth_parts
 from rocsym.calculus.trends import Trend, is_monotone
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
+from rocsym.numeric import evaluate
 from rocsym.result.assembly import Formula, by_cases, with_free_names
 from rocsym.result.limits import singular_edges
 from rocsym.symbolic.conditions import (
@@ -50,7 +51,7 @@ from rocsym.symbolic.conditions import (
     Equal,
     merged,
 )
-from rocsym.symbolic.convolved import Rising
+from rocsym.symbolic.convolved import Convolved, Rising
 from rocsym.symbolic.discrete import Lookup, Summand
 from rocsym.symbolic.implicit import Root, Solution
 from rocsym.symbolic.text import to_text
@@ -202,14 +203,20 @@ class _Problem:
 
     def _limit(self, formula: sp.Expr, end: sp.Expr, side: int) -> sp.Expr:
         move = sp.sign(end) / STEP if end.is_infinite else end + side * STEP
-        return safe.hold_awkward(tidy(limit_of(safe.replace(formula, {self.x: move}))))
+        return self._estimated(safe.hold_awkward(tidy(limit_of(safe.replace(formula, {self.x: move})))))
+
+    def _estimated(self, value: sp.Expr) -> sp.Expr:
+        """A numerical convolution has no proved sign, so a number as far from the target stands in for it."""
+        if not value.has(Convolved) or (value - self.target).free_symbols:
+            return value
+        return self.target + sp.Rational(evaluate(safe.release(value) - self.target, 2).number)
 
     def _solves(self, point: sp.Expr) -> bool:
         with suppress(Singular):
             if all(holds(condition, {self.x: point}) for condition in self.domain):
                 at = {self.symbol: point}
                 value = self._value_at(at)
-                return value is not None and is_zero(gap(resolve(self.target, at), value))
+                return value is not None and is_zero(gap(resolve(self.target, at), self._estimated(value)))
         return False
 
     def _plainly_solves(self, point: sp.Expr) -> bool:

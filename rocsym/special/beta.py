@@ -3,7 +3,7 @@
 from functools import partial
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
 from rocsym.numeric.elementary import NAN, exp, log, sigmoid, softplus
 from rocsym.numeric.functions import HALF, accurate, loggamma
@@ -21,11 +21,15 @@ from rocsym.special.kernels import log_gamma_ratio
 from rocsym.special.tails import on_unit_interval, quantile, symmetric_quantile, tail, tail_operation
 from rocsym.symbolic.terms import Routine, Term, call, where
 
+_MOST_BITS_IN_DOUBT = 500
+
 
 @accurate
 def _beta_lower(a: arb, b: arb, s: arb) -> arb:
     if is_infinite(s) or not (a > 0 and b > 0 and s.is_finite()):
         return arb(int(s > 0)) if is_infinite(s) else NAN
+    if ctx.prec > _MOST_BITS_IN_DOUBT and max(a.rad(), b.rad()) >= 0.5:
+        return NAN  # a shape that may be either of two whole numbers would take Arb minutes, for nothing
     if s.mid() > ((a + 1) / (b + 1)).log():
         return 1 - (1 / (1 + s.exp())).beta_lower(b, a, regularized=1)
     odds = s.exp()

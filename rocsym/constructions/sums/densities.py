@@ -33,7 +33,6 @@ from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import closed_or_integral
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece, overlaps, window
-from rocsym.paths.definition import everywhere
 from rocsym.special.quadratic_form import (
     GeneralizedChiSquaredDensity,
     GeneralizedChiSquaredP,
@@ -42,7 +41,7 @@ from rocsym.special.quadratic_form import (
 from rocsym.summation.means import mean_over
 from rocsym.symbolic.conditions import Conditions
 
-_FIRST, _SECOND = dummy("y", "the first of two readings"), dummy("z", "the second of two readings")
+_FIRST = dummy("y", "the first of two readings")
 _SHIFT = dummy("t", "a reading that is given")
 
 
@@ -73,6 +72,19 @@ def difficulty(law: Continuous) -> int:
     if any(piece.density.has(sp.Integral, sp.Sum) for piece in pieces):
         return 3
     return 1 if (pieces[0].low, pieces[0].high) == (-sp.oo, sp.oo) else 2
+
+
+def _integral(integrand: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """Polynomials, as for many uniform laws, are far quicker without the rules."""
+    plain = safe.release(sp.Tuple(integrand, low, high))
+    if all(
+        each.is_polynomial(X, _FIRST) and each.is_finite is not False for each in plain
+    ) and not plain.atoms(sp.Function):
+        primitive = sp.Poly(plain[0], _FIRST, X).integrate(_FIRST)
+        upper, lower = (primitive.compose(sp.Poly(end, _FIRST, X)) for end in plain[:0:-1])
+        return (upper - lower).as_expr()
+    with unrecorded():
+        return closed_or_integral(integrand, _FIRST, low, high)
 
 
 def _collected(expr: sp.Expr) -> sp.Expr:
@@ -112,11 +124,8 @@ class TwoDensities(Within, Integrated):
                     continue
                 if partner.density == 0:
                     total += inner * piece.mass(*ends)
-                    continue
-                with unrecorded():
-                    total += closed_or_integral(
-                        safe.replace(piece.density, {X: _FIRST}) * inner, _FIRST, *ends
-                    )
+                else:
+                    total += _integral(safe.replace(piece.density, {X: _FIRST}) * inner, *ends)
         require_shallow("this sum", total)
         return _collected(total)
 
@@ -174,21 +183,21 @@ class CountAndDensity(Within):
             decline("the noise is too narrow to fill the gaps between the values of a long count")
         last = count.limit if count.run.high == sp.oo else count.value(count.run.high)
         low, high = (first, last)[:: count.trend]
-        density, cdf, sf = (
-            mean_over(
-                Parts(mapped=(count,)),
-                safe.replace(everywhere(function, _SECOND), {_SECOND: X - _FIRST}),
-                _FIRST,
-                False,
-                most,
+        stretches = overlaps(self.noise.pieces_with_tails(), -sp.oo, sp.oo)
+
+        def mean(name: str) -> sp.Expr:
+            cases = [(getattr(piece, name), sp.Lt(X, top, evaluate=False)) for _, top, piece in stretches]
+            function = (
+                sp.Piecewise(*cases[:-1], (cases[-1][0], True), evaluate=False) if cases[1:] else cases[0][0]
             )
-            for function, most in (
-                (self.noise.density_at, None),
-                (self.noise.cdf_at, sp.S.One),
-                (self.noise.sf_at, sp.S.One),
+            function = safe.replace(function, {X: X - _FIRST})
+            return mean_over(
+                Parts(mapped=(count,)), function, _FIRST, False, None if name == "density" else sp.S.One
             )
-        )
-        return [Piece(safe.absorbed(low + own[0].low), safe.absorbed(high + own[-1].high), density, cdf, sf)]
+
+        low, high = safe.absorbed(low + own[0].low), safe.absorbed(high + own[-1].high)
+        with between(X, low, high):
+            return [Piece(low, high, *map(mean, ("density", "cdf", "sf")))]
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         parts, masses = Parts(mapped=(self.count,)), [*masses, sp.S.Half]

@@ -2,29 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from rocsym.algebra.cases import note, only_case, remembered, unrecorded
+from rocsym.algebra.cases import Declined, is_positive, known_equal, note, only_case, remembered, unrecorded
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.algebra.variables import X
 from rocsym.constructions.depth import shallow
 from rocsym.constructions.mixture import MixedDensity
+from rocsym.constructions.ratio_law import ratio_law
 from rocsym.constructions.sums.convolution import total
 from rocsym.distributions.affine import Affine
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Continuous, Course, Distribution, Law
 from rocsym.distributions.families.discrete import COUNT
 from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint import Joint, MultivariateNormal, read_vector
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece
-from rocsym.errors import ParameterError
-from rocsym.pairs import require_law
+from rocsym.distributions.sample import Sample
+from rocsym.errors import DerivationError, ParameterError
+from rocsym.groups import Group
+from rocsym.pairs import pair_of, require_law
+from rocsym.paths.base import Order
+from rocsym.ratios.markers.components import normal_moments
+from rocsym.ratios.stretches import log_of_ratio
 from rocsym.result.recipe import substituted
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
 from rocsym.symbolic.text import to_text
@@ -117,6 +124,48 @@ class SummedDensity(Continuous, Summed):
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         return self._density.landmarks(masses)
 
+    @staticmethod
+    @remembered
+    def ratio_course(controls: Continuous, cases: Continuous) -> Course | None:
+        """The same normal noise leaves a monotone ratio monotone, and makes it strictly so, with the same range.
+
+        The normal kernel is strictly totally positive (Karlin, Total Positivity, 1968, chapter 1).
+        """
+        (first, noise), (second, other_noise) = map(_without_normal_noise, (controls, cases))
+        if not known_equal(noise, other_noise) or not is_positive(noise):
+            return None
+        with unrecorded(), suppress(Declined, DerivationError, ParameterError):
+            if any(value.is_infinite for law in (first, second) for value in _extreme_atoms(law.parts())):
+                return None
+            rises, falls = (
+                pair_of(first, second).path(order).is_concave() for order in (Order.HIGHER, Order.LOWER)
+            )
+            if rises != falls:
+                # The least ratio is seen under the controls, and the greatest under the cases.
+                low, high = (
+                    log_of_ratio(ratio_law(first, second, group).quantile_at(sp.S(int(group))))
+                    for group in Group
+                )
+                return (1, low, high) if rises else (-1, high, low)
+        return None
+
+
+def _extreme_atoms(parts: Parts) -> list[sp.Expr]:
+    return [value for value, _ in (*parts.atoms[:1], *parts.atoms[-1:])]
+
+
+def _without_normal_noise(law: Continuous) -> tuple[Distribution, sp.Expr]:
+    """A law that gives this one once normal noise of mean 0 is added, and the variance of that noise."""
+    whole = _summed([(law, sp.S.One, sp.S.One)], (), law.conditions)
+    terms, shift, variance = [], whole.shift, sp.S.Zero
+    for each, scale, copies in whole.terms:
+        if moments := normal_moments(each):
+            shift, variance = shift + copies * scale * moments[0], variance + copies * scale**2 * moments[1]
+        else:
+            terms.append((each, scale, copies))
+    terms.append((Sample([0]) + shift, sp.S.One, sp.S.One))
+    return _summed(terms, (tuple(each for each, _, _ in terms), sp.S.One), law.conditions), variance
+
 
 def _opened(law: Distribution, scale: sp.Expr, copies: sp.Expr) -> Iterator[Term | sp.Expr]:
     """The terms and the shifts of nested sums and affine images, so that like readings pool wherever they stand."""
@@ -128,7 +177,7 @@ def _opened(law: Distribution, scale: sp.Expr, copies: sp.Expr) -> Iterator[Term
         yield law, scale, copies
 
 
-def _summed(terms: Sequence[Term], call: tuple, conditions: Conditions) -> Distribution:
+def _summed(terms: Sequence[Term], call: tuple, conditions: Conditions) -> Summed:
     copies: Counter = Counter()
     shift, facts = sp.S.Zero, Facts().given(conditions)
     for item in (each for term in terms for each in _opened(*term)):
@@ -141,7 +190,7 @@ def _summed(terms: Sequence[Term], call: tuple, conditions: Conditions) -> Distr
         not law.has_atoms and not any(may_meet(Condition(each, ZERO), facts) for each in numbers)
         for law, *numbers in opened
     )
-    return shallow((SummedDensity if is_smooth else Summed)(opened, shift, call, conditions))
+    return (SummedDensity if is_smooth else Summed)(opened, shift, call, conditions)
 
 
 def sum_of(*laws: Law, copies: object = 1) -> Distribution:
@@ -160,7 +209,9 @@ def sum_of(*laws: Law, copies: object = 1) -> Distribution:
         if not isinstance(require_law(law, f"argument {place} of sum_of"), Distribution):
             raise ParameterError(f"sum_of needs laws of one marker; for a score of {law}, use projected")
         terms.append((law, sp.S.One, count.expr))
-    return _summed(terms, (laws, count.expr), merged(count.conditions, *(law.conditions for law in laws)))
+    return shallow(
+        _summed(terms, (laws, count.expr), merged(count.conditions, *(law.conditions for law in laws)))
+    )
 
 
 def projected(markers: Law, weights: object) -> Distribution:
@@ -182,4 +233,4 @@ def projected(markers: Law, weights: object) -> Distribution:
             score = Normal(own.dot(block.mean), sp.sqrt(variance))
             terms.append((score, sp.S.One, sp.S.One))
             conditions = merged(conditions, [Condition(variance, POSITIVE)])
-    return _summed(terms, (markers, vector), merged(markers.conditions, conditions))
+    return shallow(_summed(terms, (markers, vector), merged(markers.conditions, conditions)))

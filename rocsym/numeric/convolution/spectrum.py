@@ -24,6 +24,7 @@ Estimate = tuple[float, float]
 """A value, and what its error may be for other reasons than too few coefficients."""
 
 NOISE = 3e-14
+_NEGLIGIBLE = 1e-23
 _FARTHEST_LEVEL = 32.0
 _TAYLOR_TERMS = 17  # (π/4)^17/17! is below a float's rounding
 
@@ -67,9 +68,11 @@ class Spectrum:
         self.of_alarms = self.smoothed * (0.5 + 1j * self.frequencies)
         self.of_misses = self.smoothed * (0.5 - 1j * self.frequencies)
         self.of_density = self.smoothed * (0.25 + self.frequencies**2)
+        # Of a sum of many terms, few coefficients matter.
+        self.kept = np.flatnonzero(np.abs(self.of_density) > _NEGLIGIBLE * np.abs(self.of_density[0]))
 
     def _at(self, coefficients: Waves, level: float) -> float:
-        return float(np.sum(coefficients * np.exp(1j * level * self.frequencies)).real)
+        return float(np.sum(coefficients[self.kept] * np.exp(1j * level * self.frequencies[self.kept])).real)
 
     def _on_grid(self, coefficients: Waves) -> Floats:
         """Over one period, from level 0."""

@@ -15,10 +15,11 @@ from rocsym.errors import DerivationError
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import FPR, TPR, Integrand
-from rocsym.paths.log_ratio.enumeration import Listed, enumerated, tied
+from rocsym.paths.log_ratio.enumeration import Listed, enumerated, has_few_powers, tied
 from rocsym.paths.log_ratio.estimates import estimated
 from rocsym.paths.log_ratio.formula import LEVEL, Band, LogRatioPath, perfect_value
 from rocsym.paths.log_ratio.sources import ERROR_RATES, LEVELS, Query, Source, source_of
+from rocsym.ratios.markers.convolution import MOST_BREAKS
 from rocsym.ratios.markers.counts import Counts
 from rocsym.ratios.markers.summands import Marker, Masses, Quadratic, Summand
 from rocsym.special import BetaI
@@ -27,6 +28,7 @@ from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.implicit import Root
 
 _MOST_LISTED_COUNTS = 4
+_MOST_CONVOLVED_BY_RULES = 8
 _RULE = "a numerical convolution of the log ratios"
 _PAST_THE_LIMIT = (
     "this is past the limit for these markers, whose ratio's law is only a numerical convolution; "
@@ -95,7 +97,7 @@ class ConvolvedPath(LogRatioPath):
         return (
             bool(self.counts)
             or self._has_no_closed_convolution
-            or sum(map(_ratio_has_no_inverse, self._markers)) > 1
+            or sum(self.distinct[each] for each in self._markers if _ratio_has_no_inverse(each)) > 1
         )
 
     @property
@@ -111,11 +113,13 @@ class ConvolvedPath(LogRatioPath):
 
     @property
     def _markers(self) -> list[Marker]:
-        return [each for each in self.components if isinstance(each, Marker)]
+        return [each for each in self.distinct if isinstance(each, Marker)]
 
     @cached_property
     def _has_no_closed_convolution(self) -> bool:
         spread = [each for each in self.components if not isinstance(each, Marker) or each.stretches]
+        if len(self.components) > MOST_BREAKS or len(spread) > _MOST_CONVOLVED_BY_RULES:
+            return True
         return len(spread) > 1 and self._a_ratio_has_no_inverse
 
     @cached_property
@@ -133,7 +137,7 @@ class ConvolvedPath(LogRatioPath):
     @property
     def _method(self) -> tuple[Callable[..., arb], tuple]:
         assert self._source is not None
-        if self._is_discrete and len(self.counts) <= _MOST_LISTED_COUNTS:
+        if self._is_discrete and len(self.counts) <= _MOST_LISTED_COUNTS and has_few_powers(self._listed):
             return enumerated, (self._listed, sp.Tuple(*self.masses))
         return estimated, self._source
 
@@ -180,7 +184,7 @@ class ConvolvedPath(LogRatioPath):
     def ends(self) -> tuple[sp.Expr, sp.Expr]:
         if self.counts:
             return super().ends
-        least, most = (sp.Add(*ends) for ends in zip(*(each.ends for each in self.components), strict=True))
+        least, most = (sp.Add(*(n * each.ends[side] for each, n in self.distinct.items())) for side in (0, 1))
         return least, most
 
     def level_below(self, group: Group, mass: sp.Expr) -> sp.Expr:
@@ -215,19 +219,29 @@ class ConvolvedPath(LogRatioPath):
                 return self.rate(group, end, end, upper)
         return self._formula(partial(super().tail, group, ratio, upper))
 
+    def _table(self, name: str, query: Query, ratio: sp.Expr) -> sp.Expr:
+        """A quantity at a ratio, which is worked out once that is a number."""
+        table = Convolved(f"{name}, by convolution", _at_ratio, *self._method, query)
+        return (
+            Lookup(table, safe.release(ratio)) if ratio.free_symbols else table.function(*table.data, ratio)
+        )
+
     def tail(self, group: Group, ratio: sp.Expr, upper: bool) -> sp.Expr:
         formula = self._tail_formula(group, ratio, upper)
         if formula is not None:
             return formula
-        table = Convolved(f"{_RATES[group]}, by convolution", _at_ratio, *self._method, ERROR_RATES[group])
-        error = (
-            Lookup(table, safe.release(ratio)) if ratio.free_symbols else table.function(*table.data, ratio)
-        )
+        error = self._table(_RATES[group], ERROR_RATES[group], ratio)
         return error if upper != (group == CASES) else 1 - error
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        if slope.free_symbols:
+        if slope.free_symbols and self._formula(lambda: self.total.ends[0]) is not None:
             return super().best(slope)
+        if slope.free_symbols:
+            gain, alarms = (
+                self._table(name, query, slope)
+                for name, query in (("gain", Query.GAIN), (_RATES[0], Query.FALSE_ALARMS))
+            )
+            return OperatingPoint(alarms, gain + slope * alarms, slope)
         tpr, fpr = self._tail_formula(CASES, slope, True), self.tail(CONTROLS, slope, True)
         # The gain is smoother in the level than either rate, so it has more digits. Written so, the rates cancel.
         tpr = self._number(Query.GAIN, safe.log(slope)) + slope * fpr if tpr is None else tpr
@@ -249,7 +263,7 @@ class ConvolvedPath(LogRatioPath):
         return super()._over_levels(body, bands, method)
 
     def _whole_area(self, method: Method) -> sp.Expr:
-        has_plain_transform = not self.counts and all(each.has_plain_transform for each in self.components)
+        has_plain_transform = not self.counts and all(each.has_plain_transform for each in self.distinct)
         if has_plain_transform or not (self.counts or self._has_no_closed_convolution):
             return super()._whole_area(method)
         return 1 - self._over_misses(lambda miss: miss**2 / 2, method)

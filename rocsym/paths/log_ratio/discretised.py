@@ -30,6 +30,7 @@ _MOST_COEFFICIENTS = 2**20  # over all the markers that need nodes
 _WIDEST_PHASE = 24  # that 32 nodes follow, from the middle of a panel to its end
 _NODES, _WEIGHTS = legendre.leggauss(32)
 _DEGREE = 24
+_ROUNDS_IN_THE_NOISE = 30  # a power of the coefficients multiplies their rounding
 
 
 class _Panel:
@@ -141,6 +142,7 @@ def _measured(source: Source, count: int, query: Query, given: tuple) -> tuple[f
     (value, doubt), (coarser, _), (coarsest, _) = (query.ask(each, *arguments) for each in spectra)
     if query not in ERROR_RATES:  # the other measures damp high frequencies once more
         revival *= doubt / NOISE / spectra[1].frequencies[-1]
+    doubt *= max(1, (len(source.markers) + len(source.counts)) / _ROUNDS_IN_THE_NOISE)
     return value, doubt + revival + max(4 * abs(value - coarser), abs(coarser - coarsest))
 
 

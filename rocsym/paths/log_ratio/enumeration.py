@@ -5,15 +5,17 @@ digits are proved.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import starmap
+from math import lcm, prod
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb, arb_poly, ctx
 
 from rocsym.algebra import safe
+from rocsym.algebra.rational import factored
 from rocsym.distributions.parts import K
 from rocsym.errors import PrecisionError
 from rocsym.groups import CASES, Group
@@ -73,6 +75,34 @@ def cells_of_counts(counts: Counts, bits: int) -> list[Cell]:
 
 def cells_of_points(points: Points) -> list[Cell]:
     return [(ball(mass), ball(mass) * ball(level).exp()) for level, mass in points]
+
+
+def _places(points: Points, copies: int) -> list[int]:
+    """A whole number for each level, such that two sums of so many levels are equal if those of the numbers are."""
+    first, second, *_ = levels = [sp.expand_log(safe.release(level), force=True) for level, _ in points]
+    steps = [factored((level - first) / (second - first)) for level in levels]
+    if all(step.is_Rational for step in steps):
+        return [int(step * lcm(*(each.q for each in steps))) for step in steps]
+    return [0, *((copies + 1) ** power for power in range(len(points) - 1))]
+
+
+def has_few_powers(listed: "Listed") -> bool:
+    """Whether the values of the repeated finite markers can be listed."""
+    repeated = ((points, n) for points, n in Counter(listed[1]).items() if n > 1 and len(points) > 1)
+    return prod(n * max(_places(points, n)) + 1 for points, n in repeated) <= MOST_COMBINATIONS
+
+
+def _cells_of_copies(points: Points, copies: int) -> list[Cell]:
+    """The masses are the coefficients of a power of the generating polynomial."""
+    cells = cells_of_points(points)
+    if copies == 1 or len(cells) == 1:
+        return [(controls**copies, cases**copies) for controls, cases in cells]
+    by_place = dict(zip(_places(points, copies), cells, strict=True))
+    if copies * max(by_place) > MOST_COMBINATIONS:
+        raise PrecisionError(f"these markers have more than {MOST_COMBINATIONS:,} combinations of values")
+    rows = [by_place.get(place, (0, 0)) for place in range(max(by_place) + 1)]
+    controls, cases = ((arb_poly(list(column)) ** copies).coeffs() for column in zip(*rows, strict=True))
+    return [cell for cell in zip(controls, cases, strict=True) if not cell[0].is_zero()]
 
 
 def _together(markers: Sequence[list[Cell]], bits: int) -> list[Cell]:
@@ -155,7 +185,13 @@ Listed = tuple[tuple[Counts, ...], tuple[Points, ...]]
 
 def listed_cells(listed: Listed, bits: int) -> list[Cell]:
     counts, tables = listed
-    return _together([*map(cells_of_points, tables), *(cells_of_counts(each, bits) for each in counts)], bits)
+    return _together(
+        [
+            *starmap(_cells_of_copies, Counter(tables).items()),
+            *(cells_of_counts(each, bits) for each in counts),
+        ],
+        bits,
+    )
 
 
 @lru_cache(maxsize=2)
@@ -183,5 +219,5 @@ def tied(listed: Listed, power: int) -> arb:
 
 def _fractions(item: tuple | sp.Expr) -> set[sp.Rational]:
     if isinstance(item, tuple):
-        return set().union(*map(_fractions, item))
+        return set().union(*map(_fractions, set(item)))
     return safe.release(sp.S(item)).atoms(sp.Rational)

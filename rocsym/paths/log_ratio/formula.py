@@ -4,6 +4,7 @@ With F and T the rates above a level x, dT = exp(x) dF. So by parts every area i
 alone, which are bounded where densities are not, and atoms need no term of their own.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -96,15 +97,23 @@ class LogRatioPath(Path):
     def total(self) -> Summand:
         return self.add_up()
 
+    @cached_property
+    def distinct(self) -> Counter[Component]:
+        """Each component once, with its copies."""
+        return Counter(self.components)
+
     @property
     def masses(self) -> Masses:
         """Each law's chance that Λ is finite."""
-        return tuple(sp.Mul(*(each.masses[group] for each in self.components)) for group in Group)
+        return tuple(
+            sp.Mul(*(safe.power(each.masses[group], n) for each, n in self.distinct.items()))
+            for group in Group
+        )
 
     @property
     def has_ties(self) -> bool:
         """Whether Λ has an atom at a finite level."""
-        return all(each.atoms for each in self.components)
+        return all(each.atoms for each in self.distinct)
 
     def rate(self, group: Group, level: sp.Expr, start: sp.Expr, upper: bool = True) -> sp.Expr:
         """A law's chance that Λ is above the level, or else that it is not, infinite values included."""
@@ -216,10 +225,14 @@ class LogRatioPath(Path):
 
     def _whole_area(self, method: Method) -> sp.Expr:
         # The transform must not oscillate, or else die away fast, as that of a law without breaks does.
-        is_damped = all(each.has_plain_transform for each in self.components) or any(
-            not each.breaks for each in self.components
+        is_damped = all(each.has_plain_transform for each in self.distinct) or any(
+            not each.breaks for each in self.distinct
         )
-        affinity = sp.Mul(*(each.affinity(_FREQUENCY) for each in self.components)) if is_damped else None
+        affinity = (
+            sp.Mul(*(each.affinity(_FREQUENCY) ** n for each, n in self.distinct.items()))
+            if is_damped
+            else None
+        )
         if affinity is not None and not self._has_closed_tails(affinity):
             body = affinity / (1 + 4 * _FREQUENCY**2)
             area = 1 - 2 * integral(body, _FREQUENCY, sp.S.Zero, sp.oo) / sp.pi

@@ -16,7 +16,7 @@ from rocsym.errors import PrecisionError
 from rocsym.groups import Group
 from rocsym.numeric import work
 from rocsym.numeric.convolution.arcs import Arcs
-from rocsym.numeric.convolution.dyadic import Grid, convolved, of_masses
+from rocsym.numeric.convolution.dyadic import Density, Grid, convolved, of_masses
 from rocsym.numeric.convolution.legendre import basis, solve
 from rocsym.paths.integrand import FPR, RATES, TPR, Integrand, in_ring
 from rocsym.paths.log_ratio.enumeration import Cell, cells_of_counts, cells_of_points
@@ -111,6 +111,14 @@ def _reach(summand: _Summand, grid: Grid) -> int:
     )
 
 
+def _power(density: Density, copies: int) -> Density:
+    """By repeated squaring."""
+    if copies == 1:
+        return density
+    half = _power(density, copies // 2)
+    return convolved(convolved(half, half), density) if copies % 2 else convolved(half, half)
+
+
 @lru_cache(maxsize=4)
 def _arcs(source: Source, grid: Grid) -> Arcs:
     """The smoothest summands go first, since they leave the fewest cells."""
@@ -125,8 +133,9 @@ def _arcs(source: Source, grid: Grid) -> Arcs:
         [*(each.weight for each in counted.elements()), *(ball(each[2]) for each in source.squares)]
     )
     grid = replace(grid, top=-max(_reach(each, grid) for each in counted))
-    densities = {each: of_masses(each.share, grid) for each in counted}
-    return Arcs(reduce(convolved, map(densities.__getitem__, counted.elements())), weight)
+    return Arcs(
+        reduce(convolved, (_power(of_masses(each.share, grid), n) for each, n in counted.items())), weight
+    )
 
 
 def _of_integrand(short: Integrand) -> tuple[Callable[..., Any], Group, arb, bool]:

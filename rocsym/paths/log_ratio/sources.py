@@ -1,5 +1,6 @@
 """Independent markers as plain formulas, from which a numerical convolution starts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
 from typing import Any, NamedTuple
@@ -75,16 +76,17 @@ def _formulas(stretch: Stretch) -> Formulas:
 
 
 def _symbols(item: tuple | sp.Expr) -> set[sp.Symbol]:
-    return set().union(*map(_symbols, item)) if isinstance(item, tuple) else sp.S(item).free_symbols
+    return set().union(*map(_symbols, set(item))) if isinstance(item, tuple) else sp.S(item).free_symbols
 
 
 def source_of(components: Sequence[Component], counts: tuple[Counts, ...]) -> Source | None:
     """The markers as plain formulas; None if a parameter is a symbol."""
+    markers = Counter(each for each in components if isinstance(each, Marker)).items()
     source = Source(
         tuple(
-            (each.points, tuple(map(_formulas, each.stretches)))
-            for each in components
-            if isinstance(each, Marker)
+            marker
+            for each, n in markers
+            for marker in [(each.points, tuple(map(_formulas, each.stretches)))] * n
         ),
         counts,
         tuple(

@@ -1,16 +1,17 @@
 """Discrete markers: finite ones are enumerated, and counts with one ratio per event add."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import sympy as sp
 
+from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, known_equal
 from rocsym.algebra.rational import factored
 from rocsym.distributions.affine import moved
 from rocsym.distributions.base import Distribution
-from rocsym.distributions.families.discrete import NegativeBinomial, Poisson
+from rocsym.distributions.families.discrete import Binomial, NegativeBinomial, Poisson
 from rocsym.distributions.parts import (
     MOST_ATOMS,
     Atom,
@@ -150,10 +151,33 @@ def combined(tables: Sequence[Table]) -> Table:
     return tuple(total.items())
 
 
-def as_one_count(pairs: Sequence[MarkerLaws]) -> MarkerLaws | None:
+def _spelt_alike(chance: sp.Expr) -> sp.Expr:
+    """1/(1 + exp(-ε)) as exp(ε)/(1 + exp(ε)), so that the ties of randomised response show."""
+    names = {each: sp.Dummy() for each in chance.atoms(sp.exp) if each.exp.could_extract_minus_sign()}
+    plain = chance.xreplace(
+        {**{1 / e: name for e, name in names.items()}, **{e: 1 / name for e, name in names.items()}}
+    )
+    return factored(plain).xreplace({name: 1 / each for each, name in names.items()})
+
+
+def as_trials(tables: Mapping[MarkerLaws, sp.Expr]) -> MarkerLaws | None:
+    """The laws of the number of high ratios, if all the markers have the same two and no other."""
+    first, *others = {table_of(pair) for pair in tables}
+    if others or len(first) != 2:
+        return None
+    masses = [[factored(mass * ratio**group) for ratio, mass in first] for group in (0, 1)]
+    if not all(known_equal(factored(sp.Add(*each)), 1) for each in masses):
+        return None
+    controls, cases = (
+        Binomial(sp.Add(*tables.values()), _spelt_alike(safe.release(high))) for _, high in masses
+    )
+    return controls, cases
+
+
+def as_one_count(pairs: Mapping[MarkerLaws, sp.Expr]) -> MarkerLaws | None:
     """The laws of the sum, if it is sufficient and stays in Katz's class."""
     growths = []
-    for pair in pairs:
+    for pair, copies in pairs.items():
         both = [parts_of(law) for law in pair]
         if any(parts.atoms or parts.densities or len(parts.runs) != 1 for parts in both):
             return None
@@ -163,7 +187,8 @@ def as_one_count(pairs: Sequence[MarkerLaws]) -> MarkerLaws | None:
             or first.low != second.low
         ):
             return None
-        growths.append((*first.require_katz().growth, *second.require_katz().growth))
+        (c0, d0), (c1, d1) = first.require_katz().growth, second.require_katz().growth
+        growths.append((copies * c0, d0, copies * c1, d1))
     a0, b0, a1, b1 = growths[0]
     # Each event multiplies the ratio by (α₁ + β₁j)/(α₀ + β₀j), which must be one number for all markers and all j.
     if not all(

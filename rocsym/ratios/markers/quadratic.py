@@ -84,6 +84,9 @@ class Squares:
     def affinity(self, t: sp.Expr) -> sp.Expr:
         return _affinity(self.w, self.df, self.v, t)
 
+    def repeated(self, copies: sp.Expr) -> "Squares":
+        return Squares(self.w, copies * self.df, copies * self.v)
+
     def as_pair(self) -> tuple[Continuous, Continuous] | None:
         """Two laws of one marker with the same law of Λ, if there are any with a name."""
         if self.w == 0:
@@ -137,6 +140,9 @@ class Correlated:
         exponent = S * (S - 1) * factored(top / bottom) + S * self.log_volumes
         transform = sp.exp(exponent / 2) / sp.sqrt(factored(volume / volume.xreplace({S: 0})))
         return safe.replace(transform.diff(S, n), {S: s})
+
+    def repeated(self, copies: sp.Expr) -> "Block":
+        return self if copies == 1 else Repeated(self, copies)
 
     def _leading(self, extra: int) -> sp.Expr:
         """The limit of s^extra times the quadratic form in δ, where that is finite."""
@@ -202,6 +208,29 @@ class Correlated:
         distance = scaled((top * mirrored(bottom) + mirrored(top) * bottom) / 2, bottom)
         exponent = -(QUARTER + t**2) * distance / scaled(bottom * mirrored(bottom), bottom)
         return sp.sqrt(safe.hold_awkward(volumes)) / sp.sqrt(widening) * sp.exp(exponent)
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """Independent copies of correlated markers. Their cumulant functions add."""
+
+    block: Correlated
+    copies: sp.Expr
+
+    def terms(self, group: Group) -> list[Term]:
+        return [(w, self.copies * df, self.copies * v) for w, df, v in self.block.terms(group)]
+
+    def shift(self, group: Group) -> sp.Expr:
+        return self.copies * self.block.shift(group)
+
+    def vertex(self) -> sp.Expr | None:
+        return (own := self.block.vertex()) and self.copies * own
+
+    def affinity(self, t: sp.Expr) -> sp.Expr:
+        return safe.power(self.block.affinity(t), safe.hold_awkward(self.copies))
+
+
+Block = Squares | Correlated | Repeated
 
 
 def of_normals(normals: Normals) -> Squares | Correlated:

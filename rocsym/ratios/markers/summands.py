@@ -28,7 +28,7 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.monotone import slope_of
 from rocsym.distributions.parts import gathered
 from rocsym.groups import CASES, CONTROLS, Group
-from rocsym.ratios.markers.quadratic import Correlated, Squares, Term
+from rocsym.ratios.markers.quadratic import Block, Term
 from rocsym.ratios.markers.transforms import closed_transform, log_modulus, spans_of
 from rocsym.ratios.stretches import Stretch
 from rocsym.special import GammaP, GammaQ, MarcumP, MarcumQ, NormalCDF
@@ -114,7 +114,7 @@ class Component(Summand):
 class Quadratic(Component):
     """A generalized chi-squared variable. `shares` are its masses."""
 
-    blocks: tuple[Squares | Correlated, ...]
+    blocks: tuple[Block, ...]
     shares: Masses
 
     @property
