@@ -67,11 +67,6 @@ def _erfc(x: arb) -> arb:
     return (-x * x).exp() * (x * x).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi()
 
 
-def _erfcx_envelope(x: Any) -> Any:
-    """It lies between 1/(x + 1) and 1/x, over √π (Abramowitz and Stegun, 7.1.13)."""
-    return x.of(1 / arb.const_sqrt_pi()) / x.hull(x + x.of(1))
-
-
 def _lowergamma_envelope(shape: Any, x: Any) -> Any:
     a = shape.range().ball()
     return x.of(arb(0).union(a.gamma()) if a > 0 else NAN)
@@ -145,17 +140,6 @@ erf = Operation(
 erfc = Operation(
     "erfc", _erfc, lambda x: -2 * exp(-(x**2)) / square_root(PI), breaks=NOWHERE, trend=-1, image=(0, 2)
 )
-erfcx: Operation = Operation(
-    "erfcx",
-    lambda x: (x * x).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi() if x > 1000 else x.erfc() * (x * x).exp(),
-    lambda x: 2 * x * erfcx(x) - 2 * square_root(PI) ** -1,
-    no_box,
-    NOWHERE,
-    trend=-1,
-    image=(0, inf),
-    envelope=_erfcx_envelope,
-)
-"""exp(x²) erfc(x)."""
 erfi = Operation("erfi", arb.erfi, lambda x: 2 * exp(x**2) / square_root(PI), breaks=NOWHERE, trend=1)
 erfinv: Operation = Operation(
     "erfinv",

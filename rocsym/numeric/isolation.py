@@ -147,7 +147,7 @@ class Isolation:
 
     def _pieces(self, chart: Chart) -> Iterator[tuple[arb, arb, int, int]]:
         """From t = 0 on: the ends of each piece, and the signs there."""
-        form = TailForm(chart.t, chart.end, TailForm.with_mills_ratio)
+        form = TailForm(chart.t, chart.end)
         function = form.split(self.tidy(form(substitute(self.function, {self.x: chart.x}))))[1]
         waiting = [(arb(0), chart.end)]
         while waiting:

@@ -26,7 +26,7 @@ from rocsym.numeric.elementary import (
     softplus,
 )
 from rocsym.numeric.envelope import Envelopes
-from rocsym.numeric.functions import PI, atan, erfc, erfcx, floor
+from rocsym.numeric.functions import PI, atan, erfc, floor
 from rocsym.numeric.graph import (
     ONE,
     PRODUCT,
@@ -35,7 +35,6 @@ from rocsym.numeric.graph import (
     Node,
     add,
     as_node,
-    expanded,
     factors,
     multiply,
     rebuild,
@@ -125,12 +124,6 @@ class TailForm:
         if op is PRODUCT:
             return self._product(node)
         return self.special(self, node) if self.special else node
-
-    def with_mills_ratio(self, node: Node) -> Node:
-        """A `special` that takes the exponential out of a normal tail, so that two of them can be compared."""
-        if node.op is not erfc or not (side := self._trend(x := node.args[0])):
-            return node
-        return exp(self(expanded(-(x**2)))) * erfcx(x * side) * side + (1 - side)
 
     def _is_positive(self, node: Node) -> Node:
         sign = Ranges(Slopes(self.variable), arb(0), self.end)(self.split(node)[1]).sign()

@@ -25,6 +25,7 @@ from rocsym.groups import Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import Integrand
 from rocsym.paths.threshold import ThresholdPath
+from rocsym.ratios.stretches import known_course
 from rocsym.special import Probability
 from rocsym.special.quadratic_form import GeneralizedChiSquaredDensity
 from rocsym.symbolic.implicit import Root, Sampled, Solution
@@ -37,13 +38,14 @@ _SLOPE = dummy("s", "of a tangent")
 _POINT = dummy("c", "where two densities cross")
 
 
-def needs_sampling(*laws: Continuous) -> bool:
+def needs_sampling(controls: Continuous, cases: Continuous) -> bool:
     """Whether these laws have numbers for parameters, and a density is past interval arithmetic.
 
     It is if the point stands under an integral sign; or in a distribution function that a convolution has left, whose
     terms cancel far out; or in a function that has no slope.
     """
-    if any(law.free_symbols for law in laws):
+    laws = controls, cases
+    if any(law.free_symbols for law in laws) or known_course(*laws):
         return False
     return any(_is_past_intervals(piece.density, law) for law in laws for piece in law.pieces())
 

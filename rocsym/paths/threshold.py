@@ -29,7 +29,6 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out, terms_of
-from rocsym.calculus.monotone import sign_runs
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.expectation import Integrator, as_integral
 from rocsym.distributions.invariance import SharedMap, centre_of_symmetry, unmapped
@@ -37,15 +36,8 @@ from rocsym.distributions.pieces import overlaps, piece_around, segments
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import Integrand
 from rocsym.paths.peaks import peaks_of
-from rocsym.ratios.stretches import (
-    Stretch,
-    known_course,
-    log_ratio,
-    never_turns_back,
-    ratio_stretches,
-    turns_back_between_ends,
-)
-from rocsym.special import NormalCDF, Probability
+from rocsym.ratios.stretches import Stretch, never_turns_back, ratio_stretches, turns_back_between_ends
+from rocsym.special import Probability
 from rocsym.symbolic.conditions import NONNEGATIVE
 from rocsym.symbolic.implicit import integral
 
@@ -125,8 +117,6 @@ class ThresholdPath(Path):
         return ratio_stretches(self.controls, self.cases)[:: -1 if self.upper else 1], self.upper
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        if self._turns_are_hard(slope):
-            return self._best_crossing(slope)
         level, inward, stretches = split_log(slope), -1 if self.upper else 1, self.arcs()[0]
         found = list(peaks_of(stretches, self.upper, level))
         peaks = [peak.point(level) for peak in found]
@@ -144,31 +134,6 @@ class ThresholdPath(Path):
                 best = peak
         side = 1 if best.threshold == stretches[::inward][0].low else -1
         return best._replace(threshold=self.shared_map(best.threshold, side))
-
-    def _turns_are_hard(self, slope: sp.Expr) -> bool:
-        """Tails in a density cancel in the slope of the ratio. Without symbols, the ratio's own sign is enough."""
-        laws = self.controls, self.cases
-        formulas = sp.Tuple(slope, *(piece.density for law in laws for piece in law.pieces()))
-        return formulas.free_symbols == {X} and formulas.has(NormalCDF) and not known_course(*laws)
-
-    def _best_crossing(self, slope: sp.Expr) -> OperatingPoint:
-        """The best of the points at which the ratio passes the slope, and of the ends of the pieces."""
-        laws, points = (self.controls, self.cases), []
-        for low, high, pieces in segments(*(law.pieces_with_tails() for law in laws)):
-            level = log_ratio(pieces[0], pieces[1], low, high)
-            runs = (
-                []
-                if level.is_infinite
-                else sign_runs(pieces[1].density - slope * pieces[0].density, X, low, high)
-            )
-            for point in (low, *(run.high for run in runs[:-1]), high):
-                fpr, tpr = (piece.tail_at(point, self.upper) for piece in pieces)
-                points.append(OperatingPoint(fpr, tpr, self.shared_map(point, 1 if point == low else -1)))
-        best, *others = points[:: -1 if self.upper else 1]
-        for point in others:
-            if is_positive(tidy(point.tpr - best.tpr - slope * (point.fpr - best.fpr))):
-                best = point
-        return best
 
     def meet_antidiagonal(self) -> sp.Expr:
         parts = segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails())
