@@ -223,12 +223,12 @@ def test_a_poisson_marker_beside_a_continuous_one(pair, tails):
 
 
 def test_many_counts_are_estimated():
-    curve = curve_of(*((rs.Poisson(0.25), rs.Poisson(0.25 * 2**step)) for step in (1, 2, 3, 1, 2)))
+    curve = curve_of(*((rs.Poisson(0.25), rs.Poisson(0.25 * 2**step)) for step in (1, 2, 3, 4, 5)))
     # The ratio doubles with each unit of Σ step · count.
     controls, cases = np.ones(1), np.ones(1)
-    for step in (1, 2, 3, 1, 2):
-        controls = np.convolve(controls, stats.poisson.pmf(np.arange(90) / step, 0.25))
-        cases = np.convolve(cases, stats.poisson.pmf(np.arange(90) / step, 0.25 * 2**step))
+    for step in (1, 2, 3, 4, 5):
+        controls = np.convolve(controls, stats.poisson.pmf(np.arange(200) / step, 0.25))
+        cases = np.convolve(cases, stats.poisson.pmf(np.arange(200) / step, 0.25 * 2**step))
     value = rs.auc(curve).evaluate(3)
     assert not value.proved
     assert float(value.number) == pytest.approx(cases @ (np.cumsum(controls) - controls / 2), abs=5e-4)
