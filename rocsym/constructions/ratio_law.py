@@ -7,6 +7,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import (
     Declined,
+    attempt,
     between,
     explore,
     is_at_most,
@@ -22,10 +23,10 @@ from rocsym.algebra.variables import X
 from rocsym.constructions.image import Image
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.joint import Joint
-from rocsym.distributions.parts import MappedLattice, Parts, gathered, parts_of
+from rocsym.distributions.parts import K, MappedLattice, Parts, gathered, parts_of
 from rocsym.distributions.pieces import Piece
 from rocsym.distributions.sample import Categorical, looked_up
-from rocsym.errors import ConditionError, DerivationError
+from rocsym.errors import ConditionError
 from rocsym.groups import Group
 from rocsym.pairs.atoms import long_polygon, without_shared_map
 from rocsym.pairs.reduction import reduction
@@ -33,7 +34,7 @@ from rocsym.paths.definition import mass_above_ratio
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.paths.polygons.ranked import TurningPolygon
 from rocsym.ratios.atoms.ranking import ranking
-from rocsym.ratios.markers.summands import Quantity, tidy_and_hold
+from rocsym.ratios.markers.summands import Quantity, atom_mass, tidy_and_hold
 from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import ONLY_LAW, Stretch
 from rocsym.symbolic.conditions import Conditions, merged
@@ -86,8 +87,7 @@ class RatioOfDensities(Image, RatioLaw):
             return super().parts()
         if not any(each.trend for each in self.stretches()):
             return flat
-        weight = tidy(1 - sp.Add(*(mass for _, mass in flat.atoms)))
-        return replace(flat, densities=((weight, _BetweenAtoms(self, flat, weight, self.conditions)),))
+        return _beside_density(flat, self)
 
     def below_at(self, point: sp.Expr) -> sp.Expr:
         return self.cdf_at(point) - self._atoms().single(safe.release(point))
@@ -105,11 +105,16 @@ class RatioOfDensities(Image, RatioLaw):
         return safe.exp(level)
 
 
+def _beside_density(atoms: Parts, whole: "RatioOfDensities | _OfLogRatio") -> Parts:
+    weight = tidy(1 - sp.Add(*(mass for _, mass in atoms.atoms)))
+    return replace(atoms, densities=((weight, _BetweenAtoms(whole, atoms, weight, whole.conditions)),))
+
+
 @dataclass(frozen=True, repr=False)
 class _BetweenAtoms(Continuous):
     """The density of a ratio that has `atoms` too, as a law of its own, within one case of a derivation."""
 
-    whole: RatioOfDensities
+    whole: "RatioOfDensities | _OfLogRatio"
     atoms: Parts
     weight: sp.Expr
     conditions: Conditions
@@ -195,6 +200,18 @@ class RatioOfAtoms(RatioLaw):
         mapped = tuple(of_half(half) for run in ranks.runs for half in MappedLattice.of(run))
         return Parts(gathered((value(rank), mass) for rank, mass in ranks.atoms), mapped=mapped)
 
+    def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:
+        own = (self.controls, self.cases)[self.group]
+        if (
+            isinstance(own, Distribution)
+            and own.parts().runs
+            and self._pair() == (self.controls.parts(), self.cases.parts())
+        ):
+            ranked = attempt(ranking, *self._pair())
+            if ranked and ranked.tail and not ranked.ratios and not any(law.atoms for law in ranked.laws):
+                return own, safe.replace(ranked.ratio_at(K), {K: X}), ranked.trend
+        return super().as_monotone_image()
+
     def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
         if not (path := long_polygon(*self._pair())):
             return super().beyond(point, upper, inclusive)
@@ -264,9 +281,19 @@ class _OfLogRatio(Continuous, RatioLaw):
         return self.path.masses[self.group] != 1 or self.path.has_ties
 
     def parts(self) -> Parts:
-        if self._has_ties:
-            raise DerivationError(f"{self} has atoms beside a convolved density; use its cdf, sf or quantile")
-        return super().parts()
+        if not self._has_ties:
+            return super().parts()
+        path, group = self.path, self.group
+        atoms = [
+            (tidy(safe.exp(level)), tidy(atom_mass(level, mass, group))) for level, mass in path.total.atoms
+        ]
+        if (outside := 1 - path.masses[group]) != 0:
+            atoms.append((sp.oo if group is Group.CASES else sp.S.Zero, safe.release(outside)))
+        return (
+            _beside_density(Parts(gathered(atoms)), self)
+            if self.pieces_between_atoms()
+            else Parts(gathered(atoms))
+        )
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if point == sp.oo or not is_at_most(sp.S.Zero, point):
@@ -291,9 +318,12 @@ class _OfLogRatio(Continuous, RatioLaw):
         return safe.exp(self.path.level_below(self.group, p))
 
     def pieces(self) -> list[Piece]:
-        path, group = self.path, self.group
         if self._has_ties:
             raise ConditionError("this ratio takes one value with positive probability, so it has no density")
+        return self.pieces_between_atoms()
+
+    def pieces_between_atoms(self) -> list[Piece]:
+        path, group = self.path, self.group
         (lowest, highest), pieces = path.total.ends, []
         for bottom, top in path.total.bands:
             low, high = (tidy_and_hold(safe.exp(end)) for end in (bottom, top))

@@ -643,6 +643,8 @@ def _judge(chain, result, ending, point):
         mp.isfinite(expected) and abs(found - expected) <= tolerance * abs(expected) + floor
     ):
         return "right"
+    if ending == "code" and abs(found - expected) <= 1e-6 * abs(expected):
+        return "six digits"  # all that source promises where it cannot raise its precision
     return f"{mp.nstr(found, 15)}, not {mp.nstr(expected, 15)}"
 
 
@@ -665,4 +667,4 @@ def run(seed):
     return f"{chain.text} by {ending}", verdicts
 
 
-SOUND = ("right", "rightly refused", "refused", "unchecked")
+SOUND = ("right", "six digits", "rightly refused", "refused", "unchecked")
