@@ -249,7 +249,7 @@ class Comparison:
 
 def _order_shares(first: Curve, second: Curve) -> Ordering:
     """Two curves of shares are their ROC curves turned about the centre, which reverses the order and the axis."""
-    curves = first, second
+    curves: tuple[Curve, ...] = first, second
     if any(isinstance(each, WithDebts) for each in curves) and not (curves := paid_alike(first, second)):
         one, other = (safe.hold_awkward(each(X).expr) for each in (first, second))
         parts = smooth_parts(one - other, X, sp.S.Zero, sp.S.One)

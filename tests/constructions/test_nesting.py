@@ -158,8 +158,7 @@ def test_the_atoms_of_a_ratio_are_ties():
     assert rs.auc(rs.roc(rs.likelihood_ratio(*coins).controls, rs.Sample([2.25]))).expr == R(7, 8)
     clipped = rs.likelihood_ratio(rs.Laplace(0, 1), rs.Laplace(1, 1)).cases  # e from 1 on
     assert clipped.strictly_below(sp.E).expr == R(1, 2)
-    with pytest.raises(DerivationError, match="atoms beside its density"):
-        rs.auc(rs.roc(clipped, rs.Sample([sp.E])))
+    assert rs.auc(rs.roc(clipped, rs.Sample([sp.E]))).expr == R(3, 4)
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_the_gini_index_of_gb2():
 
 
 @pytest.mark.parametrize(
-    ("law", "cause"), [(rs.Normal(5, 1), "negative values"), (rs.Pareto(1, 1), "finite mean")]
+    ("law", "cause"), [(rs.Normal(-5, 1), "positive mean"), (rs.Pareto(1, 1), "finite mean")]
 )
 def test_no_lorenz_curve(law, cause):
     with pytest.raises(rs.ConditionError, match=cause):
