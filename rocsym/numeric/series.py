@@ -1,4 +1,8 @@
-"""Sums over whole numbers: outward from the largest terms, until what is left is proved to be negligible."""
+"""Sums over whole numbers: outward from the largest terms, until what is left is proved to be negligible.
+
+A sum that brings no bound on what is left gets one from `remainders`. Failing that, it goes on until its latest terms
+are negligible, and its digits are estimated.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,6 +48,7 @@ _FIRST_BLOCK = 32
 _LONGEST_GAP = 4096
 """Without a bound, terms that are exactly 0 are followed so far."""
 _LONGEST_RISE = 300
+"""Costly terms without a bound are followed so far while they grow steeply."""
 _SLACK_BITS = 12
 _MOST_BITS_FOR_A_TERM = 2500
 _MOST_WRITTEN_OUT = 2000
@@ -275,8 +280,12 @@ class _Series:
             else:
                 places = range(last + 1, int(min(last + block, high)) + 1)
             total += (latest := self._long_block(places, self._tolerance(total, places)))
-            is_unbounded = (before if is_downward else after).is_guess and not self.is_rough
-            if is_unbounded and last - first > _LONGEST_RISE and abs(latest) > 1000 * size:
+            is_rising = last - first > _LONGEST_RISE and abs(latest) > 1000 * size
+            if (
+                is_rising
+                and self.bounds[1] is None
+                and any(part.op.is_costly for part in varying_parts(self.term))
+            ):
                 raise PrecisionError("the terms of this sum go on growing, so it may diverge")
             if is_downward:
                 first, before = places[0], rest_below(places[0], latest)

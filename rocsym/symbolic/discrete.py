@@ -25,8 +25,9 @@ class Summand(sp.Function):
     """`Summand(term, below, above, centre)`: the term of a `Sum`, with what it takes to bound the rest.
 
     It prints as the term. At each index, `below` and `above` bound the sums of the absolute values of all
-    earlier and all later terms. The largest terms lie near `centre`. Further arguments come in pairs: a
-    costly part of the term, and its gain from the previous index, by which it is summed instead.
+    earlier and all later terms; ∞ leaves a bound to be found from the form of the term. The largest terms lie
+    near `centre`. Further arguments come in pairs: a costly part of the term, and its gain from the previous
+    index, by which it is summed instead.
     """
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
