@@ -159,6 +159,7 @@ REDUCTIONS: dict[type, Callable[..., sp.Expr | None]] = {
     StudentQuantile: _student_quantile,
     NormalQuantile: _normal_quantile,
     sp.besselk: _bessel_k,
+    sp.expint: lambda n, z: 1 / (n - 1) if z == 0 and known(n - 1, POSITIVE) else None,
     sp.hyper: _hypergeometric,
     sp.erf: lambda z: 2 * NormalCDF(sp.sqrt(2) * z) - 1,
     sp.erfc: lambda z: 2 * NormalCDF(-sp.sqrt(2) * z),

@@ -34,7 +34,7 @@ from rocsym.algebra.piecewise import join
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy, unused_name
-from rocsym.calculus.monotone import slope_of, zeros
+from rocsym.calculus.monotone import slope_of, trend_runs, zeros
 from rocsym.constructions.depth import depth, require_shallow, shallow
 from rocsym.constructions.integrated import with_tails
 from rocsym.constructions.mixture import MOST_COMPONENTS, Mixed, MixedDensity, with_one_density
@@ -47,6 +47,7 @@ from rocsym.distributions.parts import K, Parts, parts_of, require_listable
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.pairs import require_law
+from rocsym.paths.definition import everywhere
 from rocsym.result import Result
 from rocsym.result.arguments import read_unknown
 from rocsym.result.assembly import conditions_for
@@ -56,8 +57,9 @@ from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.text import to_text
 
 ZERO, ONE = sp.S.Zero, sp.S.One
+_POINT = dummy("y", "of a law with cases")
 _WHOLE = sp.Dummy(integer=True)
-_MOVES = f"its support moves with a parameter that has over {MOST_COMPONENTS} values"
+_MOVES = f"both ends of its support, or an atom, move with a parameter that has over {MOST_COMPONENTS} values"
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,6 @@ class Band:
         """Where a point that moves with the parameter starts and stops."""
         if not point.has(self.t):
             return point, point
-        if isinstance(self.prior, Lattice):
-            decline(_MOVES)
         with between(self.t, self.low, self.high):
             return tuple(tidy(end.limit(point)) for end in ends(self.t, self.low, self.high))
 
@@ -113,8 +113,28 @@ class Band:
             return [
                 piece.weighted(weight)
                 for weight, law in self.parts.densities
-                for piece in law.pieces_with_tails()
+                for piece in self._pieces_of(law)
             ]
+
+    def _pieces_of(self, law: Continuous) -> list[Piece]:
+        """If kinks or an end move with a count, the law is one piece with cases, which stay under the sum."""
+        pieces = law.pieces_with_tails()
+        edges = sp.Tuple(*(end for piece in pieces for end in (piece.low, piece.high)))
+        if not (isinstance(self.prior, Lattice) and edges.has(self.t)):
+            return pieces
+        has_gaps = any(a.high != b.low for a, b in pairwise(pieces))
+        if has_gaps or (edges[0].has(self.t) and edges[-1].has(self.t)):
+            decline(_MOVES)
+        prior, outermost = self.prior, []
+        for end, place in ((edges[0], 0), (edges[-1], -1)):
+            far = [
+                tidy(Approach(self.t, at, side).limit(end)) for at, side in ((prior.low, 1), (prior.high, -1))
+            ]
+            if end.has(self.t) and len(trend_runs(end, self.t, self.low, self.high)) > 1:
+                decline(_MOVES)
+            outermost.append(in_order(far)[place])
+        formulas = (everywhere(each, _POINT) for each in (law.density_at, law.cdf_at, law.sf_at))
+        return [Piece(*outermost, *(safe.replace(each, {_POINT: X}) for each in formulas))]
 
     @property
     def moving_atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
@@ -374,17 +394,16 @@ class Averaged(Continuous):
         integrated = [] if is_open else with_tails(tuple(pieces))
         if integrated and not _has_open_tails(integrated):
             return integrated
-        averaged = [self._with_tails(piece, piece is pieces[0], piece is pieces[-1]) for piece in pieces]
-        require_shallow(self, *(piece.cdf for piece in averaged))
+        averaged = []
+        for piece in integrated or pieces:
+            cdf, sf = (self._mean(Band.tail, piece.low, piece.high, upper) for upper in (False, True))
+            require_shallow(self, cdf, sf)
+            if is_open:
+                below = ZERO if piece is pieces[0] else safe.replace(cdf, {X: piece.low})
+                above = ZERO if piece is pieces[-1] else safe.replace(sf, {X: piece.high})
+                piece = replace(piece, below=below, above=above)
+            averaged.append(replace(piece, cdf=cdf, sf=sf))
         return integrated if integrated and _has_open_tails(averaged) else averaged
-
-    def _with_tails(self, piece: Piece, is_first: bool, is_last: bool) -> Piece:
-        span = piece.low, piece.high
-        cdf, sf = (self._mean(Band.tail, *span, upper) for upper in (False, True))
-        left, right = ends(X, *span)
-        with between(X, *span):
-            below, above = ZERO if is_first else _at(cdf, left), ZERO if is_last else _at(sf, right)
-        return replace(piece, cdf=cdf, sf=sf, below=below, above=above)
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         if not _has_open_tails(self.pieces_with_tails()):
@@ -411,11 +430,6 @@ class Averaged(Continuous):
 
     def __repr__(self) -> str:
         return repr(self.whole)
-
-
-def _at(tail: sp.Expr, end: Approach) -> sp.Expr:
-    value = safe.replace(tail, {X: end.end})
-    return end.limit(tail) if value.has(sp.nan, sp.zoo) else value
 
 
 def _has_open_tails(pieces: list[Piece]) -> bool:

@@ -26,7 +26,7 @@ from rocsym.numeric.elementary import (
     sigmoid,
     softplus,
 )
-from rocsym.numeric.graph import NOWHERE, RATIONAL, ZERO, Node, Operation, as_node, at
+from rocsym.numeric.graph import INFINITY, NOWHERE, RATIONAL, ZERO, Node, Operation, as_node, at
 
 HALF = as_node(Fraction(1, 2))
 SPARE_BITS = 20
@@ -213,6 +213,13 @@ def _erf(x: Node) -> Node:
     return 1 - erfc(x) if x.data > 0 else erfc(-x) - 1
 
 
+def _expint(order: Node, x: Node) -> Node:
+    """At 0 the product would be taken for 0."""
+    if x is ZERO:
+        return select(is_positive(order - 1), (order - 1) ** -1, INFINITY)
+    return power(x, order - 1) * uppergamma(1 - order, x)
+
+
 TABLE: dict[Any, Callable[..., Node]] = {
     sp.exp: exp,
     sp.log: lambda x, base=None: log(x) if base is None else log(x) / log(base),
@@ -266,7 +273,7 @@ TABLE: dict[Any, Callable[..., Node]] = {
     sp.zeta: zeta,
     sp.lowergamma: lowergamma,
     sp.uppergamma: uppergamma,
-    sp.expint: lambda order, x: power(x, order - 1) * uppergamma(1 - order, x),
+    sp.expint: _expint,
     sp.Ei: exponential_integral,
     sp.besseli: besseli,
     sp.besselk: lambda order, x: exp(-x) * scaled_besselk(order, x),

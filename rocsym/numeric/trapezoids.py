@@ -99,12 +99,12 @@ def _by_trapezoids(values: _Values, low: arb, high: arb, marks: Sequence[arb]) -
     # Where the terms dip to nothing and rise again, the next node shows it.
     if not all(add_row(t + side * _FIRST_STEP) for t, side in zip(reach, (-1, 1), strict=True)):
         return None
-    step, sums = _FIRST_STEP, [sum(column) * _FIRST_STEP for column in zip(*rows, strict=True)]
+    step, sums = _FIRST_STEP, [sum(column, arb(0)) * _FIRST_STEP for column in zip(*rows, strict=True)]
     for _ in range(_HALVINGS):
         for index in range(round((reach[1] - reach[0]) / step)):
             add_row(reach[0] + (index + 0.5) * step)
         step, earlier, columns = step / 2, sums, list(zip(*rows, strict=True))
-        sums = [sum(column) * step for column in columns]
+        sums = [sum(column, arb(0)) * step for column in columns]
         errors = [goal * 4 * max(map(arb.abs_upper, column)) for column in columns]
         if not all(total.rad() < 256 * error for total, error in zip(sums, errors, strict=True)):
             return None

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
+from flint import fmpq
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import (
@@ -115,7 +116,7 @@ class Mean:
             base, power = shape.as_base_exp()
             if base == x and power.is_Integer and 0 < power <= _HIGHEST_POWER:
                 values = zip(tally.fractions(range(len(tally))), tally.counts.tolist(), strict=True)
-                exact = sum(value ** int(power) * count for value, count in values)
+                exact = sum((value ** int(power) * count for value, count in values), fmpq(0))
                 total += weight * sp.Rational(int(exact.p), int(exact.q) * int(tally.total))
             elif shape.free_symbols <= {x}:
                 for end in (0, -1):

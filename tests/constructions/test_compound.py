@@ -72,6 +72,18 @@ def test_a_mixed_prior(law, given):
     assert float(rs.compound(law, t, prior).cdf(1.5)) == approx((given(0.5) + 3 * smooth) / 4)
 
 
+def test_a_kink_that_stays_in_place():
+    law = rs.compound(rs.Laplace(0, t), t, U(1, 3))
+    assert float(law.cdf(0)) == float(law.cdf(x).subs(x=0)) == 0.5
+    assert float(rs.Result(sp.expint(3, 0))) == special.expn(3, 0)
+
+
+def test_an_end_that_moves_with_a_count():
+    counts = np.arange(1, 80)
+    expected = 0.5**counts @ np.minimum(2.5 / counts, 1)
+    assert float(rs.compound(U(0, t), t, rs.Geometric(0.5)).cdf(2.5)) == approx(expected)
+
+
 def test_the_prior_must_keep_to_the_domain():
     for law, prior in ((N(0, t), N(0, 1)), (rs.Binomial(t, 0.5), rs.Sample([1, 2.5]))):
         with pytest.raises(rs.RocsymError, match="leaves the domain"):
