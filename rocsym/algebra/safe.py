@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from rocsym.errors import PrecisionError
 from rocsym.numeric import approximate, numeric_sign
@@ -130,11 +131,18 @@ def build(model: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
         return _decided(model.func, *args)
     if isinstance(model, sp.Integral) and len(args) == 2 and len(args[1]) == 3:
         return integral(args[0], *args[1])
+    if isinstance(model, ExprCondPair | sp.Piecewise) and _has_cases_in_a_root(args):
+        return sp.Basic.__new__(model.func, *args)  # SymPy would lift them out of the root, with its variable
     if isinstance(model, Relational | sp.Piecewise | sp.Min | sp.Max | sp.Heaviside):
         return model.func(*args, evaluate=False)
     if isinstance(model, sp.And | sp.Or):
         return connect(model.func, args)
     return absorbed(model.func(*args))
+
+
+def _has_cases_in_a_root(args: Sequence[sp.Basic]) -> bool:
+    last = (arg.args[1] for arg in args) if isinstance(args[0], ExprCondPair) else args[1:]
+    return any(root.has(sp.Piecewise) for condition in last for root in condition.atoms(Root))
 
 
 def _decided(function: type[sp.Function], number: sp.Expr, modulus: sp.Expr = sp.S.One) -> sp.Expr:

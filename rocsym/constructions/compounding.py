@@ -284,6 +284,12 @@ def _parts(whole: Compound) -> Parts:
             if not is_zero(share)
         )
         return with_one_density(Parts.mixed((share, _parts(law)) for share, law in each), whole.conditions)
+    # Counts that a function has moved off the whole numbers are taken before it.
+    law, t, prior = whole.as_compound()
+    if prior.parts().mapped and (image := prior.as_monotone_image())[1] != X:
+        return _parts(
+            replace(whole, law=law.substituted({t: safe.replace(image[1], {X: t})}), symbol=t, prior=image[0])
+        )
     with unrecorded():
         atoms, bands = whole.split_prior()
         components = [(mass, whole.given(value).parts()) for value, mass in atoms]

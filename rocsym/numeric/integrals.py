@@ -40,6 +40,7 @@ INTEGRAL = Operation("integral", is_costly=True)
 CLEARANCE = 2**-10  # the share of the range, around an end, in which a regular integrand is smooth
 INCREMENT_NOISE_BITS = 14
 MOST_FORMS = 24
+_MOST_KEPT = 1000
 _NEIGHBOURS, _FLANK = 4, (2, 8, 32, 128)
 _MOST_COMPONENTS = 256
 
@@ -55,11 +56,18 @@ class Hints:
 
 
 def integral(
-    body: Node, variable: Node, low: Node, high: Node, hints: Callable[[], Hints | None] | None = None
+    body: Node,
+    variable: Node,
+    low: Node,
+    high: Node,
+    hints: Callable[[], Hints | None] | None = None,
+    proved: dict[tuple, arb] | None = None,
 ) -> Node:
     parameters = tuple(body.variables - {variable})
     return make(
-        INTEGRAL, (low, high, *parameters), Integration(body, variable, (low, high), parameters, hints)
+        INTEGRAL,
+        (low, high, *parameters),
+        Integration(body, variable, (low, high), parameters, hints, proved),
     )
 
 
@@ -72,12 +80,21 @@ class Integration:
     limits: tuple[Node, Node]
     parameters: tuple[Node, ...]
     hints: Callable[[], Hints | None] | None
+    proved: dict[tuple, arb] | None = None
+    """Earlier values, which outlive an evaluation. A search over counts asks for the same masses many times."""
     estimated_at: int = 0
     """The precision at which a proof last failed. A search for a root would pay for that failure at every step."""
 
     def __call__(self, *balls: arb) -> arb:
         if not all(ball.is_finite() or is_infinite(ball) for ball in balls):
             return NAN
+        key = (
+            ctx.prec,
+            *(ball.man_exp() if ball.is_finite() else ball > 0 for ball in balls if ball.is_exact()),
+        )
+        proved = self.proved if self.proved is not None and len(key) > len(balls) else {}
+        if key in proved:
+            return proved[key]
         # A limit that is known exactly lets 1 - x cancel exactly next to it.
         low, high = (
             leaf(ball) if node.variables else node for node, ball in zip(self.limits, balls, strict=False)
@@ -89,6 +106,8 @@ class Integration:
             value = None if has_failed else problem.prove()
             if value is None:
                 self.estimated_at = ctx.prec
+            elif len(proved) < _MOST_KEPT and not work.current().estimated:
+                proved[key] = value
             return problem.estimate() if value is None else value
 
     def at(self, point: Node, values: tuple[Node, ...]) -> Node:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import mul
 
 import sympy as sp
@@ -16,6 +16,7 @@ from rocsym.numeric.graph import (
     INFINITY,
     LARGEST_EXACT_BITS,
     ONE,
+    VARIABLE,
     ZERO,
     Node,
     Operation,
@@ -169,7 +170,15 @@ class Translation:
             landmarks = [plain(mark) for mark in made.landmarks]
             return Hints(plain(made.density), plain(made.cdf), landmarks, made.is_bounded)
 
-        return integral(inner(body), bound, self(low), self(high), hints if guide else None)
+        free = expr.free_symbols
+        is_plain = len(free) == 1 and all(self(each).op is VARIABLE for each in free)
+        kept = _proved_values(expr) if is_plain else None
+        return integral(inner(body), bound, self(low), self(high), hints if guide else None, kept)
+
+
+@lru_cache(maxsize=32)
+def _proved_values(expr: sp.Integral) -> dict[tuple, arb]:
+    return {}
 
 
 def _polynomial_root(expr: sp.CRootOf) -> Node:

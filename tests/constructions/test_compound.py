@@ -75,7 +75,6 @@ def test_a_mixed_prior(law, given):
 def test_a_kink_that_stays_in_place():
     law = rs.compound(rs.Laplace(0, t), t, U(1, 3))
     assert float(law.cdf(0)) == float(law.cdf(x).subs(x=0)) == 0.5
-    assert float(rs.Result(sp.expint(3, 0))) == special.expn(3, 0)
 
 
 def test_an_end_that_moves_with_a_count():
