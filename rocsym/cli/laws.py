@@ -20,6 +20,7 @@ from rocsym.errors import ParameterError
 BUILT = {
     "pdf": "pdf(FORMULA, LOW, HIGH)",
     "cdf": "cdf(FORMULA, LOW, HIGH)",
+    "pmf": "pmf(FORMULA, k, LOW, HIGH)",
     "from_pdf": "from_pdf(FORMULA, x, support=(LOW, HIGH))",
     "from_cdf": "from_cdf(FORMULA, x, support=(LOW, HIGH))",
     "from_pmf": "from_pmf(FORMULA, k, support=(LOW, HIGH))",

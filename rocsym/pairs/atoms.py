@@ -10,6 +10,7 @@ from flint import arb, ctx
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, about, attempt, explore, is_at_most, is_coarse, note, only_case
 from rocsym.algebra.variables import X
+from rocsym.calculus.integration.terms import linear
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT
 from rocsym.distributions.parts import Parts, parts_of, require_listable
@@ -48,7 +49,19 @@ def without_shared_map(first: Law, second: Law) -> tuple[Law, Law, sp.Expr, int]
         (one, function, trend), (other, *same) = first.as_monotone_image(), second.as_monotone_image()
         if same == [function, trend]:
             return one, other, function, trend
+        if (line := _line_to_counts(first, second)) is not None:
+            return one, (second - line[0]) / line[1], function, trend
+        if (line := _line_to_counts(second, first)) is not None:
+            return (first - line[0]) / line[1], other, *same  # type: ignore[return-value]
     return first, second, X, 1
+
+
+def _line_to_counts(spaced: Distribution, other: Distribution) -> tuple[sp.Expr, sp.Expr] | None:
+    """The line that spaces one law's counts out, if undoing it leaves the other law with no such atoms."""
+    if not spaced.parts().mapped or other.parts().mapped or other.parts().listed_if_short().runs:
+        return None
+    function = spaced.as_monotone_image()[1]
+    return None if function == X else linear(function, X)
 
 
 def long_polygon(controls: Parts, cases: Parts) -> LongPolygon | None:

@@ -178,3 +178,14 @@ def test_substitution_keeps_the_conditions_of_a_parameter(build):
     law = build(rs.Gamma(above_one, rate=b)).substituted({b: sp.S.One})
     with pytest.raises(rs.ConditionError, match="a > 1"):
         pickle.loads(pickle.dumps(law)).subs(a=0.5)
+
+
+def test_spaced_counts_against_a_density_or_a_few_values():
+    counts = np.arange(60)
+    masses, halves = stats.poisson(3).pmf(counts), rs.Poisson(3) / 2
+    assert float(rs.auc(rs.roc(halves, rs.Normal(2, 1)))) == pytest.approx(
+        masses @ stats.norm(2).sf(counts / 2)
+    )
+    few = stats.binom(4, 0.25)
+    expected = masses @ (few.cdf(counts / 2) - few.pmf(counts / 2) / 2)
+    assert float(rs.auc(rs.roc(rs.Binomial(4, 0.25), halves))) == pytest.approx(expected)

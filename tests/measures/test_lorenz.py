@@ -113,7 +113,7 @@ def test_the_mean_log_ratio_of_the_cases_is_the_divergence():
         (["derive", "Normal(2, 1)", "--lorenz"], f"{0.5 / math.pi**0.5:.6f}"),
         (["derive", "p^3", "--lorenz"], "1/2"),
         (["compare", "Exponential(1)", "p^2", "--lorenz"], "second on (0, 1)"),
-        (["derive", "-Exponential(3)", "1 - Exponential(1)*1 - 1"], "1/4"),
+        (["derive", "(-Exponential(3))", "1 - Exponential(1)*1 - 1"], "1/4"),
         (["derive", "max_of(Normal(0, 1), copies=2)", "max_of(Normal(0, 1), copies=5)"], "5/7"),
         (["derive", "sum_of(Normal(0, 1), Normal(0, 1))", "compound(Normal(m, 1), m, Normal(2, 1))"], "Φ(1)"),
         (["derive", "censored(Uniform(0, 2), 0, 1)", "truncated(Uniform(0, 2), high=1)"], "1/4"),
