@@ -58,6 +58,7 @@ from rocsym.symbolic.text import to_text
 
 ZERO, ONE = sp.S.Zero, sp.S.One
 _POINT = dummy("y", "of a law with cases")
+_MOST_SUMMED = 300
 _WHOLE = sp.Dummy(integer=True)
 _MOVES = f"both ends of its support, or an atom, move with a parameter that has over {MOST_COMPONENTS} values"
 
@@ -346,16 +347,17 @@ def _thinned(band: Band, run: Lattice) -> Parts:
 
 
 def _lattice(band: Band, run: Lattice) -> Parts:
-    """The masses are means, and so are the tails, unless sums of closed masses are plainer."""
+    """The masses are means, and so are the tails, unless the masses are closed or few, and so are summed."""
     if sp.Tuple(run.low, run.high).has(band.t):
         return _thinned(band, run)
     with _counting(run.low, run.high - 1), between(band.t, band.low, band.high):
         given = run.mass(X), run.total, run.tail(X, upper=False), run.tail(X, upper=True)
     with _counting(run.low, run.high):
         mass, total = (tidy(band.mean(each, most=ONE)) for each in given[:2])
-        tails = [band.mean(each, most=ONE) for each in given[2:]] if depth(mass, {X}) else []
+        is_summed = not depth(mass, {X}) or run.has_at_most(_MOST_SUMMED)
+        tails = [] if is_summed else [band.mean(each, most=ONE) for each in given[2:]]
     below, above = [safe.replace(tail, {X: K}) for tail in tails] or (None, None)
-    centre = safe.replace(run.centre, {band.t: band.typical}) if tails else None
+    centre = safe.replace(run.centre, {band.t: band.typical}) if depth(mass, {X}) else None
     return Parts(
         runs=(
             Lattice.of(
