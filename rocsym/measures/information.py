@@ -38,9 +38,9 @@ from rocsym.errors import ConditionError, ParameterError
 from rocsym.groups import CONTROLS
 from rocsym.pairs import guide_of_law
 from rocsym.result import Recipe, Result, derive
+from rocsym.summation.means import sum_on
 from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE, Condition, Conditions, merged
-from rocsym.symbolic.discrete import RoughSummand, Sum
 from rocsym.symbolic.text import to_text
 
 _INTERIOR = "on the edge of its range, an estimate is not asymptotically normal"
@@ -159,13 +159,8 @@ class _Entry:
         mass = sp.Add(*(run.mass(K) for run in runs))
         with between(K, span.first - sp.S.Half, span.last + sp.S.Half):
             product = sp.Mul(*(score(mass, rates) for rates in self.both))
-
-        def series(run: Lattice) -> sp.Expr:
-            bounds = (run.most_beyond(K, upper, sp.S) for upper in (False, True))
-            term = RoughSummand(run.mass(K) * product, *bounds, run.centre)
-            return Sum(term, (K, span.first, span.last))
-
-        return product and sp.Add(*map(series, runs))
+        within = filter(None, (run.within(span.first, span.last) for run in runs))
+        return product and sp.Add(*(sum_on(run, product, closed=False) for run in within))
 
     def _of_density(self, weight: sp.Expr, law: Continuous) -> sp.Expr:
         pieces = law.pieces()
