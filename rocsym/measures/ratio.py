@@ -80,6 +80,8 @@ class LikelihoodRatio:
         return typeset(self.ratio, f"L({to_latex(self.variable)})", lhs, **options)
 
     def __repr__(self) -> str:
+        if isinstance(self.laws[0], Joint) and not self.laws[0].is_short:
+            return f"likelihood_ratio({self.laws[0]}, {self.laws[1]})"
         return f"L({self.variable}) = {self.ratio}"
 
     def _repr_latex_(self) -> str:

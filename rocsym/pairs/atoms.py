@@ -91,6 +91,8 @@ class AtomPair(Pair[Distribution]):
             and (unordered := unordered_path([(self.controls, self.cases)]))
         ):
             return unordered
+        if self._densities and not any(law.atoms or law.runs for law in self._parts):
+            return self._densities.path(order)  # the atoms belong to other values of the symbols
         function, trend = without_shared_map(self.controls, self.cases)[2:]
         if order != Order.RATIO:
             return AtomPath(*self._parts, (order == Order.HIGHER) == (trend > 0), function, trend)

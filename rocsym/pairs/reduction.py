@@ -1,5 +1,6 @@
 """Reduce several markers to one with the same law of the likelihood ratio, or else to that law itself."""
 
+from collections import Counter
 from functools import cache, partial
 from math import prod
 
@@ -37,7 +38,7 @@ from rocsym.ratios.stretches import Stretch, ratio_stretches
 
 MOST_ROUNDS = 10_000
 """Copies of a marker whose log ratios have no closed sum."""
-_MOST_TRIALS_LISTED = 16
+_MOST_TRIALS_LISTED, _MOST_EXACT_COPIES = 16, 32
 
 
 def _times(copies: sp.Expr) -> int:
@@ -52,6 +53,15 @@ def _repeated(table: Table, copies: sp.Expr) -> list[Table]:
     if len(table) > 1:
         return [table] * _times(copies)
     return [tuple((safe.power(ratio, copies), safe.power(mass, copies)) for ratio, mass in table)]
+
+
+def _are_few(tables: list[Table]) -> bool:
+    """Whether to multiply them out exactly. Many copies of numbers are far quicker to list in ball arithmetic."""
+    numbers = [number for table in set(tables) for row in table for number in row]
+    if any(number.free_symbols for number in numbers):
+        return len(tables) <= MOST_MARKERS
+    most = _MOST_EXACT_COPIES if all(number.is_Rational for number in numbers) else _MOST_EXACT_COPIES // 4
+    return all(copies <= most or len(table) == 1 for table, copies in Counter(tables).items())
 
 
 def reduction(controls: Joint, cases: Joint) -> MarkerLaws | ConvolvedPath:
@@ -97,7 +107,7 @@ def reduction(controls: Joint, cases: Joint) -> MarkerLaws | ConvolvedPath:
         return Uniform(0, 1), Uniform(1, 2)  # some marker tells the laws apart for certain
     finite = tuple(prod((each[law] for each in shares), start=sp.S.One) for law in Group)
     quadratic = _quadratic(blocks, finite)
-    if not markers and not endless and quadratic is None and len(tables) <= MOST_MARKERS:
+    if not markers and not endless and quadratic is None and _are_few(tables):
         return _as_categories(combined(tables))
     if not (markers or tables or endless) and quadratic is not None and (named := _named(quadratic)):
         return named

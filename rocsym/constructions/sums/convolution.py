@@ -168,16 +168,12 @@ def _of_components(first: Parts, second: Parts) -> Parts:
     for atom, other in ((first, second), (second, first)):
         if atom.atoms:
             return moved(other, ONE, atom.atoms[0][0])
-    if first.runs and second.runs:
-        return Parts(runs=(_of_counts(*first.runs, *second.runs),))
     smooth = [law for each in (first, second) for _, law in each.densities]
     if len(smooth) == 2:
         # The integrals run over the law with ends, so that their limits do not move.
         return _of_density(TwoDensities(*sorted(smooth, key=lambda law: difficulty(law) == 1)))
     if not smooth:
-        raise DerivationError(
-            "counts with infinitely many values can be added only if both are whole numbers"
-        )
+        return _of_counts(*sorted((first, second), key=lambda law: [run.high == sp.oo for run in law.runs]))
     count = second if first.densities else first
     lattices = count.mapped or MappedLattice.of(count.runs[0])
     return Parts(
@@ -188,23 +184,45 @@ def _of_components(first: Parts, second: Parts) -> Parts:
     )
 
 
-def _of_counts(first: Lattice, second: Lattice) -> Lattice:
-    low, high = (
-        function(*ends, evaluate=False)
-        if (ends := [end for end in both if not end.is_infinite])[1:]
-        else (*ends, *both)[0]
-        for function, both in (
-            (sp.Max, (first.low, safe.absorbed(K - second.high))),
-            (sp.Min, (first.high, safe.absorbed(K - second.low))),
+def _of_counts(spaced: Parts, consecutive: Parts) -> Parts:
+    """The first count may be a whole multiple of one, if the second has values enough to fill its gaps."""
+    first = spaced.runs[0] if spaced.runs else spaced.mapped[0].run
+    value = _FIRST if spaced.runs else spaced.mapped[0].value(_FIRST)
+    start, step = value.as_independent(_FIRST, as_Add=True)[0], value.diff(_FIRST)
+    if not (consecutive.runs and start.is_Integer and step.is_Integer) or consecutive.runs[0].has_at_most(
+        abs(step) - 1
+    ):
+        raise DerivationError(
+            "of two long counts in a sum, one must take consecutive whole numbers, and the other whole ones"
         )
+    second, way = consecutive.runs[0], int(sp.sign(step))
+    least, most = (
+        -way * end if end.is_infinite else (K - start - end) / step
+        for end in (second.high, second.low)[::way]
     )
-    # No mass exceeds 1, so the first count's tails bound the rest of the sum.
-    bounds = (first.most_beyond(_FIRST, upper, lambda mass: mass) for upper in (False, True))
-    mass = Sum(
-        Summand(first.mass(_FIRST) * second.mass(K - _FIRST), *bounds, first.centre), (_FIRST, low, high)
+    if abs(step) > 1:
+        least, most = -sp.floor(-least), sp.floor(most)
+    low, high = (
+        function(own, other, evaluate=False)
+        if not (own.is_infinite or other.is_infinite)
+        else other
+        if own.is_infinite
+        else own
+        for function, own, other in ((sp.Max, first.low, least), (sp.Min, first.high, most))
     )
-    ends = (safe.absorbed(first.low + second.low), safe.absorbed(first.high + second.high))
-    return Lattice.of(mass, *ends, total=ONE, centre=first.centre + second.centre)
+    # No chance exceeds 1, so the first count's tails bound the rest of a sum.
+    bounds = [first.most_beyond(_FIRST, upper, lambda mass: mass) for upper in (False, True)]
+
+    def mean(chance: sp.Expr) -> sp.Expr:
+        return Sum(Summand(first.mass(_FIRST) * chance, *bounds, first.centre), (_FIRST, low, high))
+
+    tails = mean(second.tail(K - value, upper=False)) if second.high == sp.oo else None, None
+    reach = zip((first.low, first.high)[::way], (second.low, second.high), strict=True)
+    ends = (safe.absorbed(start + step * a + b) for a, b in reach)
+    centre = start + step * first.centre + second.centre
+    return Parts(
+        runs=(Lattice.of(mean(second.mass(K - value)), *ends, total=ONE, tails=tails, centre=centre),)
+    )
 
 
 def _of_atoms(first: Parts, second: Parts) -> Parts:
@@ -243,7 +261,7 @@ def _of_fractions(*laws: Parts) -> Parts | None:
     count = min(len(places[0]) * len(places[1]), sum(each[-1] - each[0] for each in places) + 1)
     if count > MOST_VALUES or count * sum(sum(counts).bit_length() for _, counts in columns) > MOST_BITS:
         raise DerivationError(
-            f"this sum may have {count:,} values; the limit is {MOST_VALUES:,}, with {MOST_BITS:,} bits in all weights"
+            f"this sum has too many values: the limit is {MOST_VALUES:,}, with {MOST_BITS:,} bits in all weights"
         )
     ring = fmpz_mpoly_ctx.get(("z", 1))
     one, other = (

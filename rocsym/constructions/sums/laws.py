@@ -23,10 +23,10 @@ from rocsym.distributions.base import Continuous, Course, Distribution, Law
 from rocsym.distributions.families.discrete import COUNT
 from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint import Joint, MultivariateNormal, read_vector
-from rocsym.distributions.parts import Parts
+from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.pieces import Piece
 from rocsym.distributions.sample import Sample
-from rocsym.errors import DerivationError, ParameterError
+from rocsym.errors import ConditionError, DerivationError, ParameterError
 from rocsym.groups import Group
 from rocsym.pairs import pair_of, require_law
 from rocsym.paths.base import Order
@@ -38,6 +38,8 @@ from rocsym.symbolic.text import to_text
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
+
+_MOST_PIECES_NOTED = 4
 
 Term = tuple[Distribution, sp.Expr, sp.Expr]
 """A law, the factor of each reading, and how many there are."""
@@ -72,6 +74,8 @@ class Summed(Distribution):
 
     def parts(self) -> Parts:
         if not (parts := self._total()).densities:
+            if len(parts.runs) == 1 and not parts.atoms:
+                note(f"by convolution, the mass of {self}", parts.runs[0].mass(K), sp.Function("f")(K))
             return parts
         density = SummedDensity(self.terms, self.shift, self.call, self.conditions)
         return replace(parts, densities=((parts.densities[0][0], density),))
@@ -97,15 +101,14 @@ class SummedDensity(Continuous, Summed):
 
     @property
     def _density(self) -> Continuous:
-        return self._total().densities[0][1]
+        if not (densities := self._total().densities):
+            raise ConditionError(f"{self} has no density for these parameters")
+        return densities[0][1]
 
     def _noted(self, pieces: list[Piece]) -> list[Piece]:
-        if len(pieces) == 1:
-            note(
-                f"the density of {self}, since characteristic functions multiply",
-                pieces[0].density,
-                sp.Function("f")(X),
-            )
+        for piece in pieces[:_MOST_PIECES_NOTED]:
+            where = f" from {to_text(piece.low)} to {to_text(piece.high)}" * (len(pieces) > 1)
+            note(f"by convolution, the density of {self}{where}", piece.density, sp.Function("f")(X))
         return pieces
 
     def pieces(self) -> list[Piece]:

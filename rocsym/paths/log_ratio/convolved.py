@@ -118,7 +118,7 @@ class ConvolvedPath(LogRatioPath):
     @cached_property
     def _has_no_closed_convolution(self) -> bool:
         spread = [each for each in self.components if not isinstance(each, Marker) or each.stretches]
-        if len(self.components) > MOST_BREAKS or len(spread) > _MOST_CONVOLVED_BY_RULES:
+        if not spread or len(self.components) > MOST_BREAKS or len(spread) > _MOST_CONVOLVED_BY_RULES:
             return True
         return len(spread) > 1 and self._a_ratio_has_no_inverse
 
