@@ -110,7 +110,8 @@ class Affine(Distribution):
         return _line(self.original.parts().locate(safe.release(p), upper=True, inward=False)[0], scale, shift)
 
     def rebuilt(self, values: Values) -> Distribution:
-        return _affine(*substituted((self.original, self.scale, self.shift), values), ())
+        law, scale, shift = substituted((self.original, self.scale, self.shift), values)
+        return _affine(law, scale, shift, ())
 
     def __repr__(self) -> str:
         factor = {1: "", -1: "-"}.get(self.scale, f"{_bracketed(self.scale)}*")
@@ -158,7 +159,7 @@ class AffineDensity(Continuous, Affine):
 def _affine(law: Distribution, scale: sp.Expr, shift: sp.Expr, conditions: Conditions) -> Distribution:
     conditions = merged(law.conditions, conditions)
     if isinstance(law, Affine):
-        law, scale, shift = law.original, scale * law.scale, scale * law.shift + shift
+        scale, shift, law = scale * law.scale, scale * law.shift + shift, law.original
     if (scale, shift, conditions) == (1, 0, law.conditions):
         return law
     if isinstance(law, Listed) and law.tally and scale.is_Rational and shift.is_Rational and scale != 0:

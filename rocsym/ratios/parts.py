@@ -55,6 +55,7 @@ def density_stretches(controls: Parts, cases: Parts) -> list[Stretch]:
         replace(
             stretch,
             level=stretch.level if stretch.level.is_infinite else stretch.level + offset,
+            limits=tuple(end if end.is_infinite else end + offset for end in stretch.limits),
             pieces=tuple(
                 piece.weighted(share, 1 - share) for piece, share in zip(stretch.pieces, shares, strict=True)
             ),

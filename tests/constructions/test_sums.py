@@ -171,3 +171,12 @@ def test_measurement_error(sd):
 def test_refusals(make, message):
     with pytest.raises(rs.RocsymError, match=message):
         make()
+
+
+def test_a_noisy_marker_beside_an_atom():
+    # The ratio is 4/7 at the atom. That of the densities rises from 1/8, and their weights multiply it by 4.
+    controls, cases = (
+        rs.Mixture([(atom, ZERO), (1, sum_of(Exponential(rate), Normal(0, 1)))])
+        for atom, rate in ((7, 2), (1, 0.25))
+    )
+    assert rs.likelihood_ratio(controls, cases).controls.quantile(0) == sp.Rational(1, 2)

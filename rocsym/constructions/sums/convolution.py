@@ -134,8 +134,8 @@ def _added(first: Parts, second: Parts) -> Parts:
         _require_few(len(left) * len(right))
     found = Parts.mixed((a * b, _of_components(one, other)) for a, one in left for b, other in right)
     weights: dict[Continuous, sp.Expr] = defaultdict(lambda: ZERO)
-    for weight, law in found.densities:
-        weights[law] += weight
+    for weight, density in found.densities:
+        weights[density] += weight
     _require_few(len(weights) + len(found.runs) + len(found.mapped))
     return replace(found, densities=tuple((factored(weight), law) for law, weight in weights.items()))
 

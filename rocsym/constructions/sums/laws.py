@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -62,9 +62,7 @@ class Summed(Distribution):
     def _total(self) -> Parts:
         """With its densities as one."""
         with unrecorded():
-            readings = [
-                (law.parts(), *(pieces_of(each, {}) for each in numbers)) for law, *numbers in self.terms
-            ]
+            readings = [(law.parts(), pieces_of(scale, {}), pieces_of(n, {})) for law, scale, n in self.terms]
             parts = total([*readings, (Parts.certain(pieces_of(self.shift, {})), sp.S.One, sp.S.One)])
         if len(parts.densities) < 2:
             return parts
@@ -209,7 +207,7 @@ def sum_of(*laws: Law, copies: object = 1) -> Distribution:
         raise ParameterError("sum_of needs at least one law")
     count, terms = COUNT.read(copies, "copies"), []
     for place, law in enumerate(laws, 1):
-        if not isinstance(require_law(law, f"argument {place} of sum_of"), Distribution):
+        if not isinstance(law := require_law(law, f"argument {place} of sum_of"), Distribution):
             raise ParameterError(f"sum_of needs laws of one marker; for a score of {law}, use projected")
         terms.append((law, sp.S.One, count.expr))
     return shallow(
@@ -224,7 +222,8 @@ def projected(markers: Law, weights: object) -> Distribution:
     >>> projected(rs.MultivariateNormal([0, 0], [[1, 0.5], [0.5, 1]]), [1, -1]).cdf(1)
     Φ(1)
     """
-    blocks = markers.blocks if isinstance(require_law(markers, "markers"), Joint) else (markers,)
+    markers = require_law(markers, "markers")
+    blocks: Sequence[Any] = markers.blocks if isinstance(markers, Joint) else (markers,)
     vector, conditions = read_vector(weights, "weights", markers.markers)
     terms, rest = [], list(vector)
     for block in blocks:

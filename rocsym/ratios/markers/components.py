@@ -43,7 +43,7 @@ class Normals:
         return _pencil(*self.covs, tuple(b - a for a, b in zip(*self.means, strict=True)))
 
 
-def normal_moments(law: Distribution) -> tuple[sp.Expr, sp.Expr] | None:
+def normal_moments(law: Law) -> tuple[sp.Expr, sp.Expr] | None:
     """The mean and the variance, if the log density is a parabola on the whole line."""
     if isinstance(law, Normal):
         return law.values["mean"], law.values["sd"] ** 2
