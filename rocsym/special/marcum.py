@@ -111,10 +111,16 @@ class _Marcum(Probability):
 
     @classmethod
     def graph(cls, order: Node, a: Node, b: Node) -> Node:
-        is_small = all(
-            not each.variables and constant(each) < LARGEST_SERIES_SHAPE for each in (order, a * a / 2)
+        def is_small(node: Node) -> bool:
+            return not node.variables and constant(node) < LARGEST_SERIES_SHAPE
+
+        # The length of the series goes by b, so a small b serves for an a that varies.
+        is_short = (
+            is_small(b * b / 2)
+            if a.variables
+            else is_small(a * a / 2) and (b.variables or constant(a * b) < MOST_SERIES_TERMS)
         )
-        if is_small and (b.variables or constant(a * b) < MOST_SERIES_TERMS):
+        if is_small(order) and is_short:
             return (_LOWER if cls.rising else _UPPER)(order, a**2 / 2, 2 * log(b) - log(as_node(2)))
         x = variable()
         exponent = (2 * order - 1) * log(x) - (order - 1) * log(as_node(2)) - (x**2 + a**2) / 2
