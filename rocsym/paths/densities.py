@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rocsym.algebra.cases import explore, gap, is_coarse
+from rocsym.algebra.cases import attempt, explore, gap, is_coarse
 from rocsym.algebra.facts import Facts
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.invariance import without_shared_map
@@ -10,7 +10,7 @@ from rocsym.distributions.parts import Parts
 from rocsym.paths.base import Order, Path
 from rocsym.paths.definition import DefinedPath
 from rocsym.paths.level_sets import LevelSetPath
-from rocsym.paths.sampled import SampledRatioPath, SampledThresholdPath, needs_sampling
+from rocsym.paths.sampled import ProvedOrSampledPath, SampledRatioPath, SampledThresholdPath, needs_sampling
 from rocsym.paths.threshold import ThresholdPath
 from rocsym.symbolic.conditions import REAL
 
@@ -35,7 +35,8 @@ def density_path(controls: Continuous, cases: Continuous, order: Order) -> Path:
     first, second, trend, shared = without_shared_map(controls, cases)
     if has_too_many_cases(controls, cases):
         return DefinedPath((controls.parts(), cases.parts()), order)
-    kind = SampledThresholdPath if needs_sampling(first, second) else ThresholdPath
+    kind = ProvedOrSampledPath if ProvedOrSampledPath.suits(first, second) else ThresholdPath
+    kind = SampledThresholdPath if needs_sampling(first, second) else kind
     return kind(first, second, (order == Order.HIGHER) == (trend > 0), shared)
 
 
@@ -47,6 +48,10 @@ def ratio_path(controls: Parts, cases: Parts) -> Path:
     first, second, _, _ = without_shared_map(first, second)
     if weight == other_weight == 1 and needs_sampling(first, second):
         return SampledRatioPath(first, second)
-    return LevelSetPath.of(
-        replace(controls, densities=((weight, first),)), replace(cases, densities=((other_weight, second),))
+    parts = (
+        replace(controls, densities=((weight, first),)),
+        replace(cases, densities=((other_weight, second),)),
     )
+    if weight == other_weight == 1 and ProvedOrSampledPath.suits(first, second):
+        return attempt(LevelSetPath.of, *parts) or SampledRatioPath(first, second)
+    return LevelSetPath.of(*parts)

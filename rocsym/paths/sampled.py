@@ -17,7 +17,7 @@ import sympy as sp
 
 from rocsym import numeric
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, note
+from rocsym.algebra.cases import attempt, decline, note
 from rocsym.algebra.variables import X, dummy
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, segments
@@ -186,6 +186,20 @@ class SampledThresholdPath(ThresholdPath):
         )
         side = 1 if threshold == pair.segments[0][0] else -1
         return pair.checked(fpr, tpr, self.shared_map(threshold, side), slope)
+
+
+class ProvedOrSampledPath(SampledThresholdPath):
+    """For densities that hold a distribution function, as a maximum's does. Intervals fail on some of them."""
+
+    @staticmethod
+    def suits(*laws: Continuous) -> bool:
+        tails = (each for law in laws for piece in law.pieces() for each in piece.density.atoms(Probability))
+        return not any(law.free_symbols for law in laws) and any(X in each.free_symbols for each in tails)
+
+    is_concave = ThresholdPath.is_concave
+
+    def best(self, slope: sp.Expr) -> OperatingPoint:
+        return attempt(ThresholdPath.best, self, slope) or super().best(slope)
 
 
 class SampledRatioPath(_Pair, Path):
