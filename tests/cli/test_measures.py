@@ -46,7 +46,7 @@ def test_a_lorenz_curve(capsys):
         (["compare", "beta(1,3)", "Normal(0,1), Normal(1,1), Normal(2,1)"], "no pair"),
         (["derive", "--curve", "x", "--measure", "yoden"], "did you mean youden"),
         (["derive", "--curve", "x", "--measure", "auc_variance(3)"], "n_controls, n_cases"),
-        (["derive", "--lorenz", "Normal(0, 1)"], "negative values"),
+        (["derive", "--lorenz", "Normal(0, 1)"], "positive mean"),
     ],
 )
 def test_bad_input(capsys, args, cause):

@@ -10,6 +10,7 @@ from scipy import integrate, optimize, special, stats
 
 import rocsym as rs
 from rocsym.errors import DerivationError
+from tests.support.names import named
 
 a, b, s, t, x = sp.symbols("a b s t x")
 N, E, U = rs.Normal, rs.Exponential, rs.Uniform
@@ -37,7 +38,7 @@ def quad(function, *ends):
         (U(-t, t), rs.Gamma(2, rate=1), stats.laplace()),
         (rs.Gamma(t, rate=1), rs.Geometric(0.25), stats.expon(scale=4)),
     ],
-    ids=str,
+    ids=named,
 )
 def test_known_laws_close(law, prior, twin):
     made = rs.compound(law, t, prior)

@@ -11,6 +11,7 @@ from scipy import integrate, stats
 
 import rocsym as rs
 from rocsym.errors import DerivationError
+from tests.support import constructed
 from tests.support.symbols import R
 
 x = sp.Symbol("x")
@@ -189,3 +190,9 @@ def test_spaced_counts_against_a_density_or_a_few_values():
     few = stats.binom(4, 0.25)
     expected = masses @ (few.cdf(counts / 2) - few.pmf(counts / 2) / 2)
     assert float(rs.auc(rs.roc(rs.Binomial(4, 0.25), halves))) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 9, 15, 23, 24, 25, 31, 34, 38])
+def test_a_nested_construction_agrees_with_a_simulation(seed):
+    _, verdicts = constructed.run(seed)
+    assert [verdict for _, verdict in verdicts] == ["right"] * 3

@@ -12,6 +12,7 @@ from scipy import integrate, optimize, stats
 
 import rocsym as rs
 from rocsym import Exponential, Normal, Poisson, Uniform, projected, sum_of
+from tests.support.names import named
 
 a, b, n, x = sp.symbols("a b n x")
 ZERO = rs.Sample([0])
@@ -65,7 +66,7 @@ def test_arithmetic_needs_no_other_name():
         (projected(rs.MultivariateNormal([1, 2], [[2, 1], [1, 3]]), [1, 2]), stats.norm(5, 18**0.5)),
         (projected(rs.Independent(Exponential(2), Exponential(1)), [2, 1]), stats.gamma(2)),
     ],
-    ids=repr,
+    ids=named,
 )
 def test_closed_sums(law, twin):
     for point in (-1, 3):
@@ -91,7 +92,7 @@ def test_closed_sums(law, twin):
         (Poisson(2), -rs.Binomial(30, 0.1) + 30, stats.poisson(2), stats.binom(30, 0.9)),
         (rs.Binomial(3, 0.5), rs.Binomial(4, 0.2), stats.binom(3, 0.5), stats.binom(4, 0.2)),
     ],
-    ids=str,
+    ids=named,
 )
 def test_convolutions(first, second, twin, other):
     law, point = sum_of(first, second), 3 if second.has_atoms else 2.5

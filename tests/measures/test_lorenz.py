@@ -9,6 +9,7 @@ from scipy import integrate, optimize, stats
 
 import rocsym as rs
 from rocsym.cli import main
+from tests.support.names import named
 
 a, b, p, x = sp.symbols("a b p x")
 
@@ -21,7 +22,7 @@ a, b, p, x = sp.symbols("a b p x")
         (rs.Laplace(0.5, 1), stats.laplace(0.5)),
         (rs.StudentT(3) + 2, stats.t(3, 2)),
     ],
-    ids=str,
+    ids=named,
 )
 def test_debts(law, frozen):
     curve = rs.lorenz_curve(law)
@@ -92,7 +93,7 @@ def test_lorenz_curves_cross_at_a_share_of_the_population():
         (rs.Poisson(1), rs.Poisson(2)),
         (rs.Independent(rs.Laplace(0, 1), copies=2), rs.Independent(rs.Laplace(1, 1), copies=2)),
     ],
-    ids=str,
+    ids=named,
 )
 def test_a_threshold_on_the_ratio_is_the_likelihood_ratio_test(laws):
     ratio = rs.likelihood_ratio(*laws)

@@ -7,6 +7,7 @@ from pytest import approx
 from scipy import special, stats
 
 import rocsym as rs
+from tests.support.names import named
 
 a, k, m, x = sp.symbols("a k m x")
 N = rs.Normal
@@ -25,7 +26,7 @@ N = rs.Normal
         (rs.Geometric(0.2), stats.geom(0.2)),
         (rs.sum_of(N(0, 1), rs.Exponential(0.5)), stats.exponnorm(2)),
     ],
-    ids=str,
+    ids=named,
 )
 def test_against_scipy(law, twin):
     moments = rs.mean(law), rs.variance(law)

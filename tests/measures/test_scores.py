@@ -215,7 +215,7 @@ def test_generalized_gini_is_half_the_mean_difference_of_the_ratio(controls, mor
     assert rs.gini(rs.concentration_curve(*pair)) == expected == 2 * rs.auc(rs.lr_roc(*pair)).expr - 1
 
 
-@pytest.mark.parametrize("incomes", [[0, 0], [-1, 3], [1, np.inf]])
+@pytest.mark.parametrize("incomes", [[0, 0], [-3, 1], [1, np.inf]])
 def test_a_lorenz_curve_needs_incomes(incomes):
     with pytest.raises(rs.ConditionError, match="Lorenz"):
         rs.lorenz_curve(rs.Sample(incomes))
