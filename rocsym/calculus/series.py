@@ -97,7 +97,7 @@ def _terms(expr: sp.Expr, k: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]
 def _onward(ratio: sp.Expr, rest: sp.Expr, k: sp.Symbol, first: sp.Expr, is_endless: bool) -> sp.Expr:
     """The sum of ratio^k · rest from `first` on."""
     is_plain = known_equal(ratio, 1) or (not is_endless and is_zero(ratio - 1))
-    if not is_plain and is_endless and known(ratio - 1, NONNEGATIVE):
+    if not is_plain and is_endless and (known(ratio - 1, NONNEGATIVE) or not is_positive(ratio + 1)):
         decline()
     rest = sp.Mul(*(safe.power(*each) for each in rest.as_powers_dict().items()))
     base, exponent = (k, sp.S.Zero) if rest == 1 else rest.as_base_exp()

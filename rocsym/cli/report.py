@@ -125,7 +125,7 @@ class Report:
             yield _Table(values, entries, shared)
 
     def text(self) -> str:
-        width = max(len(_CONDITIONS), *(len(row.heading) for row in self.rows)) + 2
+        width = max(map(len, [_CONDITIONS, *self.findings, *(row.heading for row in self.rows)])) + 2
         lines = []
         for values, entries, conditions in self._tables():
             if values:

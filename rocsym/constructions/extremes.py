@@ -66,6 +66,9 @@ class Extreme(Distribution):
     given: Conditions
     conditions: Conditions
 
+    def sources(self) -> tuple[Distribution, ...]:
+        return tuple(law for law, _ in self.readings)
+
     @property
     def has_density(self) -> bool:
         return any(law.has_density for law, _ in self.readings)

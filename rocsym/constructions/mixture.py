@@ -31,6 +31,9 @@ class Mixed(Distribution):
     components: tuple[tuple[sp.Expr, Distribution], ...]
     conditions: Conditions
 
+    def sources(self) -> tuple[Distribution, ...]:
+        return tuple(law for _, law in self.components)
+
     @property
     def has_density(self) -> bool:
         return any(law.has_density for _, law in self.components)

@@ -73,6 +73,9 @@ class Recoded(Distribution):
 class Censored(Recoded):
     step = "censoring moves the mass beyond a limit to that limit", _F(_LOW), _P(_LOW)
 
+    def sources(self) -> tuple[Distribution, ...]:
+        return (self.original,)
+
     @property
     def has_density(self) -> bool:
         return self.original.has_density
@@ -127,6 +130,9 @@ class RoundedDown(Distribution):
 
     original: Distribution
     conditions: Conditions
+
+    def sources(self) -> tuple[Distribution, ...]:
+        return (self.original,)
 
     @remembered
     def parts(self) -> Parts:

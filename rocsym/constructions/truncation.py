@@ -121,6 +121,9 @@ class Truncated(Distribution):
     high: sp.Expr
     conditions: Conditions
 
+    def sources(self) -> tuple[Distribution, ...]:
+        return (self.original,)
+
     @property
     def has_density(self) -> bool:
         return self.original.has_density

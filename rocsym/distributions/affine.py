@@ -68,6 +68,9 @@ class Affine(Distribution):
     shift: sp.Expr
     conditions: Conditions
 
+    def sources(self) -> tuple[Distribution, ...]:
+        return (self.original,)
+
     @property
     def has_density(self) -> bool:
         return self.original.has_density and self.scale != 0

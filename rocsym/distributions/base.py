@@ -164,6 +164,10 @@ class Distribution(Law):
         """A law of counts, a function of `X` that turns it into this one, and whether that rises (1) or falls."""
         return self, X, 1
 
+    def sources(self) -> tuple["Distribution", ...]:
+        """The laws that it is made from, if it has every moment that they all have."""
+        return ()
+
     def as_compound(self) -> tuple["Distribution", sp.Symbol, "Distribution"] | None:
         """A law, a symbol in it, and the law of that symbol, if together they make this one."""
         return None

@@ -321,7 +321,7 @@ def parts_of(law: "Law") -> Parts:
     """The parts of a law, for the rules that need every lattice to lie on consecutive whole numbers."""
     if (parts := law.parts()).mapped:
         raise ParameterError(
-            f"{law} has too many values that are not consecutive whole numbers, so it has no length-biased "
-            "version here, and can be paired only with the same function of another law"
+            f"{law} has too many values that are not consecutive whole numbers, which this needs. Truncate it to "
+            "a few values, or pair it with the same function of another count"
         )
     return parts

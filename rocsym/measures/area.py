@@ -1,5 +1,7 @@
 """The area under a ROC curve, and the Gini coefficient."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -13,9 +15,10 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.trends import Trend, trend
 from rocsym.constructions.compounding import conditioned
 from rocsym.constructions.depth import is_open
+from rocsym.constructions.sums.laws import SummedDensity, sum_of
 from rocsym.curve import Curve, require_curve, require_roc
 from rocsym.distributions.base import Distribution, read_probability
-from rocsym.errors import ParameterError
+from rocsym.errors import DerivationError, ParameterError
 from rocsym.pairs import guide_of_rates
 from rocsym.paths.base import CLOSED_METHODS, Method, Order
 from rocsym.result import Recipe, Result, derive
@@ -96,9 +99,21 @@ def _area(
         mean = mean_over(prior.parts(), safe.replace(formula, {X: _PARAMETER}), _PARAMETER, most=sp.S.One)
         return note("the mean of the area given the random parameter", mean)
 
-    ways = [
+    def by_difference() -> sp.Expr:
+        """The whole area is P(Y > X), and the noise of both laws may add up to a closed form."""
+        laws = (curve.cases, curve.controls)[:: 1 if curve.order == Order.HIGHER else -1]
+        is_whole = curve.order != Order.RATIO and (start, stop) == (0, 1)
+        if is_whole and any(isinstance(law, SummedDensity) and is_open(law.parts()) for law in laws):
+            with suppress(DerivationError, ParameterError):
+                return note(
+                    "the chance that the difference is positive", sum_of(laws[0], -laws[1]).sf_at(sp.S.Zero)
+                )
+        decline()
+
+    ways: list[Callable[[], sp.Expr]] = [
         *(partial(value, each) for each in CLOSED_METHODS),
         *(partial(by_conditioning, each) for each in ("cases", "controls")),
+        by_difference,
     ]
     q = curve.variable
     return derive(

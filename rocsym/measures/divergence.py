@@ -18,6 +18,8 @@ from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.distributions.family import NONNEGATIVE
 from rocsym.errors import ParameterError
+from rocsym.groups import Group
+from rocsym.measures.means import require_finite_logs
 from rocsym.pairs import guide_of, pair_of, require_pair
 from rocsym.pairs.base import Pair
 from rocsym.pairs.branches import require_regular
@@ -84,7 +86,11 @@ def of_two_laws(
 
 
 def _mean(pair: Pair, f: sp.Expr, closed: bool) -> sp.Expr:
-    return pair.expect_ratio(RatioFunction(f), closed)
+    value, laws = pair.expect_ratio(function := RatioFunction(f), closed), (pair.controls, pair.cases)
+    for group in Group if value.has(sp.Integral, sp.Sum) else ():
+        if (growth := function.end(group).growth) and not growth.is_bounded:
+            require_finite_logs(laws[group], laws[group.other], sp.S(growth.logs))
+    return value
 
 
 def _checked_mean(pair: Pair, f: sp.Expr, closed: bool) -> sp.Expr:

@@ -50,7 +50,12 @@ def lorenz_curve(law: object, p: object = None) -> Curve:
             raise ParameterError(
                 "lorenz_curve needs a law, or a formula and its variable: lorenz_curve(p**2, p)"
             )
-        shares = from_cdf(law, p, support=(0, 1))
+        try:
+            shares = from_cdf(law, p, support=(0, 1))
+        except ParameterError as error:
+            raise ParameterError(
+                f"a Lorenz formula must rise from 0 to 1; with debts, give the law ({error})"
+            ) from None
         convex = valid_where(partial(_require_convex, shares), shares.conditions, settled=shares.free_symbols)
         return Curve(Uniform(0, 1), shares, Order.HIGHER, "lorenz", convex)
     if p is not None or not isinstance(law, Distribution):

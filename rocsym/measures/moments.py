@@ -1,11 +1,7 @@
-"""Expectations under a law: of any function, and its mean, variance and entropy.
-
-A mean is ±∞ if the integral of one sign diverges, and is undefined if both do. That is read off the growth of the
-integrand at the ends of each stretch on which it is smooth, before anything is integrated.
-"""
+"""Expectations under a law: of any function, and its mean, variance and entropy."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from math import prod
@@ -13,33 +9,30 @@ from math import prod
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.asymptotics import Approach, ends
-from rocsym.algebra.cases import about, attempt, between, decline, is_zero, note, sign, unrecorded
+from rocsym.algebra.asymptotics import ends
+from rocsym.algebra.cases import about, between, decline, note
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.calculus.smooth_parts import smooth_parts
-from rocsym.constructions.compounding import conditioned
 from rocsym.constructions.depth import is_open
 from rocsym.constructions.formulas import read_function
-from rocsym.constructions.sums.laws import Summed
 from rocsym.constructions.truncation import require_one_marker
 from rocsym.constructions.validity import Doubts, require_real, valid_where
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Distribution, Law
 from rocsym.distributions.expectation import as_integral, closed_or_integral
 from rocsym.distributions.joint import Independent, MultivariateNormal
 from rocsym.distributions.joint_matrices import linked_groups, part, pivots
-from rocsym.distributions.lattice import Lattice
-from rocsym.distributions.parts import K, MappedLattice, Parts
+from rocsym.distributions.parts import K, Parts
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS
 from rocsym.measures.divergence import in_base
+from rocsym.measures.means import diverging, infinity, mean_in_a_case
 from rocsym.pairs import guide_of_law, require_law
 from rocsym.ratios.stretches import log_density
 from rocsym.result import Recipe, Result, derive
-from rocsym.summation.means import mean_over, spans, stretches, sum_on, value_at
+from rocsym.summation.means import stretches, sum_on
 from rocsym.summation.sums import Span, TwoLaws, added
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.steps import Step
@@ -125,18 +118,18 @@ def _derived(
 def _expectation(law: Distribution, function: sp.Expr, own: Conditions = (), closed: bool = True) -> Result:
     meaning = _E(safe.replace(function, {X: sp.Symbol("X")}))
     own = own or Result(sp.Add(*(function.free_symbols - {X}))).conditions
-    value = partial(_mean, law, function)
+    value = partial(mean_in_a_case, law, function)
     return _derived(value, law, Recipe(_expectation, (law, function)), meaning, closed, own)
 
 
 def _variance(law: Distribution, closed: bool = True) -> Result:
     def value(closed: bool) -> sp.Expr:
         with about(_E(sp.Symbol("X"))):
-            first = _mean(law, X, closed)
+            first = mean_in_a_case(law, X, closed)
         if first.is_infinite:
             return note("the mean is infinite", sp.oo)
         with about(_E(sp.Symbol("X") ** 2)):
-            second = _mean(law, X**2, closed)
+            second = mean_in_a_case(law, X**2, closed)
         if second.is_infinite or second.has(sp.Integral, sp.Sum):
             return second - first**2
         difference = tidy(second) - tidy(first) ** 2
@@ -144,91 +137,6 @@ def _variance(law: Distribution, closed: bool = True) -> Result:
 
     marker = sp.Symbol("X")
     return _derived(value, law, Recipe(_variance, (law,)), _E(marker**2) - _E(marker) ** 2, closed)
-
-
-def _mean(law: Distribution, function: sp.Expr, closed: bool = True) -> sp.Expr:
-    """In the current case, with ±∞ for a mean that diverges."""
-    if closed and isinstance(law, Summed) and function in (X, X**2):
-        return _of_sum(law, function)
-    if closed and law.as_compound() and (value := attempt(_by_conditioning, law, function)) is not None:
-        return value
-    source, image = law.as_image() if isinstance(law, Continuous) else law.as_monotone_image()[:2]
-    if image != X:
-        return _mean(source, safe.replace(function, {X: image}), closed)
-    parts = law.parts()
-    with unrecorded():
-        signs = set(_infinite_signs(parts, function))
-    return (
-        _infinity(law, signs)
-        if signs
-        else note("the mean over the law", mean_over(parts, function, X, closed))
-    )
-
-
-def _infinity(law: Law, signs: set[int]) -> sp.Expr:
-    if len(signs) > 1:
-        raise ConditionError(
-            f"this mean is undefined under {law}: its positive and negative parts are both infinite"
-        )
-    return note("the tails make it diverge", signs.pop() * sp.oo)
-
-
-def _of_sum(law: Summed, power: sp.Expr) -> sp.Expr:
-    """The means of independent readings add up, and so do their variances."""
-    total, spread, signs = law.shift, sp.S.Zero, set()
-    with unrecorded():
-        for each, scale, copies in (term for term in law.terms if not is_zero(term[1] * term[2])):
-            if (moment := _mean(each, power)).is_infinite:
-                signs.add(sign(moment) * sign(scale) if power == X else 1)
-                continue
-            first = moment if power == X else _mean(each, X)
-            total, spread = total + copies * scale * first, spread + copies * scale**2 * (moment - first**2)
-    value = total if power == X else total**2 + spread
-    return _infinity(law, signs) if signs else note("the moments of independent readings", value)
-
-
-def _by_conditioning(law: Distribution, function: sp.Expr) -> sp.Expr:
-    """E f(X) = E E[f(X) | T], for a compound law. It needs a finite E|f(X)| (Fubini)."""
-
-    def tower(each: sp.Expr) -> sp.Expr:
-        return _mean(*conditioned(law, lambda inner: _mean(inner, each)))
-
-    with unrecorded():
-        sides = () if attempt(tower, function**2) not in (None, sp.oo) else (1, -1)
-        signs = {side for side in sides if tower(sp.Max(side * function, 0, evaluate=False)) == sp.oo}
-    value = _infinity(law, signs) if signs else note("the mean of the conditional mean", tower(function))
-    return decline() if value.has(sp.Integral, sp.Sum) and not is_open(law.parts()) else value
-
-
-def _infinite_signs(parts: Parts, function: sp.Expr) -> Iterator[int]:
-    """The sign of the function wherever its integral or its sum diverges."""
-    for piece in (piece for _, law in parts.densities for piece in law.pieces()):
-        whole = piece.low, piece.high
-        for low, high, formula in attempt(smooth_parts, function, X, *whole) or [(*whole, function)]:
-            yield from _diverging(piece.density, formula, X, low, high, ends(X, low, high))
-    for lattice in (*map(MappedLattice, parts.runs), *parts.mapped):
-        run, values = lattice.run, safe.replace(function, {X: lattice.value(K)})
-        for span, formula in attempt(spans, run, values) or [(run, values)]:
-            _require_values(span, formula)
-            far = [end for end in ends(K, span.low, span.high) if end.end.is_infinite]
-            yield from _diverging(run.mass(K), formula, K, span.low, span.high, far)
-
-
-def _require_values(run: Lattice, formula: sp.Expr) -> None:
-    """A pole or a root may lie at an end of the lattice, or where its formula breaks."""
-    breaks = attempt(smooth_parts, formula, K, run.low, run.high) if run.low != run.high else None
-    for point in {run.low, run.high, *(safe.release(high) for _, high, _ in breaks or ())}:
-        if point.is_Integer:
-            value_at(formula, K, point)
-
-
-def _diverging(
-    weight: sp.Expr, formula: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, places: Iterable[Approach]
-) -> list[int]:
-    if formula.is_infinite:
-        return [int(sp.sign(formula))]
-    with between(x, low, high):
-        return [end.sign(formula) for end in places if attempt(end.converges, weight, formula) is False]
 
 
 def _entropy(law: Law, closed: bool = True) -> Result:
@@ -262,8 +170,8 @@ def _entropy_in_a_case(law: Law, closed: bool) -> sp.Expr:
         (each.density, log, X, each.low, each.high, ends(X, each.low, each.high))
         for each, log in zip(pieces, logs, strict=True)
     ]
-    if signs := {side for place in places for side in _diverging(*place)}:
-        return _infinity(law, signs)
+    if signs := {side for place in places for side in diverging(*place)}:
+        return infinity(law, signs)
     integrator = closed_or_integral if closed and not is_open(parts) else as_integral
     terms = (integrator(density * log, *limits) for density, log, *limits, _ in places)
     return note("the density", sp.Add(*terms))

@@ -2,8 +2,8 @@
 
 Interval arithmetic then seldom finds the turns of the ratio, so it is read at points. The line is halved until no cell
 holds much of either law, the outermost hold next to nothing, and the masses in each cell are in a ratio that lies
-between those at its ends. The last rule finds a narrow component between two points. That is evidence and no proof, so
-every value is `Sampled`, and its digits are marked as estimated.
+between those at its ends. The first points are the laws' landmarks, so that a narrow component is not passed over. That
+is evidence and no proof, so every value is `Sampled`, and its digits are marked as estimated.
 """
 
 from bisect import bisect_left
@@ -34,6 +34,7 @@ _DIGITS, _SLACK = 12, 1e-6
 _HEAVIEST_CELL, _LIGHTEST_CELL = 1 / 16, 1e-40
 _NEAREST = 24  # to an end of a finite range, as a logarithm
 _SHORTEST_STEP, _MOST_POINTS = 2.0**-6, 250
+_MASSES = (sp.Rational(1, 10**6), sp.Rational(1, 20), sp.S.Half)
 _SLOPE = dummy("s", "of a tangent")
 _POINT = dummy("c", "where two densities cross")
 
@@ -62,8 +63,10 @@ def _number(expr: sp.Expr) -> sp.Expr:
 
 
 @lru_cache(maxsize=16)
-def _ratios(low: sp.Expr, high: sp.Expr, controls: Piece, cases: Piece) -> list[tuple[sp.Expr, sp.Expr]]:
-    """Points of a segment on which both laws have one piece, in order, each with the ratio there."""
+def _ratios(
+    marks: tuple[sp.Expr, ...], low: sp.Expr, high: sp.Expr, controls: Piece, cases: Piece
+) -> list[tuple[sp.Expr, sp.Expr]]:
+    """The `marks` and more points of a segment on which both laws have one piece, in order, with their ratios."""
     pieces = controls, cases
 
     def point(s: float) -> sp.Expr:
@@ -102,9 +105,23 @@ def _ratios(low: sp.Expr, high: sp.Expr, controls: Piece, cases: Piece) -> list[
         # Around a turn the masses never fit, so a short cell needs only to be light.
         return max(masses) < _HEAVIEST_CELL and (fits or right - left < _SHORTEST_STEP)
 
-    places, waiting = [0.0], [(-inf, 0.0), (0.0, inf)]
+    gaps = (
+        ([] if low.is_infinite else [x - low]) + ([] if high.is_infinite else [1 / (high - x)]) for x in marks
+    )
+    inside = ((x, [numeric.approximate(each) for each in own]) for x, own in zip(marks, gaps, strict=True))
+    places = sorted(
+        {
+            0.0,
+            *(
+                float(sp.log(sp.prod(own)) if own else sp.asinh(x))
+                for x, own in inside
+                if all(each > 0 for each in own)
+            ),
+        }
+    )
+    waiting, most = list(pairwise([-inf, *places, inf])), _MOST_POINTS + len(places)
     while waiting:
-        if len(places) > _MOST_POINTS:
+        if len(places) > most:
             decline(f"{_MOST_POINTS} points do not show the shape of the likelihood ratio")
         if not is_settled(*(cell := waiting.pop())):
             left, right = cell
@@ -121,11 +138,13 @@ class _Pair:
 
     @cached_property
     def segments(self) -> list[tuple[sp.Expr, sp.Expr, list[Piece], list[tuple[sp.Expr, sp.Expr]]]]:
-        found = []
+        found, laws = [], (self.controls, self.cases)
+        points = (point for law in laws for point in law.landmarks(_MASSES))
+        marks = tuple(dict.fromkeys(numeric.approximate(safe.release(each)) for each in points))
         for low, high, pieces in segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails()):
             is_shared = all(piece.density != 0 for piece in pieces)
             alone = [(low, sp.oo if pieces[0].density == 0 else sp.S.Zero)]
-            found.append((low, high, pieces, _ratios(low, high, *pieces) if is_shared else alone))
+            found.append((low, high, pieces, _ratios(marks, low, high, *pieces) if is_shared else alone))
         return found
 
     def gains(

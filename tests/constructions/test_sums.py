@@ -181,3 +181,22 @@ def test_a_noisy_marker_beside_an_atom():
         for atom, rate in ((7, 2), (1, 0.25))
     )
     assert rs.likelihood_ratio(controls, cases).controls.quantile(0) == sp.Rational(1, 2)
+
+
+def test_a_narrow_component_beside_a_convolution_is_seen():
+    controls, cases = (rs.sum_of(rs.Uniform(low, low + 1), rs.Normal(0, 1)) for low in (0, 1))
+    x = np.linspace(-8, 10, 1_800_001)
+    first, second = (stats.norm.cdf(x - low) - stats.norm.cdf(x - low - 1) for low in (0, 1))
+    second = 0.99 * second + 0.01 * stats.norm.pdf(x, 1.1, 0.001)
+    expected = max(np.maximum(p - np.e * q, 0).sum() for p, q in ((first, second), (second, first))) * 1e-5
+    bumpy = rs.Mixture([(99, cases), (1, rs.Normal(1.1, 0.001))])
+    assert float(rs.privacy_delta(controls, bumpy, 1).evalf(6)) == pytest.approx(expected, rel=1e-4)
+
+
+def test_counts_with_laplace_noise():
+    """Two such noises differ by less than d ≥ 0 with the chance 1 - (2 + d) exp(-d)/4."""
+    d = np.arange(-40, 41)
+    beyond = (2 + abs(d)) * np.exp(-abs(d)) / 4
+    expected = stats.skellam(2, 1).pmf(d) @ np.where(d < 0, beyond, 1 - beyond)
+    controls, cases = (rs.sum_of(rs.Poisson(mean), rs.Laplace(0, 1)) for mean in (1, 2))
+    assert float(rs.auc(rs.roc(controls, cases))) == pytest.approx(expected)

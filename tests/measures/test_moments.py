@@ -89,3 +89,24 @@ def test_divergence():
 def test_undefined(call):
     with pytest.raises(rs.RocsymError):
         call()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda t: rs.expectation(rs.Geometric(0.5), 4**t + (-1) ** t, t),
+        lambda t: rs.expectation(rs.Geometric(0.5), (-3) ** t, t),
+        lambda t: rs.mean(
+            rs.censored(
+                rs.compound(rs.Exponential(t), t, rs.truncated(rs.Normal(10, 0.5), 0, sp.oo)), 1, sp.oo
+            )
+        ),
+        lambda t: rs.kl_divergence(rs.compound(rs.Normal(0, t), t, rs.LogNormal(0, 0.1)), rs.Gumbel(0, 1)),
+        lambda t: rs.expectation(
+            rs.truncated(rs.compound(rs.Poisson(t), t, rs.LogNormal(0, 0.1)), 1, sp.oo), sp.exp(t / 10), t
+        ),
+    ],
+)
+def test_a_divergence_that_no_quadrature_sees_gets_no_value(call):
+    with pytest.raises(rs.RocsymError, match=r"infinite|not known whether|limit"):
+        call(sp.Symbol("t")).evalf(6)

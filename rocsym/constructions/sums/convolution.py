@@ -53,7 +53,15 @@ def total(readings: Iterable[Reading]) -> Parts:
         elif not is_zero(copies):
             others.append(_repeated(moved(parts, scale, ZERO), copies))
     forms, shift = pooled(forms)
-    laws = sorted([*_joined(forms), *others], key=_order)
+    laws = [*_joined(forms), *others]
+    # Counts go together first: each one that is added to a density puts it under one more sum.
+    counts = [each for each in laws if each.runs and not each.densities]
+    if counts[1:] and any(each.densities for each in laws):
+        laws = [
+            *(each for each in laws if not any(each is count for count in counts)),
+            reduce(_added, counts),
+        ]
+    laws.sort(key=_order)
     return moved(reduce(_added, laws) if laws else Parts.certain(0), ONE, shift)
 
 

@@ -54,6 +54,9 @@ class Summed(Distribution):
     call: tuple
     conditions: Conditions
 
+    def sources(self) -> tuple[Distribution, ...]:
+        return tuple(law for law, _, _ in self.terms)
+
     @property
     def has_density(self) -> bool:
         return any(law.has_density for law, _, _ in self.terms)
