@@ -176,6 +176,8 @@ def _follows(condition: AnyCondition, others: list[AnyCondition]) -> bool:
     if condition.signs == REAL:
         return condition.expr.is_Symbol
     if not condition.expr.is_Symbol:
+        if Condition(-condition.expr, mirrored(condition.signs)) in others:
+            return True
         bare = [each for each in others if isinstance(each, Condition) and each.expr.is_Symbol]
         return Facts().given(bare).signs(condition.expr) <= condition.signs
     plain = {condition.expr: sp.Dummy()}

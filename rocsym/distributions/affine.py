@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import TypeVar
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_positive, is_zero, remembered, sign
+from rocsym.algebra.cases import is_positive, is_zero, note, remembered, sign
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.algebra.variables import X
@@ -18,8 +19,10 @@ from rocsym.distributions.sample import Listed
 from rocsym.errors import ParameterError
 from rocsym.result import read_argument
 from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import NONZERO, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.conditions import NONZERO, REAL, ZERO, Condition, Conditions, merged
 from rocsym.symbolic.text import to_text
+
+Found = TypeVar("Found")
 
 
 def _line(point: sp.Expr, scale: sp.Expr, shift: sp.Expr) -> sp.Expr:
@@ -41,12 +44,16 @@ def moved(parts: Parts, scale: sp.Expr, shift: sp.Expr) -> Parts:
             limit=_line(lattice.limit, scale, shift),
         )
 
+    own = [Condition(symbol, REAL) for symbol in sp.ordered(sp.Tuple(scale, shift).free_symbols)]
     stays_whole = scale in (1, -1) and shift.is_Integer
     parts = parts if stays_whole else parts.listed_if_short()
     return Parts(
         tuple((_line(value, scale, shift), mass) for value, mass in parts.atoms)[::trend],
         tuple((run if trend > 0 else run.reflected()).moved(shift) for run in parts.runs if stays_whole),
-        tuple((weight, AffineDensity(law, scale, shift, law.conditions)) for weight, law in parts.densities),
+        tuple(
+            (weight, AffineDensity(law, scale, shift, merged(law.conditions, own)))
+            for weight, law in parts.densities
+        ),
         tuple(
             map(
                 mapped,
@@ -80,9 +87,20 @@ class Affine(Distribution):
         """The scale and the shift in the current case."""
         return pieces_of(self.scale, {}), pieces_of(self.shift, {})
 
-    @remembered
     def parts(self) -> Parts:
+        return self._noted(self._parts())
+
+    @remembered
+    def _parts(self) -> Parts:
         return moved(self.original.parts(), *self.line)
+
+    def _noted(self, found: Found) -> Found:
+        note(
+            f"a line moves each value of {self.original}",
+            self.scale * sp.Symbol("X") + self.shift,
+            sp.Symbol("Y"),
+        )
+        return found
 
     def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:
         if self.has_density or not (self.parts().mapped or (self.scale == -1 and self.parts().runs)):
@@ -133,7 +151,8 @@ class AffineDensity(Continuous, Affine):
         scale, shift = self.line
         return self.original, scale * X + shift
 
-    def _moved(self, pieces: list[Piece]) -> list[Piece]:
+    @remembered
+    def _moved(self, pieces: tuple[Piece, ...]) -> list[Piece]:
         scale, shift = map(safe.hold_awkward, self.line)
         trend, back, found = sign(scale), {X: (X - shift) / scale}, []
         for piece in pieces[::trend]:
@@ -143,13 +162,11 @@ class AffineDensity(Continuous, Affine):
             found.append(Piece(low, high, trend * density / scale, *tails[::trend], *outside))
         return found
 
-    @remembered
     def pieces(self) -> list[Piece]:
-        return self._moved(self.original.pieces())
+        return self._noted(self._moved(tuple(self.original.pieces())))
 
-    @remembered
     def pieces_with_tails(self) -> list[Piece]:
-        return self._moved(self.original.pieces_with_tails())
+        return self._noted(self._moved(tuple(self.original.pieces_with_tails())))
 
     def threshold_at(self, mass: sp.Expr, upper: bool, inward: bool = False) -> sp.Expr:
         scale, shift = map(safe.hold_awkward, self.line)
