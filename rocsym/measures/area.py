@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import sympy as sp
 
@@ -19,6 +20,7 @@ from rocsym.constructions.sums.laws import SummedDensity, sum_of
 from rocsym.curve import Curve, require_curve, require_roc
 from rocsym.distributions.base import Distribution, read_probability
 from rocsym.errors import DerivationError, ParameterError
+from rocsym.measures.moments import expectation
 from rocsym.pairs import guide_of_rates
 from rocsym.paths.base import CLOSED_METHODS, Method, Order
 from rocsym.result import Recipe, Result, derive
@@ -27,6 +29,7 @@ from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, me
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import Step
 
+_PLACE = dummy("x", "a value of one marker")
 _PARAMETER = dummy("t", "a random parameter")
 
 
@@ -50,10 +53,27 @@ def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool 
     if tpr is not None:
         curve = curve.swapped()
         start, stop = 1 - stop, 1 - start
-    area = _area(curve, start, stop, extra=conditions)
+    try:
+        area = _area(curve, start, stop, extra=conditions)
+    except (DerivationError, ParameterError):
+        if (start, stop) != (0, 1) or (found := _as_mean_placement(curve)) is None:
+            raise
+        area = found
     return (
         area.then("McClish's standardisation", _mcclish, Result(start), Result(stop)) if standardize else area
     )
+
+
+def _as_mean_placement(curve: Curve) -> Result | None:
+    """One law's mean of its place in the other, which needs no curve: the atoms of the two need not be put in order."""
+    for side in () if curve.order == Order.RATIO else (curve, curve.swapped()):
+        own, other = side.controls, side.cases
+        if isinstance(other, Distribution) and (other.has_atoms or cast(Distribution, own).has_atoms):
+            with suppress(DerivationError, ParameterError):
+                below = (other.cdf(_PLACE) + other.strictly_below(_PLACE)) / 2
+                found = expectation(own, below if side.order == Order.LOWER else 1 - below, _PLACE)
+                return replace(found, conditions=merged(curve.conditions, found.conditions), label="AUC")
+    return None
 
 
 def _mcclish(area: sp.Expr, start: sp.Expr, stop: sp.Expr) -> sp.Expr:

@@ -130,7 +130,7 @@ def test_transforms_of_counts_cancel_in_a_pair():
 @pytest.mark.parametrize(
     "measure",
     [
-        lambda *laws: rs.auc(rs.roc(*laws)),
+        lambda p, q: rs.youden(rs.roc(p, q)),
         lambda *laws: rs.auc(rs.lr_roc(*laws)),
         lambda law, _: rs.length_biased(law),
         rs.kl_divergence,
@@ -179,6 +179,20 @@ def test_substitution_keeps_the_conditions_of_a_parameter(build):
     law = build(rs.Gamma(above_one, rate=b)).substituted({b: sp.S.One})
     with pytest.raises(rs.ConditionError, match="a > 1"):
         pickle.loads(pickle.dumps(law)).subs(a=0.5)
+
+
+def test_an_area_whose_atoms_cannot_be_put_in_order():
+    counts = np.arange(80)
+    three = stats.poisson(3)
+    expected = stats.poisson(1).pmf(counts) @ (three.sf(2 * counts) + three.pmf(2 * counts) / 2)
+    assert float(rs.auc(rs.roc(2 * rs.Poisson(1), rs.Poisson(3)))) == pytest.approx(expected)
+    assert float(rs.auc(rs.roc(2 * rs.Poisson(1), rs.Poisson(3), "lower"))) == pytest.approx(1 - expected)
+    # On each unit interval, the larger reading has the distribution function P(N ≤ k) (1 - exp(-x)).
+    squares = np.diff((1 - np.exp(-np.arange(81))) ** 2) / 2
+    larger = rs.max_of(rs.Poisson(2), rs.Exponential(1))
+    assert float(rs.auc(rs.roc(larger, rs.Exponential(1)))) == pytest.approx(
+        stats.poisson(2).cdf(counts) @ squares
+    )
 
 
 def test_spaced_counts_against_a_density_or_a_few_values():
