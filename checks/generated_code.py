@@ -72,6 +72,14 @@ def in_r(result, points):
     return lambda **point: table[tuple(point.values())]
 
 
+def in_mpmath(function, check):
+    """Whether the reference implementation gives the exact value, or None if it raises."""
+    try:
+        return isclose(function(**check.inputs), float(check.exact), rel_tol=1e-13, abs_tol=1e-320)
+    except ArithmeticError:
+        return None
+
+
 def agrees(function, report):
     """Whether it gives what other code gave that was judged correct. That spares finding the exact values again."""
     return all(isclose(function(**check.inputs), check.value, rel_tol=1e-11) for check in report.checks)
@@ -102,6 +110,16 @@ def main(part=""):
             except rs.ParameterError as error:
                 verdicts[language]["refused"] += 1
                 print(f"{name}, {language}: {error}")
+                continue
+            if language == "mpmath":
+                found = [
+                    in_mpmath(function, check) for check in report.checks[::10] if check.exact is not None
+                ]
+                verdict = "wrong" if False in found else "raises at some" if None in found else "correct"
+                verdicts[language][verdict] += 1
+                points[language].update(all=len(found), failed=len(found) - found.count(True))
+                if verdict != "correct":
+                    print(f"{name}, mpmath: {verdict}", flush=True)
                 continue
             if not (report and agrees(function, report)):
                 report = rs.verify(function, result, timeout=20)

@@ -7,7 +7,7 @@ from itertools import combinations
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Case, explore
+from rocsym.algebra.cases import Case, decline, explore
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.safe import connect
 from rocsym.algebra.tidy import tidy
@@ -151,7 +151,10 @@ def join(cases: Sequence[Case], base: Facts, focus: sp.Expr | None = None) -> sp
     for index, value in enumerate(leading, 1):
         later = [region for other in (*leading[index:], last) for region in groups[other]]
         regions = simplest(groups[value], later, base)
-        pieces.append((value, _as_boolean(regions, base, focus)))
+        case = _as_boolean(regions, base, focus)
+        if any(each.has(sp.Piecewise) for each in case.atoms(sp.Sum)):
+            decline("the sign of a sum could not be decided")  # SymPy would fold its cases out without end
+        pieces.append((value, case))
         # A later piece need not repeat that this one does not apply.
         base = base.given(_conditions(region)[0].negated() for region in regions if len(region) == 1)
     return sp.Piecewise(*pieces, (last, True), evaluate=False)

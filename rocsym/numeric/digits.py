@@ -220,6 +220,7 @@ def _settle(node: Node, digits: int, is_good: Callable[[arb], bool]) -> arb:
             f"{limits.kind} is evaluated to at most {limits.digits:,} digits, not {digits:,}"
         )
     extra, failures, rewritten = GUARD_BITS, 0, False
+    work.current().usual_bits = needed + 2 * GUARD_BITS
     while True:
         with work.precision(needed + extra):
             work.current().estimated = False

@@ -31,6 +31,7 @@ class Work:
         may_estimate: whether a value without a proof is of any use to the caller.
         allowance: how many evaluations of integrands and equations it may spend.
         estimated: whether anything so far rests on an estimate.
+        usual_bits: the precision that the digits need. An evaluation at a multiple of it counts so many times.
         is_searching: whether values serve a search for a root, which needs no digits of a small one.
     """
 
@@ -38,10 +39,12 @@ class Work:
     allowance: int = MAX_EVALUATIONS
     estimated: bool = False
     spent: int = 0
+    usual_bits: int | None = None
     is_searching: bool = False
 
     def spend(self, evaluations: int) -> None:
-        before, self.spent = self.spent, self.spent + evaluations
+        cost = max(ctx.prec // self.usual_bits, 1) if self.usual_bits else 1
+        before, self.spent = self.spent, self.spent + evaluations * cost
         if self.spent > self.allowance:
             raise PrecisionError(
                 f"the value was not settled by {self.allowance:,} evaluations; ask for fewer digits"

@@ -67,6 +67,8 @@ _MOST_DEAD_ENDS = 12
 
 def integrate(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """The integral from low to high ≥ low, in closed form. It declines unless it converges and a rule fits."""
+    if any(x in each.free_symbols for each in sp.S(integrand).atoms(sp.Sum)):
+        decline()  # no rule looks into a sum, and each change of variable would rebuild it
     return _Search().integrate(0, integrand, x, sp.S(low), sp.S(high))
 
 
