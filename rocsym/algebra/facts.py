@@ -240,11 +240,36 @@ class Facts:
         implied = self._from_inequalities(expr) if core == expr else self.signs(core)
         if core == expr and len(implied) > 1 and expr.is_Add:
             implied &= self._from_range(expr) & self._from_structure(with_squares_completed(expr))
-            if (respelt := self._with_ratios_turned(expr)) != expr:
+            implied &= self._by_squaring(expr) if len(implied) > 1 else REAL
+            if (respelt := self._without_kinks(self._with_ratios_turned(expr))) != expr:
                 implied &= self.signs(respelt)
         signs &= implied if flip > 0 else mirrored(implied)
         # A number that can have no sign is not real, which is no contradiction among the facts.
         return signs if signs or expr.free_symbols else REAL
+
+    def _by_squaring(self, total: sp.Expr) -> Signs:
+        """a + b√c has the sign of the term that has the larger square."""
+        factors = {term: sp.Mul.make_args(term) for term in total.args}
+        roots = {each for own in factors.values() for each in own if each.is_Pow and each.exp is sp.S.Half}
+        if len(roots := {each for each in roots if each.free_symbols} or roots) != 1:
+            return REAL
+        (root,) = roots
+        a = sp.Add(*(term for term, own in factors.items() if root not in own))
+        b = sp.Add(*(term / root for term, own in factors.items() if root in own))
+        if (excess := self.signs(factored(a**2 - b**2 * root.base))) == REAL:
+            return REAL
+        first, second = self.signs(a), self.signs(b)
+        outcomes = {1: first - ZERO, -1: second - ZERO, 0: ZERO | (first & second)}
+        return frozenset().union(*(outcomes[sign] for sign in excess))
+
+    def _without_kinks(self, total: sp.Expr) -> sp.Expr:
+        """With each |a|, max(a, b) and min(a, b) as the one of its two values that it is known to have."""
+        chosen = {}
+        for kink in total.atoms(sp.Abs, sp.Max, sp.Min):
+            a, b, *more = (kink.args[0], -kink.args[0]) if isinstance(kink, sp.Abs) else kink.args
+            if not more and not (order := self.signs(a - b)) >= NONZERO:
+                chosen[kink] = a if (-1 in order) == isinstance(kink, sp.Min) else b
+        return replace(total, chosen) if chosen else total
 
     def _with_ratios_turned(self, total: sp.Expr) -> sp.Expr:
         """With (a/b)^k spelt (b/a)^-k, as a known fact may have it."""

@@ -47,6 +47,11 @@ def invert(expr: sp.Expr, x: sp.Symbol, value: sp.Expr, low: sp.Expr, high: sp.E
     function = safe.replace(expr, {x: unknown})
     with between(unknown, low, high):
         solution = attempt(undone, function, unknown, value)
+    # Which root of a quadratic in ln x is meant shows only on the range of ln x.
+    if solution is None and not (in_logs := expr.xreplace({sp.log(x): _INNER})).has(x):
+        with between(unknown, *(-sp.oo if end == 0 else safe.log(end) for end in (low, high))):
+            logarithm = attempt(undone, in_logs.xreplace({_INNER: unknown}), unknown, value)
+        solution = None if logarithm is None else safe.exp(logarithm)
     return Root(trend * (function - value), unknown, low, high) if solution is None else solution
 
 

@@ -30,7 +30,7 @@ from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.series import STEP, limit_near
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
-from rocsym.calculus.integration.terms import linear, multiplied_out, single
+from rocsym.calculus.integration.terms import Term, linear, multiplied_out, single
 from rocsym.errors import PrecisionError
 from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
 
@@ -119,12 +119,13 @@ def _of_factor(factor: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _F
     if len(possible := signs(factor)) == 1:
         return min(possible), []
     # The constant is asked about last: once a slope is known to vanish, it is simpler.
-    parts = [
-        part
-        for part in sorted(multiplied_out(factor, x), key=lambda part: part.shape == 1)
-        if not is_zero(part.coefficient)
-    ]
-    if not parts:
+    parts = sorted(multiplied_out(factor, x), key=lambda part: part.shape == 1)
+    # Where a term changes sign, the roots of a quadratic need no case for each coefficient that may vanish.
+    is_open = any(0 in signs(part.coefficient) for part in parts) and not factor.has(sp.sin, sp.cos)
+    is_open = is_open and not all(known(part.shape, POSITIVE) for part in parts)
+    if is_open and (found := attempt(_as_quadratic, parts, x, low, high)):
+        return found
+    if not (parts := [part for part in parts if not is_zero(part.coefficient)]):
         return 0, []
     if (
         all(known(part.shape, POSITIVE) for part in parts)
@@ -133,7 +134,11 @@ def _of_factor(factor: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _F
         return sign(parts[0].coefficient), []
     if cuts := _quarter_turns(factor, x, low, high):
         return _joined(factor, x, [low, *cuts, high])
-    # Look for a polynomial of degree 1 or 2 in one monotone function g.
+    return _as_quadratic(parts, x, low, high)
+
+
+def _as_quadratic(parts: list[Term], x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _Flips:
+    """Look for a polynomial of degree 1 or 2 in one monotone function g."""
     weights = {part.shape: part.coefficient for part in parts}
     for unit, shape in permutations(dict.fromkeys([sp.S.One, *weights, x]), 2):
         g = single(shape / unit, x).expr if unit != 1 else shape
@@ -288,8 +293,8 @@ def _plain_trend(g: sp.Expr, x: sp.Symbol) -> int:
 def _of_quadratic(
     c: sp.Expr, b: sp.Expr, a: sp.Expr, g: sp.Expr, trend: int, x: sp.Symbol, low: sp.Expr, high: sp.Expr
 ) -> _Flips:
-    if a == 0:
-        first, roots = sign(b if b != 0 else c), [factored(-c / b)] if b != 0 else []
+    if is_zero(a):
+        first, roots = (sign(c), []) if is_zero(b) else (sign(b), [factored(-c / b)])
     elif is_positive(b**2 - 4 * a * c):
         first, roots = sign(a), [(side * square_root(b**2 - 4 * a * c) - b) / (2 * a) for side in (-1, 1)]
     else:

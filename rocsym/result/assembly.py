@@ -12,6 +12,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import MOST_CASES, MOST_EFFORT, Case, Declined, between, decline, explore, facts
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.mirrors import merge_mirrors
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import size
@@ -60,6 +61,7 @@ def by_cases(
     if any(not each.free_symbols for each in excluded):
         raise DerivationError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
     _absorb_boundaries(cases)
+    merge_mirrors(cases, base, focus)
     expr = join(cases, base.given(excluded), focus)
     return Formula(
         expr, essential(merged(conditions, excluded)), _steps([case for case in cases if case.error is None])
