@@ -11,7 +11,7 @@ from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.problem import Problem, Solved
 from rocsym.calculus.integration.terms import degree, expand_sums, linear, polynomial, terms_of, vertex
-from rocsym.special import NormalCDF
+from rocsym.special import GammaP, GammaQ, NormalCDF
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import integral
 
@@ -69,24 +69,24 @@ def _exponential_primitive(factor: sp.Expr, highest: int, rate: sp.Expr, x: sp.S
     return sp.Add(*series)
 
 
-def normal_cdf_by_parts(problem: Problem) -> Solved | None:
-    """A polynomial times an exponential and one or two Φ of lines, whose derivative leaves Gaussian integrals."""
+def tail_by_parts(problem: Problem) -> Solved | None:
+    """A polynomial times an exponential and one or two Φ of lines, or an incomplete gamma function of a line."""
     term, x, low, high = problem.term, problem.x, problem.low, problem.high
     steps = [each.as_base_exp() for each in sp.Mul.make_args(term.others)]
-    if not all(isinstance(step, NormalCDF) for step, _ in steps) or [n for _, n in steps] not in (
-        [1],
-        [2],
-        [1, 1],
-    ):
+    is_normal = all(isinstance(step, NormalCDF) and degree(n) for step, n in steps)
+    is_gamma = isinstance(term.others, GammaP | GammaQ) and not term.others.args[0].has(x)
+    if not (is_gamma or (is_normal and sum(n for _, n in steps) <= 2)):
         return None
     if term.logs or set(term.exponent) - {x}:
         return None
     factor, rate = term.without("exponent", "others").shape, term.exponent.get(x, sp.S.Zero)
-    lines, coefficients = [linear(step.args[0], x) for step, _ in steps], polynomial(factor, x)
+    lines, coefficients = [linear(step.args[-1], x) for step, _ in steps], polynomial(factor, x)
     if coefficients is None or None in lines:
         return None
     for end, side in ((low, -1), (high, 1)):
-        if end.is_infinite and not any(line and known(-side * line[1], POSITIVE) for line in lines):
+        # Φ falls faster than any exponential grows, and the upper gamma tail faster than any power.
+        falls = is_normal and any(line and known(-side * line[1], POSITIVE) for line in lines)
+        if end.is_infinite and not (falls or (isinstance(term.others, GammaQ) and rate == 0)):
             require_positive(-side * rate)
     if is_zero(rate):
         primitive = sp.Add(*(weight * x ** (n + 1) / (n + 1) for n, weight in coefficients.items()))

@@ -12,12 +12,13 @@ from rocsym.calculus.integration import (
     beta_kernels,
     elementary,
     gamma_kernels,
+    noncentral,
     quadratic_kernels,
+    rational,
     substitutions,
     waves,
 )
 from rocsym.calculus.integration.problem import Problem, Rule
-from rocsym.calculus.integration.rational import partial_fractions
 from rocsym.calculus.integration.terms import Term, terms_of
 from rocsym.symbolic.implicit import integral
 
@@ -31,15 +32,18 @@ RULES: tuple[Rule, ...] = (
     quadratic_kernels.poisson_integral,
     gamma_kernels.gamma_ratio,
     gamma_kernels.bessel_k_integral,
-    gamma_kernels.bessel_i_integral,
+    noncentral.bessel_i_integral,
+    noncentral.noncentral_comparison,
     beta_kernels.beta_comparison,
     quadratic_kernels.gaussian_integral,
-    elementary.normal_cdf_by_parts,
-    partial_fractions,
+    quadratic_kernels.normal_orthant,
+    elementary.tail_by_parts,
+    rational.partial_fractions,
+    noncentral.odd_dimensions,
+    quadratic_kernels.odd_student_tail,
     waves.polynomial_times_wave,
     waves.product_of_waves,
-    waves.von_mises_integral,
-    waves.poisson_kernel,
+    waves.fourier_coefficient,
     gamma_kernels.laplace_transform_of_kummer,
     elementary.dilogarithm,
     elementary.polynomial_by_parts,
@@ -47,6 +51,8 @@ RULES: tuple[Rule, ...] = (
     substitutions.exponential_substitution,
     substitutions.logarithmic_substitution,
     substitutions.power_substitution,
+    rational.common_root,
+    rational.chebyshev_substitution,
     substitutions.shift_single,
     elementary.multiply_out,
     gamma_kernels.exponential_integral,

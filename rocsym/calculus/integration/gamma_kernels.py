@@ -7,8 +7,8 @@ from rocsym.algebra.cases import is_positive, is_zero, known, known_equal, requi
 from rocsym.algebra.powers import real_power, split_log, square_root
 from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import NUDGES, Problem, Solved, log_moments
-from rocsym.calculus.integration.terms import Term, degree, linear, single
-from rocsym.special import BetaI, GammaP, GammaQ, MarcumP, MarcumQ, NormalCDF, Probability, TricomiU
+from rocsym.calculus.integration.terms import degree, linear
+from rocsym.special import BetaI, GammaP, GammaQ, NormalCDF, Probability, TricomiU
 from rocsym.symbolic.conditions import POSITIVE
 
 HALF = sp.S.Half
@@ -153,26 +153,6 @@ def bessel_k_integral(problem: Problem) -> Solved | None:
 
     share = tail(problem.low, -1) if problem.high == sp.oo else tail(problem.high, 1) - tail(problem.low, 1)
     return Solved("inverse Gaussian distribution function", mass * share)
-
-
-def bessel_i_integral(problem: Problem) -> Solved | None:
-    """x^s exp(-ax) I_ν(b√x), the kernel of the noncentral chi-squared law."""
-    term, x, rate = problem.term, problem.x, decay_rate(problem)
-    if rate is None or not term.has_only("exponent", "others") or not isinstance(term.others, sp.besseli):
-        return None
-    order, argument = term.others.args[0], single(term.others.args[1], x)
-    if argument.shape != Term(x, power=HALF).shape or not known(argument.coefficient, POSITIVE):
-        return None
-    shape, half = term.power + 1 + order / 2, argument.coefficient / 2
-    require_positive(shape, rate, order + 1)
-    series = sp.hyper([shape], [order + 1], half**2 / rate)
-    mass = real_power(half, order) * gamma_mass(shape, rate) / safe.gamma(order + 1) * series
-    if problem.is_on_half_line:
-        return Solved("Laplace transform of a Bessel function", mass)
-    if not known_equal(shape, order + 1):
-        return None
-    args = (order + 1, half * square_root(2 / rate), square_root(2 * rate) * sp.sqrt(x))
-    return Solved("Marcum's integral", mass * probability_between(problem, MarcumP(*args), MarcumQ(*args)))
 
 
 def parabolic_integral(problem: Problem) -> Solved | None:

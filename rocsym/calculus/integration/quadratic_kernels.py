@@ -1,18 +1,24 @@
 """Kernels built on a quadratic: the normal, the Cauchy and Student's."""
 
+from itertools import combinations
+
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import known
+from rocsym.algebra.cases import decline, known, note
 from rocsym.algebra.powers import absolute, real_power, split_log, square_root
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import addends
 from rocsym.calculus.integration.problem import Problem, Solved
-from rocsym.calculus.integration.terms import linear, polynomial, vertex
+from rocsym.calculus.integration.terms import degree, linear, polynomial, vertex
 from rocsym.special import BivariateNormalCDF, NormalCDF, StudentCDF
 from rocsym.special.normal import normal_density
-from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
+from rocsym.symbolic.conditions import NEGATIVE, POSITIVE, ZERO
+from rocsym.symbolic.implicit import integral
 
 HALF = sp.S.Half
+_HIGHEST_POWER = 6
+_WIDTH = sp.Dummy("w", positive=True)
 
 
 def _standardised(problem: Problem, centre: sp.Expr, width: sp.Expr) -> list[sp.Expr]:
@@ -21,15 +27,24 @@ def _standardised(problem: Problem, centre: sp.Expr, width: sp.Expr) -> list[sp.
     ]
 
 
+def _normal(problem: Problem) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
+    """The mean, the standard deviation and the whole mass, if the exponential is a multiple of a normal density."""
+    term, x = problem.term, problem.x
+    if term.logs or not {x**2} <= set(term.exponent) <= {x, x**2} or not known(term.exponent[x**2], NEGATIVE):
+        return None
+    variance = factored(-HALF / term.exponent[x**2])
+    mean, sd = factored(term.exponent.get(x, sp.S.Zero) * variance), square_root(variance)
+    return mean, sd, sd * sp.sqrt(2 * sp.pi) * safe.exp(factored(mean**2 / (2 * variance)))
+
+
 def gaussian_integral(problem: Problem) -> Solved | None:
     """A normal density times a polynomial, and perhaps a normal distribution function."""
     term, x, z = problem.term, problem.x, problem.fresh
-    if term.logs or not {x**2} <= set(term.exponent) <= {x, x**2} or not known(term.exponent[x**2], NEGATIVE):
-        return None
     if term.has_only("exponent") and x not in term.exponent and problem.is_right_of_zero:
         return None  # a gamma kernel in x², whose distribution function has a named inverse
-    variance = factored(-HALF / term.exponent[x**2])
-    mean, sd = factored(term.exponent.get(x, sp.S.Zero) * variance), square_root(variance)
+    if (normal := _normal(problem)) is None:
+        return None
+    mean, sd, mass = normal
     weights = polynomial(problem.at(term.without("exponent", "others").shape, mean + sd * z), z)
     if weights is None:
         return None
@@ -42,23 +57,45 @@ def gaussian_integral(problem: Problem) -> Solved | None:
             "the difference of two normal variables",
             _moments_with_cdf(low, high, max(weights), a, b),
         )
-    elif problem.is_on_whole_line and set(weights) == {0} and (lines := _under_two_cdfs(term.others, x)):
-        # Φ(a + bz) is the chance that another standard normal is below a + bz. Two such differences share z.
-        spreads = [square_root(factored(1 + (b * sd) ** 2)) for _, b in lines]
-        levels = (factored(a + b * mean) / spread for (a, b), spread in zip(lines, spreads, strict=True))
-        rho = factored(lines[0][1] * lines[1][1] * variance / (spreads[0] * spreads[1]))
-        rule, moments = "two normal differences", [BivariateNormalCDF(*levels, rho)]
     else:
         return None
-    mass = sd * sp.sqrt(2 * sp.pi) * safe.exp(factored(mean**2 / (2 * variance)))
     return Solved(rule, mass * sp.Add(*(weight * moments[n] for n, weight in weights.items())))
 
 
-def _under_two_cdfs(product: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
-    """The constant and the slope of each line, if this is a product of two Φs of lines."""
-    factors = [product.base] * 2 if product.is_Pow and product.exp == 2 else sp.Mul.make_args(product)
-    lines = [line for each in factors if isinstance(each, NormalCDF) and (line := linear(each.args[0], x))]
-    return lines if len(lines) == len(factors) == 2 else []
+def normal_orthant(problem: Problem) -> Solved | None:
+    """A normal density times Φ and Φ₂ of lines: the chance that some normal variables all lie below their levels.
+
+    Φ(a + bz) is the chance that e - bz < a for another standard normal e, and an end of the range bounds z itself.
+    Two such variables give Φ₂, and three whose levels are 0 give Sheppard's arcsines.
+    """
+    term, x = problem.term, problem.x
+    if term.others == 1 or term.power != 0 or term.sums or (normal := _normal(problem)) is None:
+        return None
+    mean, sd, mass = normal
+    variables, shared = [], {}  # a, b and the variance of e for each; the covariances of the e
+    for function, times in (each.as_base_exp() for each in sp.Mul.make_args(term.others)):
+        if not isinstance(function, NormalCDF | BivariateNormalCDF) or times not in (1, 2, 3):
+            return None
+        if sp.Tuple(*function.args[2:]).has(x):
+            return None
+        for _ in range(times):
+            shared[len(variables), len(variables) + 1] = sp.Add(*function.args[2:])
+            for each in function.args[:2]:
+                a, b = (linear(each, x) or decline()) if each.has(x) else (each, 0)
+                variables.append((factored(a + b * mean), b * sd, 1))
+    limits = zip((-1, 1), _standardised(problem, mean, sd), strict=True)
+    variables += [(side * end, -side, 0) for side, end in limits if not end.is_infinite]
+    spreads = [square_root(sp.S(noise + b**2)) for _, b, noise in variables]
+    levels = [a / spread for (a, _, _), spread in zip(variables, spreads, strict=True)]
+    rhos = [
+        factored(variables[i][1] * variables[j][1] + sp.S(shared.get((i, j), 0))) / (spreads[i] * spreads[j])
+        for i, j in combinations(range(len(variables)), 2)
+    ]
+    if len(levels) == 2:
+        return Solved("the joint law of two normal differences", mass * BivariateNormalCDF(*levels, *rhos))
+    if len(levels) != 3 or not all(known(each, ZERO) for each in levels):
+        return None
+    return Solved("Sheppard's orthant formula", mass * (HALF + sp.Add(*map(sp.asin, rhos)) / sp.pi) / 4)
 
 
 def _boundary(z: sp.Expr, n: int) -> sp.Expr:
@@ -127,21 +164,51 @@ def student_integral(problem: Problem) -> Solved | None:
 
 
 def poisson_integral(problem: Problem) -> Solved | None:
-    """The mean of a harmonic function under a Cauchy law is its value at location + i·scale."""
-    term = problem.term
-    if not problem.is_on_whole_line or (bell := _bell(problem)) is None or bell[3] != -1:
+    """The mean of a harmonic function under a Cauchy law is its value at location + i·scale.
+
+    Student's laws with odd degrees of freedom follow by differentiating in the scale.
+    """
+    term, x = problem.term, problem.x
+    if not (problem.is_on_whole_line or problem.is_on_half_line) or (bell := _bell(problem)) is None:
         return None
-    lead, centre, width, _ = bell
-    if (
-        not term.logs
-        and isinstance(term.others, sp.atan)
-        and (line := linear(term.others.args[0], problem.x))
-    ):
-        mean = sp.atan(factored((line[0] + line[1] * centre) / (1 + absolute(line[1]) * width)))
+    lead, centre, width, exponent = bell
+    if not (order := degree(-exponent)) or order > _HIGHEST_POWER:
+        return None
+    if not term.logs and isinstance(term.others, sp.atan) and (line := linear(term.others.args[0], x)):
+        if problem.is_on_half_line:
+            is_centred = (centre, line[0], order) == (0, 0, 1) and known(line[1], POSITIVE)
+            return _half_cauchy(line[1] * width, lead * width) if is_centred else None
+        mean = sp.atan(factored(line[0] + line[1] * centre) / (1 + absolute(line[1]) * _WIDTH))
     elif term.others == 1 and list(term.logs.values()) == [1]:
-        if (other := _positive_quadratic(next(iter(term.logs)), problem.x)) is None:
+        other = _positive_quadratic(next(iter(term.logs)), x)
+        if other is None or (problem.is_on_half_line and (centre, other[1]) != (0, 0)):
             return None
-        mean = split_log(factored(other[0])) + split_log((centre - other[1]) ** 2 + (width + other[2]) ** 2)
+        mean = split_log(factored(other[0])) + sp.log((centre - other[1]) ** 2 + (_WIDTH + other[2]) ** 2)
     else:
         return None
-    return Solved("Poisson's integral formula", sp.pi / (lead * width) * mean)
+    value = (sp.pi if problem.is_on_whole_line else sp.pi / 2) * mean / _WIDTH
+    for n in range(1, order):
+        value = sp.Add(*(-each / (2 * n * _WIDTH) for each in addends(value.diff(_WIDTH))))
+    return Solved("Poisson's integral formula", safe.replace(value, {_WIDTH: width}) / lead**order)
+
+
+def _half_cauchy(z: sp.Expr, divisor: sp.Expr) -> Solved:
+    """∫ atan(zt)/(1 + t²) dt over t > 0 has the derivative ln z/(z² - 1), which dilogarithms integrate."""
+    dilogarithms = sp.Add(*(sp.polylog(2, each, evaluate=False) for each in (1 - z, -z) if each != 0))
+    value = (sp.pi**2 / 6 - dilogarithms - safe.log(z) * safe.log(1 + z)) / 2
+    return Solved("differentiation in the scale", value / divisor)
+
+
+def odd_student_tail(problem: Problem) -> Solved | None:
+    """Student's distribution function with odd degrees of freedom is an arctangent plus a rational function."""
+    term, x, tail = problem.term, problem.x, problem.term.others
+    if not isinstance(tail, StudentCDF) or not problem.is_on_whole_line or (bell := _bell(problem)) is None:
+        return None
+    df, t = tail.args
+    if not degree(-bell[3]) or (count := degree((df - 1) / 2)) is None or count > _HIGHEST_POWER:
+        return None
+    z = t / sp.sqrt(df)
+    series = (sp.factorial(j) / sp.rf(3 * HALF, j) * z / (1 + z**2) ** (j + 1) for j in range(count))
+    plain = term.without("others").shape * (HALF + (sp.atan(z) + sp.Add(*series)) / sp.pi)
+    note("the elementary form of Student's tail", integral(plain, x, -sp.oo, sp.oo), problem.integral)
+    return Solved("", problem.integrate(plain, x, -sp.oo, sp.oo))

@@ -1,19 +1,34 @@
-"""Rational functions, by partial fractions."""
+"""Rational functions, by partial fractions, and the substitutions that lead to them.
+
+The denominator is split into real poles and pairs of complex ones. The weight of each fraction is a Taylor coefficient
+of the other factors at the pole, and a pair gives twice the real part of what one of its poles gives.
+"""
+
+from typing import NamedTuple
 
 import sympy as sp
-from sympy.integrals.rationaltools import ratint
 
 from rocsym.algebra import safe
-from rocsym.algebra.asymptotics import ends
-from rocsym.algebra.cases import decline, is_zero, known, require_positive
-from rocsym.algebra.powers import absolute, split_log, square_root
-from rocsym.algebra.rational import factor_list, factored
+from rocsym.algebra.cases import decline, is_zero, known, require_positive, sign
+from rocsym.algebra.powers import absolute, common_measure, real_power, split_log, square_root
+from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import Problem, Solved
-from rocsym.calculus.integration.terms import linear, polynomial, vertex
+from rocsym.calculus.integration.terms import degree, linear, multiplied_out, polynomial, vertex
 from rocsym.symbolic.conditions import NONZERO, POSITIVE
 
 _HIGHEST_DEGREE = 30
-_HIGHEST_DEGREE_FOR_SYMPY = 8
+_HIGHEST_DEGREE_WITH_PAIRS = 14
+_IMAGINARY = sp.Dummy("iw")  # i times the height of a pole, so that its square is a formula without i
+
+
+class _Pole(NamedTuple):
+    """A real root if `offset` is 0, and otherwise the pair centre ± i√offset."""
+
+    centre: sp.Expr
+    offset: sp.Expr = sp.S.Zero
+
+    def factor(self, x: sp.Symbol) -> sp.Expr:
+        return x - self.centre if self.offset == 0 else (x - self.centre) ** 2 + self.offset
 
 
 def partial_fractions(problem: Problem) -> Solved | None:
@@ -28,39 +43,61 @@ def partial_fractions(problem: Problem) -> Solved | None:
         if times:
             powers[base], degrees[base] = times, max(coefficients)
     below = [base for base, times in powers.items() if times < 0]
-    total_degree = sum(abs(times) * degrees[base] for base, times in powers.items())
-    if not below or total_degree > _HIGHEST_DEGREE:
+    highest = _HIGHEST_DEGREE if all(degrees[base] == 1 for base in below) else _HIGHEST_DEGREE_WITH_PAIRS
+    if not below or sum(abs(times) * degrees[base] for base, times in powers.items()) > highest:
         return None
     if problem.low.is_infinite or problem.high.is_infinite:
         require_positive(-1 - sum(times * degrees[base] for base, times in powers.items()))
-    if any(
-        is_zero(problem.at(base, end))
-        for base in below
-        for end in (problem.low, problem.high)
-        if end.is_finite
-    ):
+    finite_ends = [end for end in (problem.low, problem.high) if end.is_finite]
+    if any(is_zero(problem.at(base, end)) for base in below for end in finite_ends):
         decline()
     if not all(known(base, NONZERO) for base in below):
         return None
     numerator = sp.Mul(*(base**times for base, times in powers.items() if times > 0))
-    if all(degrees[base] == 1 for base in below):
-        value = _with_linear_poles(problem, numerator, {base: -powers[base] for base in below})
-    elif (
-        len(below) == 1
-        and powers[below[0]] == -1
-        and (shape := vertex(below[0], x))
-        and known(shape[2], POSITIVE)
-    ):
-        value = _over_quadratic(problem, numerator, below[0], shape)
-    elif total_degree <= _HIGHEST_DEGREE_FOR_SYMPY:
-        value = _with_numeric_coefficients(problem)
-    else:
-        return None
+    orders: dict[_Pole, int] = {}
+    for base in below:
+        lead, poles = _split(base, x)
+        numerator *= lead ** powers[base]
+        for pole in poles:
+            same = next((other for other in orders if _coincide(pole, other)), pole)
+            orders[same] = orders.get(same, 0) - powers[base]
+    denominator = sp.Mul(*(pole.factor(x) ** order for pole, order in orders.items()))
+    value = problem.integrate(_quotient(numerator, denominator, x), x, problem.low, problem.high)
+    for pole, order in orders.items():
+        rest = numerator / sp.Mul(*(other.factor(x) ** n for other, n in orders.items() if other != pole))
+        value += _fractions_at(problem, pole, order, rest)
     return Solved("partial fractions", value)
 
 
-def _divided(numerator: sp.Expr, denominator: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, dict[int, sp.Expr]]:
-    """The quotient, and the coefficients of the remainder."""
+def _split(base: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, list[_Pole]]:
+    """The leading coefficient and the roots of a line, a quadratic, or a + bxⁿ with n up to 4 or 6."""
+    if line := linear(base, x):
+        return (line[0], []) if is_zero(line[1]) else (line[1], [_Pole(factored(-line[0] / line[1]))])
+    coefficients = polynomial(base, x) or decline()
+    n = max(coefficients)
+    if is_zero(lead := coefficients[n]):
+        return _split(sp.Add(*(each * x**j for j, each in coefficients.items() if j < n)), x)
+    if shape := vertex(base, x):
+        _, centre, offset = shape
+        if sign(offset) > 0:
+            return lead, [_Pole(centre, offset)]
+        return lead, [_Pole(centre + side * square_root(-offset)) for side in (1, -1)]
+    if n == 0:
+        return lead, []
+    if set(coefficients) != {0, n} or n not in (3, 4, 6):
+        decline()
+    ratio = factored(coefficients[0] / lead)
+    angles = [sp.pi * j / n for j in range(sign(ratio) > 0, n + 1, 2)] if known(ratio, NONZERO) else decline()
+    radius = real_power(absolute(ratio), sp.Rational(1, n))
+    return lead, [_Pole(radius * sp.cos(angle), (radius * sp.sin(angle)) ** 2) for angle in angles]
+
+
+def _coincide(first: _Pole, second: _Pole) -> bool:
+    gaps = [factored(one - other) for one, other in zip(first, second, strict=True)]
+    return not any(known(each, NONZERO) for each in gaps) and all(map(is_zero, gaps))
+
+
+def _quotient(numerator: sp.Expr, denominator: sp.Expr, x: sp.Symbol) -> sp.Expr:
     top, bottom = dict(polynomial(numerator, x) or {}), polynomial(denominator, x) or {}
     quotient, lead = sp.S.Zero, max(bottom)
     for n in range(max(top), lead - 1, -1):
@@ -68,69 +105,82 @@ def _divided(numerator: sp.Expr, denominator: sp.Expr, x: sp.Symbol) -> tuple[sp
         quotient += multiple * x ** (n - lead)
         for m in bottom.keys() - {lead}:
             top[n - lead + m] = top.get(n - lead + m, sp.S.Zero) - multiple * bottom[m]
-    return quotient, top
+    return quotient
 
 
-def _with_linear_poles(problem: Problem, numerator: sp.Expr, bases: dict[sp.Expr, int]) -> sp.Expr:
-    x, low, high = problem.x, problem.low, problem.high
-    poles: dict[sp.Expr, int] = {}
-    for base, order in bases.items():
-        constant, slope = linear(base, x) or decline()
-        if is_zero(slope):
-            numerator = numerator / constant**order
-            continue
-        root = factored(-constant / slope)
-        root = next((other for other in poles if is_zero(other - root)), root)
-        poles[root] = poles.get(root, 0) + order
-        numerator = numerator / slope**order
-    quotient, _ = _divided(numerator, sp.Mul(*((x - root) ** order for root, order in poles.items())), x)
-    value = problem.integrate(quotient, x, low, high)
-    for root, order in poles.items():
-        rest = numerator / sp.Mul(*((x - other) ** n for other, n in poles.items() if other != root))
-        for n in range(order, 0, -1):
-            weight = factored(problem.at(rest, root)) / sp.factorial(order - n)
-            # At infinity the logarithms of a convergent integral cancel each other.
-            upper, lower = (0 if end.is_infinite else _pole_integral(end - root, n) for end in (high, low))
-            value += weight * (upper - lower)
-            rest = factored(rest.diff(x)) if n > 1 else rest
+def _fractions_at(problem: Problem, pole: _Pole, order: int, rest: sp.Expr) -> sp.Expr:
+    """The integral of the fractions that rest/factor^order has at a pole."""
+    x, root, value = problem.x, pole.centre, sp.S.Zero
+    if pole.offset != 0:
+        root, rest = root + _IMAGINARY, rest / (x - root + _IMAGINARY) ** order
+    for n in range(order, 0, -1):
+        weight = factored(problem.at(rest, root)) / sp.factorial(order - n)
+        for side, end in ((1, problem.high), (-1, problem.low)):
+            if n == 1:
+                value += side * _logarithm(weight, pole, end)
+            elif not end.is_infinite:
+                value += side * _with_conjugate(weight * (end - root) ** (1 - n) / (1 - n), pole)
+        rest = factored(rest.diff(x)) if n > 1 else rest
     return value
 
 
-def _pole_integral(distance: sp.Expr, order: int) -> sp.Expr:
-    return split_log(absolute(factored(distance))) if order == 1 else distance ** (1 - order) / (1 - order)
+def _logarithm(weight: sp.Expr, pole: _Pole, end: sp.Expr) -> sp.Expr:
+    """An antiderivative of weight/(x - root). At infinity the logarithms of x cancel each other, and are left out."""
+    if pole.offset == 0:
+        return sp.S.Zero if end.is_infinite else weight * split_log(absolute(factored(end - pole.centre)))
+    height = square_root(pole.offset)
+    z = end if end.is_infinite else factored((end - pole.centre) / height)
+    modulus = -split_log(height) if end.is_infinite else safe.log(1 + z**2) / 2
+    turn = -height * _with_conjugate(weight / _IMAGINARY, pole)
+    return _with_conjugate(weight, pole) * modulus + turn * sp.atan(z)
 
 
-def _over_quadratic(
-    problem: Problem, numerator: sp.Expr, base: sp.Expr, shape: tuple[sp.Expr, ...]
-) -> sp.Expr:
-    (lead, centre, offset), x = shape, problem.x
-    quotient, remainder = _divided(numerator, base, x)
-    slope, width = remainder.get(1, sp.S.Zero), square_root(offset)
-    level = remainder.get(0, sp.S.Zero) + slope * centre
-
-    def antiderivative(end: sp.Expr) -> sp.Expr:
-        if end.is_infinite:
-            return level * sp.atan(end) / width
-        z = (end - centre) / width
-        return level * sp.atan(z) / width + slope * safe.log(1 + z**2) / 2
-
-    polynomial_part = problem.integrate(quotient, x, problem.low, problem.high)
-    return polynomial_part + (antiderivative(problem.high) - antiderivative(problem.low)) / lead
+def _with_conjugate(expr: sp.Expr, pole: _Pole) -> sp.Expr:
+    """The sum of a function's values at both poles of a pair. It is even in their imaginary part."""
+    if pole.offset == 0:
+        return expr
+    total = factored(expr + expr.xreplace({_IMAGINARY: -_IMAGINARY}))
+    parts = [sp.Poly(each, _IMAGINARY) for each in total.as_numer_denom()]
+    if any(n % 2 for part in parts for (n,) in part.monoms()):
+        decline()  # too long to be cancelled
+    top, bottom = (sp.Add(*(c * (-pole.offset) ** (n // 2) for (n,), c in part.terms())) for part in parts)
+    return factored(top / bottom)
 
 
-def _with_numeric_coefficients(problem: Problem) -> sp.Expr:
-    """SymPy's rational integrator, where it is quick: no symbol, and no irreducible cubic."""
-    x, integrand = problem.x, safe.release(problem.term.shape)
-    if not all(atom == x or atom.is_Rational for atom in integrand.atoms()) or integrand.atoms(sp.Function):
-        decline()
-    if any(not each.exp.is_Integer for each in integrand.atoms(sp.Pow)):
-        decline()
-    if any(times < 0 and sp.degree(base, x) > 2 for base, times in factor_list(integrand)[1]):
-        decline()
-    antiderivative = ratint(integrand, x, real=True)
-    antiderivative = antiderivative.replace(sp.log, lambda each: sp.log(absolute(each)))
-    lower, upper = (
-        end.limit(antiderivative) if end.end.is_infinite else problem.at(antiderivative, end.end)
-        for end in ends(x, problem.low, problem.high)
+def common_root(problem: Problem) -> Solved | None:
+    """u = x^p, for a rational function of powers of x that are small whole multiples of p."""
+    term, x, u = problem.term, problem.x, problem.fresh
+    if not term.has_only("sums") or len(term.sums) < 2 or not problem.is_right_of_zero:
+        return None
+    if None in map(safe.whole_number, term.sums.values()):
+        return None
+    parts = [part for base in term.sums for part in multiplied_out(base, x) if part.shape != 1]
+    if not all(part.has_only() for part in parts):
+        return None
+    powers = [part.power for part in parts]
+    *ratios, outer = (factored(safe.release(each / powers[0])) for each in (*powers, term.power + 1))
+    if not all(each.is_Rational for each in (*ratios, outer)) or not common_measure(ratios):
+        return None
+    power = absolute(powers[0]) * sp.gcd([*ratios, outer])
+    if power == 1 or not known(power, POSITIVE):
+        return None
+    limits = (
+        end if end == sp.oo or is_zero(end) else real_power(end, power) for end in (problem.low, problem.high)
     )
-    return upper - lower
+    return problem.change_variable(u ** (1 / power), u ** (1 / power - 1) / power, *limits)
+
+
+def chebyshev_substitution(problem: Problem) -> Solved | None:
+    """u² = cx/(1 + cx), which makes a polynomial of x^(-1/2) (1 + cx)^(-n-1/2): Student's law for even degrees."""
+    term, u = problem.term, problem.fresh
+    if not (term.has_only("sums", "logs") and term.logs and len(term.sums) == 1 and problem.is_on_half_line):
+        return None
+    ((base, exponent),) = term.sums.items()
+    if None in (degree(term.power + sp.S.Half), degree(-term.power - exponent - 2)):
+        return None
+    line = linear(base, problem.x)
+    if not line or line[0] != 1 or not known(c := line[1], POSITIVE):
+        return None
+    return problem.change_variable(
+        u**2 / (c * (1 - u**2)), 2 * u / (c * (1 - u**2) ** 2), sp.S.Zero, sp.S.One
+    )

@@ -1,14 +1,16 @@
 """Integrals that hold sines and cosines of linear functions."""
 
+from typing import NamedTuple
+
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_zero, known, require_positive
+from rocsym.algebra.cases import decline, is_positive, is_zero, known, require_positive
 from rocsym.algebra.powers import absolute, square_root
 from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import Problem, Solved
 from rocsym.calculus.integration.terms import degree, linear, polynomial
-from rocsym.symbolic.conditions import NONZERO
+from rocsym.symbolic.conditions import NEGATIVE, NONZERO
 
 
 def polynomial_times_wave(problem: Problem) -> Solved | None:
@@ -77,32 +79,72 @@ def _product(first: sp.Expr, second: sp.Expr) -> list[sp.Expr]:
     return [sp.cos(sp.expand_mul(a + side * b)) / 2 for side in (1, -1)]
 
 
-def von_mises_integral(problem: Problem) -> Solved | None:
-    """The mean of exp(κ cos θ) over whole turns is I₀(κ): DLMF 10.32.1."""
-    term = problem.term
-    if not term.has_only("exponent") or term.power != 0 or len(term.exponent) != 1:
+def fourier_coefficient(problem: Problem) -> Solved | None:
+    """One sine or cosine, or none, against the kernel of a circular law over whole turns.
+
+    Each kernel is a series c₀ + 2 Σ cₙ cos nθ, so that its mean against cos(nθ + φ) is cₙ cos φ. The cₙ of exp(κ cos θ)
+    are Iₙ(κ) (DLMF 10.32.3). Those of 1/(c + b cos θ) are geometric, and its logarithm has them divided by n.
+    """
+    term, x, width = problem.term, problem.x, problem.high - problem.low
+    if term.power != 0 or not term.shape.has(sp.sin, sp.cos) or width.is_infinite:
         return None
-    ((wave, concentration),) = term.exponent.items()
-    if not _spans_whole_turns(problem, wave):
+    factors = [each for each in sp.Mul.make_args(term.without("exponent").shape) if each != 1]
+    waves = [each for each in factors if isinstance(each, sp.sin | sp.cos)]
+    logs = [each.args[0] for each in factors if isinstance(each, sp.log)]
+    poles = [each.base for each in factors if each.is_Pow and each.exp == -1]
+    exponent = [sp.Add(*(weight * part for part, weight in term.exponent.items()))] if term.exponent else []
+    kernels = [_cosine(each, x) for each in (*exponent, *poles, *logs)]
+    if len(waves) > 1 or len(waves + logs + poles) < len(factors) or not kernels:
         return None
-    return Solved("Bessel's integral", (problem.high - problem.low) * sp.besseli(0, absolute(concentration)))
+    level, swing, frequency, phase = kernels[0]
+    if not safe.whole_number(factored(safe.release(frequency * width / (2 * sp.pi)))):
+        return None
+    if len(kernels) > 1:
+        if exponent or waves or len(poles) != 1 or len(logs) != 1 or kernels[1].frequency != frequency:
+            return None
+        (first, root), (second, other_root) = map(_geometric, kernels)
+        overlap = 1 - 2 * first * second * sp.cos(kernels[1].phase - phase) + (first * second) ** 2
+        mean = (safe.log(factored((kernels[1].level + other_root) / 2)) + safe.log(overlap)) / root
+        return Solved("Poisson's integral formula", width * mean) if is_positive(root) else None
+    n, weight = 0, sp.S.One
+    if waves:
+        _, sense, multiple, shift = _cosine(waves[0], x)
+        n = degree(factored(safe.release(multiple / frequency))) or decline()
+        weight = sense * sp.cos(sp.expand_mul(shift - n * phase))
+    if exponent:
+        side = -1 if known(swing, NEGATIVE) else 1
+        bessel = side**n * sp.besseli(n, side * swing if n else absolute(swing))
+        return Solved("Bessel's integral", width * weight * bessel)
+    ratio, root = _geometric(kernels[0])
+    if poles:
+        return Solved("Poisson's kernel", width * weight * ratio**n / root) if is_positive(root) else None
+    mean = -(ratio**n) / n if n else safe.log(factored((level + root) / 2))
+    return Solved("the Fourier series of the logarithm", width * weight * mean)
 
 
-def poisson_kernel(problem: Problem) -> Solved | None:
-    """The mean of 1/(c + b cos θ) over whole turns is 1/√(c² - b²), if c > |b|."""
-    term, x = problem.term, problem.x
-    waves = [each for each in term.shape.atoms(sp.sin, sp.cos) if each.has(x)]
-    if len(waves) != 1 or not _spans_whole_turns(problem, waves[0]):
-        return None
-    denominator = (1 / term.shape).xreplace({waves[0]: problem.fresh})
-    if denominator.has(x) or not (line := linear(denominator, problem.fresh)):
-        return None
-    c, b = line
-    require_positive(c, factored(c - b), factored(c + b))
-    return Solved("Poisson's kernel", (problem.high - problem.low) / square_root(c**2 - b**2))
+class _Cosine(NamedTuple):
+    """level + swing·cos(frequency·x + phase)."""
+
+    level: sp.Expr
+    swing: sp.Expr
+    frequency: sp.Expr
+    phase: sp.Expr
 
 
-def _spans_whole_turns(problem: Problem, wave: sp.Expr) -> bool:
-    line = linear(wave.args[0], problem.x) if isinstance(wave, sp.sin | sp.cos) else None
-    width = problem.high - problem.low
-    return bool(line and safe.whole_number(factored(safe.release(line[1] * width / (2 * sp.pi)))))
+def _cosine(expr: sp.Expr, x: sp.Symbol) -> _Cosine:
+    level, moving = expr.as_independent(x, as_Add=True)
+    swing, wave = moving.as_independent(x, as_Add=False)
+    phase, frequency = (isinstance(wave, sp.sin | sp.cos) and linear(wave.args[0], x)) or decline()
+    phase -= sp.pi / 2 if isinstance(wave, sp.sin) else 0
+    side = -1 if known(frequency, NEGATIVE) else 1
+    return _Cosine(level, swing, side * frequency, side * phase)
+
+
+def _geometric(kernel: _Cosine) -> tuple[sp.Expr, sp.Expr]:
+    """r and √(c² - b²), where c + b cos θ is a multiple of |1 - r exp(iθ)|² and |r| ≤ 1."""
+    c, b = kernel.level, kernel.swing
+    require_positive(c)
+    if is_positive(factored(b - c)) or is_positive(factored(-b - c)):
+        decline()
+    root = square_root(c**2 - b**2)
+    return factored(-b / (c + root)), root
