@@ -20,6 +20,7 @@ from rocsym.calculus.integration import (
 )
 from rocsym.calculus.integration.problem import Problem, Rule
 from rocsym.calculus.integration.terms import Term, terms_of
+from rocsym.calculus.integration.wedges import joined
 from rocsym.symbolic.implicit import integral
 
 # Kernels with the plainest answers come first, then rewrites, then hypergeometric functions.
@@ -75,7 +76,7 @@ def integrate(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> 
     """The integral from low to high ≥ low, in closed form. It declines unless it converges and a rule fits."""
     if any(x in each.free_symbols for each in sp.S(integrand).atoms(sp.Sum)):
         decline()  # no rule looks into a sum, and each change of variable would rebuild it
-    return _Search().integrate(0, integrand, x, sp.S(low), sp.S(high))
+    return joined(_Search().integrate(0, integrand, x, sp.S(low), sp.S(high)))
 
 
 @cache

@@ -12,8 +12,9 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, is_zero, known, require_positive, sign
 from rocsym.algebra.powers import absolute, common_measure, real_power, split_log, square_root
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import addends, is_rational_function
 from rocsym.calculus.integration.problem import Problem, Solved
-from rocsym.calculus.integration.terms import degree, linear, multiplied_out, polynomial, vertex
+from rocsym.calculus.integration.terms import degree, linear, multiplied_out, polynomial
 from rocsym.symbolic.conditions import NONZERO, POSITIVE
 
 _HIGHEST_DEGREE = 30
@@ -27,7 +28,7 @@ class _Pole(NamedTuple):
     centre: sp.Expr
     offset: sp.Expr = sp.S.Zero
 
-    def factor(self, x: sp.Symbol) -> sp.Expr:
+    def factor(self, x: sp.Expr) -> sp.Expr:
         return x - self.centre if self.offset == 0 else (x - self.centre) ** 2 + self.offset
 
 
@@ -55,45 +56,54 @@ def partial_fractions(problem: Problem) -> Solved | None:
         return None
     numerator = sp.Mul(*(base**times for base, times in powers.items() if times > 0))
     orders: dict[_Pole, int] = {}
+    radii: dict[sp.Expr, sp.Expr] = {}
     for base in below:
-        lead, poles = _split(base, x)
+        lead, poles = _split(base, x, radii if highest < _HIGHEST_DEGREE else None)
         numerator *= lead ** powers[base]
         for pole in poles:
-            same = next((other for other in orders if _coincide(pole, other)), pole)
+            same = next((other for other in orders if _coincide(pole, other, radii)), pole)
             orders[same] = orders.get(same, 0) - powers[base]
     denominator = sp.Mul(*(pole.factor(x) ** order for pole, order in orders.items()))
     value = problem.integrate(_quotient(numerator, denominator, x), x, problem.low, problem.high)
     for pole, order in orders.items():
         rest = numerator / sp.Mul(*(other.factor(x) ** n for other, n in orders.items() if other != pole))
         value += _fractions_at(problem, pole, order, rest)
-    return Solved("partial fractions", value)
+    if radii:
+        parts = sp.collect(sp.Add(*addends(value)), [*value.atoms(sp.log), sp.pi], evaluate=False)
+        value = sp.Add(*(part * factored(weight) for part, weight in parts.items()))
+    return Solved("partial fractions", safe.replace(value, radii))
 
 
-def _split(base: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, list[_Pole]]:
-    """The leading coefficient and the roots of a line, a quadratic, or a + bxⁿ with n up to 4 or 6."""
-    if line := linear(base, x):
-        return (line[0], []) if is_zero(line[1]) else (line[1], [_Pole(factored(-line[0] / line[1]))])
-    coefficients = polynomial(base, x) or decline()
-    n = max(coefficients)
-    if is_zero(lead := coefficients[n]):
-        return _split(sp.Add(*(each * x**j for j, each in coefficients.items() if j < n)), x)
-    if shape := vertex(base, x):
-        _, centre, offset = shape
-        if sign(offset) > 0:
-            return lead, [_Pole(centre, offset)]
-        return lead, [_Pole(centre + side * square_root(-offset)) for side in (1, -1)]
+def _split(base: sp.Expr, x: sp.Symbol, radii: dict[sp.Expr, sp.Expr] | None) -> tuple[sp.Expr, list[_Pole]]:
+    """The leading coefficient and the roots of a line, a quadratic, or a + bxⁿ with n up to 4 or 6.
+
+    A modulus such as exp(m/3) gets a name in `radii`, so that its powers are seen to be powers.
+    """
+    coefficients = dict(polynomial(base, x) or decline())
+    n = next((j for j in sorted(coefficients, reverse=True) if not is_zero(coefficients[j])), 0)
+    lead = coefficients.pop(n)
     if n == 0:
         return lead, []
-    if set(coefficients) != {0, n} or n not in (3, 4, 6):
+    ratio = factored(coefficients.get(0, sp.S.Zero) / lead)
+    if radii is not None and set(coefficients) == {0} and n in (1, 2, 3, 4, 6) and known(ratio, NONZERO):
+        angles = [sp.pi * j / n for j in range(sign(ratio) > 0, n + 1, 2)]
+        radius = real_power(sign(ratio) * ratio, sp.Rational(1, n))
+        if radius.free_symbols and not is_rational_function(radius):
+            name = sp.Dummy("r", positive=True)
+            radii[name], radius = radius, name
+        return lead, [_Pole(radius * sp.cos(angle), (radius * sp.sin(angle)) ** 2) for angle in angles]
+    if n > 2:
         decline()
-    ratio = factored(coefficients[0] / lead)
-    angles = [sp.pi * j / n for j in range(sign(ratio) > 0, n + 1, 2)] if known(ratio, NONZERO) else decline()
-    radius = real_power(absolute(ratio), sp.Rational(1, n))
-    return lead, [_Pole(radius * sp.cos(angle), (radius * sp.sin(angle)) ** 2) for angle in angles]
+    if n == 1:
+        return lead, [_Pole(-ratio)]
+    centre = factored(-coefficients.get(1, sp.S.Zero) / (2 * lead))
+    if sign(offset := factored(ratio - centre**2)) > 0:
+        return lead, [_Pole(centre, offset)]
+    return lead, [_Pole(centre + side * square_root(-offset)) for side in (1, -1)]
 
 
-def _coincide(first: _Pole, second: _Pole) -> bool:
-    gaps = [factored(one - other) for one, other in zip(first, second, strict=True)]
+def _coincide(first: _Pole, second: _Pole, radii: dict[sp.Expr, sp.Expr]) -> bool:
+    gaps = [factored(safe.replace(one - other, radii)) for one, other in zip(first, second, strict=True)]
     return not any(known(each, NONZERO) for each in gaps) and all(map(is_zero, gaps))
 
 
@@ -130,7 +140,7 @@ def _logarithm(weight: sp.Expr, pole: _Pole, end: sp.Expr) -> sp.Expr:
         return sp.S.Zero if end.is_infinite else weight * split_log(absolute(factored(end - pole.centre)))
     height = square_root(pole.offset)
     z = end if end.is_infinite else factored((end - pole.centre) / height)
-    modulus = -split_log(height) if end.is_infinite else safe.log(1 + z**2) / 2
+    modulus = 0 if end.is_infinite else split_log(factored(pole.factor(end))) / 2
     turn = -height * _with_conjugate(weight / _IMAGINARY, pole)
     return _with_conjugate(weight, pole) * modulus + turn * sp.atan(z)
 
