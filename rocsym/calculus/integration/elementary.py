@@ -151,9 +151,12 @@ def logarithm_by_parts(problem: Problem) -> Solved | None:
 
 
 def polynomial_by_parts(problem: Problem) -> Solved | None:
-    """A polynomial times the logarithm of a quadratic without roots, before a shift cuts the range at its vertex."""
-    term = problem.term
-    has_no_roots = any((shape := vertex(base, problem.x)) and known(shape[2], POSITIVE) for base in term.logs)
+    """A polynomial times the logarithm of a quadratic that is not 0 at an end, before a shift cuts the range at its vertex."""
+    term, limits = problem.term, [end for end in (problem.low, problem.high) if not end.is_infinite]
+    has_no_roots = any(
+        vertex(base, problem.x) and all(known(problem.at(base, end), POSITIVE) for end in limits)
+        for base in term.logs
+    )
     return (
         logarithm_by_parts(problem)
         if has_no_roots and polynomial(term.without("logs").shape, problem.x)

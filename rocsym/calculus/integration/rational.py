@@ -191,6 +191,8 @@ def chebyshev_substitution(problem: Problem) -> Solved | None:
     line = linear(base, problem.x)
     if not line or line[0] != 1 or not known(c := line[1], POSITIVE):
         return None
+    for other in filter(None, (linear(each, problem.x) for each in term.logs)):
+        sign(other[1] - c * other[0])  # whether the logarithm of a quadratic in u has real roots
     return problem.change_variable(
         u**2 / (c * (1 - u**2)), 2 * u / (c * (1 - u**2) ** 2), sp.S.Zero, sp.S.One
     )

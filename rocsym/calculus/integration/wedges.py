@@ -6,7 +6,6 @@ import sympy as sp
 
 from rocsym.algebra.cases import is_positive, known, known_equal, note
 from rocsym.algebra.powers import square_root
-from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import addends
 from rocsym.algebra.tidy import tidy
 from rocsym.special import BivariateNormalCDF, NormalCDF
@@ -32,7 +31,7 @@ def _union(first: sp.Expr, second: sp.Expr) -> sp.Expr | None:
         if not (known_equal(rho, other_rho) and known_equal(h, -other_h)):
             continue
         if known(rho, NEGATIVE) and known_equal(k - other_k, 2 * rho * h):  # mirror images in a shared side
-            return BivariateNormalCDF(k, other_k, factored(1 - 2 * rho**2))
+            return BivariateNormalCDF(*map(tidy, (k, other_k, 1 - 2 * rho**2)))
         if known_equal(k, -other_k) and known_equal(h, rho * k):  # opposite, with the apex on an axis
             side = 1 if is_positive(rho) else -1
             return NormalCDF(side * h) + 2 * side * BivariateNormalCDF(-h, 0, -square_root(1 - rho**2))
