@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy import integrate as quadrature
-from scipy import special
+from scipy import special, stats
 
 from rocsym import Result
 from rocsym.algebra.cases import Declined
 from rocsym.calculus.integration import integrate
 from rocsym.result.assembly import by_cases
-from rocsym.special import BetaI, GammaP, NormalCDF
+from rocsym.special import BetaI, GammaP, GammaQ, MarcumP, MarcumQ, NormalCDF, StudentCDF
 from rocsym.symbolic.conditions import assumptions_of
 from tests.support.symbols import R, a, b, m, x
 
@@ -19,6 +19,10 @@ IN_SCIPY = {
     "hyper": lambda above, below, z: special.hyp1f1(*above, *below, z),
     "NormalCDF": special.ndtr,
     "GammaP": special.gammainc,
+    "GammaQ": special.gammaincc,
+    "MarcumP": lambda order, a, b: stats.ncx2.cdf(b**2, 2 * order, a**2),
+    "MarcumQ": lambda order, a, b: stats.ncx2.sf(b**2, 2 * order, a**2),
+    "StudentCDF": special.stdtr,
     "BetaI": special.betainc,
 }
 
@@ -60,6 +64,31 @@ INTEGRALS = [
     (1 / (a + b + b * sp.sin(x)), -sp.pi, sp.pi),
     (x**a * exp(-b * x) * sp.hyper([a], [b + 3], -x), 0, oo),
     (log(-log(x)), 0, 1),
+    (exp(-(x**2)) * NormalCDF(a * x) * NormalCDF(m * x), 0, oo),
+    (exp(-(x**2)) * NormalCDF(a * x) * NormalCDF(m * x) * NormalCDF(-x), -oo, oo),
+    (x * exp(-a * x) * GammaP(b, 2 * x), 1, oo),
+    (x**2 * GammaQ(a, b * x), 1, oo),
+    (x * exp(-(x**2)) * GammaQ(R(3, 2), a * x**2), 0, b),
+    (x**2 * exp(-x) * sp.besseli(0, a * sp.sqrt(x)), b, oo),
+    (exp(-a * x) * sp.besseli(0, sp.sqrt(x)) * MarcumQ(3, b, sp.sqrt(x)), 0, oo),
+    (x ** R(3, 2) * exp(-x) * sp.besseli(1, a * sp.sqrt(x)) * MarcumP(1, b, 2 * sp.sqrt(x)), 0, oo),
+    (x**9 * exp(-2 * x) * MarcumQ(a, b, sp.sqrt(x)), 0, oo),
+    (x ** R(3, 4) * exp(-x) * sp.besseli(R(3, 2), sp.sqrt(x)) * MarcumQ(R(3, 2), b, sp.sqrt(x)), 0, oo),
+    (exp(m * sp.cos(x - a)) * sp.sin(x + b), -sp.pi, sp.pi),
+    (exp(-a * sp.sin(2 * x)) * sp.cos(4 * x + m), 0, sp.pi),
+    (exp(a * sp.cos(x) + b * sp.sin(x + m)), 0, 2 * sp.pi),
+    (sp.cos(x) ** 2 / (a + b - b * sp.sin(x + m)), 0, 2 * sp.pi),
+    (sp.sin(x + m) * log(a + b + b * sp.cos(1 - x)), 0, 4 * sp.pi),
+    (log(1 + a - sp.sin(x)) / (1 + b + sp.cos(x + m)), -sp.pi, sp.pi),
+    (log(a + (x - m) ** 2) / (b + x**2) ** 3, -oo, oo),
+    (log(a + x**2) / (b + x**2) ** 2, 0, oo),
+    (log(a + x**2) / (b + x**2) ** R(5, 2), -oo, oo),
+    (sp.atan(a * x) / (b + x**2), 0, oo),
+    (StudentCDF(5, a * x + m) / (1 + x**2) ** 2, -oo, oo),
+    (x / ((a + x**2) ** 2 * (b + (x - m) ** 2)), -1, oo),
+    (1 / ((1 + x) ** 2 * (1 + exp(m) * x**3)), 0, oo),
+    (x**5 / ((a + x**4) * (5 - x**2)), 0, 2),
+    (1 / ((1 + x ** R(1, 3)) ** 2 * (a + x ** R(2, 3)) * x ** R(1, 3)), 0, oo),
     (x**12 * (1 - x) ** R(21, 2) * BetaI(13, 11, x) * 10**7, 0, 1),
 ]
 

@@ -92,15 +92,20 @@ def fourier_coefficient(problem: Problem) -> Solved | None:
     waves = [each for each in factors if isinstance(each, sp.sin | sp.cos)]
     logs = [each.args[0] for each in factors if isinstance(each, sp.log)]
     poles = [each.base for each in factors if each.is_Pow and each.exp == -1]
-    exponent = [sp.Add(*(weight * part for part, weight in term.exponent.items()))] if term.exponent else []
+    exponent = [weight * part for part, weight in term.exponent.items()]
     kernels = [_cosine(each, x) for each in (*exponent, *poles, *logs)]
     if len(waves) > 1 or len(waves + logs + poles) < len(factors) or not kernels:
         return None
     level, swing, frequency, phase = kernels[0]
     if not safe.whole_number(factored(safe.release(frequency * width / (2 * sp.pi)))):
         return None
+    if any(each.frequency != frequency for each in kernels):
+        return None
+    if len(exponent) > 1 and not factors:  # waves of one frequency add up to one wave
+        square = sp.Add(*(a.swing * b.swing * sp.cos(a.phase - b.phase) for a in kernels for b in kernels))
+        return Solved("Bessel's integral", width * sp.besseli(0, sp.sqrt(square)))
     if len(kernels) > 1:
-        if exponent or waves or len(poles) != 1 or len(logs) != 1 or kernels[1].frequency != frequency:
+        if exponent or waves or len(poles) != 1 or len(logs) != 1:
             return None
         (first, root), (second, other_root) = map(_geometric, kernels)
         overlap = 1 - 2 * first * second * sp.cos(kernels[1].phase - phase) + (first * second) ** 2
