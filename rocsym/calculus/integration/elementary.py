@@ -151,7 +151,7 @@ def logarithm_by_parts(problem: Problem) -> Solved | None:
 
 
 def polynomial_by_parts(problem: Problem) -> Solved | None:
-    """A polynomial times the logarithm of a quadratic that is not 0 at an end, before a shift cuts the range at its vertex."""
+    """A polynomial times the logarithm of a quadratic with no root in the range, before a shift cuts that up."""
     term, limits = problem.term, [end for end in (problem.low, problem.high) if not end.is_infinite]
     has_no_roots = any(
         vertex(base, problem.x) and all(known(problem.at(base, end), POSITIVE) for end in limits)
