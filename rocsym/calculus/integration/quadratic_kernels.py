@@ -72,7 +72,8 @@ def normal_orthant(problem: Problem) -> Solved | None:
     if term.others == 1 or term.power != 0 or term.sums or (normal := _normal(problem)) is None:
         return None
     mean, sd, mass = normal
-    variables, shared = [], {}  # a, b and the variance of e for each; the covariances of the e
+    variables: list[tuple[sp.Expr, ...]] = []  # a, b and the variance of e
+    shared = {}  # the covariances of the e
     for function, times in (each.as_base_exp() for each in sp.Mul.make_args(term.others)):
         if not isinstance(function, NormalCDF | BivariateNormalCDF) or times not in (1, 2, 3):
             return None

@@ -127,20 +127,22 @@ def _fractions_at(problem: Problem, pole: _Pole, order: int, rest: sp.Expr) -> s
         weight = factored(problem.at(rest, root)) / sp.factorial(order - n)
         for side, end in ((1, problem.high), (-1, problem.low)):
             if n == 1:
-                value += side * _logarithm(weight, pole, end)
+                value += side * _logarithm(problem, weight, pole, end)
             elif not end.is_infinite:
                 value += side * _with_conjugate(weight * (end - root) ** (1 - n) / (1 - n), pole)
         rest = factored(rest.diff(x)) if n > 1 else rest
     return value
 
 
-def _logarithm(weight: sp.Expr, pole: _Pole, end: sp.Expr) -> sp.Expr:
+def _logarithm(problem: Problem, weight: sp.Expr, pole: _Pole, end: sp.Expr) -> sp.Expr:
     """An antiderivative of weight/(x - root). At infinity the logarithms of x cancel each other, and are left out."""
     if pole.offset == 0:
         return sp.S.Zero if end.is_infinite else weight * split_log(absolute(factored(end - pole.centre)))
     height = square_root(pole.offset)
     z = end if end.is_infinite else factored((end - pole.centre) / height)
-    modulus = 0 if end.is_infinite else split_log(factored(pole.factor(end))) / 2
+    modulus = -split_log(height) if end.is_infinite else safe.log(1 + z**2) / 2
+    if problem.high == sp.oo and not end.is_infinite:
+        modulus = split_log(factored(pole.factor(end))) / 2 - split_log(height)
     turn = -height * _with_conjugate(weight / _IMAGINARY, pole)
     return _with_conjugate(weight, pole) * modulus + turn * sp.atan(z)
 
