@@ -240,7 +240,7 @@ class Facts:
         implied = self._from_inequalities(expr) if core == expr else self.signs(core)
         if core == expr and len(implied) > 1 and expr.is_Add:
             implied &= self._from_range(expr) & self._from_structure(with_squares_completed(expr))
-            implied &= self._by_squaring(expr) if len(implied) > 1 else REAL
+            implied &= self._by_squaring(expr) & self._by_logarithms(expr) if len(implied) > 1 else REAL
             if (respelt := self._without_kinks(self._with_ratios_turned(expr))) != expr:
                 implied &= self.signs(respelt)
         signs &= implied if flip > 0 else mirrored(implied)
@@ -261,6 +261,15 @@ class Facts:
         first, second = self.signs(a), self.signs(b)
         outcomes = {1: first - ZERO, -1: second - ZERO, 0: ZERO | (first & second)}
         return frozenset().union(*(outcomes[sign] for sign in excess))
+
+    def _by_logarithms(self, total: sp.Expr) -> Signs:
+        """In ε + ln a - ln b, the logarithms have a sign only together."""
+        logs = sp.Add(*(term for term in total.args if term.has(sp.log)))
+        return (
+            signs_of_sum([self.signs(logs), self.signs(total - logs)])
+            if logs.is_Add and logs != total
+            else REAL
+        )
 
     def _without_kinks(self, total: sp.Expr) -> sp.Expr:
         """With each |a|, max(a, b) and min(a, b) as the one of its two values that it is known to have."""

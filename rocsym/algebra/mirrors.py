@@ -59,92 +59,103 @@ def merge_mirrors(cases: Sequence[Case], base: Facts, focus: sp.Expr | None) -> 
     for case in cases:
         if case.error is None and not case.value.has(*_OPAQUE, sp.oo, -sp.oo):
             groups.setdefault(case.value, []).append(case)
-    if not 1 < len(groups) <= _MOST_FORMULAS:
-        return
-    for rule, (first, second) in product(
-        (_shared, _mirrored, _cut_off), permutations(sorted(groups, key=size), 2)
-    ):
-        here, there = groups[first], groups[second]
-        for formula in rule(here, there, _gaps(here, there, focus), base):
-            if sp.count_ops(formula) <= 1.25 * max(map(sp.count_ops, (first, second))) + 2:
+    pairs = permutations(sorted(groups, key=size), 2) if 1 < len(groups) <= _MOST_FORMULAS else ()
+    for rule, (own, other) in product((_shared, _mirrored, _cut_off), pairs):
+        here, there = groups[own], groups[other]
+        for formula in rule(here, there, _gaps(here, there, focus), base) if own.free_symbols else ():
+            if sp.count_ops(formula) <= 1.25 * max(map(sp.count_ops, (own, other))) + 2:
+                mirrored = [gap for gap in _gaps(here, there, focus) if formula.has(_distance(gap))]
                 for case in here + there:
                     case.value = formula
+                    if mirrored:
+                        _mirror_answers(case, mirrored[0], base)
                 merge_mirrors(cases, base, focus)
                 return
 
 
 def _gaps(here: list[Case], there: list[Case], focus: sp.Expr | None) -> Iterator[sp.Expr]:
     """What is not negative in the first cases and not positive in the second, of all that both asked about."""
-    asked = {answer.expr for answer in there[0].answers}
-    for expr in dict.fromkeys(answer.expr for answer in here[0].answers):
-        if expr in asked and not (focus is not None and focus.free_symbols & expr.free_symbols):
+    asked = {answer.expr for case in there for answer in case.answers}
+    for expr in dict.fromkeys(answer.expr for case in here for answer in case.answers):
+        if expr in asked and (focus is None or focus.free_symbols.isdisjoint(expr.free_symbols)):
             for gap in () if any(_has_signs(expr, each, ZERO) for each in (here, there)) else (expr, -expr):
                 if _has_signs(gap, here, NONNEGATIVE) and _has_signs(gap, there, NONPOSITIVE):
                     yield gap
 
 
-def _gives(formula: sp.Expr, cases: list[Case], base: Facts) -> bool:
-    return normal_form(formula, base) == normal_form(cases[0].value, base) and _is_defined(
-        formula, cases, base
-    )
-
-
-def _shared(here: list[Case], there: list[Case], _: Iterator[sp.Expr], base: Facts) -> Iterator[sp.Expr]:
+def _shared(here: list[Case], there: list[Case], _: Iterator[sp.Expr], base: Facts) -> list[sp.Expr]:
     """The formula of the first cases, if the second only spell it otherwise."""
-    if here[0].value.free_symbols and _gives(here[0].value, there, base):
-        yield here[0].value
+    return [here[0].value] * _gives(here[0].value, there, base)
 
 
 def _mirrored(here: list[Case], there: list[Case], gaps: Iterator[sp.Expr], base: Facts) -> Iterator[sp.Expr]:
     """The formula of the first cases in |a - b|, or also in max(a, b) and min(a, b); perhaps with a sign."""
-    own = here[0].value
-    for gap in gaps if own.free_symbols and there[0].value.free_symbols else ():
-        a, b = sp.Add(*(u for u in gap.args if u.is_Symbol)), -sp.Add(*(u for u in gap.args if u.is_Mul))
-        distance = sp.Abs(-gap if gap.could_extract_minus_sign() else gap, evaluate=False)
+    own, both = here[0].value, here + there
+    for gap in gaps if there[0].value.free_symbols else ():
         # What to put in to reach the second cases, and what to put in to hold in all.
-        guesses = [({}, {}), ({gap: -gap}, {gap: distance})]
+        guesses = [({}, {}), ({gap: -gap}, {gap: _distance(gap)})]
+        a, b = sp.Add(*(u for u in gap.args if u.is_Symbol)), -sp.Add(*(u for u in gap.args if u.is_Mul))
         if a.is_Symbol and b.is_Symbol and gap == a - b:
-            ends = {a: sp.Max(a, b, evaluate=False), b: sp.Min(a, b, evaluate=False)}
-            is_legible = _put(own, gap, {gap: distance, **ends}).count(sp.Max) <= 1
-            guesses += [({gap: -gap, a: b, b: a}, {gap: distance, **ends})] * is_legible
+            ends = {gap: _distance(gap), a: sp.Max(a, b, evaluate=False), b: sp.Min(a, b, evaluate=False)}
+            guesses += [({gap: -gap, a: b, b: a}, ends)] * (_put(own, ends).count(sp.Max) <= 1)
         for side, (mirror, either) in product((1, -1), guesses):
-            if not _gives(side * _put(own, gap, mirror), there, base):
+            if not _gives(side * _put(own, mirror), there, base):
                 continue
-            formula, at_zero = _put(own, gap, either), [Condition(gap, ZERO)]
+            formula = _put(own, either)
+            at_zero = (case.facts.given([Condition(gap, ZERO)]) for case in both)
             if side > 0:
                 yield formula
-            elif formula.is_Add and all(case.facts.signs(case.value) <= NONNEGATIVE for case in here + there):
+            elif formula.is_Add and all(case.facts.signs(case.value) <= NONNEGATIVE for case in both):
                 yield sp.Abs(formula, evaluate=False)
-            elif all(
-                0 not in case.facts.signs(gap) or case.facts.given(at_zero).signs(own) == ZERO
-                for case in here + there
-            ):
+            elif all(facts.is_contradictory or facts.signs(formula) == ZERO for facts in at_zero):
                 yield sp.sign(gap, evaluate=False) * formula
 
 
 def _cut_off(here: list[Case], there: list[Case], gaps: Iterator[sp.Expr], base: Facts) -> Iterator[sp.Expr]:
     """The larger or the smaller of a formula and a number, if the number takes over just where they cross."""
     own, number = here[0].value, there[0].value
-    if own.free_symbols and not number.free_symbols and any(gaps) and _is_defined(own, there, base):
+    if not number.free_symbols and any(gaps) and _is_defined(own, there, base):
         for extreme, excess in ((sp.Max, own - number), (sp.Min, number - own)):
             if _has_signs(excess, here, NONNEGATIVE) and _has_signs(excess, there, NONPOSITIVE):
                 yield extreme(number, own, evaluate=False)
 
 
-def _put(expr: sp.Expr, gap: sp.Expr, values: dict[sp.Expr, sp.Expr]) -> sp.Expr:
-    """Like `replace`, but it finds the multiples of the gap too, and leaves their squares alone."""
-    base = expr.base if expr.is_Pow and expr.exp.is_even else expr
-    if values and (base.is_Add or base == gap) and (multiple := factored(base / gap)).is_Rational:
-        return sp.Mul(multiple, values[gap]) if base is expr else expr
-    if not values or safe.is_leaf(expr):
+def _mirror_answers(case: Case, gap: sp.Expr, base: Facts) -> None:
+    """Write c < a - b in one case and c < b - a in its mirror as c < |a - b|, so that their regions join."""
+    values = {gap: -_distance(gap) if -1 in case.facts.signs(gap) else _distance(gap)}
+    rewritten = (base.reduce(Condition(_put(each.expr, values), each.signs)) for each in case.answers)
+    case.answers = [
+        old if old.expr in (gap, -gap) else new for old, new in zip(case.answers, rewritten, strict=True)
+    ]
+
+
+def _distance(gap: sp.Expr) -> sp.Expr:
+    return sp.Abs(-gap if gap.could_extract_minus_sign() else gap, evaluate=False)
+
+
+def _put(expr: sp.Expr, values: dict[sp.Expr, sp.Expr]) -> sp.Expr:
+    """Put in values for a gap, wherever its terms stand together, and for its ends. What is symmetric stays."""
+    if not values or expr in values or safe.is_leaf(expr) or not isinstance(expr, sp.Expr):
         return values.get(expr, expr)
-    return safe.build(
-        expr, [_put(arg, gap, values) if isinstance(arg, sp.Expr) else arg for arg in expr.args]
-    )
+    gap, *ends = values
+    is_square = expr.is_Pow and expr.exp.is_even and expr.base in (gap, -gap)
+    if is_square or (ends and expr.xreplace(dict(permutations(ends))) == expr):
+        return expr
+    if expr.is_Add and gap.is_Add:
+        weights = expr.as_coefficients_dict()
+        multiple, *others = {weights[term] / weight for term, weight in gap.as_coefficients_dict().items()}
+        if multiple and not others:
+            return sp.Mul(multiple, values[gap]) + _put(expr - multiple * gap, values)
+    return safe.build(expr, [_put(arg, values) for arg in expr.args])
 
 
 def _has_signs(expr: sp.Expr, cases: list[Case], signs: Signs) -> bool:
     return all(case.facts.signs(expr) <= signs for case in cases)
+
+
+def _gives(formula: sp.Expr, cases: list[Case], base: Facts) -> bool:
+    is_alike = normal_form(formula, base) == normal_form(cases[0].value, base)
+    return is_alike and _is_defined(formula, cases, base)
 
 
 def _is_defined(formula: sp.Expr, cases: list[Case], base: Facts) -> bool:

@@ -9,10 +9,12 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Case, decline, explore
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.rational import with_squares_completed
 from rocsym.algebra.safe import connect
 from rocsym.algebra.tidy import tidy
 from rocsym.symbolic.conditions import (
     NEGATIVE,
+    NONZERO,
     POSITIVE,
     REAL,
     RELATIONS,
@@ -47,6 +49,8 @@ def _pruned(region: Region, base: Facts) -> Region:
     for expr in list(region):
         others = {other: signs for other, signs in region.items() if other != expr}
         possible = base.given(_conditions(others)).signs(expr)
+        if region[expr] == NONZERO and base.given(_conditions({expr: ZERO, **others})).is_contradictory:
+            possible -= ZERO
         if possible <= region[expr]:
             region = others
         elif possible & region[expr]:
@@ -94,6 +98,7 @@ def simplest(regions: list[Region], others: list[Region], base: Facts) -> list[R
 
 def _relation(condition: Condition, facts: Facts, focus: sp.Expr | None) -> sp.Basic:
     """Solved for the symbol in focus, if it is linear in that."""
+    condition = Condition(with_squares_completed(condition.expr), condition.signs)
     if focus is None or not focus.is_Symbol or not condition.expr.has(focus):
         return condition.relation()
     slope = condition.expr.diff(focus)

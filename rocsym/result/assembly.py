@@ -61,11 +61,10 @@ def by_cases(
     if any(not each.free_symbols for each in excluded):
         raise DerivationError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
     _absorb_boundaries(cases)
+    steps = _steps([case for case in cases if case.error is None])
     merge_mirrors(cases, base, focus)
     expr = join(cases, base.given(excluded), focus)
-    return Formula(
-        expr, essential(merged(conditions, excluded)), _steps([case for case in cases if case.error is None])
-    )
+    return Formula(expr, essential(merged(conditions, excluded)), steps)
 
 
 def conditions_for(check: Callable[[], object], conditions: Conditions) -> Conditions:

@@ -83,6 +83,8 @@ class Condition:
             not left.free_symbols or sp.default_sort_key(right) < sp.default_sort_key(left)
         ):
             left, right, signs = right, left, mirrored(signs)
+        if right == 0 and left.is_Add:
+            left, right = left.as_coeff_Add()[1], -left.as_coeff_Add()[0]
         if right.is_Rational and left.is_Mul and left.args[0].is_Rational:
             left, right = left / left.args[0], right / left.args[0]
         return RELATIONS[signs](left, right, evaluate=False)
