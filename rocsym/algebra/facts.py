@@ -197,9 +197,10 @@ class Facts:
     def reduce(self, condition: Condition) -> Condition:
         """The simplest equivalent condition."""
         flip, core = self._core(release(condition.expr))
-        return Condition(
-            core, condition.signs if flip > 0 else mirrored(condition.signs), reason=condition.reason
-        )
+        signs = condition.signs if flip > 0 else mirrored(condition.signs)
+        if signs in (ZERO, POSITIVE) and (isinstance(core, sp.Abs) or (core.is_Pow and core.exp == 2)):
+            return self.reduce(Condition(core.args[0], signs | mirrored(signs), reason=condition.reason))
+        return Condition(core, signs, reason=condition.reason)
 
     def signs(self, expr: sp.Expr) -> Signs:
         """The signs that the expression may have."""

@@ -3,7 +3,7 @@
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import known, remembered
+from rocsym.algebra.cases import known, remembered, signs
 from rocsym.algebra.gammas import align_gammas, lower_gammas, name_betas
 from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.reductions import reduce_once
@@ -42,6 +42,8 @@ def _tidy(expr: sp.Basic) -> sp.Basic:
         return _logarithm(*args)
     if isinstance(expr, sp.Abs):
         return absolute(*args)
+    if isinstance(expr, sp.sign) and len(side := signs(args[0])) == 1:
+        return sp.S(min(side))
     if isinstance(expr, sp.beta):
         return _tidy(safe.beta(*args))
     rebuilt = expr if args == list(expr.args) else safe.build(expr, args)
@@ -95,6 +97,7 @@ def _with_tidy_exponents(product: sp.Expr) -> sp.Expr:
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    base = base.args[0] if isinstance(base, sp.Abs) and exponent.is_even else base
     if base.is_Add and (exponent.is_Integer or not (split := neatly_factored(base)).is_Mul):
         turned = (
             neatly_factored(base**exponent) if exponent.is_Integer and is_rational_function(base) else None

@@ -22,7 +22,7 @@ Part = tuple[sp.Expr, sp.Expr, sp.Expr]
 
 def _switches(expr: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     """The functions whose signs choose between formulas."""
-    found = [each.args[0] for each in expr.atoms(sp.Abs)]
+    found = [each.args[0] for each in expr.atoms(sp.Abs, sp.sign)]
     found += [each.lhs - each.rhs for each in expr.atoms(Relational)]
     found += [
         a - b
@@ -134,6 +134,7 @@ def _settled(expr: sp.Expr, switch: sp.Expr, sign: int) -> sp.Expr:
     chosen: dict[sp.Basic, sp.Basic] = {
         each: sign * switch for each in expr.atoms(sp.Abs) if each.args[0] == switch
     }
+    chosen |= {each: sp.S(sign) for each in expr.atoms(sp.sign) if each.args[0] == switch}
     chosen |= {each: each.func(sign, 0) for each in expr.atoms(Relational) if each.lhs - each.rhs == switch}
     for each in expr.atoms(sp.Min, sp.Max):
         for a, b in ((a, b) for a in each.args for b in each.args if a - b == switch):
