@@ -57,7 +57,7 @@ def merge_mirrors(cases: Sequence[Case], base: Facts, focus: sp.Expr | None) -> 
     """Give one value to all the cases that can share it. The ranges of the symbol in `focus` stay ranges."""
     groups: dict[sp.Expr, list[Case]] = {}
     for case in cases:
-        if case.error is None and not case.value.has(*_OPAQUE, sp.oo, -sp.oo):
+        if case.value is not None and not case.value.has(*_OPAQUE, sp.oo, -sp.oo):
             groups.setdefault(case.value, []).append(case)
     pairs = permutations(sorted(groups, key=size), 2) if 1 < len(groups) <= _MOST_FORMULAS else ()
     for rule, (own, other) in product((_shared, _mirrored, _cut_off), pairs):
@@ -91,7 +91,7 @@ def _shared(here: list[Case], there: list[Case], _: Iterator[sp.Expr], base: Fac
 def _mirrored(here: list[Case], there: list[Case], gaps: Iterator[sp.Expr], base: Facts) -> Iterator[sp.Expr]:
     """The formula of the first cases in |a - b|, or also in max(a, b) and min(a, b); perhaps with a sign."""
     own, both = here[0].value, here + there
-    for gap in gaps if there[0].value.free_symbols else ():
+    for gap in gaps if sp.S(there[0].value).free_symbols else ():
         # What to put in to reach the second cases, and what to put in to hold in all.
         guesses = [({}, {}), ({gap: -gap}, {gap: _distance(gap)})]
         a, b = sp.Add(*(u for u in gap.args if u.is_Symbol)), -sp.Add(*(u for u in gap.args if u.is_Mul))
@@ -113,7 +113,7 @@ def _mirrored(here: list[Case], there: list[Case], gaps: Iterator[sp.Expr], base
 
 def _cut_off(here: list[Case], there: list[Case], gaps: Iterator[sp.Expr], base: Facts) -> Iterator[sp.Expr]:
     """The larger or the smaller of a formula and a number, if the number takes over just where they cross."""
-    own, number = here[0].value, there[0].value
+    own, number = sp.S(here[0].value), sp.S(there[0].value)
     if not number.free_symbols and any(gaps) and _is_defined(own, there, base):
         for extreme, excess in ((sp.Max, own - number), (sp.Min, number - own)):
             if _has_signs(excess, here, NONNEGATIVE) and _has_signs(excess, there, NONPOSITIVE):

@@ -60,8 +60,8 @@ def by_cases(
     excluded = exclusions(cases, base)
     if any(not each.free_symbols for each in excluded):
         raise DerivationError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
-    _absorb_boundaries(cases)
     steps = _steps([case for case in cases if case.error is None])
+    _absorb_boundaries(cases)
     merge_mirrors(cases, base, focus)
     expr = join(cases, base.given(excluded), focus)
     return Formula(expr, essential(merged(conditions, excluded)), steps)
@@ -94,16 +94,28 @@ def _with_equalities(value: sp.Expr) -> sp.Expr:
 
 
 def _absorb_boundaries(cases: list[Case]) -> None:
-    """A case such as a = b needs no piece of its own if the formula of a neighbour holds there too."""
+    """A case such as a = b needs no piece of its own if the formulas of its neighbours hold there too."""
     valid = [(case, region_of(case.answers)) for case in cases if case.error is None]
-    for case, region in valid:
-        equations = [expr for expr, signs in region.items() if signs == ZERO]
-        for other, around in valid if equations else ():
+
+    def absorbed(case: Case, equations: set[sp.Expr], may_split: bool) -> list[Case]:
+        for other, around in valid:
             # Whatever else the neighbour's formula needs, such as a denominator that is not 0, must hold here.
-            unmet = [expr for expr, signs in around.items() if not case.facts.signs(expr) <= signs]
-            if len(unmet) == 1 and unmet[0] in equations and _holds_in(other.value, case):
-                case.value = other.value
-                break
+            unmet = {expr for expr, signs in around.items() if not case.facts.signs(expr) <= signs}
+            if len(unmet) == 1 and unmet <= equations and _holds_in(other.value, case):
+                return [replace(case, value=other.value)]
+            if may_split and len(unmet) == 2 and len(rest := unmet - equations) == 1:
+                (inside,) = (Condition(expr, around[expr]) for expr in rest)
+                halves = [(case.facts.given([c]), [*case.answers, c]) for c in (inside, inside.negated())]
+                parts = [Case(*half, value=case.value) for half in halves if not half[0].is_contradictory]
+                if parts[1:] and all(found := [absorbed(part, equations, False) for part in parts]):
+                    return [part for (part,) in found]
+        return []
+
+    for case, region in valid:
+        equations = {expr for expr, signs in region.items() if signs == ZERO}
+        if equations and (parts := absorbed(case, equations, len(region) == 1)):
+            case.facts, case.answers, case.value = parts[0].facts, parts[0].answers, parts[0].value
+            cases += parts[1:]
 
 
 def _holds_in(formula: sp.Expr, case: Case) -> bool:

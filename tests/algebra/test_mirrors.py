@@ -44,6 +44,10 @@ def divergence(controls, cases):
     return integrate.trapezoid(controls.pdf(GRID) * (controls.logpdf(GRID) - cases.logpdf(GRID)), GRID)
 
 
+def area(controls, cases):
+    return integrate.trapezoid(controls.cdf(GRID) * cases.pdf(GRID), GRID)
+
+
 def of_curve(measure):
     return lambda *laws: measure(rs.roc(*laws))
 
@@ -54,6 +58,7 @@ def of_curve(measure):
         (of_curve(rs.youden), rs.Normal, youden, stats.norm, 2),
         (of_curve(rs.youden), rs.LogNormal, youden, stats.norm, 2),
         (of_curve(rs.youden), rs.Laplace, youden, stats.laplace, 4),
+        (of_curve(rs.auc), rs.Laplace, area, stats.laplace, 4),
         (rs.total_variation, rs.Normal, distance, stats.norm, 2),
         (rs.total_variation, rs.Laplace, distance, stats.laplace, 4),
         (rs.kl_divergence, rs.Laplace, divergence, stats.laplace, 1),
