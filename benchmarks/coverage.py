@@ -19,8 +19,8 @@ INTRODUCTION = """# Coverage
 Which pairs of families have a closed form when every parameter is a symbol of its own. `benchmarks/coverage.py`
 writes this page. Pairs that share a parameter close more often: two Weibull laws of one shape do, for one.
 
-`#` is a closed form, `∞` is infinite for all parameters, and `·` is an integral, which still evaluates to any
-precision. Columns are numbered as the rows are.
+`#` is a closed form, `G` is one that needs Meijer's G, `∞` is infinite for all parameters, and `·` is an integral,
+which still evaluates to any precision. Columns are numbered as the rows are.
 """
 HEADINGS = {"K-L": "KL(row‖column)", "AUC": "AUC, with the row as controls"}
 
@@ -29,6 +29,7 @@ def cell(measure, first, second):
     start = time.process_time()
     result = MEASURES[measure][0](symbolic(first, 0), symbolic(second, 1))
     mark = "·" if result.form != "closed" else "∞" if result.expr == sp.oo else "#"
+    mark = "G" if mark == "#" and result.expr.has(sp.meijerg) else mark
     return mark, time.process_time() - start
 
 
@@ -48,7 +49,8 @@ def main():
     for measure, heading in HEADINGS.items():
         marks, seconds = zip(*(cell(measure, *pair) for pair in PAIRS), strict=True)
         count = f"{len(PAIRS) - marks.count('·')} of {len(PAIRS)} are closed"
-        count += f", and {marks.count('#')} of those are not always infinite" if "∞" in marks else ""
+        count += f", {marks.count('G')} of them with Meijer's G"
+        count += f"; {marks.count('∞')} are always infinite" if "∞" in marks else ""
         sections.append(f"## {heading}\n\n{count}.\n\n{grid(marks)}\n")
         slowest = " against ".join(family.__name__ for family in PAIRS[seconds.index(max(seconds))])
         print(

@@ -10,6 +10,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.special import Probability, SpecialFunction
+from rocsym.special.meijer import meijerg
 from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, REAL, Condition
 
 Requirement = tuple[Condition, ...]
@@ -53,6 +54,7 @@ BRANCHED: dict[type, Any] = {
     sp.lowergamma: lambda *both: both,
     sp.polylog: lambda _, x: (1 - x,),
     sp.zeta: lambda order, *first: (order - 1, *first),
+    meijerg: lambda a, b, x: (x, *(1 - high + low for high in a[0] for low in b[0])),
     sp.hyper: lambda above, below, x: (*below, *[1 - x] * (len(above) > len(below))),
 }
 

@@ -6,6 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
+from rocsym.algebra.meijer import plainer_than_g
 from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factored
 from rocsym.special import (
@@ -20,6 +21,7 @@ from rocsym.special import (
     StudentCDF,
     StudentQuantile,
 )
+from rocsym.special.meijer import meijerg
 from rocsym.symbolic.conditions import POSITIVE
 
 HALF = sp.S.Half
@@ -161,6 +163,7 @@ REDUCTIONS: dict[type, Callable[..., sp.Expr | None]] = {
     sp.besselk: _bessel_k,
     sp.expint: lambda n, z: 1 / (n - 1) if z == 0 and known(n - 1, POSITIVE) else None,
     sp.hyper: _hypergeometric,
+    meijerg: plainer_than_g,
     sp.erf: lambda z: 2 * NormalCDF(sp.sqrt(2) * z) - 1,
     sp.erfc: lambda z: 2 * NormalCDF(-sp.sqrt(2) * z),
 }

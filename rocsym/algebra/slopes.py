@@ -51,7 +51,7 @@ BINDERS = (Root, sp.Integral, sp.Sum)
 STEPS = (sp.floor, sp.ceiling)
 _JUMPS = (sp.Piecewise, sp.sign, sp.Heaviside)
 WITH_CASES = (*_JUMPS, sp.Abs, sp.Min, sp.Max)
-_WITH_PARAMETERS = (sp.hyper, sp.besseli, sp.besselk, sp.expint, sp.lowergamma, sp.uppergamma)
+_WITH_PARAMETERS = (sp.hyper, sp.meijerg, sp.besseli, sp.besselk, sp.expint, sp.lowergamma, sp.uppergamma)
 _EFFORT_TO_TIDY = 400
 
 

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from importlib.resources import files
 
+from rocsym.codegen.reference import library
+
 # SciPy's bivariate normal CDF has only absolute accuracy, and R has none. Its derivative in the correlation is
 # the density. Integrated from -1, with the correlation written as -cos 2t, every term is positive, so the tails
 # keep their digits. The quadrature is tanh-sinh.
@@ -73,8 +75,9 @@ def _by_mpmath(name, *columns):
     import mpmath
 
     def value(*args):
+        function = getattr(mpmath, name) if isinstance(name, str) else lambda *x: name(mpmath.mp, *x)
         try:
-            return float(getattr(mpmath, name)(*map(float, args))) if np.all(np.isfinite(args)) else np.nan
+            return float(function(*map(float, args))) if np.all(np.isfinite(args)) else np.nan
         except (TypeError, ValueError, ZeroDivisionError, mpmath.libmp.NoConvergence):
             return np.nan
 
@@ -133,6 +136,11 @@ PYTHON = {
     "_precisely": _PRECISELY,
 }
 R = {"binormal": _BINORMAL_IN_R, "noncentral": _NONCENTRAL_IN_R}
+
+
+def in_python() -> dict[str, str]:
+    """With the one that mpmath source carries too."""
+    return {**PYTHON, "_meijer_g": library.helpers()["_meijer_g"] + "\n"}
 
 
 @cache

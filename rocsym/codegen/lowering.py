@@ -18,6 +18,7 @@ from rocsym.algebra.facts import Facts
 from rocsym.codegen import probabilities
 from rocsym.errors import ParameterError
 from rocsym.special import kernels
+from rocsym.special.meijer import in_code
 from rocsym.symbolic.conditions import Conditions
 from rocsym.symbolic.terms import ONE, ZERO, Term, as_term, call, variable, where
 
@@ -94,6 +95,8 @@ class Lowering(probabilities.Views):
             return call("digamma", self.value(expr.args[1]))
         if isinstance(expr, sp.besseli | sp.besselk):
             return call("exp", self.log(expr))
+        if (called := in_code(expr, self.value)) is not None:
+            return called
         if isinstance(expr, sp.hyper):
             operands = map(self.value, (*expr.ap, *expr.bq, expr.argument))
             return call(f"{len(expr.ap)}F{len(expr.bq)}", *operands)

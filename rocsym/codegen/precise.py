@@ -14,6 +14,7 @@ from rocsym.codegen.lowering import CONNECTIVES
 from rocsym.codegen.rounding import Rounding
 from rocsym.errors import ParameterError
 from rocsym.special import GammaP, GammaQ, NormalCDF, NormalQuantile, SpecialFunction
+from rocsym.special.meijer import in_code
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.terms import ONE, ZERO, Term, as_term, call, variable, where
 
@@ -120,6 +121,8 @@ class Precise:
             return top if bottom == ONE else call("long", top) / bottom
         if expr in _CONSTANTS:
             return _CONSTANTS[expr]
+        if (called := in_code(expr, self.value)) is not None:
+            return called
         if isinstance(expr, sp.hyper):
             return call(
                 f"{len(expr.ap)}F{len(expr.bq)}", *map(self.value, (*expr.ap, *expr.bq, expr.argument))

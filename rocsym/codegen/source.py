@@ -215,7 +215,7 @@ class _Python(_Writer):
         lines = [*self.notes, *_as_arrays(self.needed), 'with np.errstate(all="ignore"):']
         lines += _indented([*self.body, *mending])
         lines.append(f"return {returned or (self.words['value'] + '[()]' if mending else self._broadcast())}")
-        called = helpers.needed(helpers.PYTHON, lines)
+        called = helpers.needed(helpers.in_python(), lines)
         if hasattr(builtins, name) and re.search(rf"(?<![\w.]){name}\b", "".join(called)):
             raise ParameterError(f"the code itself uses Python's {name}; give the function another name")
         text = "\n".join([*lines, *called])

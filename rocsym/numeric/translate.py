@@ -28,6 +28,7 @@ from rocsym.numeric.graph import (
 )
 from rocsym.numeric.hypergeometric import hyper
 from rocsym.numeric.integrals import Hints, integral
+from rocsym.numeric.meijer import meijer_g
 from rocsym.numeric.roots import root
 from rocsym.numeric.series import series
 from rocsym.numeric.walk import constant
@@ -116,6 +117,9 @@ class Translation:
             return node
         if isinstance(expr, sp.hyper):
             return hyper([*map(self, expr.ap)], [*map(self, expr.bq)], self(expr.argument))
+        if isinstance(expr, sp.meijerg):
+            an, ap, bm, bq = ([*map(self, row)] for row in (*expr.args[0], *expr.args[1]))
+            return meijer_g(an, ap, bm, bq, self(expr.argument))
         if isinstance(expr, Lookup) and isinstance(expr.args[0], Rising):
             return _looked_up(expr.args[0])(self(expr.args[1]))
         if isinstance(expr, Sampled):

@@ -20,6 +20,10 @@ DEFINITIONS = {
     "uppergamma": r"$\Gamma(a, x) = \int_x^\infty t^{a-1} e^{-t} \, dt$ is the upper incomplete gamma function.",
     "hyper": r"${}_pF_q(a_1, \dots; b_1, \dots; z) = \sum_{n \ge 0} \frac{(a_1)_n \cdots}{(b_1)_n \cdots} "
     r"\frac{z^n}{n!}$ is the hypergeometric function, continued analytically, with $(a)_n = \Gamma(a + n)/\Gamma(a)$.",
+    "meijerg": r"$G^{m,n}_{p,q}$ is Meijer's function of $z$, with $a_1, \dots, a_p$ above $b_1, \dots, b_q$: "
+    r"$\frac{1}{2 \pi i} \int \frac{\prod_{j \le m} \Gamma(b_j + t) \prod_{j \le n} \Gamma(1 - a_j - t)}"
+    r"{\prod_{j > m} \Gamma(1 - b_j - t) \prod_{j > n} \Gamma(a_j + t)} z^{-t} \, dt$, up a vertical line on which "
+    "the arguments in the numerator have positive real parts.",
     "besseli": r"$I_\nu(x)$ is the modified Bessel function of the first kind.",
     "besselk": r"$K_\nu(x)$ is the modified Bessel function of the second kind.",
     "besselj": r"$J_\nu(x)$ is the Bessel function of the first kind.",

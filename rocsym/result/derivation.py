@@ -6,7 +6,9 @@ from contextlib import suppress
 import sympy as sp
 
 from rocsym.algebra.cases import MOST_EFFORT, Declined, coarsely
+from rocsym.algebra.sums import size
 from rocsym.algebra.variables import X, dummy, unused_name
+from rocsym.calculus.integration import mellin
 from rocsym.errors import DerivationError
 from rocsym.result.assembly import Formula, by_cases, with_free_names
 from rocsym.result.recipe import Recipe
@@ -58,12 +60,17 @@ def derive(
 
 
 def _first_that_applies(ways: Sequence[Way], conditions: Conditions, interior: Conditions) -> Formula | None:
+    """Mellin's convolution comes last, and only for the ways that failed at an integral of its kind."""
+    limits = conditions, interior, _LONGEST_CLOSED_FORM, _EFFORT_WITH_A_FALLBACK
+    hopeful, found = [], []
     for way in ways:
-        try:
-            return by_cases(way, conditions, interior, _LONGEST_CLOSED_FORM, _EFFORT_WITH_A_FALLBACK)
-        except Declined:
-            continue
-    return None
+        with mellin.allowing(False) as missed, suppress(Declined):
+            return by_cases(way, *limits)
+        hopeful += [way] * bool(missed)
+    for way in hopeful:
+        with mellin.allowing(True), suppress(Declined):
+            found.append(by_cases(way, *limits))
+    return min(found, key=lambda each: (each.expr.has(sp.meijerg), size(each.expr)), default=None)
 
 
 def _as_defined(way: Way, conditions: Conditions, interior: Conditions, focus: sp.Expr | None) -> Formula:

@@ -12,6 +12,7 @@ from rocsym import codegen, numeric
 from rocsym.algebra import safe
 from rocsym.algebra.cases import MOST_CASES, Declined
 from rocsym.algebra.limits import limit_at
+from rocsym.algebra.meijer import may_be_plainer
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import (
     Singular,
@@ -150,7 +151,8 @@ class Result(FormulaLike, NumberLike):
             return _in_cases(value, conditions, f"substitute {describe(values)}")
 
         has_cases = any(value.has(sp.Piecewise) for value in values.values())
-        if recipe is not None and self.form != "closed" and not has_cases:
+        is_open = self.form != "closed" or any(may_be_plainer(g, values) for g in self.expr.atoms(sp.meijerg))
+        if recipe is not None and is_open and not has_cases:
             return again(recipe)  # The rules may get further at these values.
         try:
             formula = in_cases(lambda: resolve(self.expr, held()))
@@ -302,7 +304,9 @@ class Result(FormulaLike, NumberLike):
         target, low, high = (_operand(each, self.symbols) for each in (equals, *read_range(between)))
         if target.expr.is_infinite or unknown in low.symbols | high.symbols:
             raise ParameterError(f"the target must be finite, and the range must not depend on {unknown}")
-        formula = solved(self, unknown, target, low, high)
+        # Interval arithmetic bounds an integral over a range of values, but not a G.
+        has_g = any(each.has(unknown) for each in self.expr.atoms(sp.meijerg))
+        formula = solved(self.by_definition() if has_g else self, unknown, target, low, high)
         *steps, named = steps_of("as a function of the unknown", lambda name: name, [self])
         steps += [
             replace(named, subject=sp.Function("f")(unknown)),
@@ -426,7 +430,10 @@ class _Derivative:
 
 
 def _as_it_is(derivative: _Derivative | Result, closed: bool) -> Result:
-    return derivative.formula
+    if closed or not (isinstance(derivative, _Derivative) and derivative.formula.expr.has(sp.meijerg)):
+        return derivative.formula
+    # A G has no derivative in its parameters, but its definition has.
+    return replace(derivative.source.by_definition(), recipe=None).diff(*derivative.order)
 
 
 def _operand(value: object, symbols: set[sp.Symbol]) -> Result:

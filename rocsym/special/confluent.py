@@ -5,10 +5,7 @@ import sympy as sp
 from rocsym.numeric.elementary import no_box
 from rocsym.numeric.functions import accurate
 from rocsym.numeric.graph import Node, Operation, at
-from rocsym.special.base import (
-    Forms,
-    SpecialFunction,
-)
+from rocsym.special.base import Forms, SpecialFunction
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.terms import Routine
 

@@ -116,4 +116,8 @@ SERIES = {
 }
 DERIVATIVE = Form(r"\frac{{\partial}}{{\partial {1}}} {0}", "∂/∂{1} {0}")
 AT = Form(r"\left. {0} \right|_{{{1}={2}}}", "{0} at {1} = {2}")
+MEIJER = Form(
+    r"G^{{{0}}}_{{{1}}}\left({4} \,\middle|\, \begin{{matrix}} {2} \\ {3} \end{{matrix}}\right)",
+    "G[{0}; {1}]({4} | {2}; {3})",
+)
 HYPERGEOMETRIC = Form(r"{{}}_{{{0}}}F_{{{1}}}\left({2}; {3}; {4}\right)", "_{0}F_{1}({2}; {3}; {4})")

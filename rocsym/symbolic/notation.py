@@ -150,6 +150,10 @@ class Notation(Arithmetic):
             upper, lower = (self.listed(side.args) for side in args[:2])
             counts = (str(len(side)) for side in args[:2])
             return Piece(self.fill(forms.HYPERGEOMETRIC, *counts, upper, lower, args[2]), Level.CALL)
+        if isinstance(expr, sp.meijerg):
+            orders = f"{len(expr.bm)},{len(expr.an)}", f"{len(expr.ap)},{len(expr.bq)}"
+            rows = (self.listed(row) or "-" for row in (expr.ap, expr.bq))
+            return Piece(self.fill(forms.MEIJER, *orders, *rows, args[2]), Level.CALL)
         if isinstance(expr, sp.polygamma) and args[0] in (0, 1):
             name, args = ("digamma" if args[0] == 0 else "trigamma"), args[1:]
         elif isinstance(expr, sp.Order):

@@ -79,9 +79,8 @@ class Grid:
             if (key := tuple(point.values())) not in seen and self.domain.allows(point):
                 seen.add(key)
                 regions.setdefault((not site.is_ordinary, site.region), []).append(site._replace(point=point))
-        is_costly = self.result.form != "closed" or any(
-            len(each.ap) > 2 for each in self.result.expr.atoms(sp.hyper)
-        )
+        series = self.result.expr.atoms(sp.hyper, sp.meijerg)
+        is_costly = self.result.form != "closed" or any(len(each.ap) + len(each.bq) > 3 for each in series)
         most = _MOST_IF_COSTLY if is_costly else _MOST_IN_A_REGION
         chosen = [
             group[index]

@@ -38,7 +38,7 @@ class SizeSearch:
         self._exact_left = _MOST_EXACT
         self._gauge: Callable[[Point], float] | None = None
         # SciPy's hypergeometric functions are not to be trusted with large parameters, and mpmath's may not end.
-        if oracle.result.form == "closed" and not oracle.result.expr.has(sp.hyper):
+        if oracle.result.form == "closed" and not oracle.result.expr.has(sp.hyper, sp.meijerg):
             with suppress(RocsymError):
                 self._gauge = domain.gauge(oracle.result.expr)
         tried = [(self._value(point), point) for point in pool[: 40 if self._gauge else 6]]

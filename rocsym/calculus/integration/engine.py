@@ -12,13 +12,14 @@ from rocsym.calculus.integration import (
     beta_kernels,
     elementary,
     gamma_kernels,
+    mellin,
     noncentral,
     quadratic_kernels,
     rational,
     substitutions,
     waves,
 )
-from rocsym.calculus.integration.problem import Problem, Rule
+from rocsym.calculus.integration.problem import Problem, Rule, Solved
 from rocsym.calculus.integration.terms import Term, terms_of
 from rocsym.calculus.integration.wedges import joined
 from rocsym.symbolic.implicit import integral
@@ -79,6 +80,15 @@ def integrate(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> 
     return joined(_Search().integrate(0, integrand, x, sp.S(low), sp.S(high)))
 
 
+def _by_convolution(problem: Problem) -> Solved | None:
+    """Mellin's rule takes an integral whole, before a substitution cuts it up, unless the other rules close it."""
+    if (rule := mellin.rule_for(problem)) is None:
+        return None
+    with mellin.allowing(False):
+        plain = attempt(integrate, problem.term.shape, problem.x, problem.low, problem.high)
+    return rule() if plain is None else Solved("", plain)
+
+
 @cache
 def _variable(index: int) -> sp.Dummy:
     return sp.Dummy("uvwyz"[index % 5])
@@ -111,10 +121,11 @@ class _Search:
     def _solve(self, depth: int, term: Term, low: sp.Expr, high: sp.Expr) -> sp.Expr:
         fresh = _variable(len(bound_variables()) - 1)
         problem = Problem(term, low, high, partial(self.integrate, depth + 1), fresh)
-        for rule in RULES:
+        for rule in (_by_convolution, *RULES) if mellin.STATE.get().is_open else RULES:
             if depth > _DEEPEST or self._dead_ends > _MOST_DEAD_ENDS:
                 break
             if (solved := attempt(rule, problem)) is not None:
                 return note(solved.rule, solved.value, problem.integral) if solved.rule else solved.value
         self._dead_ends += 1
+        mellin.STATE.get().notice(problem)
         decline()

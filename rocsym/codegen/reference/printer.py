@@ -15,6 +15,7 @@ from rocsym.codegen.reference.library import helpers
 from rocsym.errors import ParameterError
 from rocsym.numeric.functions import BY_MPMATH
 from rocsym.special import SpecialFunction
+from rocsym.special.meijer import orders
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.discrete import Data, Lookup, Summand
 from rocsym.symbolic.held import Held
@@ -237,6 +238,9 @@ class Block:
         if isinstance(expr, sp.hyper):
             above, below = (", ".join(map(self.text, each)) for each in (expr.ap, expr.bq))
             return f"_hyper([{above}], [{below}], {self.text(expr.argument)})"
+        if isinstance(expr, sp.meijerg):
+            listed = ", ".join(map(self.text, (*expr.ap, *expr.bq, expr.argument)))
+            return f"_call(lambda *_x: _meijer_g(mp, {orders(expr)}, *_x), {listed})"
         template = _TEMPLATES.get(type(expr))
         own = re.sub(r"(?<![A-Z])(?=[A-Z])|(?=[A-Z][a-z])", "_", type(expr).__name__).lower()
         if isinstance(expr, SpecialFunction) and own in helpers():

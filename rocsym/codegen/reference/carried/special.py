@@ -187,6 +187,42 @@ def _hyper(above: list[Real], below: list[Real], z: Real) -> Real:
     return _call(lambda z, *args: mp.hyper(args[:count], args[count:], z), z, *above, *below)
 
 
+def _meijer_g(mp: Real, orders: tuple[int, int, int], *args: Real) -> Real:
+    """By mpmath's series where they are short (its asymptotic ones may be wrong); else Barnes's integral."""
+    (m, n, p), (*shapes, z) = orders, map(mp.mpf, args)
+    a, b, excess = shapes[:p], shapes[p:], len(shapes) - 2 * p
+    is_short = (z if excess > 0 else 1 / z) < 300 if excess else abs(mp.ln(z)) > 0.25
+    if is_short and max(map(abs, shapes)) < 300:
+        side = 1 if excess > 0 or (not excess and z < 1) else 2
+        return mp.re(mp.meijerg([a[:n], a[n:]], [b[:m], b[m:]], z, series=side, force_series=True))
+    gammas = [(1 - x, -1, 1) if j < n else (x, 1, -1) for j, x in enumerate(a)]
+    gammas += [(x, 1, 1) if j < m else (1 - x, -1, -1) for j, x in enumerate(b)]
+
+    def log_f(t: Real) -> Real:
+        with mp.extraprec(20 + max(0, mp.mag(reach))):
+            return sum(power * mp.loggamma(x + side * t) for x, side, power in gammas) - t * mp.ln(z) - peak
+
+    reach, peak, tiny = sum(map(abs, shapes)) + z + 1 / z, 0, mp.ln(mp.eps) - 5
+    low, high = -min(b[:m], default=reach), 1 - max(a[:n], default=-reach)
+    if not (low < high and z > 0 and 2 * (m + n) > len(shapes)):
+        raise ValueError("Barnes's integral does not converge")
+    for _ in range(2000):
+        t = (low + high) / 2
+        width = 1 / mp.sqrt(sum(mp.psi(1, x + side * t) for x, side, power in gammas if power > 0))
+        if high - low < width / 2:
+            break
+        is_rising = sum(side * power * mp.psi(0, x + side * t) for x, side, power in gammas) > mp.ln(z)
+        low, high = (low, t) if is_rising else (t, high)
+    # The path goes downhill from the saddle point, in steps that double.
+    peak, path = mp.re(log_f(t)), [0, mp.mpc(0, 1)]
+    while mp.re(log_f(t + width * (s := path[-1]))) + mp.ln(s.imag) > tiny:
+        steps = [s + s.imag * mp.mpc(turn, 1) for turn in (0, -1, 1)]
+        path.append(min(steps, key=lambda s: mp.re(log_f(t + width * s))))
+    with mp.extraprec(max(0, mp.mag(t / width)) // 2):
+        total = mp.quad(lambda s: mp.exp(log_f(t + width * s)), path, method="gauss-legendre")
+    return total.imag * width * mp.exp(peak) / mp.pi
+
+
 def _hyper_at_one(above: Sequence[Real], below: Sequence[Real]) -> Real:
     """After n terms, the rest is n times the next term times a series in 1/n. Levin's transformation removes it."""
     stride, order = 4 * int(max(map(abs, [*above, *below]))) + 20, mp.prec // 5
