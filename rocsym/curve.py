@@ -9,7 +9,7 @@ import sympy as sp
 
 from rocsym import codegen
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, about, attempt, explore, known_equal
+from rocsym.algebra.cases import Declined, about, attempt, explore, known_equal, note
 from rocsym.algebra.facts import signs_of_sum
 from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, pieces_of, restricted, substitute_conditions
@@ -27,7 +27,7 @@ from rocsym.result.formula_like import FormulaLike
 from rocsym.result.typeset import typeset
 from rocsym.symbolic.conditions import REAL, ZERO, Conditions, Signs, merged, mirrored
 from rocsym.symbolic.latex import to_latex
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import Step, definition
 from rocsym.symbolic.text import to_text
 
 Kind = Literal["roc", "reflected", "concentration", "lorenz", "tradeoff"]
@@ -249,10 +249,16 @@ def _value(curve: Curve, point: sp.Expr, conditions: Conditions | None = None, c
     def seen(tpr: sp.Expr) -> sp.Expr:
         return 1 - tpr if look.mirrors_value else tpr
 
+    def height_at(q: sp.Expr) -> sp.Expr:
+        return sp.S.One if known_equal(q, 1) else curve.path().tpr(q)
+
     def value() -> sp.Expr:
         q = safe.hold_awkward(pieces_of(1 - point if look.mirrors_argument else point, {}))
-        with about(sp.Function("ROC")(q)):
-            return seen(sp.S.One if known_equal(q, 1) else curve.path().tpr(q))
+        if not look.mirrors_value:
+            return height_at(q)
+        note("the curve mirrors a ROC curve", 1 - (height := sp.Function("ROC")(q)))
+        with about(height):
+            return seen(height_at(q))
 
     result = derive(
         value,
@@ -289,4 +295,7 @@ def _definition(curve: Curve, point: sp.Expr) -> Step:
     outer, inner = map(sp.Function, names)
     is_lower = curve.order == Order.LOWER
     value = outer(inner(point if look.mirrors_argument != is_lower else 1 - point))
-    return Step("definition", value if look.mirrors_value != is_lower else 1 - value)
+    words = "the controls are the incomes and the cases those incomes drawn in proportion to their size, so "
+    return definition(
+        value if look.mirrors_value != is_lower else 1 - value, words * (curve.kind == "lorenz")
+    )

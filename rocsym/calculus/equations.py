@@ -40,6 +40,7 @@ from rocsym.special import SpecialFunction
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Signs
 from rocsym.symbolic.discrete import Lookup
 from rocsym.symbolic.implicit import Root, Solution
+from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
 _NOT_ANALYTIC = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, Lookup)
@@ -126,15 +127,22 @@ class Equation:
             is_below(*pair) for pair in ((least, self.target), (self.target, most)) if None not in pair
         ):
             return []
-        direction = "rises" if run.sign > 0 else "falls"
-        for end, place, way in zip(ends, (run.low, run.high), ("from", "to"), strict=True):
-            if end is not None:
-                note(f"the function {direction} {way} its limit", end, sp.Function("f")(place))
         if None in ends and self._has_numbers_only:
             self._require_reached(run)
         elif None in ends and (run.low, run.high) != (self.low, self.high):
             decline("its limits at the ends of its runs were not found")
-        return [self._solution(run)]
+        way = (
+            "rises" if run.sign > 0 else "falls",
+            *(() if None in ends else (" from ", ends[0], " to ", ends[1])),
+        )
+        words = saying(
+            "as {} goes from {} to {}, the left side {}, so it meets the target once",
+            self.x,
+            run.low,
+            run.high,
+            way,
+        )
+        return [note("one crossing", self._solution(run), sentence=words)]
 
     def _solution(self, run: Run) -> sp.Expr:
         with between(self.x, run.low, run.high):

@@ -14,15 +14,16 @@ from rocsym.cli.progress import working
 from rocsym.cli.status import Status
 from rocsym.curve import Curve
 from rocsym.errors import ParameterError, RocsymError
-from rocsym.publishing.blocks import Heading
-from rocsym.publishing.checks import checked
-from rocsym.publishing.derivation import abridged, derivation
+from rocsym.publishing.blocks import Math
+from rocsym.publishing.checks import checked, decimal
+from rocsym.publishing.derivation import Narrator
+from rocsym.publishing.prose import Abbreviations
 from rocsym.publishing.tex import TexWriter
 from rocsym.result import Result
 from rocsym.symbolic.conditions import NONNEGATIVE, Condition, Conditions
 from rocsym.symbolic.display import ARTICLE_WIDTH, equation_lines
 from rocsym.symbolic.latex import escape_latex, to_latex
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import DEFINITION, Step, quantities
 from rocsym.symbolic.text import to_text
 
 _LATEX_WIDTH = 21  # in ems: what the longest heading leaves of a line
@@ -150,10 +151,11 @@ class Report:
                 lines.append(rf"\text{{where}} \quad & {_latex_list(conditions)}")
             blocks += [r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"]
         blocks += [rf"\par {escape_latex(f'{label}: {text}')}" for label, text in self.findings.items()]
-        writer, shown = TexWriter("", ARTICLE_WIDTH), set[tuple]()
+        narrator, steps = Narrator(Abbreviations({})), []
         for row in self.rows if self.steps else ():
-            steps = derivation(row.general.steps, None, shown)
-            blocks += ["", *(f"{part}\n" for part in writer.write([Heading(row.heading, 2), *steps]))]
+            name = Math(row.latex_label) if row.latex_label else row.label
+            steps += narrator.derivation(row.general, name, f"{row.heading}.")[0]
+        blocks += [f"\n{part}" for part in TexWriter("", ARTICLE_WIDTH).write(steps)]
         failures = (f"{row.label}: {row.failure}" for row in self.rows if row.failure)
         return "\n".join([*blocks, *(f"% no decimal for {escape_latex(failure)}" for failure in failures)])
 
@@ -194,11 +196,20 @@ def _text_lines(entry: _Entry) -> list[str]:
 
 
 def _text_steps(result: Result, shown: set[tuple]) -> list[str]:
-    lines = [f"{number:>3}. {step}" for number, step in enumerate(abridged(result.steps, shown), 1)]
-    for point, ours, theirs in checked(result) or ():
-        lines.append(
-            f"     check{f' at {describe(point)}' * bool(point)}: {ours}; by the definition, {theirs}"
+    """Of a quantity that was derived for a row above, only the value."""
+    steps: list[Step] = []
+    for part in quantities(result.steps):
+        key = tuple((each.rule, each.expr, each.case) for each in part)
+        is_repeated = key in shown and part[0].rule == DEFINITION and part[-1].subject is not None
+        is_said = len(part) > 1 and part[-2].expr == part[-1].expr and not part[-2].case
+        steps += (
+            [replace(part[-1], rule="as derived above")] if is_repeated else part[: -1 if is_said else None]
         )
+        shown.add(key)
+    lines = [f"{number:>3}. {step}" for number, step in enumerate(steps, 1)]
+    for point, ours, theirs, method in checked(result):
+        place = f" at {describe({name: decimal(value) for name, value in point.items()})}" * bool(point)
+        lines.append(f"     check{place}: {ours}; by {method.word}, {theirs}")
     return [line.replace("\n", "\n       ") for line in lines]
 
 
@@ -206,6 +217,7 @@ def _described_step(step: Step) -> dict[str, object]:
     equation = step.expr if step.subject is None else sp.Eq(step.subject, step.expr, evaluate=False)
     return {
         "rule": step.rule,
+        "sentence": step.text,
         "text": to_text(equation),
         "latex": to_latex(equation),
         "given": [f"{to_text(left)} = {to_text(right)}" for left, right in step.given],

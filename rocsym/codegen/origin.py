@@ -17,19 +17,21 @@ def arguments_of(result: Any) -> tuple[Any, ...]:
         return ()
 
 
+def origins_of(item: Any) -> Iterator[Any]:
+    """The curves and laws that a result was derived from."""
+    if hasattr(item, "recipe"):
+        for argument in arguments_of(item):
+            yield from origins_of(argument)
+    elif hasattr(item, "controls") or hasattr(item, "markers"):
+        yield item
+
+
 def laws_of(result: Any) -> list[Any]:
     """The different laws of one derivation, controls first."""
-
-    def walk(item: Any) -> Iterator[Any]:
-        if hasattr(item, "recipe"):
-            for argument in arguments_of(item):
-                yield from walk(argument)
-        elif hasattr(item, "controls"):
-            yield from (item.controls, item.cases)
-        elif hasattr(item, "markers"):
-            yield item
-
-    return list({id(law): law for law in walk(result)}.values())
+    found = (
+        (each.controls, each.cases) if hasattr(each, "controls") else [each] for each in origins_of(result)
+    )
+    return list({id(law): law for laws in found for law in laws}.values())
 
 
 def parameters_of(law: Any) -> dict[str, sp.Expr]:

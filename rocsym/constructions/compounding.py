@@ -43,6 +43,7 @@ from rocsym.result.arguments import read_unknown
 from rocsym.result.assembly import conditions_for
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, Property, merged
 from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
 ZERO, ONE = sp.S.Zero, sp.S.One
@@ -220,7 +221,12 @@ class CompoundDensity(Continuous, Compound):
 
     def _noted(self, pieces: list[Piece]) -> list[Piece]:
         if len(pieces) == 1:
-            note(f"the density of {self}, as a mean over the prior", pieces[0].density, sp.Function("f")(X))
+            note(
+                "a mean over the prior",
+                pieces[0].density,
+                sp.Function("f")(X),
+                sentence=saying("as a mean over the prior, {} has the density ", self),
+            )
         return pieces
 
     def pieces(self) -> list[Piece]:

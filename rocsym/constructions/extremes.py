@@ -135,7 +135,7 @@ class Extreme(Distribution):
         """The atoms of the readings that are within reach, with their new masses."""
         laws, name = [parts_of(law) for law, _ in self._taken()], "S" if self.upper else "F"
         powers = (
-            sp.Function(f"{name}{place}")(X) ** copies for place, (_, copies) in enumerate(self.readings, 1)
+            sp.Function(f"{name}_{place}")(X) ** copies for place, (_, copies) in enumerate(self.readings, 1)
         )
         note("the tails of independent readings multiply", sp.Mul(*powers), sp.Function(name)(X))
         steps = Parts.mixed((sp.S.One, self._reach().of(replace(law, densities=()), ())) for law in laws)

@@ -10,7 +10,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import assume, between, is_below, known, note, only_case, remembered
 from rocsym.algebra.substitution import Values, pieces_of
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.monotone import slope_of
 from rocsym.calculus.trends import is_monotone, trend
 from rocsym.distributions.base import Continuous, Distribution, Law
@@ -25,6 +25,7 @@ from rocsym.result import read_argument
 from rocsym.result.assembly import conditions_for
 from rocsym.result.recipe import substituted
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, REAL, ZERO, Conditions, Signs, merged
+from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
 
@@ -139,7 +140,14 @@ class Truncated(Distribution):
             raise ConditionError(
                 f"{self.original} has no mass from {low} to {high}, so nothing is left of it"
             )
-        return note("truncation divides by the chance of the range", chance, sp.Symbol("chance"))
+        return note(
+            "truncation",
+            chance,
+            dummy("Z"),
+            sentence=saying(
+                "truncating {} divides its density or its masses by the chance of the range", self.original
+            ),
+        )
 
     def trend_in(self, x: sp.Symbol) -> Signs:
         """A law moves up with either end. Truncation keeps the likelihood-ratio order, but not the stochastic one."""

@@ -11,7 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import is_positive, is_zero, note, remembered, sign
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import MARKER, X
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece
@@ -20,6 +20,7 @@ from rocsym.errors import ParameterError
 from rocsym.result import read_argument
 from rocsym.result.recipe import substituted
 from rocsym.symbolic.conditions import NONZERO, REAL, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
 Found = TypeVar("Found")
@@ -95,11 +96,8 @@ class Affine(Distribution):
         return moved(self.original.parts(), *self.line)
 
     def _noted(self, found: Found) -> Found:
-        note(
-            f"a line moves each value of {self.original}",
-            self.scale * sp.Symbol("X") + self.shift,
-            sp.Symbol("Y"),
-        )
+        words = saying("a line moves each value of {}, and with it the distribution function", self.original)
+        note("an affine image", self.scale * MARKER + self.shift, sp.Function("g")(MARKER), sentence=words)
         return found
 
     def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:

@@ -33,6 +33,7 @@ from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.assembly import by_cases
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, REAL, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.discrete import Sum
+from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
 if TYPE_CHECKING:
@@ -218,7 +219,11 @@ class Distribution(Law):
     def _function(self, method: str, point: sp.Expr, conditions: Conditions) -> Result:
         interior = strictly_inside(point) if method == "quantile_at" else ()
         return derive(
-            lambda: note(f"the law {self}", getattr(self, method)(safe.hold_awkward(pieces_of(point, {})))),
+            lambda: note(
+                "the law",
+                getattr(self, method)(safe.hold_awkward(pieces_of(point, {}))),
+                sentence=saying("for {}, ", self),
+            ),
             merged(self.conditions, conditions),
             Recipe(_function_again, (self, method, point)),
             interior=interior,

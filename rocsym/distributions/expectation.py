@@ -1,7 +1,6 @@
 """Expectations by linearity, in closed form or as the integrals that define them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import sympy as sp
 
@@ -10,13 +9,15 @@ from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import attempt, between, briefly, known_equal, note, remembered
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import MARKER, X
 from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import terms_of
 from rocsym.distributions.pieces import Piece
 from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.steps import BOOKKEEPING
 
 Integrator = Callable[[sp.Expr, sp.Symbol, sp.Expr, sp.Expr], sp.Expr]
+_E = sp.Function("E")
 
 
 def as_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -39,49 +40,52 @@ def diverges(density: sp.Expr, statistic: sp.Expr, low: sp.Expr, high: sp.Expr) 
         return any(attempt(end.converges, density, statistic) is False for end in ends(X, low, high))
 
 
-def expectation(pieces: Sequence[Piece], statistic: sp.Expr, subject: sp.Expr | None = None) -> sp.Expr:
+def expectation(
+    pieces: Sequence[Piece],
+    statistic: sp.Expr,
+    subject: sp.Expr | None = None,
+    idea: str = "the mean is linear",
+) -> sp.Expr:
     """The mean of a statistic that has one formula on the whole support, in closed form.
 
     `subject` is what the steps call it, if it is not the quantity that is being derived.
     """
-    note("linearity of the expectation", _by_linearity(pieces, statistic, _mean_as_integral), subject)
-    return _by_linearity(pieces, statistic, _mean)
+    terms = [term for summand in sp.Add.make_args(statistic) for term in _terms(pieces, summand)]
+    note(idea, sp.Add(*(weight * mean_of(function) for weight, function in terms)), subject)
+    return sp.Add(*(weight * _mean(tuple(pieces), function) for weight, function in terms))
 
 
-def _by_linearity(pieces: Sequence[Piece], statistic: sp.Expr, mean_of: Callable[..., sp.Expr]) -> sp.Expr:
-    mean, total = partial(mean_of, tuple(pieces)), sp.S.Zero
-    for summand in sp.Add.make_args(statistic):
-        weight, function = summand.as_independent(X, as_Add=False)
-        if (
-            function.is_Pow
-            and function.exp == 2
-            and (square := _mean_square(mean, function.base)) is not None
-        ):
-            total += weight * square
-            continue
-        with between(X, pieces[0].low, pieces[-1].high):
-            terms = terms_of(function, X)
-        total += sp.Add(
-            *(weight * term.coefficient * (mean(term.shape) if term.shape != 1 else 1) for term in terms)
-        )
-    return total
+def mean_of(function: sp.Expr) -> sp.Expr:
+    """What the steps call the mean of a function of `X`."""
+    return function if function == 1 else _E(safe.replace(function, {X: MARKER}))
 
 
-def _mean_as_integral(pieces: tuple[Piece, ...], function: sp.Expr) -> sp.Expr:
-    return sp.Add(*(integral(piece.density * function, X, piece.low, piece.high) for piece in pieces))
+def _terms(pieces: Sequence[Piece], summand: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+    weight, function = summand.as_independent(X, as_Add=False)
+    if _squared_line(function):
+        return [(weight, function)]
+    with between(X, pieces[0].low, pieces[-1].high):
+        return [(weight * term.coefficient, term.shape) for term in terms_of(function, X)]
+
+
+def _squared_line(function: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
+    """a, b and T, if this is (a + bT)² for a T that is x or ln x."""
+    if not (function.is_Pow and function.exp == 2 and function.base.is_Add):
+        return None
+    constant, moving = function.base.as_independent(X, as_Add=True)
+    slope, statistic = moving.as_independent(X, as_Add=False)
+    return (constant, slope, statistic) if statistic in (X, sp.log(X)) else None
 
 
 @remembered
 def _mean(pieces: tuple[Piece, ...], function: sp.Expr) -> sp.Expr:
-    return sp.Add(*(integrate(piece.density * function, X, piece.low, piece.high) for piece in pieces))
-
-
-def _mean_square(mean_of: Callable[[sp.Expr], sp.Expr], base: sp.Expr) -> sp.Expr | None:
-    """E[(a + bT)²] as the squared mean plus the variance, which is how one would write it."""
-    constant, moving = base.as_independent(X, as_Add=True)
-    slope, statistic = moving.as_independent(X, as_Add=False)
-    if statistic not in (X, sp.log(X)):
-        return None
-    mean, square = mean_of(statistic), mean_of(statistic**2)
-    variance = square - mean**2 if mean.has(sp.Integral) else factored(tidy(square) - tidy(mean) ** 2)
-    return (constant + slope * mean) ** 2 + slope**2 * safe.hold_awkward(variance)
+    if function == 1:
+        return function
+    if line := _squared_line(function):
+        constant, slope, statistic = line
+        mean, square = (tidy(_mean(pieces, statistic**power)) for power in (1, 2))
+        value = (constant + slope * mean) ** 2 + slope**2 * safe.hold_awkward(factored(square - mean**2))
+        return note("a mean square is the squared mean plus the variance", value, mean_of(function))
+    parts = [(piece.density * function, X, piece.low, piece.high) for piece in pieces]
+    note(BOOKKEEPING, sp.Add(*(integral(*part) for part in parts)), mean_of(function))
+    return sp.Add(*(integrate(*part) for part in parts))

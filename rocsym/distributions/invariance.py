@@ -54,7 +54,11 @@ def without_shared_map(
     runs = attempt(trend_runs, safe.hold_awkward(function), X, low, high) if is_unbroken else None
     if not runs or len(runs) > 1 or not runs[0].sign:
         return first, second, 1, unmapped
-    note("cancel the monotone map that both laws share", function, sp.Function("g")(X))
+    note(
+        "both markers are images under one monotone map, which changes no rate; what follows is on the scale before it",
+        function,
+        sp.Function("g")(X),
+    )
     left, right, trend, inner = without_shared_map(left, right)
 
     def shared(point: sp.Expr, side: int) -> sp.Expr:

@@ -27,10 +27,11 @@ from rocsym.result import Recipe, Result, derive
 from rocsym.summation.means import mean_over
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import DEFINITION, Step, definition
 
 _PLACE = dummy("x", "a value of one marker")
 _PARAMETER = dummy("t", "a random parameter")
+_RATE = dummy("r")
 
 
 def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool = False) -> Result:
@@ -59,8 +60,19 @@ def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool 
         if (start, stop) != (0, 1) or (found := _as_mean_placement(curve)) is None:
             raise
         area = found
+    if tpr is not None:
+        area = area.called(
+            "AUC", definition(integral(1 - sp.Function("ROC^{-1}")(_RATE), _RATE, 1 - stop, 1 - start))
+        )
     return (
-        area.then("McClish's standardisation", _mcclish, Result(start), Result(stop)) if standardize else area
+        area.then(
+            "McClish's standardisation takes chance to 1/2 and a perfect test to 1",
+            _mcclish,
+            Result(start),
+            Result(stop),
+        )
+        if standardize
+        else area
     )
 
 
@@ -117,7 +129,7 @@ def _area(
 
         prior, formula = conditioned(whole, given)
         mean = mean_over(prior.parts(), safe.replace(formula, {X: _PARAMETER}), _PARAMETER, most=sp.S.One)
-        return note("the mean of the area given the random parameter", mean)
+        return note("the area is the mean of the area given the random parameter", mean)
 
     def by_difference() -> sp.Expr:
         """The whole area is P(Y > X), and the noise of both laws may add up to a closed form."""
@@ -126,7 +138,8 @@ def _area(
         if is_whole and any(isinstance(law, SummedDensity) and is_open(law.parts()) for law in laws):
             with suppress(DerivationError, ParameterError):
                 return note(
-                    "the chance that the difference is positive", sum_of(laws[0], -laws[1]).sf_at(sp.S.Zero)
+                    "that is the chance that the difference of the two readings is positive",
+                    sum_of(laws[0], -laws[1]).sf_at(sp.S.Zero),
                 )
         decline()
 
@@ -135,17 +148,22 @@ def _area(
         *(partial(by_conditioning, each) for each in ("cases", "controls")),
         by_difference,
     ]
-    q = curve.variable
     return derive(
         partial(value, Method.DEFINITION),
         merged(curve.conditions, extra),
         Recipe(_area, (curve, start, stop), trend=_trend_of_area),
         closed_ways=ways if closed else (),
-        definition=Step("definition", integral(sp.Function("ROC")(q), q, start, stop)),
+        definition=_definition(curve, start, stop),
         interior=merged([Condition(start, POSITIVE), Condition(1 - stop, POSITIVE)]),
         label="AUC",
         guide=Recipe(guide_of_rates, (curve.controls, curve.cases)),
     )
+
+
+def _definition(curve: Curve, start: sp.Expr, stop: sp.Expr) -> Step:
+    area = integral(sp.Function("ROC")(curve.variable), curve.variable, start, stop)
+    words = ("the area is the chance that a case outranks a control, with ties counting half",)
+    return definition(area, *words * ((start, stop) == (0, 1)))
 
 
 def _trend_of_area(x: sp.Symbol, curve: Curve, start: sp.Expr, stop: sp.Expr) -> Trend:
@@ -156,8 +174,22 @@ def _twice_less_one(area: sp.Expr) -> sp.Expr:
     return 2 * area - 1
 
 
+def area_behind(curve: Curve) -> Result:
+    """The area under the ROC curve of which this curve is a view."""
+    area = auc(replace(curve, kind="roc"))
+    if curve.kind != "lorenz" or not area.record or area.record[0].rule != DEFINITION:
+        return area
+    words = (
+        "a Lorenz curve mirrors the ROC curve whose controls are the incomes, and whose cases are "
+        "incomes drawn in proportion to their size; the area under that is "
+    )
+    return area.called("AUC", definition(area.record[0].expr, words))
+
+
 def gini_of_area(area: Result) -> Result:
-    return area.then("Gini, twice the area above the diagonal", _twice_less_one)
+    return area.then(
+        "the Gini coefficient is twice the area between the curve and the diagonal", _twice_less_one
+    ).called("Gini")
 
 
 def gini(curve: Curve) -> Result:
@@ -170,4 +202,4 @@ def gini(curve: Curve) -> Result:
     1/2
     """
     own = require_curve(curve, "gini").gini_of_its_own()
-    return gini_of_area(auc(replace(curve, kind="roc"))) if own is None else own
+    return gini_of_area(area_behind(curve)) if own is None else own

@@ -40,7 +40,7 @@ from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.convolved import Convolved, Rising
 from rocsym.symbolic.discrete import LongSum, Lookup
 from rocsym.symbolic.implicit import Root
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import DEFINITION, Step
 
 _UNIT = S, sp.S.Zero, sp.S.One
 _LONGEST_IN_A_ROOT = 100
@@ -53,20 +53,26 @@ def chernoff_information(p: Law, q: Law, base: object = sp.E) -> Result:
     >>> chernoff_information(rs.Normal(0, 1), rs.Normal(2, 1))
     1/2 nats
     """
-    definition = Step("definition", sp.Function("sup")(-sp.log(MELLIN(S))))
+    definition = Step(DEFINITION, sp.Function("sup_s")(-sp.log(MELLIN(S))))
     return in_base(of_two_laws(_chernoff, definition, *require_pair(p, q, ("p", "q"))), base)
 
 
 def _chernoff(pair: Pair, closed: bool) -> sp.Expr:
     if is_zero(tidy(1 - sp.Add(*pair.unshared(CASES)))):
         return note("the laws have no mass in common", sp.oo)
-    best = note("by symmetry", sp.S.Half, S) if pair.is_symmetric() else _best_end(pair) if closed else None
+    best = (
+        note("by symmetry, the best exponent is ", sp.S.Half, S)
+        if pair.is_symmetric()
+        else _best_end(pair)
+        if closed
+        else None
+    )
     if best is not None:
         with about(MELLIN(best)):
             return -split_log(tidy(pair.mellin(best, closed)))
     if _is_better_searched(pair, closed):
         least = Convolved("least value of M", _least, pair.controls, pair.cases)
-        return note("a search along the slope of M", -sp.log(least))
+        return note("a search along the slope gives ", -sp.log(least))
     with between(*_UNIT), about(MELLIN(S)):
         transform = pair.mellin(S, closed)
         if transform.has(sp.Sum, sp.Integral) or not closed:
@@ -75,7 +81,11 @@ def _chernoff(pair: Pair, closed: bool) -> sp.Expr:
             return -safe.log(safe.replace(transform, {S: best}))
         cumulant = safe.hold_awkward(tidy(split_log(tidy(transform))))
         is_symmetric = tidy(cumulant - safe.replace(cumulant, {S: 1 - S})) == 0
-    best = note("by symmetry", sp.S.Half, S) if is_symmetric else _zero_of(cumulant.diff(S))
+    best = (
+        note("by symmetry, the best exponent is ", sp.S.Half, S)
+        if is_symmetric
+        else _zero_of(cumulant.diff(S))
+    )
     return -safe.replace(cumulant, {S: best})
 
 
@@ -103,7 +113,7 @@ def _zero_of(slope: sp.Expr) -> sp.Expr:
     if best.has(Root) and quadratic and max(quadratic) == 2:
         c, b, a = (quadratic.get(n, sp.S.Zero) for n in range(3))
         best = -2 * c / (b + square_root(b**2 - 4 * a * c))
-    return note("where the slope of M is zero", best, S)
+    return note("the slope of the logarithm rises, and is zero at ", best, S)
 
 
 def _is_better_searched(pair: Pair, closed: bool) -> bool:

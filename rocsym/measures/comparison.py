@@ -25,7 +25,7 @@ from rocsym.symbolic.breaking import break_lines
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.display import ARTICLE_WIDTH, in_environment, read_width
 from rocsym.symbolic.latex import escape_latex
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import RESULT, Step
 from rocsym.symbolic.text import to_text
 
 Side = Literal["first", "second"]
@@ -116,9 +116,9 @@ class Comparison:
 
     def _point(self, rate: sp.Expr) -> Result:
         first, second = (sp.Function(f"{'L' if self._is_of_shares else 'ROC'}_{n}")(rate) for n in (1, 2))
-        equation = Step("where the curves change order", second, first)
+        equation = Step("the curves change order where ", second, first)
         return Result(
-            safe.release(rate), self.conditions, record=(equation, Step("result", safe.release(rate)))
+            safe.release(rate), self.conditions, record=(equation, Step(RESULT, safe.release(rate)))
         )
 
     @cached_property

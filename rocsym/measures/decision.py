@@ -7,11 +7,12 @@ from functools import partial
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, explore, known
+from rocsym.algebra.cases import Declined, explore, known, note
 from rocsym.algebra.continuity import is_continuous
 from rocsym.algebra.facts import Facts, signs_of_sum
 from rocsym.algebra.piecewise import where
 from rocsym.algebra.tidy import tidy
+from rocsym.algebra.variables import CUT_OFF, THRESHOLD, X, dummy
 from rocsym.calculus.trends import Trend, trend
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
@@ -22,31 +23,36 @@ from rocsym.groups import CASES
 from rocsym.measures.area import auc
 from rocsym.measures.curves import lr_roc
 from rocsym.measures.integral import along_curve
+from rocsym.measures.search import equal_error_by_search, gain_by_search, threshold_by_search
 from rocsym.pairs import require_pair
-from rocsym.paths.base import Method, Order, Path
+from rocsym.paths.base import Method, OperatingPoint, Order, Path
 from rocsym.paths.integrand import FPR, SHIFT, TPR, Integrand
-from rocsym.result import Recipe, Result, derive
+from rocsym.paths.threshold import ThresholdPath
+from rocsym.result import Recipe, Result, checks, derive
+from rocsym.result.checks import Check
 from rocsym.symbolic import conditions as signs
 from rocsym.symbolic.conditions import merged
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.steps import DEFINITION, Step, definition, equation, saying
 
 _PREVALENCE = Domain("between 0 and 1, and neither of them", signs.POSITIVE, signs.POSITIVE)
 _COUNT = Domain("a positive whole number", signs.POSITIVE, integer=True)
 
-_Q = sp.Symbol("q")
-_ROC = sp.Function("ROC")(_Q)
+_FPR, _TPR = (sp.Function(name)(THRESHOLD) for name in ("FPR", "TPR"))
+_GREATEST, _ROC = sp.Function("max_t"), sp.Function("ROC")
+_Q, _R = dummy("q"), dummy("r")
 
 
 def _measure(
-    body: Callable[..., sp.Expr], curve: Curve, definition: Step, *arguments: Result, closed: bool = True
+    body: Callable[..., sp.Expr], curve: Curve, defined: Step, *arguments: Result, closed: bool = True
 ) -> Result:
     """A quantity that the path gives as a value or a root."""
     held = [safe.hold_awkward(each.expr) for each in arguments]
     return derive(
         lambda: body(curve.path(), *held),
         merged(curve.conditions, *(each.conditions for each in arguments)),
-        Recipe(_measure, (body, curve, definition, *arguments), trend=_trend),
-        definition=definition,
+        Recipe(_measure, (body, curve, defined, *arguments), trend=_trend),
+        definition=defined,
     )
 
 
@@ -60,8 +66,21 @@ def _trend(x: sp.Symbol, body: Callable[..., sp.Expr], curve: Curve, _: Step, *a
     return Trend(signs.mirrored(found) if body is _equal_error else found, is_steady)
 
 
-def _gain(path: Path, slope: sp.Expr = sp.S.One) -> sp.Expr:
+def _best(path: Path, slope: sp.Expr) -> OperatingPoint:
     point = path.best(slope)
+    if not isinstance(path, ThresholdPath):  # which gives its own reasons
+        rates = equation(sp.Symbol("FPR"), point.fpr)
+        words = saying(
+            "the gain is greatest where the curve's slope, the likelihood ratio, passes {}. There {} and ",
+            slope,
+            rates,
+        )
+        note("the best point", point.tpr, sp.Symbol("TPR"), sentence=words)
+    return point
+
+
+def _gain(path: Path, slope: sp.Expr = sp.S.One) -> sp.Expr:
+    point = _best(path, slope)
     return point.tpr - slope * point.fpr
 
 
@@ -72,11 +91,18 @@ def youden(curve: Curve) -> Result:
     >>> youden(rs.roc(rs.Exponential(2), rs.Exponential(1))).expr
     1/4
     """
-    return _measure(_gain, require_curve(curve, "youden"), Step("definition", sp.Function("max")(_ROC - _Q)))
+    defined = definition(_GREATEST(_TPR - _FPR), "Youden's index is the greatest gain of a threshold, ")
+    found = _measure(_gain, require_curve(curve, "youden"), defined)
+    return replace(found, label="J", check=Check(checks.Method.SEARCH, gain_by_search, (Result(1), curve)))
+
+
+def _break_even(prevalence: sp.Expr, cost_ratio: sp.Expr) -> sp.Expr:
+    """The likelihood ratio at which a positive and a negative call cost the same."""
+    return (1 - prevalence) / (prevalence * cost_ratio)
 
 
 def _cheapest(path: Path, prevalence: sp.Expr, cost_ratio: sp.Expr) -> sp.Expr:
-    return path.best(safe.hold_awkward(tidy((1 - prevalence) / (prevalence * cost_ratio)))).threshold
+    return _best(path, safe.hold_awkward(tidy(_break_even(prevalence, cost_ratio)))).threshold
 
 
 def best_threshold(curve: Curve, prevalence: object = sp.S.Half, cost_ratio: object = 1) -> Result:
@@ -90,10 +116,17 @@ def best_threshold(curve: Curve, prevalence: object = sp.S.Half, cost_ratio: obj
     1
     """
     arguments = _PREVALENCE.read(prevalence, "prevalence"), POSITIVE.read(cost_ratio, "cost_ratio")
-    t, share, cost = sp.Symbol("t"), *(each.expr for each in arguments)
-    loss = cost * share * (1 - sp.Function("TPR")(t)) + (1 - share) * sp.Function("FPR")(t)
-    definition = Step("definition", sp.Function("argmin")(loss))
-    return _measure(_cheapest, require_curve(curve, "best_threshold"), definition, *arguments)
+    slope = Result(
+        _break_even(*(each.expr for each in arguments)), merged(*(each.conditions for each in arguments))
+    )
+    defined = definition(
+        sp.Function("argmax_t")(_TPR - slope.expr * _FPR),
+        "the expected cost is least at the threshold of greatest gain, ",
+    )
+    found = _measure(_cheapest, require_curve(curve, "best_threshold"), defined, *arguments)
+    return replace(
+        found, label=CUT_OFF.name, check=Check(checks.Method.GAIN, threshold_by_search, (slope, curve))
+    )
 
 
 def _equal_error(path: Path) -> sp.Expr:
@@ -107,7 +140,11 @@ def equal_error_rate(curve: Curve) -> Result:
     >>> equal_error_rate(rs.roc(rs.Uniform(0, 2), rs.Uniform(1, 3))).expr
     1/4
     """
-    return _measure(_equal_error, require_curve(curve, "equal_error_rate"), Step("definition", 1 - _ROC, _Q))
+    defined = Step(
+        DEFINITION, 1 - _ROC(_Q), _Q, sentence=("the equal error rate is the false positive rate at which ",)
+    )
+    found = _measure(_equal_error, require_curve(curve, "equal_error_rate"), defined)
+    return replace(found, label="EER", check=Check(checks.Method.SEARCH, equal_error_by_search, (curve,)))
 
 
 def average_precision(curve: Curve, prevalence: object = None) -> Result:
@@ -126,7 +163,7 @@ def average_precision(curve: Curve, prevalence: object = None) -> Result:
         curve,
         Integrand(precision, CASES, drift, in_steps=_own_prevalence(curve) is not None),
         given.conditions,
-    )
+    ).called("AP")
 
 
 def _own_prevalence(curve: Curve) -> sp.Expr | None:
@@ -149,13 +186,13 @@ def ties(curve: Curve, power: int, closed: bool = True) -> Result:
     def value(method: Method) -> sp.Expr:
         return curve.path().sum_over_ties(power, method)
 
-    masses = (sp.Function(name)(sp.Symbol("x")) for name in ("f_0", "f_1"))
+    masses = sp.Function("f_0")(X) * sp.Function("f_1")(X) ** power
     return derive(
         partial(value, Method.DEFINITION),
         curve.conditions,
         Recipe(ties, (curve, power)),
         closed_ways=[partial(value, Method.DIRECT)] * closed,
-        definition=Step("definition", sp.Function("sum over ties")(next(masses) * next(masses) ** power)),
+        definition=definition(sp.Function("sum_x")(masses), "over the values that both groups take, "),
         label="T",
     )
 
@@ -164,11 +201,11 @@ def _less_spread(squared_height: sp.Expr, ties: sp.Expr) -> sp.Expr:
     return squared_height - ties / 12
 
 
-def _squared_placement(curve: Curve) -> Result:
+def _squared_placement(curve: Curve, label: str, defined: Step) -> Result:
     """The mean, over controls, of the squared share of cases that outrank one, with ties counting half."""
-    square, spread = replace(along_curve(curve, Integrand(TPR**2)), label="Q"), ties(curve, 2)
-    rule = "within a tie every control has the middle placement"
-    return square if spread.expr == 0 else replace(square.then(rule, _less_spread, spread), label="Q")
+    square, spread = along_curve(curve, Integrand(TPR**2)).called(label, defined), ties(curve, 2)
+    rule = "within a tie every reading has the middle placement"
+    return square if spread.expr == 0 else square.then(rule, _less_spread, spread).called(label)
 
 
 def _variance(
@@ -187,8 +224,25 @@ def auc_variance(curve: Curve, n_controls: object, n_cases: object) -> Result:
     """
     curve = replace(require_curve(curve, "auc_variance"), kind="roc")
     sizes = _COUNT.read(n_controls, "n_controls"), _COUNT.read(n_cases, "n_cases")
-    parts = _squared_placement(curve), _squared_placement(curve.swapped()), ties(curve, 1)
-    return auc(curve).then("the variance of a two-sample U-statistic", _variance, *parts, *sizes)
+    two_cases = definition(
+        integral(_ROC(_Q) ** 2, _Q, sp.S.Zero, sp.S.One),
+        "the chance that two cases both outrank one control is ",
+    )
+    beyond = (1 - sp.Function("ROC^{-1}")(_R)) ** 2
+    two_controls = definition(
+        integral(beyond, _R, sp.S.Zero, sp.S.One), "the chance that one case outranks two controls is "
+    )
+    squares = (
+        _squared_placement(curve, "Q_1", two_cases),
+        _squared_placement(curve.swapped(), "Q_2", two_controls),
+    )
+    tied = ties(curve, 1)
+    rule = "the empirical area is a mean over pairs, of which only those that share a reading are correlated"
+    return (
+        auc(curve)
+        .then(rule, _variance, *squares, Result(0) if tied.expr == 0 else tied, *sizes)
+        .called("Var")
+    )
 
 
 def tradeoff_curve(p: Law, q: Law) -> Curve:
@@ -222,11 +276,21 @@ def privacy_delta(p: Law, q: Law, epsilon: object) -> Result:
     0
     """
     curve, loss = lr_roc(*require_pair(p, q, ("p", "q"))), NONNEGATIVE.read(epsilon, "epsilon")
-    definition = Step("definition", sp.Function("max")(_ROC - safe.exp(loss.expr) * _Q))
-    forward, backward = (
-        replace(_measure(_excess, each, definition, loss), label="delta") for each in (curve, curve.swapped())
+    greatest, words = (
+        _GREATEST(_TPR - safe.exp(loss.expr) * _FPR),
+        "a threshold on the likelihood ratio is the best test (Neyman and Pearson), so ",
     )
-    return forward.then("the larger of both directions", _larger, backward)
+    forward = _measure(
+        _excess, curve, definition(greatest, "for the second law against the first, {}", words), loss
+    )
+    backward = _measure(_excess, curve.swapped(), definition(greatest, "with the laws exchanged, "), loss)
+    larger = forward.called("delta_1").then("both directions must hold", _larger, backward.called("delta_2"))
+    slope = Result(safe.exp(loss.expr), loss.conditions)
+    return replace(
+        larger,
+        label="delta",
+        check=Check(checks.Method.SEARCH, gain_by_search, (slope, curve, curve.swapped())),
+    )
 
 
 def is_proper(curve: Curve) -> bool | sp.Basic:

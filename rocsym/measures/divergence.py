@@ -13,7 +13,7 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.substitution import Values, may_meet, put, substitute_conditions
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import X, dummy
 from rocsym.curve import Curve, require_curve
 from rocsym.distributions.base import Law
 from rocsym.distributions.family import NONNEGATIVE
@@ -30,7 +30,7 @@ from rocsym.result.units import Unit
 from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, assumed_signs, merged
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.inputs import exact, variable
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import Step, definition, equation
 from rocsym.symbolic.text import to_text
 
 MELLIN = sp.Function("M")
@@ -63,7 +63,7 @@ def _over_the_line(integrand: sp.Expr) -> sp.Expr:
 
 def of_two_laws(
     body: Callable[..., sp.Expr],
-    definition: Step,
+    defined: Step,
     p: Law,
     q: Law,
     *arguments: Result | _Function,
@@ -77,9 +77,9 @@ def of_two_laws(
     return derive(
         partial(way, False),
         merged(p.conditions, q.conditions, *(each.conditions for each in arguments)),
-        Recipe(of_two_laws, (body, definition, p, q, *arguments)),
+        Recipe(of_two_laws, (body, defined, p, q, *arguments)),
         closed_ways=[partial(way, True)] if closed else [],
-        definition=definition,
+        definition=defined,
         label="D",
         guide=Recipe(guide_of, (p, q)),
     )
@@ -100,8 +100,8 @@ def _checked_mean(pair: Pair, f: sp.Expr, closed: bool) -> sp.Expr:
 
 def mean_of_ratio(p: Law, q: Law, f: sp.Expr, conditions: Conditions = ()) -> Result:
     """∫ q f(p/q), for an f in `RATIO` that is real and finite. The `conditions` are those of its other symbols."""
-    definition = Step("definition", _over_the_line(_Q * safe.replace(f, {RATIO: _P / _Q})))
-    return of_two_laws(_mean, definition, p, q, _Function(f, conditions))
+    defined = definition(_over_the_line(_Q * safe.replace(f, {RATIO: _P / _Q})))
+    return of_two_laws(_mean, defined, p, q, _Function(f, conditions))
 
 
 def f_divergence(p: Law, q: Law, f: object, t: object) -> Result:
@@ -126,9 +126,9 @@ def f_divergence(p: Law, q: Law, f: object, t: object) -> Result:
     conditions = merged(
         getattr(f, "conditions", ()), *(read_argument(each, "f")[1] for each in _constants(expr))
     )
-    definition = Step("definition", _over_the_line(_Q * safe.replace(expr, {RATIO: _P / _Q})))
+    defined = definition(_over_the_line(_Q * safe.replace(expr, {RATIO: _P / _Q})))
     own = tuple(each for each in conditions if not each.free_symbols & ratios)
-    return of_two_laws(_checked_mean, definition, p, q, _Function(expr, own))
+    return of_two_laws(_checked_mean, defined, p, q, _Function(expr, own))
 
 
 def _constants(expr: sp.Basic) -> list[sp.Expr]:
@@ -145,9 +145,9 @@ def total_variation(p: Law, q: Law) -> Result:
     >>> total_variation(rs.Exponential(2), rs.Exponential(1)).expr
     1/4
     """
-    definition = Step("definition", _over_the_line(sp.Abs(_P - _Q, evaluate=False)) / 2)
+    defined = definition(_over_the_line(sp.Abs(_P - _Q, evaluate=False)) / 2)
     excess = sp.Max(RATIO - 1, 0, evaluate=False)  # p exceeds q by as much as q exceeds p
-    return of_two_laws(_mean, definition, *require_pair(p, q, ("p", "q")), _Function(excess))
+    return of_two_laws(_mean, defined, *require_pair(p, q, ("p", "q")), _Function(excess))
 
 
 def _hellinger(pair: Pair, closed: bool) -> sp.Expr:
@@ -162,8 +162,8 @@ def hellinger_distance(p: Law, q: Law) -> Result:
     >>> hellinger_distance(rs.Uniform(0, 1), rs.Uniform(0, 4)).expr
     sqrt(2)/2
     """
-    definition = Step("definition", sp.sqrt(1 - _over_the_line(sp.sqrt(_P * _Q))))
-    return of_two_laws(_hellinger, definition, *require_pair(p, q, ("p", "q")))
+    defined = definition(sp.sqrt(1 - _over_the_line(sp.sqrt(_P * _Q))))
+    return of_two_laws(_hellinger, defined, *require_pair(p, q, ("p", "q")))
 
 
 def _renyi(pair: Pair, order: sp.Expr, closed: bool) -> sp.Expr:
@@ -183,10 +183,12 @@ def renyi_divergence(p: Law, q: Law, order: object, base: object = sp.E) -> Resu
     >>> renyi_divergence(rs.Normal(0, 1), rs.Normal(2, 1), order=3)
     6 nats
     """
-    given, alpha = NONNEGATIVE.read(order, "order"), sp.Symbol("alpha")
+    given = NONNEGATIVE.read(order, "order")
+    alpha = given.expr if given.expr.is_Symbol else dummy("alpha")
     formula = sp.log(_over_the_line(_P**alpha * _Q ** (1 - alpha))) / (alpha - 1)
     laws = require_pair(p, q, ("p", "q"))
-    nats = of_two_laws(_renyi, Step("definition", formula), *laws, given)
+    order_said = () if alpha == given.expr else ("at the order {}, ", equation(alpha, given.expr))
+    nats = of_two_laws(_renyi, definition(formula, *order_said), *laws, given)
     return in_base(nats, base)
 
 
@@ -208,8 +210,10 @@ def in_base(nats: Result, base: object) -> Result:
         )
     unit = Unit(value)
     if value != sp.E:
-        nats = replace(nats, label="D").then(
-            f"from nats to {unit}", _over_log, Result(value, merged(conditions, [above_one]))
+        nats = (
+            nats.called(nats.label if "_" in nats.label else f"{nats.label}_nats")
+            .then(f"in {unit}, ", _over_log, Result(value, merged(conditions, [above_one])))
+            .called(nats.label)
         )
     return replace(nats, unit=unit)
 
@@ -225,8 +229,19 @@ def kl_divergence(p: Law, q: Law, base: object = sp.E) -> Result:
 
 
 def kl_terms_in_nats(curve: Curve) -> KLTerms:
-    terms = (_in_nats(curve.controls, curve.cases), _in_nats(curve.cases, curve.controls))
-    return KLTerms(*(replace(term, conditions=merged(curve.conditions, term.conditions)) for term in terms))
+    def term(own: Group) -> Result:
+        laws, (first, second) = (
+            (curve.controls, curve.cases),
+            (sp.Function(f"f_{int(each)}")(X) for each in (own, own.other)),
+        )
+        words = f"the divergence of the {own.name.lower()} from the {own.other.name.lower()} is "
+        found = _in_nats(laws[own], laws[own.other])
+        found = found.called(
+            f"D_{int(own)}{int(own.other)}", definition(_over_the_line(first * sp.log(first / second)), words)
+        )
+        return replace(found, conditions=merged(curve.conditions, found.conditions))
+
+    return KLTerms(*map(term, Group))
 
 
 def kl_terms(curve: Curve, base: object = 2) -> KLTerms:
@@ -239,7 +254,7 @@ def _both(first: sp.Expr, second: sp.Expr) -> sp.Expr:
 
 
 def sum_of_terms(terms: KLTerms) -> Result:
-    return terms.controls.then("the sum of both K-L terms", _both, terms.cases)
+    return terms.controls.then("the dinegentropy is the sum of both terms", _both, terms.cases).called("D")
 
 
 def dinegentropy(curve: Curve, base: object = 2) -> Result:

@@ -30,9 +30,12 @@ from rocsym.paths.hull import SLOPE, over_hull
 from rocsym.result import Recipe, Result, derive
 from rocsym.symbolic.conditions import ZERO, merged
 from rocsym.symbolic.implicit import integral
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import definition, equation
 
 _HAND_S_COST = Beta(2, 2)
+_WORDS = (
+    "the least loss, averaged over the costs, goes by the slope of the concave hull as {}. By definition, "
+)
 
 
 def h_measure(curve: Curve, prevalence: object = None, cost: Law = _HAND_S_COST) -> Result:
@@ -72,7 +75,7 @@ def _h_measure(curve: Curve, share: Result, cost: Law, closed: bool = True) -> R
         merged(curve.conditions, (each for each in loss.conditions if SLOPE not in each.free_symbols)),
         Recipe(_h_measure, (curve, share, cost), trend=_trend),
         closed_ways=[partial(value, Method.DIRECT)] * closed,
-        definition=Step("definition", 1 - mean / least(1), given=((least(SLOPE), loss.expr),)),
+        definition=definition(1 - mean / least(1), _WORDS, equation(least(SLOPE), loss.expr)),
         label="H",
         guide=Recipe(guide_of, (curve.controls, curve.cases)),
     )

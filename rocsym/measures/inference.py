@@ -67,7 +67,9 @@ def delta_variance(result: object, symbols: object, covariance: object) -> Resul
     entries = [
         _in_symbols(measure.symbols, Result(matrix[i][j], conditions, guides=guides)) for i, j in places
     ]
-    return _combined("the delta method", partial(_delta_form, len(estimated)), measure, estimated, entries)
+    return _combined(
+        "by the delta method, ", partial(_delta_form, len(estimated)), measure, estimated, entries
+    )
 
 
 def mle_variance(result: object, samples: Iterable[tuple[Law, object]]) -> Result:
@@ -91,7 +93,7 @@ def mle_variance(result: object, samples: Iterable[tuple[Law, object]]) -> Resul
     ]
     conditions = merged(*(each.conditions for each in (*entries, *sizes)))
     entries[0] = replace(entries[0], conditions=_where_regular(estimated, entries, conditions))
-    rule = "the delta method at the inverse information"
+    rule = "by the delta method, at the inverse of the information, "
     return _combined(rule, partial(_inverse_form, len(estimated)), measure, estimated, entries)
 
 
@@ -102,7 +104,11 @@ def _total_information(laws: Sequence[Law], sizes: Sequence[Result], *pair: sp.S
         for block, copies in independent_blocks(law):
             count = size if copies == 1 else size * Result(copies, law.conditions)
             terms += [count, information(block, *pair)] if block.free_symbols.issuperset(pair) else []
-    return terms[0].then("informations add", _weighted_sum, *terms[1:]) if terms else Result(0)
+    return (
+        terms[0].then("the information of independent observations adds up", _weighted_sum, *terms[1:])
+        if terms
+        else Result(0)
+    )
 
 
 def _combined(

@@ -123,7 +123,7 @@ class _Entry:
             total += (
                 shifts[0].dot(inverse * shifts[1]) + (inverse * changes[0] * inverse * changes[1]).trace() / 2
             )
-        return note("the information of jointly normal markers", factored(total))
+        return note("for jointly normal markers, the information is ", factored(total))
 
     def _of_atoms(self, parts: Parts) -> sp.Expr:
         if parts.mapped:
@@ -144,7 +144,7 @@ class _Entry:
                 for place in TwoLaws((discrete, discrete)).places(CONTROLS)
             )
         )
-        return total and note("the mean product of the scores of the atoms", total)
+        return total and note("the information is the mean product of the scores of the atoms", total)
 
     def _of_run(self, run: Lattice) -> sp.Expr | None:
         """If one score is a + b·k, its mean product with the other is b times the other's slope of the mean."""
@@ -168,7 +168,9 @@ class _Entry:
         with briefly():
             total = attempt(self._by_curvature, *pieces) if len(pieces) == 1 else None
         if total is None:
-            total = note("the mean product of the scores", sp.Add(*map(self._by_scores, pieces)))
+            total = note(
+                "the information is the mean product of the scores", sp.Add(*map(self._by_scores, pieces))
+            )
         return self._of_mass(weight) + weight * total
 
     def _require_regular(self, pieces: list[Piece]) -> None:
@@ -192,7 +194,7 @@ class _Entry:
                 tidy(-slope(tidy(score(piece.density, self.both[0])), self.both[1]))
             )
         defined = as_integral(piece.density * curvature, X, piece.low, piece.high)
-        note("minus the mean second derivative of the log density", defined)
+        note("the information is minus the mean second derivative of the log density", defined)
         return expectation([piece], curvature)
 
     def _by_scores(self, piece: Piece) -> sp.Expr:

@@ -21,7 +21,7 @@ from rocsym.result.arguments import symbols_named
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Conditions, assumed_signs, merged, mirrored
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.inputs import variable
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import DEFINITION, Step
 
 _GROUPS = {"fpr": CONTROLS, "tpr": CASES}
 
@@ -43,7 +43,7 @@ def along_curve(
         Recipe(along_curve, (curve, integrand), trend=_trend),
         closed_ways=[partial(value, method) for method in CLOSED_METHODS if closed],
         definition=Step(
-            "definition", integral(safe.replace(integrand.formula, written), own, sp.S.Zero, sp.S.One)
+            DEFINITION, integral(safe.replace(integrand.formula, written), own, sp.S.Zero, sp.S.One)
         ),
         guide=Recipe(
             guide_of_rates if integrand.size == 1 else guide_of,

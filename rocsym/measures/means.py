@@ -53,11 +53,7 @@ def mean_in_a_case(law: Distribution, function: sp.Expr, closed: bool = True) ->
     parts = law.parts()
     with unrecorded():
         signs = set(_infinite_signs(law, parts, function))
-    return (
-        infinity(law, signs)
-        if signs
-        else note("the mean over the law", mean_over(parts, function, X, closed))
-    )
+    return infinity(law, signs) if signs else note("under this law, ", mean_over(parts, function, X, closed))
 
 
 def infinity(law: Law, signs: set[int]) -> sp.Expr:
@@ -79,7 +75,11 @@ def _of_sum(law: Summed, power: sp.Expr) -> sp.Expr:
             first = moment if power == X else mean_in_a_case(each, X)
             total, spread = total + copies * scale * first, spread + copies * scale**2 * (moment - first**2)
     value = total if power == X else total**2 + spread
-    return infinity(law, signs) if signs else note("the moments of independent readings", value)
+    return (
+        infinity(law, signs)
+        if signs
+        else note("the means of independent readings add up, and so do their variances", value)
+    )
 
 
 def _by_conditioning(law: Distribution, function: sp.Expr) -> sp.Expr:
@@ -91,7 +91,9 @@ def _by_conditioning(law: Distribution, function: sp.Expr) -> sp.Expr:
     with unrecorded():
         sides = () if attempt(tower, function**2) not in (None, sp.oo) else (1, -1)
         signs = {side for side in sides if tower(sp.Max(side * function, 0, evaluate=False)) == sp.oo}
-    value = infinity(law, signs) if signs else note("the mean of the conditional mean", tower(function))
+    value = (
+        infinity(law, signs) if signs else note("that is the mean of the conditional mean", tower(function))
+    )
     return decline() if value.has(sp.Integral, sp.Sum) and not is_open(law.parts()) else value
 
 

@@ -15,7 +15,7 @@ from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X
+from rocsym.algebra.variables import MARKER, X
 from rocsym.constructions.depth import is_open
 from rocsym.constructions.formulas import read_function
 from rocsym.constructions.truncation import require_one_marker
@@ -35,7 +35,7 @@ from rocsym.result import Recipe, Result, derive
 from rocsym.summation.means import stretches, sum_on
 from rocsym.summation.sums import Span, TwoLaws, added
 from rocsym.symbolic.conditions import Conditions, merged
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import DEFINITION, Step
 
 _E = sp.Function("E")
 
@@ -110,13 +110,13 @@ def _derived(
         partial(value, closed),
         merged(law.conditions, own),
         again,
-        definition=Step("definition", meaning),
+        definition=Step(DEFINITION, meaning),
         guide=Recipe(guide_of_law, (law,)),
     )
 
 
 def _expectation(law: Distribution, function: sp.Expr, own: Conditions = (), closed: bool = True) -> Result:
-    meaning = _E(safe.replace(function, {X: sp.Symbol("X")}))
+    meaning = _E(safe.replace(function, {X: MARKER}))
     own = own or Result(sp.Add(*(function.free_symbols - {X}))).conditions
     value = partial(mean_in_a_case, law, function)
     return _derived(value, law, Recipe(_expectation, (law, function)), meaning, closed, own)
@@ -124,18 +124,21 @@ def _expectation(law: Distribution, function: sp.Expr, own: Conditions = (), clo
 
 def _variance(law: Distribution, closed: bool = True) -> Result:
     def value(closed: bool) -> sp.Expr:
-        with about(_E(sp.Symbol("X"))):
+        with about(_E(MARKER)):
             first = mean_in_a_case(law, X, closed)
         if first.is_infinite:
             return note("the mean is infinite", sp.oo)
-        with about(_E(sp.Symbol("X") ** 2)):
+        with about(_E(MARKER**2)):
             second = mean_in_a_case(law, X**2, closed)
         if second.is_infinite or second.has(sp.Integral, sp.Sum):
             return second - first**2
         difference = tidy(second) - tidy(first) ** 2
-        return note("the mean square less the squared mean", min(difference, factored(difference), key=size))
+        return note(
+            "the variance is the mean square less the squared mean",
+            min(difference, factored(difference), key=size),
+        )
 
-    marker = sp.Symbol("X")
+    marker = MARKER
     return _derived(value, law, Recipe(_variance, (law,)), _E(marker**2) - _E(marker) ** 2, closed)
 
 
@@ -147,7 +150,7 @@ def _entropy(law: Law, closed: bool = True) -> Result:
             for block in blocks
         )
         return first.then("the entropies of independent markers add up", sp.Add, *others)
-    meaning = -_E(sp.log(sp.Function("f")(sp.Symbol("X"))))
+    meaning = -_E(sp.log(sp.Function("f")(MARKER)))
     return _derived(partial(_entropy_in_a_case, law), law, Recipe(_entropy, (law,)), meaning, closed)
 
 
@@ -157,11 +160,11 @@ def _entropy_in_a_case(law: Law, closed: bool) -> sp.Expr:
             pivot for group in linked_groups(law.cov) for pivot in pivots(part(law.cov, group))
         )
         logs = law.markers * (1 + sp.log(2 * sp.pi)) + safe.log(safe.hold_awkward(factored(determinant)))
-        return note("the entropy of jointly normal markers", logs / 2)
+        return note("for jointly normal markers, ", logs / 2)
     assert isinstance(law, Distribution)
     parts = law.as_monotone_image()[0].parts()
     if not parts.densities:
-        return note("the sum over the values", _of_atoms(parts, closed))
+        return note("summed over the values, ", _of_atoms(parts, closed))
     if parts.atoms or parts.runs or parts.mapped:
         raise ConditionError(f"the entropy is undefined, since {law} has both atoms and a density")
     pieces = parts.densities[0][1].pieces()
@@ -174,7 +177,7 @@ def _entropy_in_a_case(law: Law, closed: bool) -> sp.Expr:
         return infinity(law, signs)
     integrator = closed_or_integral if closed and not is_open(parts) else as_integral
     terms = (integrator(density * log, *limits) for density, log, *limits, _ in places)
-    return note("the density", sp.Add(*terms))
+    return note("with the density put in, ", sp.Add(*terms))
 
 
 def _of_atoms(parts: Parts, closed: bool) -> sp.Expr:

@@ -25,7 +25,7 @@ from rocsym.result.typeset import typeset
 from rocsym.symbolic.conditions import merged
 from rocsym.symbolic.discrete import Sum
 from rocsym.symbolic.latex import to_latex
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import DEFINITION, Step
 
 _UNDEFINED = "the likelihood ratio is undefined where neither law has mass"
 
@@ -89,7 +89,7 @@ class LikelihoodRatio:
 
 
 def _definition(*point: sp.Expr) -> Step:
-    return Step("definition", sp.Function("f_1")(*point) / sp.Function("f_0")(*point))
+    return Step(DEFINITION, sp.Function("f_1")(*point) / sp.Function("f_0")(*point))
 
 
 def _ratio_of_one(controls: Distribution, cases: Distribution, x: object, closed: bool = True) -> Result:

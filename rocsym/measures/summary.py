@@ -1,12 +1,12 @@
 """A curve with all its indices."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rocsym.algebra.piecewise import essential
 from rocsym.curve import Curve, require_curve
 from rocsym.errors import ConditionError
-from rocsym.measures.area import auc, gini_of_area
+from rocsym.measures.area import area_behind, gini_of_area
 from rocsym.measures.divergence import KLTerms, in_base, kl_terms_in_nats, sum_of_terms
 from rocsym.measures.lorenz import WithDebts
 from rocsym.result import Result, read_values
@@ -120,7 +120,7 @@ def summary(curve: Curve, base: object = 2) -> Summary:
     Dinegentropy        4/3 nats
     """
     index = require_curve(curve, "summary").gini_of_its_own()
-    area = auc(replace(curve, kind="roc")) if index is None else (1 + index) / 2
+    area = area_behind(curve) if index is None else (1 + index) / 2
 
     def divergences() -> list[Result]:
         terms = kl_terms_in_nats(curve)

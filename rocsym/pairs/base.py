@@ -137,5 +137,7 @@ class Pair(ABC, Generic[Kind]):
             decline(str(error))  # the definition needs no curve
         subject = RatioFunction(sp.Max(offset + slope * RATIO, 0, evaluate=False)).mean
         return note(
-            "the rates where the ratio passes the kink", slope * point.tpr + offset * point.fpr, subject
+            "the two rates of the test that is positive beyond the kink give ",
+            slope * point.tpr + offset * point.fpr,
+            subject,
         )

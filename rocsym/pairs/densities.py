@@ -150,8 +150,8 @@ class DensityPair(Pair[Continuous]):
             return sp.Add(*(as_integral(*part) for part in parts))
         defined = sp.Add(*(integral(*part) for part in parts))
         if self._is_unsplit:
-            return decline() if closed else note("the definition, over the whole line", defined)
-        note("the densities", defined)
+            return decline() if closed else note("with the densities put in, over the whole line, ", defined)
+        note("with the densities put in, ", defined)
         return sp.Add(*(integrate(*part) for part in parts))
 
     def weighted_mean(self, f: RatioFunction, weights: tuple[sp.Expr, sp.Expr], closed: bool) -> sp.Expr:
@@ -173,13 +173,13 @@ class DensityPair(Pair[Continuous]):
         own, parts = self._pieces[CASES], self._overlaps
         if all(each.level == 0 for each in parts):
             return note("the densities are equal", sp.S.Zero)
-        note("the densities", _as_integrals([(each.pieces[CASES], each.level, *each[:2]) for each in parts]))
         if len(parts) == 1:
-            return expectation(own, parts[0].level)
+            idea = "the divergence is the mean of the log ratio under the law in its numerator, and the mean is linear"
+            return expectation(own, parts[0].level, idea=idea)
         # A logarithm of the own density seldom has a closed integral over a part of its piece.
         entropy = [(piece, log_density(piece), piece.low, piece.high) for piece in own]
         cross = [(each.pieces[CASES], log_density(each.pieces[CONTROLS]), *each[:2]) for each in parts]
-        note("entropy and cross-entropy", _as_integrals(entropy) - _as_integrals(cross))
+        note("that is the cross-entropy less the entropy", _as_integrals(entropy) - _as_integrals(cross))
         return _mean(own, entropy) - _mean(own, cross)
 
     def is_symmetric(self) -> bool:

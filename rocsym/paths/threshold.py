@@ -26,22 +26,34 @@ from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import X, dummy
+from rocsym.algebra.variables import CUT_OFF, THRESHOLD, X, dummy
 from rocsym.calculus.integration import integrate
-from rocsym.calculus.integration.terms import multiplied_out, terms_of
+from rocsym.calculus.integration.terms import multiplied_out, polynomial, terms_of
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.expectation import Integrator, as_integral
 from rocsym.distributions.invariance import SharedMap, centre_of_symmetry, unmapped
 from rocsym.distributions.pieces import overlaps, piece_around, segments
+from rocsym.groups import CASES, CONTROLS
 from rocsym.paths.base import Method, OperatingPoint, Path
+from rocsym.paths.binormal import area_of_threshold
 from rocsym.paths.integrand import Integrand
-from rocsym.paths.peaks import peaks_of
-from rocsym.ratios.stretches import Stretch, never_turns_back, ratio_stretches, turns_back_between_ends
+from rocsym.paths.peaks import Peak, peaks_of
+from rocsym.ratios.stretches import (
+    Stretch,
+    log_density,
+    never_turns_back,
+    ratio_stretches,
+    turns_back_between_ends,
+)
 from rocsym.special import Probability
 from rocsym.symbolic.conditions import NONNEGATIVE
 from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.steps import equation, saying
 
 _RATE = dummy("r", "a rate")
+_FPR, _TPR = (sp.Function(name)(THRESHOLD) for name in ("FPR", "TPR"))
+_LOG_RATIO = sp.log(sp.Function("L")(THRESHOLD))
+_OVER_THRESHOLDS = "with the threshold as the variable, "
 
 
 @dataclass(frozen=True)
@@ -68,8 +80,13 @@ class ThresholdPath(Path):
 
         piece = piece_around(self.cases.pieces_with_tails(), is_before)
         rate = piece.tail_at(threshold, self.upper)
+        words = saying(
+            "the false positive rate is {} at the threshold {}, and the curve is the cases' tail there",
+            q,
+            equation(THRESHOLD, threshold),
+        )
         return note(
-            "the cases' tail at the controls' quantile", rate, given=((sp.Symbol("threshold"), threshold),)
+            "the cases' tail at the controls' quantile", rate, given=((THRESHOLD, threshold),), sentence=words
         )
 
     def ends_in_a_jump(self) -> bool:
@@ -83,14 +100,17 @@ class ThresholdPath(Path):
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if self._laws_are_equal():
             return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
-        if method is Method.DIRECT and (start, stop) == (0, 1) and self._share_a_centre():
+        is_whole = method is Method.DIRECT and (start, stop) == (0, 1)
+        if is_whole and self._share_a_centre():
             return note("both laws are symmetric about one point", sp.S.Half)
+        if is_whole and (area := area_of_threshold(self.controls, self.cases, self.upper)) is not None:
+            return area
         limits = (self._threshold(start), self._threshold(stop))
         low, high = limits[:: -1 if self.upper else 1]
         direct = partial(self._mean_tail, self.controls, self.cases, low, high)
         if not method.is_closed:
             return direct(as_integral)
-        note("the threshold as the variable", direct(integral))
+        note("the threshold as the variable", direct(integral), sentence=(_OVER_THRESHOLDS,))
         if (method is Method.DIRECT) != self._prefers_parts():
             return direct(_integrate_plainly)
         first, last = (
@@ -98,7 +118,7 @@ class ThresholdPath(Path):
             for q, t in zip((start, stop), limits, strict=True)
         )
         swapped = partial(self._mean_tail, self.cases, self.controls, low, high)
-        note("integration by parts", last - first - swapped(integral))
+        note("integration by parts", last - first - swapped(integral), sentence=("by parts, ",))
         return last - first - swapped(_integrate_plainly)
 
     def is_concave(self) -> bool:
@@ -132,8 +152,39 @@ class ThresholdPath(Path):
         for peak in peaks[1:]:
             if is_positive(tidy(peak.tpr - best.tpr - slope * (peak.fpr - best.fpr))):
                 best = peak
+        self._explain(best.threshold, found, stretches, slope)
         side = 1 if best.threshold == stretches[::inward][0].low else -1
         return best._replace(threshold=self.shared_map(best.threshold, side))
+
+    def _explain(self, cut: sp.Expr, peaks: list[Peak], stretches: list[Stretch], slope: sp.Expr) -> None:
+        """The steps of `best`."""
+        pieces, degree = stretches[0].pieces, 0
+        subject = CUT_OFF if self.shared_map is unmapped else sp.Function("g^{-1}")(CUT_OFF)
+        unknown = sp.log(subject) if stretches[0].level.has(sp.log(X)) else subject
+        if all(each.pieces == pieces and not each.level.is_infinite for each in stretches):
+            fpr, tpr = (safe.replace(piece.tail(self.upper), {X: THRESHOLD}) for piece in pieces)
+            note("both rates are tails", tpr - slope * fpr, _TPR - slope * _FPR)
+            level = log_density(pieces[CASES]) - log_density(pieces[CONTROLS])
+            words = saying(
+                "the slope of that gain changes sign only where the likelihood ratio passes {}, and ", slope
+            )
+            note("the log likelihood ratio", safe.replace(level, {X: THRESHOLD}), _LOG_RATIO, sentence=words)
+            inner = stretches[0].level.xreplace({sp.log(X) if unknown != subject else X: THRESHOLD})
+            degree = 0 if inner.has(X) else max(polynomial(inner, THRESHOLD) or [0])
+        words = saying(
+            "{} at the cut-off{}. {} at which the ratio {} through {} is the maximum{}",
+            "the densities are equal" if slope == 1 else "the ratio has that value",
+            saying(", which is a {} equation in {}", ("linear", "quadratic")[degree - 1], unknown)
+            if degree in (1, 2)
+            else "",
+            "Its root" if degree in (1, 2) else "The point",
+            "rises" if self.upper else "falls",
+            slope,
+            ", and the highest such" * (sum(peak.end is None for peak in peaks) > 1),
+        )
+        if any(cut in (each.low, each.high) for each in stretches):
+            words = ("the gain is greatest at an end of the support, or where a density jumps",)
+        note("the best threshold", cut, subject, sentence=words)
 
     def meet_antidiagonal(self) -> sp.Expr:
         parts = segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails())
@@ -147,10 +198,16 @@ class ThresholdPath(Path):
             return controls.tail(self.upper) if controls.density == 0 else cases.tail(not self.upper)
         with between(X, low, high):
             balance = _balance(reduced(controls.tail(self.upper)), reduced(cases.tail(not self.upper)))
-        return controls.tail_at(invert(balance, X, sp.S.Zero, low, high, -side), self.upper)
+        tails = (
+            safe.replace(each, {X: THRESHOLD})
+            for each in (cases.tail(not self.upper), controls.tail(self.upper))
+        )
+        note("both error rates are tails, and are equal at one threshold", *tails)
+        threshold = note("that threshold is ", invert(balance, X, sp.S.Zero, low, high, -side), THRESHOLD)
+        return controls.tail_at(threshold, self.upper)
 
     def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
-        total, group = sp.S.Zero, integrand.against
+        parts, group = [], integrand.against
         for low, high, pieces in segments(self.controls.pieces_with_tails(), self.cases.pieces_with_tails()):
             own, rates = pieces[group], [piece.tail(self.upper) for piece in pieces]
             rates = [_plainest(rate) for rate in rates] if method.is_closed else rates
@@ -163,10 +220,12 @@ class ThresholdPath(Path):
                 with between(_RATE, *ends):
                     rates[group.other] = safe.hold_awkward(tidy(safe.replace(rates[group.other], {X: point})))
                 rates[group] = _RATE
-                total += integrate(integrand(*rates), _RATE, *ends)
+                parts.append((integrand(*rates), _RATE, *ends))
             else:
-                total += method.integral(own.density * integrand(*rates), X, low, high)
-        return total
+                parts.append((own.density * integrand(*rates), X, low, high))
+        words = ("with both rates put in, " if method is Method.BY_PARTS else _OVER_THRESHOLDS,)
+        note("the threshold as the variable", sp.Add(*(integral(*part) for part in parts)), sentence=words)
+        return sp.Add(*(method.integral(*part) for part in parts))
 
     def _laws_are_equal(self) -> bool:
         first, second = self.controls.pieces(), self.cases.pieces()

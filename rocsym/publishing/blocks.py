@@ -1,8 +1,8 @@
 """What a document is made of, whatever its format. A string is always plain text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, Union
 
 import sympy as sp
 
@@ -14,7 +14,18 @@ class Math:
     latex: str
 
 
-Span: TypeAlias = str | Math | sp.Basic
+@dataclass(eq=False)
+class Number:
+    """That of an equation, and a citation of it. An equation shows it only if it is a result or is cited."""
+
+    is_shown: bool = False
+
+    def cited(self) -> "Number":
+        self.is_shown = True
+        return self
+
+
+Span: TypeAlias = Union[str, Math, Number, "Equation", sp.Basic]
 Line: TypeAlias = Span | tuple[Span, ...]
 
 
@@ -39,6 +50,10 @@ class Equation:
     expr: Any
     unit: str | None = None
     remark: str = ""
+    through: tuple[sp.Expr, ...] = field(default=(), kw_only=True)
+    number: Number | None = field(default=None, kw_only=True)
+    end: str = field(default="", kw_only=True)
+    """The comma or full stop of its sentence."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +77,3 @@ Block = Heading | Paragraph | Equation | Table | Figure
 
 def spans(line: Line) -> tuple[Span, ...]:
     return line if isinstance(line, tuple) else (line,)
-
-
-def separated(items: Sequence[Span], separator: str = ", ") -> tuple[Span, ...]:
-    return tuple(span for item in items for span in (separator, item))[1:]

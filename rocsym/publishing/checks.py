@@ -1,113 +1,182 @@
-"""A formula against its definition, by number, for a reader to see."""
+"""Each formula against a second way to its value, at round numbers, for a reader to see."""
 
-from collections.abc import Callable, Iterator, Mapping
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from itertools import pairwise
+from typing import NamedTuple
 
 import sympy as sp
 
-from rocsym.algebra.substitution import Values
+from rocsym.algebra.sampling import sample_points
+from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.curve import Curve
-from rocsym.distributions.base import Continuous
+from rocsym.distributions.base import Distribution
 from rocsym.errors import PrecisionError, RocsymError
 from rocsym.groups import Group
 from rocsym.paths.base import Order
-from rocsym.publishing.blocks import Block, Math, Paragraph, Table, separated
+from rocsym.publishing.blocks import Block, Heading, Math, Number, Paragraph, Table
 from rocsym.publishing.views import placed
 from rocsym.result import Result
-from rocsym.result.abbreviations import telling_points
-from rocsym.symbolic.conditions import Conditions
+from rocsym.result.checks import Compared, Method
+from rocsym.symbolic.conditions import Condition, Conditions
+from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.steps import listed
 
-DIGITS = 12
-_LEAST_ROWS, _MOST_ROWS = 2, 4
-_LEAD = "Numeric check."
-
-Compared = tuple[Any, sp.Expr, sp.Expr]
-_Pair = tuple[Mapping[sp.Symbol, object], Result, Result]
-
-
-def checked(result: Result) -> list[Compared] | None:
-    """The formula and its definition at seeded points; `None` if the formula is the definition."""
-    if result.by_definition().expr == result.expr:
-        return None
-
-    def pair(point: Values) -> _Pair:
-        there = result.substituted(point)
-        return point, there, there.by_definition()
-
-    return list(_compared([partial(pair, point) for point in _points(result.conditions, result.expr)]))
+_DIGITS, _SHOWN_DIGITS = 12, 8
+_MOST_ROWS, _MOST_TRIES = 4, 200
+_ROUND = tuple(sp.Rational(tenths, 10) for tenths in (2, 3, 5, 8, 12, 15, 20, 25))
+_RARER = tuple(map(sp.S, (0, 0, 1, 1, -1, -2, 5, 10)))
+_WHOLE = tuple(map(sp.S, (2, 3, 5, 8, 10)))
 
 
-def check_of_result(result: Result) -> list[Block]:
-    if (rows := checked(result)) is None:
-        return [Paragraph("None is made: no closed form was put in for an integral or a sum.", _LEAD)]
-    return _table("The formula, against the definition evaluated numerically.", "Definition", rows)
+class Row(NamedTuple):
+    point: Values
+    formula: sp.Expr
+    other: sp.Expr
+    method: Method
 
 
-def check_of_curve(curve: Curve) -> list[Block]:
+def checked(result: Result) -> list[Row]:
+    """One row for each case that round values reach. There is none if the formula is its own definition."""
+
+    def at(point: Values, further: Values) -> Result:
+        return result.removeO().substituted({**point, **further})
+
+    def by_definition(point: Values) -> Compared:
+        return Compared(there := result.substituted(point), there.by_definition())
+
+    if check := result.check:
+        return _rows(lambda point: check.at(partial(at, point), point), check.method, result, is_exact=False)
+    return (
+        [] if result.by_definition().expr == result.expr else _rows(by_definition, Method.DEFINITION, result)
+    )
+
+
+def checked_curve(curve: Curve) -> list[Row]:
     """At a threshold, the curve must take one error rate to the other."""
-    controls = curve.controls
-    if not (isinstance(controls, Continuous) and isinstance(curve.cases, Continuous)):
-        return []
 
-    def pair(point: Values) -> _Pair:
+    def by_tails(point: Values) -> Compared:
         there = curve.substituted(point)
-        threshold = (
-            1
-            if curve.order == Order.RATIO
-            else controls.substituted(point).quantile(sp.Rational(3, 5)).evalf(20)
-        )
-        fpr, tpr = (there.rate(group, threshold) for group in Group)
-        x, y = placed(curve, fpr, tpr)
-        return (
-            {**point, curve.variable: to_latex(sp.Float(f"{float(x):.{DIGITS}g}", ""))},
-            curve.formula.substituted({**point, curve.variable: sp.Rational(str(x.evalf(2 * DIGITS)))}),
-            y,
+        x, y = placed(curve, *(_rate(there, group) for group in Group))
+        place = sp.Rational(str(x.evalf(2 * _DIGITS)))
+        return Compared(
+            curve.formula.substituted({**point, curve.variable: place}), y, {curve.variable: place}
         )
 
-    rows = list(_compared([partial(pair, point) for point in _points(curve.conditions, curve.expr)]))
-    return _table("The formula, against the two laws' own tails at a threshold.", "From the laws", rows)
+    return [] if curve.expr.has(Convolved) else _rows(by_tails, Method.TAILS, curve)
 
 
-def _points(conditions: Conditions, expr: sp.Expr) -> list[Values]:
-    """Points with unequal values first, and among them one for each case that they reach."""
-    found = telling_points(conditions)
-    tests = [pair.args[1] for pair in expr.args] if expr.is_Piecewise else []
-    by_case: dict[tuple[bool, ...], Values] = {}
-    for point in found:
-        by_case.setdefault(tuple(_plainly_holds(test, point) for test in tests), point)
-    chosen = [*by_case.values()][:_MOST_ROWS]
-    return chosen + [point for point in found if point not in chosen][: max(0, _LEAST_ROWS - len(chosen))]
+def _rate(curve: Curve, group: Group) -> Result:
+    """Half of a tie with the threshold counts, so that the point does not lie on a corner of a polygon."""
+    if curve.order == Order.RATIO:
+        return curve.rate(group, 1)
+    law = (curve.controls, curve.cases)[group]
+    assert isinstance(law, Distribution) and isinstance(curve.controls, Distribution)
+    threshold = curve.controls.quantile(sp.Rational(3, 5))
+    place = threshold if curve.controls.has_atoms else threshold.evalf(20)
+    below = (law.cdf(place) + law.strictly_below(place)) / 2
+    return below if curve.order == Order.LOWER else 1 - below
 
 
-def _plainly_holds(test: sp.Basic, point: Values) -> bool:
-    return not test.has(sp.Function, sp.Integral) and test.xreplace(point) is sp.true
-
-
-def _table(sentence: str, against: str, rows: list[Compared]) -> list[Block]:
-    lines = [
-        (separated([Math(f"{to_latex(symbol)} = {value}") for symbol, value in point.items()]), *both)
-        for point, *both in rows
-    ]
-    if not lines:
-        return [Paragraph("None could be made: no point was found at which both sides have digits.", _LEAD)]
-    if not lines[0][0]:
-        return [Paragraph(sentence, _LEAD), Table(("Formula", against), [line[1:] for line in lines])]
-    return [Paragraph(sentence, _LEAD), Table(("At", "Formula", against), lines)]
-
-
-def _compared(rows: list[Callable[[], _Pair]]) -> Iterator[Compared]:
-    for row in rows:
+def _rows(
+    compare: Callable[[Values], Compared], method: Method, shown: Result | Curve, is_exact: bool = True
+) -> list[Row]:
+    rows = []
+    for point in _points(shown.conditions, shown.expr):
         try:
-            point, *sides = row()
-            ours, theirs = (side.evalf(DIGITS) for side in sides)
+            *sides, chosen = compare(point)
+            ours, theirs = (each.evalf(_DIGITS) for each in sides)
         except RocsymError:
             continue
-        if ours != theirs and not (
-            theirs.is_finite and abs(ours - theirs) <= abs(theirs) * 10 ** (2 - DIGITS)
+        if (
+            is_exact
+            and ours != theirs
+            and not (theirs.is_finite and abs(ours - theirs) <= abs(theirs) * 10 ** (2 - _DIGITS))
         ):
             raise PrecisionError(
                 f"a formula gives {ours} at {point} and its definition {theirs}; this is a fault in rocsym"
             )
-        yield point, ours, theirs
+        rows.append(Row({**point, **chosen}, ours.evalf(_SHOWN_DIGITS), theirs.evalf(_SHOWN_DIGITS), method))
+    return rows
+
+
+def _points(conditions: Conditions, expr: sp.Expr) -> list[Values]:
+    """For each case the first point that reaches it, of the least dull ones."""
+    tests = [pair.args[1] for pair in expr.args] if expr.is_Piecewise else [sp.true]
+    by_case: dict[int | None, Values] = {}
+    for point in sorted(_round_points(conditions), key=_dullness):
+        case = next((place for place, test in enumerate(tests) if _plainly_holds(test, point)), None)
+        with suppress(RocsymError):
+            if case not in by_case and substitute_conditions(conditions, point) is not None:
+                by_case[case] = point
+        if len(by_case) == min(len(tests), _MOST_ROWS):
+            break
+    return [*by_case.values()] or [*sample_points(conditions, 4)[-1:]]
+
+
+def _dullness(point: Values) -> tuple[int, int]:
+    """Values that are equal, 0 or 1 would hide a slip. Values that rise, as μ₀ < μ₁, make the test a useful one."""
+    return -len({*point.values()} - {0, 1}), sum(
+        bool(first > second) for first, second in pairwise(point.values())
+    )
+
+
+def _round_points(conditions: Conditions) -> Iterator[Values]:
+    """A symbol's values go by its name, so that the results of one model are mostly checked at one point."""
+    symbols = sorted(set().union(*(each.free_symbols for each in conditions)), key=str)
+    whole = {each.expr for each in conditions if isinstance(each, Condition) and each.integer}
+    for attempt in range(_MOST_TRIES if symbols else 1):
+        values = _ROUND + _RARER * (attempt > _MOST_TRIES / 4)
+        yield {
+            each: random.Random(f"{attempt} {each}").choice(_WHOLE if each in whole else values)
+            for each in symbols
+        }
+
+
+def _plainly_holds(test: sp.Basic, point: Values) -> bool:
+    """Only to spread the points: nothing rests on SymPy's comparisons here."""
+    with suppress(TypeError):
+        return not test.has(sp.Integral, sp.Sum) and test.xreplace(point) is sp.true
+    return False
+
+
+def decimal(value: sp.Expr) -> sp.Expr:
+    """A value of a symbol, with no more digits than it has."""
+    return (
+        value
+        if value.is_Integer
+        else sp.Float(
+            f"{float(value):.12g}" if value.is_Rational and 10**12 % value.q == 0 else f"{float(value):.8g}",
+            "",
+        )
+    )
+
+
+def table_of_checks(checks: Sequence[tuple[Number, list[Row]]]) -> Iterator[Block]:
+    rows = [
+        [
+            number,
+            listed([_assigned(*pair) for pair in row.point.items()], ", "),
+            row.formula,
+            row.other,
+            row.method.word,
+        ]
+        for number, own in checks
+        for row in own
+    ]
+    unchecked = listed([number for number, own in checks if not own])
+    yield Heading("Numeric checks", 1)
+    if rows:
+        methods = dict.fromkeys(row.method for _, own in checks for row in own)
+        meanings = "; ".join(f"“{each.word}” is {each}" for each in methods)
+        yield Paragraph(f"Each formula stands beside a value that was computed in another way: {meanings}.")
+        yield Table(("Eq.", "At", "Formula", "Check", "By"), rows)
+    if unchecked:
+        yield Paragraph(("No other way gave a number for ", *unchecked, "."))
+
+
+def _assigned(symbol: sp.Symbol, value: sp.Expr) -> Math:
+    return Math(f"{to_latex(symbol)} = {to_latex(decimal(value))}")

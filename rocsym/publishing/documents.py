@@ -8,8 +8,7 @@ from pathlib import Path
 
 from rocsym.errors import ParameterError
 from rocsym.numeric import MAX_DIGITS
-from rocsym.publishing.blocks import Heading
-from rocsym.publishing.derivation import legends
+from rocsym.publishing.blocks import Heading, Paragraph
 from rocsym.publishing.files import write_all
 from rocsym.publishing.glossary import glossary
 from rocsym.publishing.markdown import MarkdownWriter
@@ -44,7 +43,7 @@ def export(
         standalone: if false, a fragment to \input.
         steps: whether each formula comes with its derivation and a numeric check.
         figures: whether curves without symbols are drawn; by default, if Matplotlib is installed.
-        let: abbreviations, as for `Result.latex`; each is used where its symbols occur.
+        let: abbreviations, as for `Result.latex`; each is used where its symbols occur, in the steps too.
         digits: of the decimals.
         width: of the text, in ems; by default that of the document, or of the article class for a fragment.
 
@@ -66,17 +65,17 @@ def export(
     if not target.parent.is_dir():
         raise ParameterError(f"cannot write {target}: there is no directory {target.parent}")
     room = read_width(width if width is not None else PAGE_WIDTH if standalone else ARTICLE_WIDTH)
-    writer = _WRITERS[target.suffix.lower()](_safe_stem(target.stem), room)
+    writer = _WRITERS[target.suffix.lower()](_safe_stem(target.stem), room, standalone)
     draws = find_spec("matplotlib") is not None if figures is None else figures
-    parts = writer.write(Presenter(steps, draws, digits, read_abbreviations(let)).blocks(objects))
+    parts = writer.write(Presenter(steps, draws, digits, read_abbreviations(let)).document(objects))
     if not parts:
         raise ParameterError("there is nothing to export")
-    if notation := [*legends(writer.formulas), *glossary(writer.formulas)]:
-        parts += writer.write([Heading("Notation", 1), *notation])
+    if notation := glossary(writer.formulas):
+        parts += writer.write([Heading("Notation", 1), Paragraph(notation)])
     images = {
         target.with_name(name): image_of(each, Path(name).suffix) for name, each in writer.figures.items()
     }
-    write_all({**images, target: writer.document(title, parts, standalone).encode(errors="replace")})
+    write_all({**images, target: writer.document(title, parts).encode(errors="replace")})
     return target
 
 

@@ -1,13 +1,15 @@
-"""The definition of each special function that a document uses."""
+"""What each special function and each letter of a definition in a document stands for."""
 
 import inspect
 from collections.abc import Iterable, Iterator
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
-from rocsym.publishing.blocks import Block, Math, Paragraph, Span
+from rocsym.publishing.blocks import Math, Span
 from rocsym.special import SpecialFunction
 from rocsym.symbolic.discrete import Summand
+from rocsym.symbolic.notation import INVERSE_MARK
 
 # SymPy's functions and constants, by the name of the class. Mathematics stands between dollar signs.
 DEFINITIONS = {
@@ -40,6 +42,26 @@ DEFINITIONS = {
 }
 
 
+# What the undefined functions and the readings of a step stand for, by their names.
+_LEGENDS = {
+    ("Y",): "$X$ and $Y$ are independent readings of a control and of a case.",
+    ("F_0", "F_1"): "$F_0$ and $F_1$ are the distribution functions of controls and cases.",
+    ("f_0", "f_1"): "$f_0$ and $f_1$ are the densities, or masses, of controls and cases.",
+    (
+        "f_p",
+        "f_q",
+    ): "$f_p$ and $f_q$ are the densities of the first and the second law; for masses, an integral of them is a sum.",
+    ("FPR", "TPR"): "FPR and TPR are the shares of controls and of cases that test positive.",
+    ("E_q",): "$E_q$ is the mean, under the second law, of a function of the ratio $t = f_p/f_q$.",
+    ("M",): r"$M(s) = \int f_p^s f_q^{1 - s}$, for the densities or masses of the first and the second law.",
+    (
+        "H_X",
+        "H_Y",
+    ): "$H_X$ and $H_Y$ are the distribution functions of the likelihood ratio at controls and cases.",
+    ("L",): "$L(x)$ is the likelihood ratio, the cases' density over the controls'.",
+}
+
+
 def with_math(text: str) -> tuple[Span, ...]:
     """For rocsym's own sentences only."""
     return tuple(Math(part) if index % 2 else part for index, part in enumerate(text.split("$")) if part)
@@ -51,13 +73,18 @@ def _shown_parts(expr: sp.Basic) -> Iterator[sp.Basic]:
         yield from _shown_parts(arg)
 
 
-def glossary(formulas: Iterable[sp.Basic]) -> list[Block]:
+def glossary(formulas: Iterable[sp.Basic]) -> tuple[Span, ...]:
     """A function of rocsym's own is defined by the first paragraph of its docstring."""
-    kinds = {type(part) for formula in formulas for part in _shown_parts(formula)}
-    used = {kind.__name__: kind for kind in kinds if not issubclass(kind, sp.core.function.AppliedUndef)}
+    parts = {part for formula in formulas for part in _shown_parts(formula)}
+    kinds = {type(part) for part in parts}
+    names = {
+        part.name.removesuffix(INVERSE_MARK) for part in parts if isinstance(part, AppliedUndef | sp.Dummy)
+    }
+    used = {kind.__name__: kind for kind in kinds if not issubclass(kind, AppliedUndef)}
     own = [
         inspect.getdoc(used[name]) or "" for name in sorted(used) if issubclass(used[name], SpecialFunction)
     ]
-    texts = [" ".join(text.split("\n\n")[0].split()) for text in own]
+    texts = [text for meant, text in _LEGENDS.items() if names.intersection(meant)]
+    texts += [" ".join(text.split("\n\n")[0].split()) for text in own]
     texts += [text for name, text in DEFINITIONS.items() if name in used]
-    return [Paragraph(with_math(text)) for text in texts]
+    return with_math(" ".join(texts))

@@ -26,8 +26,9 @@ class MarkdownWriter(Writer):
     def paragraph(self, lead: str, body: str) -> str:
         return f"**{lead}** {body}".strip() if lead else _STARTS_A_LIST.sub(r"\1\\\2", body.strip())
 
-    def display(self, lines: Sequence[str]) -> str:
-        return f"$$\n{_inert(in_environment(lines, None))}\n$$"
+    def display(self, lines: Sequence[str], number: int | None = None) -> str:
+        tag = "" if number is None else rf" \tag{{{number}}}"
+        return f"$$\n{_inert(in_environment(lines, None))}{tag}\n$$"
 
     def table(self, rows: Sequence[Sequence[str]], limits: Sequence[float | None]) -> str:
         return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(limits), *rows[1:]])
@@ -35,7 +36,7 @@ class MarkdownWriter(Writer):
     def figure(self, name: str, caption: str, share: float) -> str:
         return f"![{caption}]({name})"
 
-    def document(self, title: str | None, parts: Sequence[str], standalone: bool) -> str:
+    def document(self, title: str | None, parts: Sequence[str]) -> str:
         return "\n\n".join([*([] if title is None else [f"# {self.text(title)}"]), *parts]) + "\n"
 
 

@@ -1,13 +1,13 @@
 """From each kind of object to the blocks that present it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy as sp
 
-from rocsym.codegen.origin import laws_of
+from rocsym.algebra.variables import unused_name
 from rocsym.curve import Curve
 from rocsym.distributions.base import Law
 from rocsym.errors import ParameterError, RocsymError
@@ -15,28 +15,29 @@ from rocsym.measures.comparison import Comparison
 from rocsym.measures.divergence import KLTerms
 from rocsym.measures.ratio import LikelihoodRatio
 from rocsym.measures.summary import Summary
-from rocsym.paths.base import Order
 from rocsym.publishing.blocks import (
     Block,
     Equation,
     Figure,
     Heading,
-    Line,
     Math,
+    Number,
     Paragraph,
     Span,
     Table,
-    separated,
 )
-from rocsym.publishing.checks import check_of_curve, check_of_result
-from rocsym.publishing.derivation import derivation
-from rocsym.publishing.laws import described, listed
+from rocsym.publishing.checks import Row, checked, checked_curve, table_of_checks
+from rocsym.publishing.derivation import Narrator
+from rocsym.publishing.laws import described
+from rocsym.publishing.models import Model, model_of, stated_conditions
 from rocsym.publishing.plots import figure_of
-from rocsym.publishing.views import VIEWS, is_given_as_cdf
+from rocsym.publishing.prose import Abbreviations, Prose
+from rocsym.publishing.views import VIEWS
 from rocsym.result import Result
-from rocsym.result.abbreviations import Definitions, abbreviated
-from rocsym.symbolic.conditions import Conditions
+from rocsym.result.abbreviations import Definitions
+from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.latex import to_latex
+from rocsym.symbolic.steps import Words, equations, listed
 from rocsym.verification.report import _COLUMNS, Verification
 
 _TITLES = {
@@ -47,24 +48,25 @@ _TITLES = {
     Verification: "Verification",
     Result: "Result",
 }
-_ORDERS = {
-    Order.HIGHER: "High values of the marker are positive.",
-    Order.LOWER: "Low values of the marker are positive.",
-    Order.RATIO: "High values of the likelihood ratio are positive.",
-}
 _DEEPEST = 8
-_LONGEST_NAME = 24  # a longer heading is not repeated as the left-hand side
+_LONGEST_NAME = 12  # a longer heading, or one of several words, is not repeated as the left-hand side
 _EXACT_CROSSINGS = 4
 
 
-@dataclass(frozen=True)
 class Presenter:
-    """The options of `export` that bear on the content."""
+    """Presents the objects of one document, with the options of `export` that bear on the content."""
 
-    steps: bool
-    figures: bool
-    digits: int
-    let: Mapping[str, sp.Expr]
+    def __init__(self, steps: bool, figures: bool, digits: int, let: Mapping[str, sp.Expr] | None) -> None:
+        self.steps, self.figures, self.digits = steps, figures, digits
+        self._abbreviations = Abbreviations(let)
+        self._narrator = Narrator(self._abbreviations)
+        self._checks: list[tuple[Number, list[Row]]] = []
+        self._model: Model | None = None
+        self._conditions: set[object] = set()
+
+    def document(self, objects: object) -> Iterator[Block]:
+        yield from self.blocks(objects)
+        yield from table_of_checks(self._checks) if self._checks else ()
 
     def blocks(self, item: Any, level: int = 1, name: str | None = None) -> Iterator[Block]:
         """An object, a list of them, or a dict of them by their headings."""
@@ -84,11 +86,11 @@ class Presenter:
             case Curve():
                 yield from self.curve(item)
             case Summary():
-                yield from self.summary(item, level)
+                yield from self.summary(item)
             case Comparison():
-                yield from self.comparison(item, level)
+                yield from self.comparison(item)
             case LikelihoodRatio():
-                yield Paragraph(_pair(*item.laws))
+                yield from self.setting(Model(item.laws), item.ratio.conditions)
                 yield from self.stated(Math(f"L({to_latex(item.variable)})"), item.ratio)
             case KLTerms():
                 yield from self.blocks(
@@ -114,24 +116,44 @@ class Presenter:
                     "reports, plots or text, alone, in a list or in a dict"
                 )
 
-    def result(self, result: Result, name: str | None) -> Iterator[Block]:
-        if laws := laws_of(result):
-            yield Paragraph(("From ", *listed(laws), "."))
-        left = name if name and len(name) <= _LONGEST_NAME else None
-        yield from self.stated(left, result)
-        if self.steps and result.steps:
-            yield Paragraph("", "Derivation.")
-            yield from derivation(result.steps, left, set())
-            yield from check_of_result(result)
+    def setting(self, model: Model | None, conditions: Conditions) -> Iterator[Block]:
+        """The laws, unless they are those of the result before, and the conditions that are new for them."""
+        words: Words = ()
+        if model is None or not model.is_within(self._model):
+            self._model, self._conditions = model, set()
+            self._narrator.new_model()
+            words = model.words() if model else ()
+        if new := [each for each in conditions if each not in self._conditions]:
+            self._conditions.update(new)
+            words += (" " * bool(words), "Throughout, " if words else "Here ", *stated_conditions(new), ".")
+        yield from [Paragraph(words)] * bool(words)
 
-    def stated(
-        self, left: Span | None, result: Result, conditions: Conditions | None = None
+    def result(self, result: Result, name: str | None) -> Iterator[Block]:
+        yield from self.setting(model_of(result), result.conditions)
+        left = name if name and len(name) <= _LONGEST_NAME and " " not in name else None
+        if self.steps and result.record:
+            letter = sp.Symbol(unused_name([result.label], {each.name for each in result.symbols}))
+            yield from self.derived(result, left or letter, lambda: checked(result))
+            yield from self.value(result)
+        else:
+            yield from self.stated(left, result)
+
+    def derived(
+        self, result: Result, name: Span, check: Callable[[], list[Row]], lead: str = ""
     ) -> Iterator[Block]:
-        expr, definitions = abbreviated(result, self.let)
-        yield Equation(left, expr, result.unit)
+        blocks, number = self._narrator.derivation(result, name, lead)
+        self._checks.append((number, check()))
+        yield from blocks
+
+    def stated(self, left: Span | None, result: Result) -> Iterator[Block]:
+        prose = Prose(self._abbreviations, result)
+        prose.show(Equation(left, result.expr, result.unit), is_result=True)
+        yield from prose.finished()
+        yield from self.value(result)
+
+    def value(self, result: Result) -> Iterator[Block]:
         if value := self.decimal(result):
             yield Paragraph(("Value: ", value, f" {result.unit}." if result.unit else "."))
-        yield from _where(definitions, result.conditions if conditions is None else conditions)
 
     def decimal(self, result: Result) -> Span:
         if result.free_symbols or result.expr.is_Integer or result.expr in (sp.oo, -sp.oo):
@@ -142,13 +164,12 @@ class Presenter:
             return "not evaluated"
 
     def curve(self, curve: Curve) -> Iterator[Block]:
-        yield Paragraph(_test(curve))
-        yield from self.stated(Math(curve.latex_label), curve.formula, curve.conditions)
-        yield from self.figure(curve, curve, f"{VIEWS[curve.kind].title}.")
+        yield from self.setting(Model.of(curve), curve.conditions)
         if self.steps:
-            yield Paragraph("", "Derivation.")
-            yield from derivation(curve.steps, Math(curve.latex_label), set())
-            yield from check_of_curve(curve)
+            yield from self.derived(curve.formula, Math(curve.latex_label), lambda: checked_curve(curve))
+        else:
+            yield from self.stated(Math(curve.latex_label), curve.formula)
+        yield from self.figure(curve, curve, f"{VIEWS[curve.kind].title}.")
 
     def figure(
         self, drawn: Curve | Comparison, numbers: Curve | Sequence[Curve], caption: str
@@ -165,7 +186,7 @@ class Presenter:
         rows = []
         for entries in zip(*(each.labelled() for each in summaries), strict=False):
             _, label, first = entries[0]
-            formulas = [abbreviated(result, self.let) for _, _, result in entries]
+            formulas = [self._abbreviations.short(result) for _, _, result in entries]
             for _, used in formulas:
                 definitions |= used
             name = (Math(label), f", {first.unit}") if first.unit else Math(label)
@@ -179,25 +200,28 @@ class Presenter:
                 )
         shown = len(header) if len(summaries) > 1 or any(row[-1] for row in rows) else -1
         yield Table(header[:shown], [row[:shown] for row in rows])
-        yield from _where(definitions, tuple(dict.fromkeys(c for each in summaries for c in each.conditions)))
+        if definitions:
+            yield Paragraph(("Here ", *listed(equations(definitions.items())), "."))
 
-    def summary(self, summary: Summary, level: int) -> Iterator[Block]:
-        yield Paragraph(_test(summary.curve))
+    def summary(self, summary: Summary) -> Iterator[Block]:
+        yield from self.setting(Model.of(summary.curve), summary.conditions)
         yield from self.table([summary], ("Quantity", "Formula", "Value"))
         yield from self.figure(summary.curve, summary.curve, f"{VIEWS[summary.curve.kind].title}.")
-        yield from self.derivations(summary, level, "")
+        yield from self.derivations(summary, "")
 
-    def derivations(self, summary: Summary, level: int, suffix: str) -> Iterator[Block]:
-        shown: set[tuple] = set()
+    def derivations(self, summary: Summary, suffix: str) -> Iterator[Block]:
         for label, latex, result in summary.labelled() if self.steps else ():
-            yield Heading(label + suffix, level)
-            yield from derivation(result.steps, Math(latex), shown)
-            is_curve = result is summary.curve.formula
-            yield from check_of_curve(summary.curve) if is_curve else check_of_result(result)
+            check = (
+                partial(checked_curve, summary.curve)
+                if result is summary.curve.formula
+                else partial(checked, result)
+            )
+            yield from self.derived(result, Math(latex), check, f"{label}{suffix}.")
 
-    def comparison(self, comparison: Comparison, level: int) -> Iterator[Block]:
+    def comparison(self, comparison: Comparison) -> Iterator[Block]:
         for lead, each in zip(("First.", "Second."), comparison.summaries, strict=True):
-            yield Paragraph(_test(each.curve), lead)
+            yield Paragraph(Model.of(each.curve).words(), lead)
+        yield from self.setting(None, merged(*(each.conditions for each in comparison.summaries)))
         yield from self.table(comparison.summaries, ("Quantity", "First", "Second"))
         yield from (Paragraph(f"{text}.", f"{label}:") for label, text in comparison.findings())
         with suppress(RocsymError):  # the findings say why there are none
@@ -206,29 +230,7 @@ class Presenter:
         curves = [each.curve for each in comparison.summaries]
         yield from self.figure(comparison, curves, "Both curves, with any crossings marked.")
         for suffix, each in zip((", first test", ", second test"), comparison.summaries, strict=True):
-            yield from self.derivations(each, level, suffix)
-
-
-def _where(definitions: Definitions, conditions: Conditions) -> Iterator[Block]:
-    if definitions:
-        equations = [sp.Eq(name, value, evaluate=False) for name, value in definitions.items()]
-        yield Paragraph(("Here ", *separated(equations), "."))
-    if conditions:
-        yield Paragraph(("Conditions: ", *separated([Math(each.latex()) for each in conditions]), "."))
-
-
-def _pair(controls: Law, cases: Law) -> tuple[Span, ...]:
-    return "Controls: ", *described(controls), ". Cases: ", *described(cases), ". "
-
-
-def _test(curve: Curve) -> Line:
-    if curve.kind == "lorenz" and is_given_as_cdf(curve):
-        return "The Lorenz curve is the distribution function of ", *described(curve.cases), "."
-    if curve.kind == "lorenz":
-        return "Incomes: ", *described(curve.controls), "."
-    if is_given_as_cdf(curve) and curve.order == Order.LOWER:
-        return "The ROC curve is the distribution function of ", *described(curve.cases), "."
-    return *_pair(curve.controls, curve.cases), _ORDERS[curve.order]
+            yield from self.derivations(each, suffix)
 
 
 def _verification(report: Verification) -> Iterator[Block]:

@@ -15,7 +15,7 @@ _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 \setlength{{\parindent}}{{0pt}}
 \setlength{{\parskip}}{{0.7ex}}
 \begin{{document}}"""
-_SETTINGS = r"\begingroup\allowdisplaybreaks\raggedright"
+_SETTINGS = r"\begingroup\allowdisplaybreaks\raggedright\lineskiplimit=2pt\lineskip=3pt"
 _MOST_UNBROKEN_ROWS = 13
 _HEADINGS = ("section", "subsection", "subsubsection")
 _LONG_WORD, _PIECE = re.compile(r"\S{25,}"), 8
@@ -41,10 +41,17 @@ class TexWriter(Writer):
     def paragraph(self, lead: str, body: str) -> str:
         return rf"\textbf{{{lead}}} {body}\nopagebreak" if lead else body
 
-    def display(self, lines: Sequence[str]) -> str:
-        if len(lines) == 1:
-            return f"\\[\n{lines[0]}\n\\]"
-        return f"\\begin{{align*}}\n{stacked(lines)}\n\\end{{align*}}"
+    def display(self, lines: Sequence[str], number: int | None = None) -> str:
+        """A fragment leaves the numbers to its document. On its own, they are right after one run of pdflatex."""
+        body = lines[0] if len(lines) == 1 else stacked(lines)
+        if number is None:
+            return f"\\[\n{body}\n\\]" if len(lines) == 1 else f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
+        tag = rf"\tag{{{number}}}" if self.standalone else rf"\label{{{self.stem}:{number}}}"
+        kind, body = ("equation", body) if len(lines) == 1 else ("align", stacked(lines, r"\notag"))
+        return f"\\begin{{{kind}}}\n{body} {tag}\n\\end{{{kind}}}"
+
+    def citation(self, number: int) -> str:
+        return f"{{({number})}}" if self.standalone else rf"\eqref{{{self.stem}:{number}}}"
 
     def table(self, rows: Sequence[Sequence[str]], limits: Sequence[float | None]) -> str:
         columns = "".join("l" if limit is None else f"p{{{limit:.1f}em}}" for limit in limits)
@@ -58,7 +65,13 @@ class TexWriter(Writer):
         )
         between = "\n\\addlinespace\n" if any(r"\displaystyle" in line for line in body) else "\n"
         kind = "tabular" if len(body) <= _MOST_UNBROKEN_ROWS else "longtable"
-        lines = [r"\toprule", header, r"\midrule", between.join(body), r"\bottomrule"]
+        lines = [
+            r"\toprule",
+            header,
+            r"\midrule",
+            between.join(body),
+            r"\bottomrule",
+        ]
         table = "\n".join([rf"\begin{{{kind}}}{{@{{}}{columns}@{{}}}}", *lines, rf"\end{{{kind}}}"])
         return (
             f"\\nopagebreak\\smallskip{{\\centering\n{table}\\par}}\\medskip" if kind == "tabular" else table
@@ -68,12 +81,12 @@ class TexWriter(Writer):
         picture = rf"\includegraphics[width={share:.2f}\linewidth]{{{name}}}"
         return f"\\begin{{center}}\n{picture}\n\n\\nopagebreak{{\\small {caption}\\par}}\n\\end{{center}}"
 
-    def document(self, title: str | None, parts: Sequence[str], standalone: bool) -> str:
+    def document(self, title: str | None, parts: Sequence[str]) -> str:
         heading = [] if title is None else [rf"{{\LARGE {self.text(title)}\par}}\medskip"]
         # A blank line before a display would add an empty paragraph.
-        body = re.sub(r"\n\n(?=\\\[|\\begin\{align)", "\n", "\n\n".join([*heading, *parts]))
+        body = re.sub(r"\n\n(?=\\\[|\\begin\{(?:align|equation))", "\n", "\n\n".join([*heading, *parts]))
         body = f"{_SETTINGS}\n\n{body}\n\n\\endgroup\n"
-        if standalone:
+        if self.standalone:
             return f"{_PREAMBLE}\n{body}\\end{{document}}\n"
         return f"% Written by rocsym. It needs \\usepackage{{{_PACKAGES}}}.\n{body}"
 

@@ -14,6 +14,7 @@ from rocsym.publishing.blocks import (
     Heading,
     Line,
     Math,
+    Number,
     Paragraph,
     Span,
     Table,
@@ -25,7 +26,7 @@ from rocsym.symbolic.display import equation_lines, label_latex
 from rocsym.symbolic.latex import escape_latex
 
 _BETWEEN_COLUMNS = 1.3  # in ems, as all widths here
-_LETTER = 0.55
+_LETTER, _NUMBER = 0.55, 3.0
 
 
 class Writer(ABC):
@@ -33,8 +34,9 @@ class Writer(ABC):
 
     figure_suffix: ClassVar[str]
 
-    def __init__(self, stem: str, width: float) -> None:
-        self.stem, self.width = stem, width
+    def __init__(self, stem: str, width: float, standalone: bool = True) -> None:
+        self.stem, self.width, self.standalone = stem, width, standalone
+        self._numbers: dict[Number, int] = {}
         self.figures: dict[str, Any] = {}
         self.formulas: list[sp.Basic] = []
         self._waiting: list[str] = []
@@ -53,7 +55,10 @@ class Writer(ABC):
     def paragraph(self, lead: str, body: str) -> str: ...
 
     @abstractmethod
-    def display(self, lines: Sequence[str]) -> str: ...
+    def display(self, lines: Sequence[str], number: int | None = None) -> str: ...
+
+    def citation(self, number: int) -> str:
+        return f"({number})"
 
     @abstractmethod
     def table(self, rows: Sequence[Sequence[str]], limits: Sequence[float | None]) -> str:
@@ -63,10 +68,13 @@ class Writer(ABC):
     def figure(self, name: str, caption: str, share: float) -> str: ...
 
     @abstractmethod
-    def document(self, title: str | None, parts: Sequence[str], standalone: bool) -> str: ...
+    def document(self, title: str | None, parts: Sequence[str]) -> str: ...
 
     def write(self, blocks: Iterable[Block]) -> list[str]:
-        parts = []
+        parts, blocks = [], list(blocks)
+        for block in blocks:
+            if isinstance(block, Equation) and block.number and block.number.is_shown:
+                self._numbers[block.number] = len(self._numbers) + 1
         for block in blocks:
             parts += [self._block(block), *self._waiting]
             self._waiting = []
@@ -79,7 +87,8 @@ class Writer(ABC):
             case Paragraph():
                 return self.paragraph(self.text(block.lead), self._line(block.line, self.width - 4, False)[0])
             case Equation():
-                return self.display(self._equation(block))
+                number = self._numbers.get(block.number) if block.number else None
+                return self.display(self._equation(block, self.width - _NUMBER * bool(number)), number)
             case Table():
                 return self._table(block)
             case Figure():
@@ -87,13 +96,14 @@ class Writer(ABC):
                 self.figures[name] = figure = block.drawing.figure
                 return self.figure(name, self.text(block.caption), min(1.0, figure.get_figwidth() / 7.5))
 
-    def _equation(self, equation: Equation) -> list[str]:
+    def _equation(self, equation: Equation, width: float) -> list[str]:
         left, expr = equation.left, _formula(equation.expr)
-        self.formulas += [expr, left] if isinstance(left, sp.Basic) else [expr]
+        self.formulas += [each for each in (left, *equation.through, expr) if isinstance(each, sp.Basic)]
         written = (
             left.latex if isinstance(left, Math) else label_latex(left) if isinstance(left, str) else left
         )
-        lines = equation_lines(expr, written, equation.unit, self.width)
+        lines = equation_lines(expr, written, equation.unit, width, equation.through)
+        lines[-1] += "" if lines[-1].endswith(r"\end{cases}") else equation.end
         if equation.remark:
             remark = rf"\text{{{escape_latex(equation.remark)}}}"
             if estimated_width(together := rf"{lines[-1]} \quad {remark}") <= self.width:
@@ -108,12 +118,14 @@ class Writer(ABC):
     def _span(self, span: Span, room: float, in_cell: bool) -> tuple[str, float]:
         if isinstance(span, str):
             return self.text(span), _LETTER * len(span)
+        if isinstance(span, Number):
+            return self.citation(self._numbers[span]), 2.0
         lines = self._lines(span)
         if len(lines) == 1 and (width := estimated_width(lines[0])) <= room:
             return self.math(lines[0], in_cell), width
         self._moved += 1
         mark = f"[{self._moved}]"
-        if isinstance(formula := span if isinstance(span, Math) else _formula(span), sp.Expr):
+        if isinstance(formula := span if isinstance(span, Math | Equation) else _formula(span), sp.Expr):
             lines = equation_lines(formula, rf"\text{{{mark}}}", width=self.width)
         else:
             lines[0] = rf"\text{{{mark}}} \quad {lines[0]}"
@@ -123,12 +135,17 @@ class Writer(ABC):
     def _lines(self, span: Span) -> list[str]:
         if isinstance(span, Math):
             return break_lines(span.latex, self.width - 3)
+        if isinstance(span, Equation):
+            return self._equation(span, self.width - 3)
         self.formulas.append(expr := _formula(span))
         return equation_lines(expr, width=self.width - 3)
 
     def _natural_width(self, line: Line) -> float:
         """Of what could stay in a cell."""
-        written = [span if isinstance(span, str) else self._lines(span) for span in spans(line)]
+        written = [
+            "(00)" if isinstance(span, Number) else span if isinstance(span, str) else self._lines(span)
+            for span in spans(line)
+        ]
         return sum(
             _LETTER * len(each)
             if isinstance(each, str)

@@ -1,10 +1,12 @@
 """Rewrite a formula in the user's abbreviations, such as a = (μ₁ - μ₀)/σ₁."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
@@ -14,7 +16,7 @@ from rocsym.algebra.sampling import sample_points
 from rocsym.algebra.sums import size
 from rocsym.errors import ParameterError, RocsymError
 from rocsym.result.formula_like import FormulaLike
-from rocsym.symbolic.conditions import POSITIVE, REAL, SIGNS_OF_RELATION, Condition, Conditions, merged
+from rocsym.symbolic.conditions import POSITIVE, REAL, SIGNS_OF_RELATION, Condition, merged
 from rocsym.symbolic.inputs import exact
 
 Definitions = dict[sp.Symbol, sp.Expr]
@@ -30,9 +32,10 @@ class _Candidate(NamedTuple):
     solved: Definitions  # the parameters that have gone, in terms of the abbreviations
 
 
-def read_abbreviations(let: object) -> dict[str, sp.Expr]:
-    if let is None:
-        return {}
+def read_abbreviations(let: object) -> dict[str, sp.Expr] | None:
+    """The user's, beside which long parts that repeat get names. None for `let={}`, which asks for no names at all."""
+    if let is None or let == {}:
+        return {} if let is None else None
     if not isinstance(let, Mapping) or not all(isinstance(name, str | sp.Symbol) for name in let):
         raise ParameterError('let must map names to expressions, as in let={"d": m1 - m0}')
     return {str(name): exact(value, f"the abbreviation {name}") for name, value in let.items()}
@@ -76,6 +79,27 @@ def abbreviated(shown: FormulaLike, let: Mapping[str, sp.Expr]) -> tuple[sp.Expr
         return result.expr, {}
     _require_equal(result, expr, used)
     return expr, used
+
+
+def abbreviated_in_parts(
+    expr: sp.Expr, within: FormulaLike, let: Mapping[str, sp.Expr]
+) -> tuple[sp.Expr, Definitions]:
+    """A side of a step, with each part that has a value abbreviated where that shortens it."""
+    used: Definitions = {}
+
+    def visit(part: sp.Basic) -> sp.Basic:
+        if safe.is_leaf(part) or not part.free_symbols & within.formula.symbols:
+            return part
+        if not isinstance(part, sp.Expr) or part.has(sp.Integral, sp.Sum, sp.Derivative, AppliedUndef):
+            return safe.build(part, [visit(arg) for arg in part.args])
+        with suppress(ParameterError):
+            short, own = abbreviated(replace(within.formula, expr=part, recipe=None), let)
+            if size(short) < size(part):
+                used.update(own)
+                return short
+        return part
+
+    return visit(expr) if let else expr, used
 
 
 def _rewritings(old: _Candidate, short: sp.Symbol, long: sp.Expr, parameters: set) -> Iterator[_Candidate]:
@@ -134,13 +158,6 @@ def _is_arithmetic(node: sp.Basic) -> bool:
     return bool(node.is_Add or node.is_Mul or node.is_Pow)
 
 
-def telling_points(conditions: Conditions) -> list[Definitions]:
-    """Seeded points, with those first at which the fewest values are 0, 1 or equal."""
-    return sorted(
-        sample_points(conditions, _POINTS_TRIED), key=lambda point: -len({*point.values()} - {0, 1})
-    )
-
-
 def _require_equal(shown: FormulaLike, expr: sp.Expr, used: Definitions) -> None:
     result, restored = shown.formula, safe.replace(expr, used)
     if restored == result.expr:
@@ -148,7 +165,11 @@ def _require_equal(shown: FormulaLike, expr: sp.Expr, used: Definitions) -> None
     everywhere = merged(result.conditions, (Condition(each, REAL) for each in result.symbols))
     both = [replace(result, expr=each, recipe=None) for each in (result.expr, restored)]
     compared = 0
-    for point in telling_points(everywhere)[:_CHECKED_POINTS]:
+    # Values that are 0, 1 or equal would hide a slip.
+    points = sorted(
+        sample_points(everywhere, _POINTS_TRIED), key=lambda point: -len({*point.values()} - {0, 1})
+    )
+    for point in points[:_CHECKED_POINTS]:
         try:
             old, new = (each.substituted(point).evalf(_CHECKED_DIGITS) for each in both)
         except (RocsymError, Declined):

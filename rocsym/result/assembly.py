@@ -2,26 +2,23 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import MOST_CASES, MOST_EFFORT, Case, Declined, between, decline, explore, facts
+from rocsym.algebra.cases import MOST_CASES, MOST_EFFORT, Case, Declined, decline, explore, facts
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.mirrors import merge_mirrors
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
-from rocsym.algebra.variables import renaming
-from rocsym.errors import ConditionError, DerivationError
+from rocsym.algebra.variables import renamed, renaming
+from rocsym.errors import DerivationError
 from rocsym.symbolic.conditions import ZERO, Condition, Conditions, merged
-from rocsym.symbolic.implicit import integral
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import ON_A_BOUNDARY, Step
 
 
 class Formula(NamedTuple):
@@ -82,10 +79,10 @@ def _finished(value: sp.Expr) -> sp.Expr:
     value = sp.S(value)
     if value.has(sp.nan, sp.zoo):
         decline("a formula came out undefined")
-    return tidy(_with_equalities(safe.release(value)))
+    return tidy(with_equalities(safe.release(value)))
 
 
-def _with_equalities(value: sp.Expr) -> sp.Expr:
+def with_equalities(value: sp.Expr) -> sp.Expr:
     """In a case such as a = b, write the value without one of them."""
     try:
         return resolve(value, facts().solved) if facts().solved else value
@@ -122,7 +119,7 @@ def _holds_in(formula: sp.Expr, case: Case) -> bool:
     own: sp.Expr = case.value
 
     def value() -> sp.Expr:
-        restricted = _with_equalities(formula)
+        restricted = with_equalities(formula)
         # What is left of an equation could hide a division by zero.
         is_solved = facts().is_solved and not restricted.has(*facts().solved)
         return tidy(restricted - own) if is_solved else sp.nan
@@ -133,59 +130,29 @@ def _holds_in(formula: sp.Expr, case: Case) -> bool:
 
 
 def _steps(cases: list[Case]) -> tuple[Step, ...]:
-    shared = [step for step in cases[0].steps if all(step in case.steps for case in cases[1:])]
-    steps = list(dict.fromkeys(shared))
-    for case in cases:
-        region = tuple(Condition(expr, signs) for expr, signs in region_of(case.answers).items())
-        steps += [replace(step, case=region) for step in dict.fromkeys(case.steps) if step not in shared]
-    return tuple(steps)
-
-
-def presented(step: Step, conditions: Conditions) -> Step:
-    """The step with both sides tidied, and no bound variable named like a parameter."""
-    parts = [step.expr, sp.S.Zero if step.subject is None else step.subject, *sum(step.given, ())]
-    variables = set().union(*(part.atoms(sp.Dummy) for part in parts)) - _symbols(conditions)
-    renamed = renaming(variables, {symbol.name for symbol in _symbols(conditions)})
-
-    def shown(expr: sp.Expr) -> sp.Expr:
-        with suppress(Declined, ConditionError):
-            (case,) = explore(lambda: tidy(_with_tidy_integrands(expr)), (*conditions, *step.case), most=1)
-            expr = expr if case.value is None else case.value
-        return _renamed(safe.release(expr), renamed)
-
-    return replace(
-        step,
-        expr=step.expr if step.rule == "result" else shown(step.expr),
-        subject=None if step.subject is None else shown(step.subject),
-        given=tuple((shown(left), shown(right)) for left, right in step.given),
-    )
-
-
-def _with_tidy_integrands(expr: sp.Expr) -> sp.Expr:
-    tidied = {}
-    for each in expr.atoms(sp.Integral):
-        x, low, high = each.limits[0]
-        with between(x, low, high):
-            tidied[each] = integral(tidy(each.function), x, tidy(low), tidy(high))
-    return safe.replace(expr, tidied)
-
-
-def _renamed(whole: sp.Basic, names: dict[sp.Dummy, sp.Dummy]) -> sp.Basic:
-    @cache
-    def visit(expr: sp.Basic) -> sp.Basic:
-        if safe.is_leaf(expr):
-            return names.get(expr, expr)
-        args = list(map(visit, expr.args))
-        return expr if args == list(expr.args) else safe.build(expr, args)
-
-    return visit(whole) if names else whole
+    """Those of all cases, then those of each. A boundary that has a neighbour's formula only says so."""
+    regions = [tuple(Condition(*pair) for pair in region_of(case.answers).items()) for case in cases]
+    equations = [sum(each.signs == ZERO for each in region) for region in regions]
+    own, boundaries = [], []
+    for count, case, region in sorted(zip(equations, cases, regions, strict=True), key=lambda each: each[0]):
+        if any(
+            other.value == case.value and fewer < count for other, fewer in zip(cases, equations, strict=True)
+        ):
+            boundaries.append(Step(ON_A_BOUNDARY, case.value, case=region))
+        else:
+            own.append((dict.fromkeys(case.steps), region))
+    shared = [step for step in own[0][0] if all(step in steps for steps, _ in own[1:])]
+    # With one case left, its steps may still fail on the boundaries.
+    shared = [] if boundaries and len(own) == 1 else shared
+    apart = (replace(step, case=region) for steps, region in own for step in steps if step not in shared)
+    return (*shared, *apart, *boundaries)
 
 
 def with_free_names(expr: sp.Expr, conditions: Conditions, first: dict[sp.Dummy, sp.Dummy]) -> sp.Expr:
     """Rename the `first` variables as given, and any other whose name a parameter has."""
     taken = {symbol.name for symbol in (*_symbols(conditions), *first.values())}
     bound = safe.distinct_parts(expr, sp.Dummy) - set(first) - _symbols(conditions)
-    return _renamed(expr, {**renaming(bound, taken), **first})
+    return renamed(expr, {**renaming(bound, taken), **first})
 
 
 def _symbols(conditions: Conditions) -> set[sp.Symbol]:

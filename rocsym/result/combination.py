@@ -27,6 +27,7 @@ from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.steps import Step
 
 _REAL = "the result must be real"
+_SENTENCES = {"arithmetic": ("then ",), "derivative": ("differentiating, ",)}
 
 
 def _product(first: sp.Expr, second: sp.Expr) -> sp.Expr:
@@ -201,14 +202,22 @@ def trend_of_combination(x: sp.Symbol, rule: str, function: Callable[..., sp.Exp
     return Trend(signs_of_sum([ZERO, *chained]), all(each.is_continuous for each in own.values()))
 
 
-def steps_of(rule: str, function: Callable[..., sp.Expr], parts: Sequence[Any]) -> list[Step]:
-    """Each part's steps, as equations about a letter of its own, and then the function of those letters."""
+def named_steps(parts: Sequence[Any]) -> tuple[list[Step], list[sp.Expr]]:
+    """Each part's steps, as equations about a letter of its own; and those letters."""
     names = _names_of(parts)
     steps = [
         step if step.subject is not None else replace(step, subject=name)
         for part, name in zip(parts, names, strict=True)
         for step in part.record
     ]
+    return steps, names
+
+
+def steps_of(rule: str, function: Callable[..., sp.Expr], parts: Sequence[Any]) -> list[Step]:
+    """The steps of the parts, and then the function of their letters."""
+    steps, names = named_steps(parts)
     if isinstance(function, Applied):
-        return [*steps, Step(rule, put(function.formula, dict(zip(function.variables, names, strict=True))))]
-    return [*steps, Step(rule, safe.release(sp.S(function(*map(safe.hold_awkward, names)))))]
+        formula = put(function.formula, dict(zip(function.variables, names, strict=True)))
+    else:
+        formula = safe.release(sp.S(function(*map(safe.hold_awkward, names))))
+    return [*steps, Step(rule, formula, sentence=_SENTENCES.get(rule, ()))]

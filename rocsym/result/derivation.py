@@ -14,7 +14,7 @@ from rocsym.result.assembly import Formula, by_cases, with_free_names
 from rocsym.result.recipe import Recipe
 from rocsym.result.result import Result
 from rocsym.symbolic.conditions import Conditions
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import RESULT, Step
 
 _LONGEST_CLOSED_FORM = 1200
 _EFFORT_WITH_A_FALLBACK = 7000
@@ -55,7 +55,7 @@ def derive(
         own = {X: dummy(unused_name("x", taken), repr(guide.args))}
     guides = tuple((variable, guide) for variable in own.values() if guide is not None)
     expr = with_free_names(formula.expr, formula.conditions, own)
-    steps = (*filter(None, [definition]), *formula.steps, Step("result", expr))
+    steps = (*filter(None, [definition]), *formula.steps, Step(RESULT, expr))
     return Result(expr, formula.conditions, record=steps, label=label, recipe=recipe, guides=guides)
 
 

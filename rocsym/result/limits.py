@@ -23,6 +23,8 @@ from rocsym.calculus.limits import limit_of, series_of, sign_of
 from rocsym.errors import ConditionError, DerivationError, ParameterError, RocsymError
 from rocsym.result.arguments import namesakes, read_argument, read_orders
 from rocsym.result.assembly import Formula, by_cases
+from rocsym.result.checks import Check, Method, nearby
+from rocsym.result.combination import named_steps
 from rocsym.result.recipe import Recipe
 from rocsym.result.units import unit_at
 from rocsym.symbolic.conditions import (
@@ -38,7 +40,7 @@ from rocsym.symbolic.conditions import (
     merged,
 )
 from rocsym.symbolic.inputs import refuse_rest
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import DEFINITION, RESULT, Step, saying
 from rocsym.symbolic.text import to_text
 
 _SIDES: dict[object, tuple[int, ...]] = {
@@ -142,7 +144,7 @@ class _Point:
         if (
             result.form == "closed"
             or self.place.is_infinite
-            or all(step.rule != "definition" for step in result.record)
+            or all(step.rule != DEFINITION for step in result.record)
         ):
             return
         with suppress(RocsymError):
@@ -204,9 +206,24 @@ class _Point:
         )
 
     def finished(self, rule: str, expr: sp.Expr, formula: Formula, unit: str | None) -> Any:
-        step = Step(rule, expr, given=((self.symbol, self.place),))
-        record = (*self.result.record, *formula.steps, step)
-        return type(self.result)(expr, formula.conditions, unit, record=record, label=self.result.label)
+        """The limit, or the series. It is checked at a distance that leaves its rest near 1e-9."""
+        steps, (name,) = named_steps([self.result])
+        side = f" {_FROM[self.sides[0]]}" * (len(self.sides) == 1 and not self.place.is_infinite)
+        words = saying("the {} of {} as {} → {}{}", rule, name, self.symbol, self.place, f"{side} is ")
+        step = Step(rule, expr, given=((self.symbol, self.place),), sentence=words)
+        distance = sp.Rational(1, 10 ** -(-9 // max(self.order, 1)))
+        near = (
+            [sp.sign(self.place) / distance]
+            if self.place.is_infinite
+            else [self.place + each * distance for each in self.sides]
+        )
+        return type(self.result)(
+            expr,
+            formula.conditions,
+            unit,
+            record=(*steps, *formula.steps, step, Step(RESULT, expr)),
+            check=Check(Method.NEARBY, nearby, (self.result, self.symbol, *near)),
+        )
 
 
 def singular_edges(expr: sp.Expr, conditions: Conditions) -> list[tuple[Condition, Values]]:
@@ -276,8 +293,7 @@ def limit(result: Any, symbol: object, to: object, side: object) -> Any:
         return first
 
     formula = point.derive("limit", value)
-    rule = "taking the limit" + (f" {_FROM[point.sides[0]]}" if len(point.sides) == 1 else "")
-    return point.finished(rule, formula.expr, formula, unit_at(result.unit, {point.symbol: point.place}))
+    return point.finished("limit", formula.expr, formula, unit_at(result.unit, {point.symbol: point.place}))
 
 
 def series(result: Any, symbol: object, at: object, order: object) -> Any:
@@ -351,5 +367,8 @@ def without_rest(result: Any) -> Any:
         return result
     expr = sp.Add(*(term for term in sp.Add.make_args(result.expr) if not term.is_Order))
     return replace(
-        result, expr=expr, recipe=None, record=(*result.record, Step("leaving out the rest", expr))
+        result,
+        expr=expr,
+        recipe=None,
+        record=(*result.record, Step("leaving out the rest", expr), Step(RESULT, expr)),
     )

@@ -35,20 +35,22 @@ from rocsym.result.arguments import (
     read_unknown,
     read_values,
 )
-from rocsym.result.assembly import Formula, by_cases, presented, with_free_names
-from rocsym.result.combination import Applied, combine, steps_of, trend_of_combination
+from rocsym.result.assembly import Formula, by_cases, with_free_names
+from rocsym.result.checks import Check, Method, by_differences, put_back
+from rocsym.result.combination import Applied, combine, named_steps, steps_of, trend_of_combination
 from rocsym.result.formula_like import FormulaLike, collecting_conditions
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.number_like import NumberLike
 from rocsym.result.recipe import Recipe
 from rocsym.result.solving import solved
+from rocsym.result.telling import told
 from rocsym.result.typeset import typeset
 from rocsym.result.units import shared_unit, unit_after, unit_at
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import Guide, PendingGuide, Root
 from rocsym.symbolic.inputs import exact, refuse_rest
-from rocsym.symbolic.steps import Step
+from rocsym.symbolic.steps import RESULT, Step, equations, listed, saying
 from rocsym.symbolic.text import to_text
 
 _DOUBLE_DIGITS = 17
@@ -84,6 +86,7 @@ class Result(FormulaLike, NumberLike):
     label: str = field(default="V", kw_only=True)
     recipe: Recipe | None = field(default=None, kw_only=True)
     guides: tuple[tuple[sp.Symbol, Recipe], ...] = field(default=(), kw_only=True)
+    check: Check | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.conditions is not _OF_THE_FORMULA:
@@ -111,8 +114,8 @@ class Result(FormulaLike, NumberLike):
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        """The equations that the rules used, from the definition on."""
-        return tuple(presented(step, self.conditions) for step in self.record)
+        """The ideas that the rules used, each with its equation, from the definition on."""
+        return told(self.record, self.conditions)
 
     @property
     def symbols(self) -> set[sp.Symbol]:
@@ -136,13 +139,15 @@ class Result(FormulaLike, NumberLike):
             return limits.series_at(self, values)
         conditions = substitute_conditions(self.conditions, values)
         recipe = self.recipe and self.recipe.substituted(values)
-        unit = unit_at(self.unit, values)
+        check, unit = self.check and self.check.substituted(values), unit_at(self.unit, values)
         shared_unit([unit, *values.units] if unit else [], "combine")
 
         def again(recipe: Recipe) -> Result:
             found = recipe.run(closed=True)
             everything = essential(merged(conditions, found.conditions))
-            return replace(found, unit=unit, conditions=everything, guides=found.guides + values.guides)
+            return replace(
+                found, unit=unit, conditions=everything, guides=found.guides + values.guides, check=check
+            )
 
         def held() -> Values:
             return {symbol: safe.hold_awkward(resolve(value, {})) for symbol, value in values.items()}
@@ -169,15 +174,21 @@ class Result(FormulaLike, NumberLike):
                 if recipe is not None and recipe.function is not _combined:
                     raise
             formula, recipe = in_cases(lambda: _value_or_limit(self, held())), None
-        step = Step("substituting values", formula.expr, given=tuple(values.items()))
+        step = Step(
+            "substituting values",
+            formula.expr,
+            given=tuple(values.items()),
+            sentence=saying("at {}, ", listed(equations(values.items()))),
+        )
         guides = tuple((variable, guide.substituted(values)) for variable, guide in self.guides)
         return replace(
             self,
             expr=formula.expr,
             conditions=formula.conditions,
             unit=unit,
-            record=(*self.record, step),
+            record=(*self.record, step, Step(RESULT, formula.expr)),
             recipe=recipe,
+            check=check,
             guides=guides + values.guides,
         )
 
@@ -231,7 +242,15 @@ class Result(FormulaLike, NumberLike):
         no proof, and the last step says so. Otherwise the result comes back as it was.
         """
         found = integrate_by_sympy(self, timeout)
-        return self if found is None else replace(self, expr=found.expr, record=(*self.record, found))
+        return (
+            self
+            if found is None
+            else replace(self, expr=found.expr, record=(*self.record, found, Step(RESULT, found.expr)))
+        )
+
+    def called(self, label: str, defined: Step | None = None) -> "Result":
+        """Under another letter, and perhaps with another first step, as a part of a larger result."""
+        return replace(self, label=label, record=(defined, *self.record[1:]) if defined else self.record)
 
     def then(self, rule: str, function: Callable[..., sp.Expr], *others: "Result") -> "Result":
         """A function of this result and others, as a result with one more step."""
@@ -261,7 +280,7 @@ class Result(FormulaLike, NumberLike):
         if not isinstance(outcome, FormulaLike) and not brought:
             expr = exact(outcome, "the function's value")
             others = {each: _operand(each, self.symbols) for each in namesakes(expr, self.symbols)}
-            return _applied("a function of it", expr, {slot: self, **others})
+            return _applied("arithmetic", expr, {slot: self, **others})
         formula = Result(outcome)
         formula = replace(formula, conditions=merged(formula.conditions, brought))
         return replace(formula.substituted(read_values({slot}, {slot: self}, {})), unit=None)
@@ -284,7 +303,10 @@ class Result(FormulaLike, NumberLike):
             return self
         for symbol in order:
             result = _differentiated(result, symbol)
-        return replace(result, recipe=Recipe(_as_it_is, (_Derivative(self, tuple(order), result),)))
+        recipe = Recipe(_as_it_is, (_Derivative(self, tuple(order), result),))
+        return replace(
+            result, recipe=recipe, check=Check(Method.DIFFERENCES, by_differences, (self, tuple(order)))
+        )
 
     def solve(self, symbol: object, equals: object, between: object = None) -> "Result":
         """The one value of a symbol at which this result `equals` a target: a formula if it can be, else a root.
@@ -307,13 +329,17 @@ class Result(FormulaLike, NumberLike):
         # Interval arithmetic bounds an integral over a range of values, but not a G.
         has_g = any(each.has(unknown) for each in self.expr.atoms(sp.meijerg))
         formula = solved(self.by_definition() if has_g else self, unknown, target, low, high)
-        *steps, named = steps_of("as a function of the unknown", lambda name: name, [self])
-        steps += [
-            replace(named, subject=sp.Function("f")(unknown)),
-            *formula.steps,
-            Step("result", formula.expr),
-        ]
-        return Result(*formula[:2], record=tuple(steps), guides=getattr(equals, "guides", ()))
+        steps, (name,) = named_steps([self])
+        aim = Step(
+            "the equation", target.expr, name, sentence=saying("the equation to solve for {} is ", unknown)
+        )
+        return Result(
+            *formula[:2],
+            record=(*steps, aim, *formula.steps, Step(RESULT, formula.expr)),
+            label=unknown.name,
+            guides=getattr(equals, "guides", ()),
+            check=Check(Method.EQUATION, put_back, (self, unknown, target)),
+        )
 
     def limit(self, symbol: object, to: object, side: object = None) -> "Result":
         """The limit as a symbol tends to a value or to ±∞, from within the conditions.
@@ -397,7 +423,7 @@ def _differentiated(result: Result, symbol: sp.Symbol) -> Result:
     expr = with_free_names(formula.expr, formula.conditions, {each: each for each, _ in result.guides})
     steps = steps_of("derivative", lambda name: sp.Derivative(name, symbol), [result])
     guides = tuple((variable, Recipe(_without_bound, (guide,))) for variable, guide in result.guides)
-    return Result(expr, formula.conditions, result.unit, record=(*steps, Step("result", expr)), guides=guides)
+    return Result(expr, formula.conditions, result.unit, record=(*steps, Step(RESULT, expr)), guides=guides)
 
 
 def _without_bound(guide: Recipe, variable: sp.Symbol) -> Guide | None:
@@ -465,7 +491,7 @@ def _combined(rule: str, function: Callable[..., sp.Expr], *parts: Result, close
     if isinstance(function, Applied):
         conditions = function.real_where(formulas, conditions)
     formula = _in_cases(lambda: combine(function, formulas, conditions), conditions, "combine these results")
-    record = (*steps_of(rule, function, sources), Step("result", formula.expr))
+    record = (*steps_of(rule, function, sources), Step(RESULT, formula.expr))
     guides = tuple(guide for part in sources for guide in part.guides)
     return Result(
         *formula[:2],

@@ -23,7 +23,6 @@ from rocsym.algebra.cases import (
     is_below,
     is_zero,
     known,
-    note,
 )
 from rocsym.algebra.continuity import breaks
 from rocsym.algebra.limits import limit_at
@@ -134,7 +133,6 @@ class _Problem:
         if self.symbol in target.free_symbols:
             formula, target = formula - target, sp.S.Zero
         formula, target = safe.replace(formula, {self.symbol: self.x}), _value(target)
-        note("the equation", self.target, sp.Function("f")(self.symbol))
         points, intervals = self._range()
         found: Found = []
         for low, high in intervals:

@@ -37,13 +37,19 @@ def label_latex(label: object) -> str:
 
 
 def equation_lines(
-    expr: sp.Basic, left: str | sp.Basic | None = None, unit: str | None = None, width: float = ARTICLE_WIDTH
+    expr: sp.Basic,
+    left: str | sp.Basic | None = None,
+    unit: str | None = None,
+    width: float = ARTICLE_WIDTH,
+    through: Sequence[sp.Basic] = (),
 ) -> list[str]:
     """The equation and the definitions of its named parts. A `left` that is a string is LaTeX already."""
-    notation = Latex(sp.Tuple(left, expr) if isinstance(left, sp.Basic) else expr, spacious=True)
-    start = (
-        "" if left is None else f"{left if isinstance(left, str) else notation.piece(left).text} = ".lstrip()
-    )
+    before = [each for each in (left, *through) if each is not None]
+    formulas = [each for each in before if not isinstance(each, str)]
+    notation = Latex(sp.Tuple(*formulas, expr) if formulas else expr, spacious=True)
+    start = "".join(
+        f"{each if isinstance(each, str) else notation.piece(each).text} = " for each in before
+    ).lstrip()
     body = notation.piece(expr).text
     if unit and expr.is_Add:
         body = rf"\left({body}\right)"
@@ -76,9 +82,9 @@ def _statement(start: str, body: str, end: str, width: float) -> list[str]:
     return lines
 
 
-def stacked(lines: Sequence[str]) -> str:
-    """The rows of an alignment, flush left."""
-    return " \\\\\n".join(f"& {line}" for line in lines)
+def stacked(lines: Sequence[str], mark: str = "") -> str:
+    """The rows of an alignment, flush left. All but the last end with the mark."""
+    return f"{mark and ' '}{mark} \\\\\n".join(f"& {line}" for line in lines)
 
 
 def in_environment(lines: Sequence[str], environment: str | None) -> str:
@@ -89,10 +95,8 @@ def in_environment(lines: Sequence[str], environment: str | None) -> str:
     opening, closing = _DELIMITERS[environment]
     if len(lines) == 1:
         return opening + lines[0] + closing
-    if environment == "align":
-        lines = [*(rf"{line} \notag" for line in lines[:-1]), lines[-1]]
     if environment in ("align", "align*"):
-        return opening + stacked(lines) + closing
+        return opening + stacked(lines, r"\notag" * (environment == "align")) + closing
     return f"{opening}\\begin{{aligned}}\n{stacked(lines)}\n\\end{{aligned}}{closing}"
 
 

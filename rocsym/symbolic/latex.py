@@ -8,7 +8,7 @@ import sympy as sp
 
 from rocsym.symbolic.arithmetic import Level, Piece
 from rocsym.symbolic.forms import Form
-from rocsym.symbolic.names import SPELLED, split_name
+from rocsym.symbolic.names import GREEK, SPELLED, split_name
 from rocsym.symbolic.notation import Notation
 from rocsym.symbolic.ordering import TALL
 
@@ -108,8 +108,10 @@ class Latex(Notation):
         return rf"\text{{`{{}}{escape_latex(name)}{{}}'}}"
 
     def function_name(self, name: str) -> str:
-        is_word = name.isascii() and name.isalnum() and len(name) > 1
-        return rf"\operatorname{{{name}}}" if is_word else self.name(name)
+        stem, _, index = name.partition("_")
+        if not (stem.isascii() and stem.isalnum() and len(stem) > 1) or stem in GREEK or "_" in index:
+            return self.name(name)
+        return rf"\operatorname{{{stem}}}" + (f"_{{{self.name(index)}}}" if index else "")
 
     def script(self, mark: str, piece: Piece) -> str:
         return f"{mark}{{{piece.text}}}"

@@ -141,7 +141,8 @@ class Notation(Arithmetic):
         if isinstance(expr, sp.exp):
             return self.exponential(args[0])
         if isinstance(expr, sp.log) and (
-            isinstance(args[0], sp.gamma | sp.beta) or self.piece(args[0]).level == Level.ATOM
+            isinstance(args[0], sp.gamma | sp.beta | sp.core.function.AppliedUndef)
+            or self.piece(args[0]).level == Level.ATOM
         ):
             return Piece(self.fill(forms.BARE_LOG, args[0]), Level.OPEN)
         if isinstance(expr, sp.factorial):

@@ -13,7 +13,7 @@ def test_steps_in_each_format(capsys):
     assert main([*PAIR, "--steps"]) == 0
     assert "gamma integral" in capsys.readouterr().out
     assert main([*PAIR, "--steps", "--format", "latex"]) == 0
-    assert r"\textbf{1.} Definition" in capsys.readouterr().out
+    assert "By the gamma integral," in capsys.readouterr().out
     assert main([*PAIR, "--steps", "--format", "json"]) == 0
     steps = json.loads(capsys.readouterr().out)["results"][1]["steps"]
     assert (steps[0]["rule"], steps[-1]["text"]) == ("definition", "a/(a + b)")

@@ -37,18 +37,19 @@ def everything():
 def test_a_derivation_has_its_parts(tmp_path):
     text = rs.export({"AUC": rs.auc(CURVE)}, tmp_path / "auc.tex").read_text()
     parts = [
+        "$a, b > 0$",
+        "outranks",
+        "By the gamma integral",
         r"\text{AUC} = \frac{a}{a + b}",
-        "Conditions: $a > 0$",
-        "Definition",
-        "Gamma integral",
-        "Numeric check",
+        "Numeric checks",
     ]
     assert sorted(parts, key=text.index) == parts
-    rows = re.findall(r"\$a = (\S+)\$, \$b = (\S+)\$ & \$(\S+)\$ & \$(\S+)\$", text)
-    assert len(rows) == 2
+    assert text.count(r"\frac{a}{a + b}") == 1
+    rows = re.findall(r"\$a = (\d\.?\d?)\$, \$b = (\d\.?\d?)\$ & \$(\S+)\$ & \$(\S+)\$", text)
+    assert len(rows) == 1
     for first, second, *both in (map(sp.Rational, row) for row in rows):
         assert [float(each) for each in both] == pytest.approx(
-            [float(first / (first + second))] * 2, rel=1e-11
+            [float(first / (first + second))] * 2, rel=1e-7
         )
 
 

@@ -69,10 +69,10 @@ def test_the_limit_has_cases_conditions_a_unit_and_steps():
     slope = (binormal() / q).limit(q, 0)
     assert [slope.subs(m=each).expr for each in (-1, 0, 1)] == [0, 1, oo]
     found = kl(E(a), E(b), base=2).limit(a, 1)
-    assert (found.unit, str(found.conditions), found.steps[-1].rule) == (
+    assert (found.unit, str(found.conditions), found.steps[-2].rule) == (
         "bits",
         "(b > 0,)",
-        "taking the limit",
+        "limit",
     )
 
 

@@ -120,7 +120,7 @@ def test_steps_run_from_the_definition_to_the_result():
     result = rs.kl_divergence(rs.Weibull(k, a), rs.Weibull(k, b))
     rules = [step.rule for step in result.steps]
     assert (rules[0], result.steps[-1].expr) == ("definition", result.expr)
-    assert {"substitution", "gamma integral"} <= set(rules)
+    assert {"substitution", "the gamma integral"} <= set(rules)
 
 
 def test_doit_keeps_an_answer_that_checks_out():
@@ -129,7 +129,7 @@ def test_doit_keeps_an_answer_that_checks_out():
     done = below.doit(timeout=120)
     assert (below.form, done.form) == ("integral", "closed")
     assert agrees(done, (sp.atan(R(1, 2)) - sp.log(R(5, 4))) / (sp.pi / 2 - sp.log(2)))
-    assert "not proved" in done.steps[-1].rule
+    assert "not proved" in done.steps[-2].rule
 
 
 def test_doit_drops_an_answer_that_is_wrong_at_one_parameter(monkeypatch):

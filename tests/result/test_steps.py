@@ -2,6 +2,7 @@
 
 import pytest
 import sympy as sp
+from scipy import stats
 from sympy.core.function import AppliedUndef
 
 import rocsym as rs
@@ -37,6 +38,11 @@ DERIVATIONS = {
     "markers": lambda: rs.gini(
         rs.lr_roc(*(rs.Independent(rs.Normal(t, 1), rs.Normal(0, 1 + t)) for t in (0, 1)))
     ),
+    "youden": lambda: rs.youden(rs.roc(rs.Normal(0, 1), rs.Normal(d, s))),
+    "lognormal area": lambda: rs.auc(rs.roc(rs.LogNormal(m0, s0), rs.LogNormal(m1, s1), direction="lower")),
+    "mixture area": lambda: rs.auc(
+        rs.roc(rs.Normal(0, 1), rs.Mixture([(1, rs.Normal(0, 1)), (2, rs.Normal(d, 1))]))
+    ),
     "typed odds": lambda: rs.kl_terms(rs.roc_from_cdf(k * x / (1 + (k - 1) * x), x)).cases,
 }
 
@@ -55,11 +61,17 @@ def test_consecutive_steps_are_equal(name):
         main_line = [result.substituted(point).evalf(14)]
         for step in result.steps:
             sides = sp.Tuple(step.expr, *[step.subject] * (step.subject is not None))
-            if sides.has(AppliedUndef, sp.Sum) or not Facts().given(step.case).admits(point):
+            if sides.has(sp.Sum) or not Facts().given(step.case).admits(point):
+                continue
+            if step.expr.has(AppliedUndef) or step.expr.free_symbols - values.keys():
+                continue
+            for between in step.through:
+                assert float(number(between)) == pytest.approx(float(number(step.expr)), rel=1e-12, abs=1e-15)
+            if sides.has(AppliedUndef):
                 continue
             if step.subject is None:
                 main_line.append(number(step.expr))
-            elif step.subject.is_Symbol and step.subject not in values:
+            elif step.subject.is_Symbol and step.subject not in point:
                 values[step.subject] = safe.replace(step.expr, values)
             else:
                 assert float(number(step.subject)) == pytest.approx(
@@ -68,3 +80,31 @@ def test_consecutive_steps_are_equal(name):
             checked += 1
         assert list(map(float, main_line)) == pytest.approx([float(main_line[0])] * len(main_line), rel=1e-12)
     assert checked >= 1
+
+
+@pytest.mark.parametrize("name", DERIVATIONS)
+def test_every_step_says_something(name):
+    for step in DERIVATIONS[name]().steps:
+        assert step.text and step.subject != step.expr
+
+
+def test_the_binormal_area_takes_the_three_lines_of_a_textbook():
+    steps = DERIVATIONS["binormal area"]().steps
+    assert len(steps) == 3
+    assert {m1 - m0, s0**2 + s1**2} <= set(steps[1].words)
+
+
+def test_the_densities_are_equal_at_the_cut_off_that_the_steps_name():
+    steps = rs.youden(rs.roc(rs.Normal(0, 1), rs.Normal(1, 2))).steps
+    (cut,) = (float(step.expr) for step in steps if "quadratic" in step.text)
+    assert stats.norm.pdf(cut) == pytest.approx(stats.norm.pdf(cut, 1, 2), rel=1e-13)
+    assert cut > 0
+
+
+def test_a_variable_gives_way_to_a_parameter_of_its_name_in_every_step():
+    t, c = sp.symbols("t c", positive=True)
+    steps = rs.youden(rs.roc(rs.Normal(0, t), rs.Normal(c, t))).steps
+    variables = {
+        each.name for step in steps for each in sp.Tuple(step.expr, step.subject or 0).atoms(sp.Dummy)
+    }
+    assert len(variables) == 2 and not variables & {"t", "c"}

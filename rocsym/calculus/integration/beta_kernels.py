@@ -76,7 +76,7 @@ def beta_integral(problem: Problem) -> Solved | None:
         gammas = [(1, moved_a), (1, moved_b), (-1, moved_a + moved_b)]
         orders = {first: term.logs.get(problem.x, 0), second: term.logs.get(base, 0)}
         logs = log_moments(gammas, {first: split_log(chart.unit), second: split_log(chart.constant)}, orders)
-        return Solved("beta integral", chart.scale(s, r) * safe.beta(a, b) * logs)
+        return Solved("the beta integral", chart.scale(s, r) * safe.beta(a, b) * logs)
     if term.logs or not (known(a, POSITIVE) and known(b, POSITIVE)):
         return None
     if known_equal(problem.high, chart.stop):
@@ -84,7 +84,7 @@ def beta_integral(problem: Problem) -> Solved | None:
     else:
         below = 0 if known_equal(problem.low, chart.start) else BetaI(a, b, problem.at(chart.w, problem.low))
         mass = BetaI(a, b, problem.at(chart.w, problem.high)) - below
-    return Solved("incomplete beta integral", chart.scale(s, r) * safe.beta(a, b) * mass)
+    return Solved("the incomplete beta integral", chart.scale(s, r) * safe.beta(a, b) * mass)
 
 
 def unbounded_beta_integral(problem: Problem) -> Solved | None:
@@ -110,7 +110,7 @@ def unbounded_beta_integral(problem: Problem) -> Solved | None:
         return real_power(point, a) * sp.hyper([a, 1 - b], [a + 1], point) / a
 
     mass = from_origin(far) - (0 if known_equal(near, origin) else from_origin(near))
-    return Solved("incomplete beta integral", chart.scale(s, r) * mass)
+    return Solved("the incomplete beta integral", chart.scale(s, r) * mass)
 
 
 def euler_integral(problem: Problem) -> Solved | None:

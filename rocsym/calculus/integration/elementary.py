@@ -14,6 +14,7 @@ from rocsym.calculus.integration.terms import degree, expand_sums, linear, polyn
 from rocsym.special import GammaP, GammaQ, NormalCDF
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.steps import BOOKKEEPING
 
 
 def power_rule(problem: Problem) -> Solved | None:
@@ -23,13 +24,13 @@ def power_rule(problem: Problem) -> Solved | None:
         return None
     raised, n = term.power + 1, int(term.logs.get(problem.x, 0))
     if n == 0 and degree(term.power) is not None and not (low.is_infinite or high.is_infinite):
-        return Solved("power rule", (safe.power(high, raised) - safe.power(low, raised)) / raised)
+        return Solved("the power rule", (safe.power(high, raised) - safe.power(low, raised)) / raised)
     if not problem.is_right_of_zero:
         return None
     from_zero = known_equal(low, 0) or ((n > 0 or not known(raised, POSITIVE)) and is_zero(low))
     require_positive(*[raised] * from_zero, *[-raised] * (high == sp.oo))
     if is_zero(raised):
-        return Solved("power rule", (split_log(high) ** (n + 1) - split_log(low) ** (n + 1)) / (n + 1))
+        return Solved("the power rule", (split_log(high) ** (n + 1) - split_log(low) ** (n + 1)) / (n + 1))
 
     def antiderivative(point: sp.Expr) -> sp.Expr:
         logs = (
@@ -38,7 +39,7 @@ def power_rule(problem: Problem) -> Solved | None:
         return real_power(point, raised) * sp.Add(*logs) if n else real_power(point, raised) / raised
 
     upper = 0 if high == sp.oo else antiderivative(high)
-    return Solved("power rule", upper - (0 if from_zero else antiderivative(low)))
+    return Solved("the power rule", upper - (0 if from_zero else antiderivative(low)))
 
 
 def polynomial_times_exponential(problem: Problem) -> Solved | None:
@@ -115,14 +116,14 @@ def dilogarithm(problem: Problem) -> Solved | None:
         sp.polylog(2, -line[1] * end, evaluate=False) if end != 0 else 0
         for end in (problem.high, problem.low)
     )
-    return Solved("dilogarithm", lower - upper)
+    return Solved("the dilogarithm", lower - upper)
 
 
 def multiply_out(problem: Problem) -> Solved | None:
     if not any(map(degree, problem.term.sums.values())):
         return None
     expanded = sp.Add(*(part.expr for part in expand_sums(problem.term.without("coefficient"))))
-    note("multiplying out", integral(expanded, problem.x, problem.low, problem.high), problem.integral)
+    note(BOOKKEEPING, integral(expanded, problem.x, problem.low, problem.high), problem.integral)
     return Solved("", problem.integrate(expanded, problem.x, problem.low, problem.high))
 
 

@@ -23,6 +23,7 @@ from rocsym.calculus.integration.problem import Problem, Rule, Solved
 from rocsym.calculus.integration.terms import Term, terms_of
 from rocsym.calculus.integration.wedges import joined
 from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.steps import BOOKKEEPING
 
 # Kernels with the plainest answers come first, then rewrites, then hypergeometric functions.
 RULES: tuple[Rule, ...] = (
@@ -109,11 +110,7 @@ class _Search:
             terms = terms_of(integrand, x)
             if [term.shape for term in terms] != [integrand]:
                 kernels = sp.Add(*(term.coefficient * integral(term.shape, x, low, high) for term in terms))
-                note(
-                    "linearity" if len(terms) > 1 else "taking out constants",
-                    kernels,
-                    integral(integrand, x, low, high),
-                )
+                note(BOOKKEEPING, kernels, integral(integrand, x, low, high))
             for term in terms:
                 parts += [term.coefficient * each for each in addends(self._solve(depth, term, low, high))]
         return sp.Add(*parts)

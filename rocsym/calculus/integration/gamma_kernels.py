@@ -40,14 +40,14 @@ def gamma_integral(problem: Problem) -> Solved | None:
     if problem.is_on_half_line:
         require_positive(shape, rate)
         if not term.logs:
-            return Solved("gamma integral", gamma_mass(shape, rate))
+            return Solved("the gamma integral", gamma_mass(shape, rate))
         nudge = NUDGES[0]
         logs = log_moments([(1, shape + nudge)], {nudge: -split_log(rate)}, {nudge: term.logs[x]})
-        return Solved("gamma integral", gamma_mass(shape, rate) * logs)
+        return Solved("the gamma integral", gamma_mass(shape, rate) * logs)
     if term.logs or shape == 1 or not known(rate, POSITIVE) or not known(shape, POSITIVE):
         return None
     mass = probability_between(problem, GammaP(shape, rate * x), GammaQ(shape, rate * x))
-    return Solved("incomplete gamma integral", gamma_mass(shape, rate) * mass)
+    return Solved("the incomplete gamma integral", gamma_mass(shape, rate) * mass)
 
 
 def exponential_integral(problem: Problem) -> Solved | None:
@@ -59,7 +59,7 @@ def exponential_integral(problem: Problem) -> Solved | None:
     if is_zero(problem.low) or (problem.high != sp.oo and known(shape, POSITIVE)):
         require_positive(shape, *[rate] * (problem.high == sp.oo))
         if problem.high == sp.oo:
-            return Solved("gamma integral", gamma_mass(shape, rate))
+            return Solved("the gamma integral", gamma_mass(shape, rate))
         upper, lower = (
             real_power(end, shape) * sp.hyper([shape], [shape + 1], -rate * end) / shape
             if not is_zero(end)
@@ -72,7 +72,7 @@ def exponential_integral(problem: Problem) -> Solved | None:
         0 if end == sp.oo else real_power(end, shape) * safe.apply(sp.expint, -term.power, rate * end)
         for end in (problem.low, problem.high)
     )
-    return Solved("exponential integral", lower - upper)
+    return Solved("the exponential integral", lower - upper)
 
 
 def gamma_ratio(problem: Problem) -> Solved | None:
@@ -133,13 +133,14 @@ def bessel_k_integral(problem: Problem) -> Solved | None:
     z, centre = 2 * square_root(a * b), square_root(b / a)
     mass = 2 * real_power(centre, order) * sp.besselk(order, z)
     if problem.is_on_half_line and not term.logs:
-        return Solved("Bessel integral", mass)
+        return Solved("the Bessel integral", mass)
     if abs(order) != HALF:
         return None
     if problem.is_on_half_line and term.logs == {x: 1}:
         # The derivative of K in its order, at ±1/2: DLMF 10.38.7.
         return Solved(
-            "Bessel integral", mass * (split_log(centre) + 2 * order * safe.exp(2 * z) * sp.expint(1, 2 * z))
+            "the Bessel integral",
+            mass * (split_log(centre) + 2 * order * safe.exp(2 * z) * sp.expint(1, 2 * z)),
         )
     if term.logs:
         return None
@@ -152,7 +153,7 @@ def bessel_k_integral(problem: Problem) -> Solved | None:
         return NormalCDF(side * near) - 2 * order * side * safe.exp(2 * z) * NormalCDF(-far)
 
     share = tail(problem.low, -1) if problem.high == sp.oo else tail(problem.high, 1) - tail(problem.low, 1)
-    return Solved("inverse Gaussian distribution function", mass * share)
+    return Solved("the inverse Gaussian distribution function", mass * share)
 
 
 def parabolic_integral(problem: Problem) -> Solved | None:
@@ -165,7 +166,7 @@ def parabolic_integral(problem: Problem) -> Solved | None:
         return None
     even = gamma_mass(half, a) * sp.hyper([half], [HALF], b**2 / (4 * a))
     odd = b * gamma_mass(half + HALF, a) * sp.hyper([half + HALF], [3 * HALF], b**2 / (4 * a))
-    return Solved("parabolic cylinder integral", (even + odd) / 2)
+    return Solved("the parabolic cylinder integral", (even + odd) / 2)
 
 
 def _kummer_tails(problem: Problem, a: sp.Expr, p: sp.Expr, c: sp.Expr) -> Solved | None:
@@ -208,5 +209,5 @@ def laplace_transform_of_kummer(problem: Problem) -> Solved | None:
     require_positive(shape, rate, rate - line[1])
     gauss = sp.hyper([*kummer.ap, safe.release(shape)], safe.release(kummer.bq), line[1] / rate)
     return Solved(
-        "Laplace transform of Kummer's function", safe.gamma(shape) * safe.power(rate, -shape) * gauss
+        "the Laplace transform of Kummer's function", safe.gamma(shape) * safe.power(rate, -shape) * gauss
     )

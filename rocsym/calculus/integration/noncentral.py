@@ -72,7 +72,7 @@ def bessel_i_integral(problem: Problem) -> Solved | None:
         require_positive(shape, rate, order + 1)
         series = sp.hyper([shape], [order + 1], b**2 / (4 * rate))
         mass = real_power(b / 2, order) * gamma_mass(shape, rate) / safe.gamma(order + 1) * series
-        return Solved("Laplace transform of a Bessel function", mass)
+        return Solved("the Laplace transform of a Bessel function", mass)
     parts = []
     for law, weight in (_mixture(term, rate) or {}).items():
         args = (law.shape, square_root(2 * law.extra), square_root(2 * rate) * sp.sqrt(x))

@@ -50,11 +50,11 @@ def gaussian_integral(problem: Problem) -> Solved | None:
         return None
     low, high = _standardised(problem, mean, sd)
     if term.others == 1:
-        rule, moments = "Gaussian integral", _partial_moments(low, high, max(weights))
+        rule, moments = "the Gaussian integral", _partial_moments(low, high, max(weights))
     elif isinstance(term.others, NormalCDF) and (line := linear(term.others.args[0], x)):
         a, b = factored(line[0] + line[1] * mean), line[1] * sd
         rule, moments = (
-            "the difference of two normal variables",
+            "the normal law of a difference",
             _moments_with_cdf(low, high, max(weights), a, b),
         )
     else:

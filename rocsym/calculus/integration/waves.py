@@ -68,7 +68,8 @@ def product_of_waves(problem: Problem) -> Solved | None:
     rest = term.without("others").shape
     integrand = sp.Add(*(rest * each for each in sp.Add.make_args(total)))
     return Solved(
-        "products of sines and cosines as sums", problem.integrate(integrand, x, problem.low, problem.high)
+        "writing products of sines and cosines as sums",
+        problem.integrate(integrand, x, problem.low, problem.high),
     )
 
 

@@ -1,7 +1,7 @@
 """`sum_of` and `projected`: the law of a sum of independent readings, each times a factor."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,6 +34,7 @@ from rocsym.ratios.markers.components import normal_moments
 from rocsym.ratios.stretches import log_of_ratio
 from rocsym.result.recipe import substituted
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
 if TYPE_CHECKING:
@@ -76,7 +77,12 @@ class Summed(Distribution):
     def parts(self) -> Parts:
         if not (parts := self._total()).densities:
             if len(parts.runs) == 1 and not parts.atoms:
-                note(f"by convolution, the mass of {self}", parts.runs[0].mass(K), sp.Function("f")(K))
+                note(
+                    "convolution",
+                    parts.runs[0].mass(K),
+                    sp.Function("f")(K),
+                    sentence=saying("by convolution, {} has the masses ", self),
+                )
             return parts
         density = SummedDensity(self.terms, self.shift, self.call, self.conditions)
         return replace(parts, densities=((parts.densities[0][0], density),))
@@ -106,17 +112,24 @@ class SummedDensity(Continuous, Summed):
             raise ConditionError(f"{self} has no density for these parameters")
         return densities[0][1]
 
-    def _noted(self, pieces: list[Piece]) -> list[Piece]:
+    def _noted(self, find: Callable[[], list[Piece]]) -> list[Piece]:
+        with unrecorded():
+            pieces = find()
         for piece in pieces[:_MOST_PIECES_NOTED]:
-            where = f" from {to_text(piece.low)} to {to_text(piece.high)}" * (len(pieces) > 1)
-            note(f"by convolution, the density of {self}{where}", piece.density, sp.Function("f")(X))
+            where = ("from ", piece.low, " to ", piece.high, ", ") * (len(pieces) > 1)
+            note(
+                "convolution",
+                piece.density,
+                sp.Function("f")(X),
+                sentence=saying("by convolution, {}{} has the density ", where, self),
+            )
         return pieces
 
     def pieces(self) -> list[Piece]:
-        return self._noted(self._density.pieces())
+        return self._noted(self._density.pieces)
 
     def pieces_with_tails(self) -> list[Piece]:
-        return self._noted(self._density.pieces_with_tails())
+        return self._noted(self._density.pieces_with_tails)
 
     @property
     def is_averaged(self) -> bool:
