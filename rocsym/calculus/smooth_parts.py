@@ -140,4 +140,4 @@ def _settled(expr: sp.Expr, switch: sp.Expr, sign: int) -> sp.Expr:
         for a, b in ((a, b) for a in each.args for b in each.args if a - b == switch):
             loser = a if (sign > 0) == isinstance(each, sp.Min) else b
             chosen[each] = each.func(*(arg for arg in each.args if arg != loser), evaluate=False)
-    return expr.xreplace(chosen)
+    return safe.replace(expr, chosen)

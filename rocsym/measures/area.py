@@ -84,8 +84,16 @@ def _as_mean_placement(curve: Curve) -> Result | None:
             with suppress(DerivationError, ParameterError):
                 below = (other.cdf(_PLACE) + other.strictly_below(_PLACE)) / 2
                 found = expectation(own, below if side.order == Order.LOWER else 1 - below, _PLACE)
-                return replace(found, conditions=merged(curve.conditions, found.conditions), label="AUC")
+                conditions = merged(curve.conditions, found.conditions)
+                return replace(
+                    found, conditions=conditions, label="AUC", recipe=Recipe(_whole_area, (curve,))
+                )
     return None
+
+
+def _whole_area(curve: Curve, closed: bool) -> Result:
+    """With numbers, the atoms may well be put in order."""
+    return auc(curve)
 
 
 def _mcclish(area: sp.Expr, start: sp.Expr, stop: sp.Expr) -> sp.Expr:
