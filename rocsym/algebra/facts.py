@@ -14,7 +14,7 @@ import sympy as sp
 
 from rocsym.algebra.linear import Inequality, possible_signs
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
-from rocsym.algebra.safe import absorbed, exp, hold_awkward, power, release, replace
+from rocsym.algebra.safe import absorbed, exp, hold_awkward, log, power, release, replace
 from rocsym.numeric import numeric_sign
 from rocsym.special import BetaI
 from rocsym.special.base import Probability, Quantile, Share, SymmetricProbability, SymmetricQuantile
@@ -371,6 +371,11 @@ class Facts:
             sp.nan, sp.zoo
         ):
             return self._core(release(plain))
+        for each in (u for t in expr.args if expr.is_Add for u in sp.Mul.make_args(t) if u.func is sp.log):
+            number, parts = factor_list(each.args[0]) if each.args[0].is_Add else (0, ())
+            # A fraction under a logarithm, as in ln(1 - 1/(1 + a)), hides what cancels.
+            if number > 0 and any(n < 0 for _, n in parts) and all(self.signs(u) == {1} for u, _ in parts):
+                return self._core(replace(expr, {each: sum((n * log(u) for u, n in parts), log(number))}))
         constant, factors = factor_list(expr)
         if constant == 0:
             return 1, sp.S.Zero
@@ -495,6 +500,8 @@ class Facts:
         if isinstance(unknown, Solution):
             for side, end in zip((1, -1), unknown.args[2:], strict=True):
                 bounds += [] if end.is_infinite else _inequalities(side * (unknown - end), POSITIVE)
+        for arg in unknown.args if isinstance(unknown, sp.Max) else ():
+            bounds += _inequalities(unknown - arg, NONNEGATIVE)
         if isinstance(unknown, Share):
             return bounds + _inequalities(1 - unknown, NONNEGATIVE)
         if type(unknown) in _BOUNDS:

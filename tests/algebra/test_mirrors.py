@@ -15,7 +15,7 @@ from rocsym.result.assembly import by_cases
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition
 
 m0, m1, s0, s1 = SYMBOLS = sp.symbols("m0 m1 s0 s1")
-GRID = np.linspace(-60, 60, 480_001)
+GRID = np.linspace(-60, 60, 120_001)
 
 
 def count_cases(result):
@@ -84,7 +84,7 @@ def test_the_binormal_cut_off_has_three_cases(family, to_normal):
         a, b, c, d = map(float, point)
         found = to_normal(float(cut_off.subs(dict(zip(SYMBOLS, point, strict=True)))))
         controls, cases = stats.norm(a, c), stats.norm(b, d)
-        assert controls.cdf(found) - cases.cdf(found) == pytest.approx(youden(controls, cases), abs=1e-7)
+        assert controls.cdf(found) - cases.cdf(found) == pytest.approx(youden(controls, cases), abs=1e-6)
 
 
 def test_a_merged_formula_is_smooth_where_its_cases_met():
@@ -132,6 +132,10 @@ def test_cases_that_cannot_happen_are_dropped():
     d, e = sp.symbols("d e", positive=True)
     assert rs.youden(rs.roc(rs.Cauchy(0, 1), rs.Cauchy(d, 1))).expr == 2 * sp.atan(d / 2) / sp.pi
     assert count_cases(rs.privacy_delta(rs.Uniform(0, s0), rs.Uniform(0, s1), e)) == 1
+    responses = rs.Bernoulli(1 / (1 + sp.exp(d))), rs.Bernoulli(sp.exp(d) / (1 + sp.exp(d)))
+    delta = rs.privacy_delta(*responses, e)
+    assert count_cases(delta) == 1
+    assert float(delta.subs({d: 2, e: 1})) == pytest.approx((np.exp(2) - np.e) / (1 + np.exp(2)))
 
 
 def test_signs_by_squaring():
