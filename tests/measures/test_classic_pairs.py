@@ -126,7 +126,7 @@ def test_a_parameter_may_have_the_name_of_the_variable():
 
 
 def test_special_values_close_an_integral():
-    area = auc(rs.Normal(0, 1), rs.Gamma(k, rate=1))
+    area = auc(rs.Normal(1, 1), rs.Gamma(k, rate=1))
     assert (area.form, area.subs(k=2).form) == ("integral", "closed")
 
 

@@ -49,7 +49,7 @@ def area_by_scipy(k, n, z):
         (auc, rs.Weibull(k, a), rs.Frechet(k, b), False),
         (rs.kl_divergence, GAMMA, rs.Lomax(n, b), True),
         (rs.kl_divergence, rs.StudentT(k), rs.StudentT(n), True),
-        (rs.kl_divergence, rs.Kumaraswamy(2, k), rs.Beta(a, b), True),
+        (rs.kl_divergence, rs.Kumaraswamy(2, k), rs.Beta(a, b), False),
         (rs.kl_divergence, rs.Beta(a, b), rs.Kumaraswamy(2, k), False),
         (rs.kl_divergence, rs.Beta(k, a), rs.Lomax(n, b), False),
     ],

@@ -60,12 +60,11 @@ def rule_for(problem: Problem) -> Callable[[], Solved] | None:
     term, bases = problem.term, [*problem.term.sums, *problem.term.logs]
     if problem.low != 0 or problem.x in term.logs or len(bases) + len(term.exponent) > 2:
         return None
-    for base in bases if problem.high != sp.oo else ():
+    for base in term.sums if problem.high != sp.oo else ():
         # Beside 1 - y, the factor 1 - y² is no kernel, but 1 + y is.
-        if (square := 1 - (1 - base) ** 2) in bases and single(1 - base, problem.x).has_only():
-            by_log = {sp.log(base): sp.log(square) - sp.log(2 - base)}
-            split = term.shape.xreplace(by_log if base in term.logs else {square: base * (2 - base)})
-            return lambda: Solved("", problem.integrate(split, problem.x, problem.low, problem.high))
+        if (square := 1 - (1 - base) ** 2) in bases and known(1 - base, POSITIVE):
+            split = term.shape.xreplace({square: base * (2 - base)})
+            return lambda: Solved("", problem.integrate(split, problem.x, problem.low, problem.high))  # noqa: B023
     if not (kernels := attempt(_kernels, problem)):
         return None
     # The order of the kernels shifts the parameters of G, and so decides how long they are.
