@@ -5,7 +5,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, between, decline, facts, is_zero, known
 from rocsym.algebra.facts import is_fractional
-from rocsym.algebra.powers import real_power, square_root
+from rocsym.algebra.powers import real_power, split_log, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.variables import dummy
 from rocsym.special import NormalQuantile, Probability
@@ -110,14 +110,28 @@ def _undo_repeated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
         (weight, first), (other_weight, second) = terms
         if known(weight + other_weight, ZERO):
             return undone(first.args[0] / second.args[0], x, safe.exp((value - constant) / weight))
+    if len(terms) == 2 and (solution := attempt(_log_cosh, moving, x, value - constant)) is not None:
+        return solution
     if len(terms) == 1 and (squared := _without_square_roots(terms[0][1])) is not None:
         return undone(squared, x, ((value - constant) / terms[0][0]) ** 2)
     parts = (each for each in sp.postorder_traversal(expr) if isinstance(each, sp.Expr) and each != expr)
-    for inner in dict.fromkeys(each for each in parts if each.has(x) and not each.is_Add):
+    inners = dict.fromkeys(each for each in parts if each.has(x) and not each.is_Add)
+    for inner in sorted(inners, key=lambda each: not (each.is_Pow and each.exp == 2)):
         outer = expr.xreplace({inner: _INNER, inner**2: _INNER**2})
         if not outer.has(x) and (solution := attempt(_solve_simple, outer, inner, value)) is not None:
             return undone(inner, x, solution)
     return _lambert(expr, x, value)
+
+
+def _log_cosh(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
+    """w ln(1 + exp(2z)) - wz is w ln(2 cosh z), as in the ratio of a symmetric mixture to a normal law."""
+    logs = [each for each in expr.atoms(sp.log) if each.has(x) and known(each.args[0] - 1, POSITIVE)]
+    if len(logs) != 1 or not known(weight := expr.coeff(logs[0]), NONZERO):
+        decline()
+    z = split_log(logs[0].args[0] - 1) / 2
+    rest = factored((expr - weight * logs[0]) / weight + z)
+    side = 1 if known(z, POSITIVE) else -1 if known(z, NEGATIVE) else decline()
+    return decline() if rest.has(x) else undone(z, x, side * sp.acosh(safe.exp(value / weight - rest) / 2))
 
 
 def _without_square_roots(product: sp.Expr) -> sp.Expr | None:

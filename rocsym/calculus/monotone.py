@@ -23,7 +23,7 @@ from rocsym.algebra.cases import (
     sign,
     signs,
 )
-from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.continuity import is_continuous, operations_on
 from rocsym.algebra.inversion import invert
 from rocsym.algebra.powers import square_root
 from rocsym.algebra.rational import factor_list, factored
@@ -32,7 +32,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.integration.terms import Term, linear, multiplied_out, single
 from rocsym.errors import PrecisionError
-from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
+from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO, Condition
 
 _Flips = tuple[int, list[sp.Expr]]
 """The sign next to the lower end, and the points where it flips."""
@@ -257,7 +257,8 @@ def zeros(
     """
     found: list[sp.Expr] = []
     with between(x, low, high):
-        factors = [] if known(expr, NONZERO) else factor_list(safe.release(expr))[1]
+        is_off_zero = known(expr, NONZERO) or (by_intervals and attempt(_learn_sign, expr, x, low, high))
+        factors = [] if is_off_zero else factor_list(safe.release(expr))[1]
     for base in (safe.hold_awkward(base) for base, times in factors if times > 0 and base.has(x)):
         if base.is_Pow or isinstance(base, sp.Abs):
             found += zeros(base.args[0], x, low, high, by_intervals) if base.args[0].has(x) else []
@@ -266,6 +267,22 @@ def zeros(
         else:
             found += _zeros_of_factor(base, x, attempt(sign_runs, base, x, low, high, False) or [])
     return in_order(found)
+
+
+def _learn_sign(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> bool:
+    """Whether it is monotone between limits on one side of 0, as a baseline distribution function is."""
+    for inner in operations_on(x, expr)[:-1]:
+        if inner.is_Add and not known(inner, NONZERO):
+            attempt(_learn_sign, inner, x, low, high)
+    limits = [signs(tidy(end.limit(expr))) for end in ends(x, low, high)]
+    side = frozenset().union(*limits) - ZERO
+    if len(side) != 1 or side not in limits or not is_continuous(expr, x):
+        return False
+    _, *turns = sign_runs(factored(slope_of(expr, x)).as_independent(x, as_Add=False)[1], x, low, high, False)
+    core = decline() if turns else facts().reduce(Condition(expr, side))
+    facts().learn(core.expr, core.signs)  # so that it is known in any spelling
+    facts().learn(expr, side)
+    return True
 
 
 def _zeros_of_factor(expr: sp.Expr, x: sp.Symbol, runs: list[Run]) -> list[sp.Expr]:

@@ -29,11 +29,11 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy, unused_name
 from rocsym.constructions.bands import Band, atoms_of, bands_of
 from rocsym.constructions.depth import require_shallow, shallow
-from rocsym.constructions.integrated import with_tails
 from rocsym.constructions.mixture import MOST_COMPONENTS, Mixed, MixedDensity, with_one_density
 from rocsym.constructions.presumed import Presumed
 from rocsym.constructions.truncation import require_one_marker
 from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.integrated import with_tails
 from rocsym.distributions.parts import Parts, parts_of
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError

@@ -13,9 +13,9 @@ from rocsym.algebra.cases import attempt, is_below, is_zero, remembered, unrecor
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
-from rocsym.constructions.integrated import Integrated, mass_of
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import diverges
+from rocsym.distributions.integrated import Integrated, mass_of
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.masses import K, NegativeBinomialMasses
 from rocsym.distributions.parts import Parts, parts_of

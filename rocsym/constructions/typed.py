@@ -15,12 +15,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.integration.terms import single
 from rocsym.calculus.smooth_parts import between_zeros, continuous_parts, smooth_parts
-from rocsym.constructions.formulas import (
-    is_named_by,
-    read_function,
-    shown,
-)
-from rocsym.constructions.integrated import Integrated, mass_of
+from rocsym.constructions.formulas import is_named_by, read_function, shown
 from rocsym.constructions.validity import (
     Doubts,
     require_equal,
@@ -30,6 +25,7 @@ from rocsym.constructions.validity import (
 )
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.expectation import diverges
+from rocsym.distributions.integrated import Integrated, mass_of
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result import read_argument
@@ -44,6 +40,7 @@ class _Typed(Continuous):
     low: sp.Expr
     high: sp.Expr
     conditions: Conditions
+    is_typed = True
 
     def intervals(self) -> list[tuple[sp.Expr, sp.Expr, sp.Expr]]:
         """Those on which the function is smooth, each with its formula."""
@@ -136,12 +133,8 @@ class TypedDistribution(_Typed):
             )
             require_equal(start, reached, f"this is no continuous distribution function: {fault}", doubts)
             reached = stop
-        require_equal(
-            reached,
-            sp.S.One,
-            f"this is no distribution function: it must be 1 at {to_text(self.high)}, but is {{}}",
-            doubts,
-        )
+        fault = f"this is no distribution function: it must be 1 at {to_text(self.high)}, but is {{}}"
+        require_equal(reached, sp.S.One, fault, doubts)
         for low, high, cdf in parts:
             require_not_negative(cdf.diff(X), low, high, "this is no distribution function: it falls", doubts)
 

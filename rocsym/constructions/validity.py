@@ -91,11 +91,8 @@ def require_not_negative(
 def _runs(expr: sp.Expr, low: sp.Expr, high: sp.Expr) -> list[Run]:
     if not sp.Tuple(expr, low, high).free_symbols - {X}:
         return sign_runs(expr, X, low, high)
-    return (
-        attempt(_over_a_full_turn, expr, low, high)
-        or attempt(sign_runs, expr, X, low, high)
-        or runs_by_slope(expr, X, low, high)
-    )
+    runs = attempt(_over_a_full_turn, expr, low, high) or attempt(sign_runs, expr, X, low, high)
+    return runs or runs_by_slope(expr, X, low, high)
 
 
 def _over_a_full_turn(expr: sp.Expr, low: sp.Expr, high: sp.Expr) -> list[Run]:

@@ -289,6 +289,8 @@ def _function_again(law: Distribution, method: str, point: sp.Expr, closed: bool
 class Continuous(Distribution):
     """A law that is a density alone. It states its pieces, and is its own only part."""
 
+    is_typed: ClassVar[bool] = False  # a user's formula may hide a map that another law shares
+
     @property
     def has_atoms(self) -> bool:
         return False

@@ -1,6 +1,5 @@
 """Cancel a monotone map that two laws share. It changes no divergence, and a ROC only in its direction."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 import sympy as sp
@@ -15,11 +14,9 @@ from rocsym.algebra.variables import X
 from rocsym.calculus.monotone import trend_runs
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.families.bounded import Uniform
-from rocsym.distributions.pieces import segments
+from rocsym.distributions.inner_functions import Reduced, shared_inner_function
+from rocsym.distributions.pieces import Piece, segments
 from rocsym.symbolic.implicit import Root
-
-SharedMap = Callable[[sp.Expr, int], sp.Expr]
-"""The limit of the map at a point, from the right (1) or the left (-1)."""
 
 _RANK = Uniform(0, 1)
 
@@ -28,10 +25,7 @@ def unmapped(point: sp.Expr, side: int) -> sp.Expr:
     return point
 
 
-def without_shared_map(
-    first: Continuous, second: Continuous
-) -> tuple[Continuous, Continuous, int, SharedMap]:
-    """The two laws before the map, 1 if it rises or -1 if it falls, and the map."""
+def without_shared_map(first: Continuous, second: Continuous) -> Reduced:
     if (parent := first.parent) == second.parent != _RANK and not first == second == parent:
         note(
             "order statistics of one law: its distribution function makes it uniform",
@@ -40,6 +34,8 @@ def without_shared_map(
         )
         ranks = first.with_parent(_RANK), second.with_parent(_RANK)
         return *ranks, 1, lambda rank, side: parent.threshold_at(rank, upper=False)
+    if (first.is_typed or second.is_typed) and (found := shared_inner_function(first, second)):
+        return found
     (left, function), (right, other_function) = first.as_image(), second.as_image()
     if function == X or function != other_function or function.has(sp.Piecewise, sp.Abs, sp.Min, sp.Max):
         return first, second, 1, unmapped
@@ -67,6 +63,13 @@ def without_shared_map(
     return left, right, trend * runs[0].sign, shared
 
 
+def is_reflection(piece: Piece, other: Piece, centre: sp.Expr) -> bool:
+    """Whether the formulas of two pieces plainly mirror each other in this point."""
+    with between(X, piece.low, piece.high):
+        pairs = ((piece.cdf, other.sf), (piece.density, other.density))
+        return any(tidy(own - safe.replace(image, {X: 2 * centre - X})) == 0 for own, image in pairs)
+
+
 def centre_of_symmetry(law: Continuous) -> sp.Expr | None:
     """The point about which the law is plainly symmetric, if there is one."""
     pieces = law.pieces_with_tails()
@@ -81,8 +84,6 @@ def centre_of_symmetry(law: Continuous) -> sp.Expr | None:
     for left, right in zip(pieces, reversed(pieces), strict=True):
         if not known_equal(left.low - centre if left.low.is_finite else left.low, -gap(centre, right.high)):
             return None
-        with between(X, left.low, left.high):
-            pairs = ((left.cdf, right.sf), (left.density, right.density))
-            if not any(tidy(own - safe.replace(other, {X: 2 * centre - X})) == 0 for own, other in pairs):
-                return None
+        if not is_reflection(left, right, centre):
+            return None
     return centre

@@ -8,6 +8,7 @@ from rocsym.distributions.base import Continuous
 from rocsym.distributions.invariance import without_shared_map
 from rocsym.distributions.parts import Parts
 from rocsym.paths.base import Order, Path
+from rocsym.paths.cauchy import cauchy_path
 from rocsym.paths.definition import DefinedPath
 from rocsym.paths.level_sets import LevelSetPath
 from rocsym.paths.sampled import ProvedOrSampledPath, SampledRatioPath, SampledThresholdPath, needs_sampling
@@ -32,9 +33,9 @@ def has_too_many_cases(first: Continuous, second: Continuous) -> bool:
 def density_path(controls: Continuous, cases: Continuous, order: Order) -> Path:
     if order == Order.RATIO:
         return ratio_path(controls.parts(), cases.parts())
-    first, second, trend, shared = without_shared_map(controls, cases)
     if has_too_many_cases(controls, cases):
         return DefinedPath((controls.parts(), cases.parts()), order)
+    first, second, trend, shared = without_shared_map(controls, cases)
     kind = ProvedOrSampledPath if ProvedOrSampledPath.suits(first, second) else ThresholdPath
     kind = SampledThresholdPath if needs_sampling(first, second) else kind
     return kind(first, second, (order == Order.HIGHER) == (trend > 0), shared)
@@ -46,6 +47,8 @@ def ratio_path(controls: Parts, cases: Parts) -> Path:
     if has_too_many_cases(first, second):
         return DefinedPath((controls, cases), Order.RATIO)
     first, second, _, _ = without_shared_map(first, second)
+    if weight == other_weight == 1 and (path := cauchy_path(first, second)):
+        return path
     if weight == other_weight == 1 and needs_sampling(first, second):
         return SampledRatioPath(first, second)
     parts = (

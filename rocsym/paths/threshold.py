@@ -31,7 +31,8 @@ from rocsym.calculus.integration import integrate
 from rocsym.calculus.integration.terms import multiplied_out, polynomial, terms_of
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.expectation import Integrator, as_integral
-from rocsym.distributions.invariance import SharedMap, centre_of_symmetry, unmapped
+from rocsym.distributions.inner_functions import SharedMap
+from rocsym.distributions.invariance import centre_of_symmetry, unmapped
 from rocsym.distributions.pieces import overlaps, piece_around, segments
 from rocsym.groups import CASES, CONTROLS
 from rocsym.paths.base import Method, OperatingPoint, Path

@@ -34,6 +34,7 @@ from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration.terms import multiplied_out, single, terms_of
 from rocsym.calculus.monotone import Run, runs_by_intervals, sign_runs, slope_of, trend_runs
 from rocsym.distributions.base import Continuous, Course
+from rocsym.distributions.invariance import is_reflection
 from rocsym.distributions.pieces import Piece, segments
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS, Group
@@ -108,7 +109,19 @@ class Stretch:
             return X
         if other.level == self.level and (mirror := _mirror(self)) is not None:
             return mirror
+        if (centre := self.centre_with(other)) is not None:
+            return 2 * centre - X
         return invert(self.level, X, other.level, self.low, self.high, self.trend)
+
+    def centre_with(self, other: "Stretch") -> sp.Expr | None:
+        """The point in which the two stretches of a pair mirror each other, with both laws and so with their ratio."""
+        facing = [(self.low, other.high), (self.high, other.low)]
+        sums = [own + end for own, end in facing if not (own.is_infinite and own == -end)]
+        if len(self.pieces) < 2 or not sums or sp.Tuple(*sums).has(sp.oo, -sp.oo):
+            return None
+        centre, pairs = factored(sums[0] / 2), zip(self.pieces, other.pieces, strict=True)
+        is_centre = known_equal(sums[0], sums[-1]) and all(is_reflection(*pair, centre) for pair in pairs)
+        return centre if is_centre else None
 
     def mass(self, group: Group) -> sp.Expr:
         return self.pieces[group].mass(self.low, self.high)
@@ -254,7 +267,9 @@ def overall_trend(stretches: Sequence[Stretch]) -> int | None:
 def mass_beyond_level(stretches: Sequence[Stretch], level: sp.Expr, group: Group, above: bool) -> sp.Expr:
     """The mass where the function exceeds the level, if `above`, or else where it does not."""
     total = sp.S.Zero
-    for stretch in stretches:
+    for stretch, opposite in zip(stretches, reversed(stretches), strict=True):
+        if stretch.trend < 0 < opposite.trend and stretch.centre_with(opposite) is not None:
+            stretch = opposite  # its mass is the same, and so the two add up
         if is_at_most(stretch.ceiling, level):
             total += 0 if above else stretch.mass(group)
         elif not is_below(stretch.floor, level):

@@ -30,6 +30,7 @@ RULES: tuple[Rule, ...] = (
     elementary.power_rule,
     gamma_kernels.gamma_integral,
     elementary.polynomial_times_exponential,
+    substitutions.midpoint_substitution,
     beta_kernels.beta_integral,
     quadratic_kernels.student_integral,
     quadratic_kernels.poisson_integral,

@@ -11,7 +11,7 @@ from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import Problem, Solved
 from rocsym.calculus.integration.terms import Term, degree, linear, multiplied_out, single, vertex
 from rocsym.special.normal import NormalCDF, NormalQuantile, normal_density
-from rocsym.symbolic.conditions import NONZERO
+from rocsym.symbolic.conditions import NONZERO, POSITIVE
 
 
 def _hard_sums(term: Term) -> list[sp.Expr]:
@@ -92,6 +92,20 @@ def power_substitution(problem: Problem) -> Solved | None:
     return problem.change_variable(
         u ** (1 / power), side * u ** (1 / power - 1) / power, *(low, high)[::side]
     )
+
+
+def midpoint_substitution(problem: Problem) -> Solved | None:
+    """x = c(1 - u) on (0, c), which turns (x(2c - x))^p into (1 - u²)^p, times a polynomial."""
+    term, x, u, c = problem.term, problem.x, problem.fresh, problem.high
+    if not term.sums or (base := 1 - x / (2 * c)) not in term.sums or not known_equal(problem.low, 0):
+        return None
+    p = term.power if degree(term.sums[base] - term.power) else term.sums[base]
+    rest = (term * Term(x, power=-p, sums={base: -p})).shape
+    if degree(p) is not None or not rest.is_polynomial(x) or not known(p + 1, POSITIVE):
+        return None
+    parts = multiplied_out(problem.at(rest, c * (1 - u)) * c * real_power(c / 2, p), u)
+    integrand = sp.Add(*(each.expr * (1 - u**2) ** p for each in parts))
+    return Solved("symmetry about the upper limit", problem.integrate(integrand, u, sp.S.Zero, sp.S.One))
 
 
 def _centres(expr: sp.Expr, x: sp.Symbol, is_hard: bool = False) -> Iterator[sp.Expr]:

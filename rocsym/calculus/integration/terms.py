@@ -313,7 +313,7 @@ def _pivot(parts: list[Term]) -> Term:
         (part for part in parts if part.has_only("exponent")),
         key=lambda part: sp.default_sort_key(part.shape),
     )
-    powers = [safe.release(part.power) for part in plain]
+    powers = [safe.release(part.power - plain[0].power) for part in plain]
     if len(plain) == len(parts) and all(power.is_Rational for power in powers):
         pivot = plain[powers.index(min(powers))]
     elif len(plain) == len(parts) or any(part.shape == 1 for part in plain):

@@ -12,8 +12,8 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import remembered
 from rocsym.constructions.adapters.scipy_formulas import FORMULAS
 from rocsym.constructions.adapters.scipy_masses import MASSES
-from rocsym.constructions.integrated import Integrated
 from rocsym.distributions.base import Distribution
+from rocsym.distributions.integrated import Integrated
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece
 from rocsym.symbolic.text import to_text

@@ -27,10 +27,10 @@ from rocsym.algebra.substitution import Values
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration.terms import multiplied_out
 from rocsym.constructions.depth import require_shallow
-from rocsym.constructions.integrated import Integrated
 from rocsym.constructions.sums.forms import Form, normal
 from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.expectation import closed_or_integral
+from rocsym.distributions.integrated import Integrated
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece, overlaps, window
 from rocsym.special.quadratic_form import (
