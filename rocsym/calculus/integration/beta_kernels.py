@@ -14,6 +14,7 @@ from rocsym.special import BetaI
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
 
 _MOST_TERMS = 400
+_MOST_SHIFTS = 4
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,9 @@ def unbounded_beta_integral(problem: Problem) -> Solved | None:
 
     def from_origin(end: sp.Expr) -> sp.Expr:
         point = factored(problem.at(w, end))
+        if chart.start == 0 and chart.stop == sp.oo:  # Pfaff's transformation gives the series in x or 1/x
+            odds = factored(point / (1 - point))
+            return real_power(odds, a) * sp.hyper([a, a + b], [a + 1], -odds) / a
         return real_power(point, a) * sp.hyper([a, 1 - b], [a + 1], point) / a
 
     mass = from_origin(far) - (0 if known_equal(near, origin) else from_origin(near))
@@ -151,6 +155,20 @@ def _finite_comparison(a: sp.Expr, b: sp.Expr, c: sp.Expr, d: sp.Expr) -> sp.Exp
     return safe.hold_awkward(total)
 
 
+def _shifted_comparison(a: sp.Expr, b: sp.Expr, c: sp.Expr, d: sp.Expr) -> sp.Expr | None:
+    """The same chance, if c - a and d - b are small whole numbers: it is 1/2 for equal shapes, and DLMF 8.17.20-21
+    give each step from there.
+    """
+    up, across = factored(c - a), factored(d - b)
+    if not (up.is_Integer and across.is_Integer and abs(up) + abs(across) <= _MOST_SHIFTS):
+        return None
+    if up == 0:
+        return sp.S.Half if across == 0 else 1 - _shifted_comparison(b, a, d, c)
+    low = c - 1 if up > 0 else c
+    step = safe.beta(a + low, b + d) / (low * safe.beta(a, b) * safe.beta(low, d))
+    return _shifted_comparison(a, b, c - sp.sign(up), d) + sp.sign(up) * step
+
+
 def beta_comparison(problem: Problem) -> Solved | None:
     """A beta density times a beta distribution function of the same variable."""
     term = problem.term
@@ -169,6 +187,10 @@ def beta_comparison(problem: Problem) -> Solved | None:
     if (chance := _finite_comparison(*map(safe.release, (a, b, c, d)))) is not None:
         return Solved(
             "the incomplete beta function as a finite sum", chart.scale(s, r) * safe.beta(c, d) * chance
+        )
+    if (chance := _shifted_comparison(a, b, c, d)) is not None:
+        return Solved(
+            "the recurrence of the incomplete beta function", chart.scale(s, r) * safe.beta(c, d) * chance
         )
     series = sp.hyper([1, a + b, a + c], [a + 1, a + b + c + d], 1)
     value = chart.scale(s, r) * safe.beta(a + c, b + d) / (a * safe.beta(a, b)) * series
