@@ -35,7 +35,7 @@ from rocsym.symbolic.conditions import (
 from rocsym.symbolic.implicit import Root, Solution
 
 _MOST_UNKNOWNS = 6
-_SIGN_OF_ARGUMENT = (sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.atanh, sp.erf, sp.sign)
+_SIGN_OF_ARGUMENT = (sp.atan, sp.asin, sp.sinh, sp.tanh, sp.coth, sp.asinh, sp.atanh, sp.erf, sp.sign)
 _POSITIVE_AT_POSITIVE = (sp.gamma, sp.beta, sp.lowergamma)
 _POSITIVE_AT_ANY_ORDER = (sp.besselk, sp.uppergamma, sp.expint)
 _BOUNDS = {

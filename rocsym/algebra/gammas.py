@@ -1,12 +1,14 @@
 """Gamma and digamma functions whose arguments differ by whole numbers, and beta functions in disguise."""
 
-from itertools import combinations_with_replacement
+from itertools import permutations
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
+from rocsym.algebra.powers import power_of
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import is_rational_function, size
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.held import Held
 
@@ -51,29 +53,48 @@ def align_gammas(expr: sp.Expr) -> sp.Expr:
     return safe.replace(expr, rewritten) if rewritten else expr
 
 
-def lower_gammas(product: sp.Expr) -> sp.Expr:
-    """Write each Γ(z + 1) as zΓ(z), for positive z."""
-    lowered = {
-        each: (each.args[0] - 1) * safe.gamma(each.args[0] - 1)
-        for each in product.atoms(sp.gamma)
-        if 1 in each.args[0].args and each.args[0].is_Add and known(each.args[0] - 1, POSITIVE)
-    }
-    return product.xreplace(lowered)
+def split_doubles(product: sp.Expr) -> sp.Expr:
+    """Write Γ(2z) by Legendre's duplication formula, if a power of 2 then cancels."""
+    for double, times in _gammas(product).items():
+        if product.has(2 ** (-double * times)):
+            halves = sp.gamma(double / 2) * sp.gamma((double + 1) / 2)
+            product *= (2**double * halves / (2 * sp.sqrt(sp.pi) * sp.gamma(double))) ** times
+    return product
+
+
+def _gammas(product: sp.Expr) -> dict[sp.Expr, int]:
+    """The power of each gamma function, by its argument."""
+    found = {each.args[0]: n for each, n in map(power_of, product.args) if isinstance(each, sp.gamma)}
+    return {z: n for z, n in found.items() if product.is_Mul and z.free_symbols and not z.has(Held)}
+
+
+def absorb_factors(product: sp.Expr) -> sp.Expr:
+    """Write zΓ(z) as Γ(z + 1), and Γ(z + 1)/z as Γ(z)."""
+    for z, times in _gammas(product).items():
+        for factor, n in map(power_of, filter(is_rational_function, product.args) if abs(times) == 1 else ()):
+            low, step = (z, 1) if times * n > 0 else (z - 1, -1)
+            if (ratio := factored(low / factor)).is_Rational and known(low, POSITIVE):
+                change, side = (sp.gamma(z + step) / sp.gamma(z)) ** times, -step * times
+                return absorb_factors(sp.Mul(product, change, ratio**side, factor**side))
+    return product
 
 
 def name_betas(product: sp.Expr) -> sp.Expr:
-    """Write Γ(a)Γ(b)/Γ(a + b) as B(a, b)."""
-    powers = {
-        base.args[0]: int(times)
-        for base, times in (factor.as_base_exp() for factor in product.args)
-        if isinstance(base, sp.gamma) and times.is_Integer and base.free_symbols
-    }
-    for a, b in combinations_with_replacement(powers, 2):
-        side = 1 if powers[a] > 0 else -1
-        if side * powers[b] < 1 + (a == b) or a.has(Held) or b.has(Held):
-            continue
-        for total, times in powers.items():
-            if side * times < 0 and factored(a + b - total) == 0:
-                named = sp.beta(a, b, evaluate=False) * sp.gamma(total) / (sp.gamma(a) * sp.gamma(b))
-                return name_betas(product * named**side)
-    return product
+    """Write Γ(a)/Γ(a + b) as B(a, b)/Γ(b) wherever Γ(b) then cancels or is √π, the plainest first."""
+    powers = _gammas(product)
+    gaps = {(a, b): factored(b - a) for a, b in permutations(powers, 2) if powers[a] * powers[b] < 0}
+    spellings, options = {factored(z): z for z in powers}, {}
+    for (a, total), gap in gaps.items():
+        cancels = powers.get(b := spellings.get(gap, total - a), 0) * powers[a] > 0
+        is_shared = any(other == gap and powers[low] == -powers[a] for (low, _), other in gaps.items())
+        if cancels or ((is_shared or b == sp.S.Half) and known(a, POSITIVE) and known(b, POSITIVE)):
+            pair, times = sorted((a, b), key=_place), min(powers[a], -powers[total], key=abs)
+            times = min(times, powers[b], key=abs) if cancels else times
+            named = sp.beta(*pair, evaluate=False) * sp.gamma(total) / (sp.gamma(a) * safe.gamma(b))
+            rank = (not cancels, -abs(times), size(total if cancels else b), *map(_place, pair))
+            options[rank] = product * named**times
+    return min(product, name_betas(options[min(options)]), key=size) if options else product
+
+
+def _place(argument: sp.Expr) -> tuple[bool, str]:
+    return argument.is_number, " ".join(sorted(each.name for each in argument.free_symbols))

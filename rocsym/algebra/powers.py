@@ -8,10 +8,16 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
 from rocsym.algebra.facts import is_fractional
-from rocsym.algebra.rational import factored
+from rocsym.algebra.rational import factored, unknowns_of
+from rocsym.algebra.variables import dummy
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE
 
 _LARGEST_MULTIPLE = 6
+
+
+def power_of(factor: sp.Expr) -> tuple[sp.Expr, int]:
+    """A base and a whole exponent."""
+    return (factor.base, factor.exp.p) if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
 
 
 def absolute(expr: sp.Expr) -> sp.Expr:
@@ -85,10 +91,32 @@ def split_log(argument: sp.Expr) -> sp.Expr:
     return safe.log(argument)
 
 
+def in_exponentials(expr: sp.Expr) -> sp.Expr:
+    """Without tanh and coth, which are for the reader: 1 - tanh²x neither cancels nor keeps its digits."""
+    sides = {h: 1 if isinstance(h, sp.tanh) else -1 for h in safe.distinct_parts(expr, sp.tanh, sp.coth)}
+    return safe.replace(expr, {h: 1 - 2 / (1 + side * safe.exp(2 * h.args[0])) for h, side in sides.items()})
+
+
 def common_measure(weights: list[sp.Rational]) -> sp.Rational | None:
     """The largest number of which all the weights are small whole multiples."""
     measure = reduce(sp.gcd, weights) if len(weights) > 1 else abs(weights[0])
     return measure if all(abs(weight / measure) <= _LARGEST_MULTIPLE for weight in weights) else None
+
+
+def in_units(expr: sp.Expr) -> tuple[sp.Expr, dict[sp.Expr, sp.Expr]]:
+    """With (ab)ᵏ, a²ᵏ and bᵏ as products of symbols for aᵏ and bᵏ, so that they factor; and those symbols' values."""
+    parts = {}
+    for power in unknowns_of(expr):
+        base, exponent = power.as_base_exp()
+        bases = [each.as_base_exp() for each in sp.Mul.make_args(base)]
+        if exponent.free_symbols and all(n.is_Rational and known(each, POSITIVE) for each, n in bases):
+            terms = [term.as_coeff_Mul(rational=True) for term in sp.Add.make_args(exponent)]
+            parts[power] = [((each, rest), n * multiple) for each, n in bases for multiple, rest in terms]
+    every = [part for each in parts.values() for part in each]
+    steps = {key: reduce(sp.gcd, [n for other, n in every if other == key], 0) for key, _ in every}
+    names = {key: dummy("u", f"unit {n}") for n, key in enumerate(steps)}
+    spelt = {power: prod(names[key] ** (n / steps[key]) for key, n in parts[power]) for power in parts}
+    return safe.replace(expr, spelt), {names[key]: safe.power(key[0], key[1] * steps[key]) for key in names}
 
 
 def split_rational(expr: sp.Expr) -> tuple[sp.Rational, sp.Expr]:

@@ -20,15 +20,13 @@ def _is_small_power(expr: sp.Expr) -> bool:
     return expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= _HIGHEST_POWER
 
 
-def _unknowns(expr: sp.Expr, found: dict[sp.Expr, None]) -> dict[sp.Expr, None]:
+def unknowns_of(expr: sp.Expr) -> dict[sp.Expr, None]:
+    """The parts of which the expression is a rational function, in order."""
     if expr.is_Add or expr.is_Mul:
-        for arg in expr.args:
-            _unknowns(arg, found)
-    elif _is_small_power(expr):
-        _unknowns(expr.base, found)
-    elif not expr.is_Rational:
-        found[expr] = None
-    return found
+        return {each: None for arg in expr.args for each in unknowns_of(arg)}
+    if _is_small_power(expr):
+        return unknowns_of(expr.base)
+    return {} if expr.is_Rational else {expr: None}
 
 
 def _fraction(expr: sp.Expr, generators: dict[sp.Expr, Any], one: Any) -> tuple[Any, Any]:
@@ -89,9 +87,7 @@ def factor_list(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], 
         return expr, ()
     if (monomial := _as_monomial(expr)) is not None:
         return monomial
-    unknowns = sorted(
-        _unknowns(expr, {}), key=lambda each: (str(each) if each.is_Symbol else "~", _key(each))
-    )
+    unknowns = sorted(unknowns_of(expr), key=lambda each: (str(each) if each.is_Symbol else "~", _key(each)))
     if len(unknowns) > _MOST_UNKNOWNS or expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
         return sp.S.One, ((expr, 1),)
     ring = fmpz_mpoly_ctx.get(("z", len(unknowns)), "lex")

@@ -9,15 +9,18 @@ from rocsym.algebra.cases import known
 from rocsym.algebra.meijer import plainer_than_g
 from rocsym.algebra.powers import real_power, square_root
 from rocsym.algebra.rational import factored
+from rocsym.algebra.sums import is_rational_function
 from rocsym.special import (
     BetaI,
     BetaIInverse,
+    BivariateNormalCDF,
     GammaP,
     GammaPInverse,
     GammaQ,
     GammaQInverse,
     NormalCDF,
     NormalQuantile,
+    OwenT,
     StudentCDF,
     StudentQuantile,
 )
@@ -82,9 +85,12 @@ def _beta_i(a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr | None:
         return 1 - safe.power(1 - x, b) * series
     if a == b == HALF:
         return 2 * sp.atan(square_root(x / (1 - x))) / sp.pi
-    if x == HALF and abs(step := factored(b - a)) == 1:
-        low = a if step == 1 else b
-        return HALF + step * safe.gamma(low + HALF) / (2 * sp.sqrt(sp.pi) * safe.gamma(low + 1))
+    if x == HALF and (steps := _count(abs(step := factored(b - a)))):
+        low = a if step > 0 else b
+        series = sp.Add(*(_rising(2 * low, j) / (2**j * _rising(low + 1, j)) for j in range(steps)))
+        return HALF + sp.sign(step) * series * safe.gamma(low + HALF) / (
+            2 * sp.sqrt(sp.pi) * safe.gamma(low + 1)
+        )
     return None
 
 
@@ -112,6 +118,23 @@ def _student_quantile(df: sp.Expr, p: sp.Expr) -> sp.Expr | None:
 
 def _normal_quantile(p: sp.Expr) -> sp.Expr | None:
     return -NormalQuantile(1 - p) if _is_complement(p) else None
+
+
+def _bivariate_normal(h: sp.Expr, k: sp.Expr, rho: sp.Expr) -> sp.Expr | None:
+    """At ρ = -1/√2 the region is half of a square corner: two independent normals below h, in a given order."""
+    if 0 not in (h, k) or rho**2 != HALF:
+        return None
+    below = NormalCDF(h + k)
+    return below**2 / 2 if rho.is_negative else below - below**2 / 2
+
+
+def _arctangent(y: sp.Expr) -> sp.Expr | None:
+    """Halve the angle, if that needs no root: arctan(2t/(1 - t²)) is 2 arctan t for |t| < 1."""
+    if not (
+        y.has(sp.Add) and is_rational_function(y) and is_rational_function(secant := square_root(1 + y**2))
+    ):
+        return None
+    return 2 * sp.atan(factored(y / (1 + secant)))
 
 
 def _bessel_k(order: sp.Expr, z: sp.Expr) -> sp.Expr | None:
@@ -160,6 +183,9 @@ REDUCTIONS: dict[type, Callable[..., sp.Expr | None]] = {
     StudentCDF: _student,
     StudentQuantile: _student_quantile,
     NormalQuantile: _normal_quantile,
+    BivariateNormalCDF: _bivariate_normal,
+    OwenT: lambda h, a: a * NormalCDF(h) * NormalCDF(-h) / 2 if a in (1, -1) else None,
+    sp.atan: _arctangent,
     sp.besselk: _bessel_k,
     sp.expint: lambda n, z: 1 / (n - 1) if z == 0 and known(n - 1, POSITIVE) else None,
     sp.hyper: _hypergeometric,

@@ -8,7 +8,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
-from rocsym.algebra.powers import common_measure, merge_powers, split_log, split_rational
+from rocsym.algebra.powers import common_measure, in_units, merge_powers, power_of, split_log, split_rational
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.special import SpecialFunction
 from rocsym.special.base import Share
@@ -66,11 +66,16 @@ def neatly_factored(expr: sp.Expr) -> sp.Expr:
     unsure = [
         each
         for each in turned
-        if constant < 0 and each[1] % 2 and _is_difference(each[0]) and not _is_negative_difference(-each[0])
+        if constant < 0 and each[1] % 2 and is_difference(each[0]) and not _is_negative_difference(-each[0])
     ]
     if unsure:
         unsure[0][0], constant = -unsure[0][0], -constant
     return sp.Mul(constant, *(base**times for base, times in turned))
+
+
+def factored_in_units(expr: sp.Expr) -> sp.Expr:
+    plain, units = in_units(expr)
+    return safe.replace(neatly_factored(plain), units)
 
 
 def _with_reciprocals(expr: sp.Expr) -> sp.Expr:
@@ -86,12 +91,12 @@ def _with_reciprocals(expr: sp.Expr) -> sp.Expr:
     return expr.func(*map(_with_reciprocals, expr.args), evaluate=False)
 
 
-def _is_difference(expr: sp.Expr) -> bool:
+def is_difference(expr: sp.Expr) -> bool:
     return expr.is_Add and any(term.could_extract_minus_sign() for term in expr.args)
 
 
 def _is_negative_difference(expr: sp.Expr) -> bool:
-    return _is_difference(expr) and size(expr) < _SHORT and known(expr, NEGATIVE)
+    return is_difference(expr) and size(expr) < _SHORT and known(expr, NEGATIVE)
 
 
 def _reads_backwards(difference: sp.Expr) -> bool:
@@ -218,14 +223,16 @@ def _one_log_or_few(multiples: dict[sp.Expr, sp.Rational], tidy_product: TidyPro
 
 def _with_complement(groups: dict[sp.Expr, list[sp.Expr]], tidy_part: TidyProduct) -> None:
     """Write c - c·Φ(z) as c·Φ(-z), and use only one of a probability and its complement."""
-    for key in [key for key in groups if isinstance(key, Share)]:
-        weight = sp.Add(*groups[key])
-        other = key.complement()
-        other = other.func(*map(tidy_part, other.args)) if other.args else other
+    for key in list(groups):
+        share = next((each for each in sp.Mul.make_args(key) if isinstance(each, Share)), None)
+        if share is None or key not in groups or len(groups) == 1:
+            continue
+        weight, rest, other = sp.Add(*groups[key]), key / share, share.complement()
+        other = rest * (other.func(*map(tidy_part, other.args)) if other.args else other)
         other = next((each for each in groups if _canonical(each) == _canonical(other)), other)
-        if other in groups or factored(weight + sp.Add(*groups.get(sp.S.One, []))) == 0:
+        if other in groups or factored(weight + sp.Add(*groups.get(rest, []))) == 0:
             del groups[key]
-            groups.setdefault(sp.S.One, []).append(weight)
+            groups.setdefault(rest, []).append(weight)
             groups.setdefault(other, []).append(-weight)
 
 
@@ -235,7 +242,7 @@ def turned(product: sp.Expr) -> sp.Expr:
         return product
     sign, factors = 1, []
     for factor in product.args:
-        base, times = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+        base, times = power_of(factor)
         if _is_negative_difference(base):
             sign, factor = sign * (-1) ** abs(times), (-base) ** times
         factors.append(factor)

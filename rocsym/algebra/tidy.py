@@ -4,10 +4,18 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known, remembered, signs
-from rocsym.algebra.gammas import align_gammas, lower_gammas, name_betas
-from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
+from rocsym.algebra.gammas import absorb_factors, align_gammas, name_betas, split_doubles
+from rocsym.algebra.powers import absolute, in_exponentials, merge_powers, real_power, split_log
 from rocsym.algebra.reductions import reduce_once
-from rocsym.algebra.sums import LONG, addends, is_rational_function, neatly_factored, size, tidy_sum
+from rocsym.algebra.sums import (
+    LONG,
+    addends,
+    factored_in_units,
+    is_rational_function,
+    neatly_factored,
+    size,
+    tidy_sum,
+)
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import Root
 
@@ -46,6 +54,8 @@ def _tidy(expr: sp.Basic) -> sp.Basic:
         return sp.S(min(side))
     if isinstance(expr, sp.beta):
         return _tidy(safe.beta(*args))
+    if isinstance(expr, sp.tanh | sp.coth) and expr.has(sp.Symbol, sp.log):
+        return _tidy(in_exponentials(expr))
     rebuilt = expr if args == list(expr.args) else safe.build(expr, args)
     simpler = reduce_once(rebuilt)
     return rebuilt if simpler is None else _tidy(simpler)
@@ -66,15 +76,15 @@ def _product(product: sp.Expr) -> sp.Expr:
     if not product.is_Mul or is_rational_function(product):
         return product
     if sum(factor.has(sp.gamma) for factor in product.args) > 1:
-        product = safe.release(align_gammas(product))
-        product = min(product, lower_gammas(product), key=size)
+        product = split_doubles(safe.release(align_gammas(product)))
     if not any(isinstance(factor, sp.exp) or _has_symbolic_exponent(factor) for factor in product.args):
         return product
-    split = (
-        real_power(*factor.args) if _has_symbolic_exponent(factor) else factor
-        for factor in sp.Mul.make_args(product)
-    )
-    return _with_tidy_exponents(merge_powers(sp.Mul(*split)))
+    powers, others = sp.sift(sp.Mul.make_args(product), _has_symbolic_exponent, binary=True)
+    options = [[real_power(*each.args) for each in powers]]
+    sums = [each for each in powers if each.base.is_Add and not is_rational_function(each.base)]
+    if len(sums) > 1 and not product.has(Root, sp.Integral, sp.Sum):
+        options.append([real_power(factored_in_units(each.base), each.exp) for each in powers])
+    return min((_with_tidy_exponents(merge_powers(sp.Mul(*others, *each))) for each in options), key=size)
 
 
 def _has_symbolic_exponent(factor: sp.Expr) -> bool:
@@ -140,4 +150,4 @@ def _name_betas(expr: sp.Basic) -> sp.Basic:
     rebuilt = expr if args == list(expr.args) else safe.build(expr, args)
     if isinstance(rebuilt, sp.log) and rebuilt.args[0].as_numer_denom()[0] == 1:
         return -safe.log(1 / rebuilt.args[0])
-    return name_betas(rebuilt) if rebuilt.is_Mul else rebuilt
+    return min(map(name_betas, dict.fromkeys([rebuilt, absorb_factors(rebuilt)])), key=size)

@@ -39,7 +39,7 @@ FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "probit": _unary(NormalQuantile),
     **{
         name: _unary(getattr(sp, name))
-        for name in ("erf", "erfc", "sin", "cos", "tan", "sinh", "cosh", "tanh")
+        for name in ("erf", "erfc", "sin", "cos", "tan", "sinh", "cosh", "tanh", "coth")
     },
     **{arc + name: _unary(getattr(sp, f"a{name}")) for arc in ("a", "arc") for name in ("sin", "cos", "tan")},
 }

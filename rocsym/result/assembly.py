@@ -12,6 +12,7 @@ from rocsym.algebra.cases import MOST_CASES, MOST_EFFORT, Case, Declined, declin
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.mirrors import merge_mirrors
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
+from rocsym.algebra.shortening import shortened
 from rocsym.algebra.substitution import Singular, resolve
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
@@ -60,7 +61,7 @@ def by_cases(
     steps = _steps([case for case in cases if case.error is None])
     _absorb_boundaries(cases)
     merge_mirrors(cases, base, focus)
-    expr = join(cases, base.given(excluded), focus)
+    expr = shortened(join(cases, base.given(excluded), focus), base)
     return Formula(expr, essential(merged(conditions, excluded)), steps)
 
 

@@ -27,6 +27,7 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.continuity import breaks
 from rocsym.algebra.limits import limit_at
 from rocsym.algebra.piecewise import essential
+from rocsym.algebra.powers import in_exponentials
 from rocsym.algebra.series import STEP
 from rocsym.algebra.substitution import Singular, holds, put, resolve, substitute_conditions
 from rocsym.algebra.tidy import tidy
@@ -129,7 +130,7 @@ class _Problem:
 
     def solution(self) -> sp.Expr:
         """In the current case."""
-        target, formula = safe.hold_awkward(self.target), self.result.expr
+        target, formula = safe.hold_awkward(self.target), in_exponentials(self.result.expr)
         if self.symbol in target.free_symbols:
             formula, target = formula - target, sp.S.Zero
         formula, target = safe.replace(formula, {self.symbol: self.x}), _value(target)

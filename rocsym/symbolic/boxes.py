@@ -26,7 +26,10 @@ _WIDTHS = (
     | dict.fromkeys("mwMW", 1.0)
     | {r"\ln": 1.2, r"\exp": 1.9, r"\int": 1.2, r"\sum": 1.8, r"\prod": 1.7, r"\infty": 1.0, r"\cdot": 0.73}
     | {r"\quad": 1.0, r"\qquad": 2.0}
-    | {f"\\{name}": 0.5 * len(name) + 0.4 for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh")}
+    | {
+        f"\\{name}": 0.5 * len(name) + 0.4
+        for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth")
+    }
     | dict.fromkeys((r"\arctan", r"\arcsin", r"\arccos"), 3.2)
 )
 

@@ -82,7 +82,9 @@ class Notation(Arithmetic):
         if expr.is_Number or expr.is_Mul or is_reciprocal(expr):
             return self.product(expr)
         if expr.is_Add:
-            return self.sum(expr)
+            is_mean = all(term.as_coeff_Mul()[1].is_Symbol for term in expr.args)
+            whole = _over_one_denominator(expr) if is_mean else expr
+            return self.sum(whole) if whole.is_Add else self.product(whole)
         if expr.is_Pow:
             return self.power(*expr.args)
         if isinstance(expr, Held | Sampled | Summand | sp.UnevaluatedExpr):

@@ -58,7 +58,7 @@ def test_classic_formula(measure, first, second, text):
         (rs.Weibull(k, s), "1 - 2^(-1/k)"),
         (rs.Frechet(k, s), "2^(1/k) - 1"),
         (rs.LogLogistic(k, s), "1/k"),
-        (rs.InverseGamma(k, s), "Γ(k - 1/2)/(√π Γ(k))"),
+        (rs.InverseGamma(k, s), "B(k - 1/2, 1/2)/π"),
         (rs.HalfNormal(s), "√2 - 1"),
     ],
 )
