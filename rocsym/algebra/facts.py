@@ -107,6 +107,8 @@ class Facts:
         self._ranges: dict[sp.Symbol, tuple[sp.Expr, sp.Expr]] = {} if parent is None else parent._ranges
         self.solved: dict[sp.Symbol, sp.Expr] = {} if parent is None else parent.solved
         """The symbols that the known equations settle, in terms of the others."""
+        self.wholes: tuple[sp.Expr, ...] = () if parent is None else parent.wholes
+        """What the conditions state to be whole numbers."""
         self._signs: dict[sp.Expr, Signs] = {}
         self._children: dict[Hashable, Facts] = {}
         self.memo: dict[Hashable, Any] = {}
@@ -121,6 +123,9 @@ class Facts:
             if condition not in facts._children:
                 facts._children[condition] = facts._extended(condition)
             facts = facts._children[condition]
+            if condition.integer and condition.expr not in facts.wholes:
+                facts = facts._children.setdefault(condition.expr, Facts(facts._known, facts))
+                facts.wholes = tuple(dict.fromkeys((*facts.wholes, condition.expr)))
         return facts
 
     def within(self, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Facts":

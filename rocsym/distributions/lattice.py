@@ -17,6 +17,7 @@ from rocsym.algebra.cases import (
     attempt,
     between,
     decline,
+    facts,
     is_at_most,
     is_below,
     is_positive,
@@ -333,7 +334,9 @@ def floor(point: sp.Expr, wholes: tuple[sp.Expr, ...] = ()) -> sp.Expr:
     """The greatest whole number up to the point. The `wholes` are known to be whole."""
     if point.is_infinite:
         return point
-    steps = (side * each for each in point.atoms(sp.floor) for side in (1, -1))
+    steps = (
+        side * each for each in (*point.atoms(sp.floor, sp.ceiling), *facts().wholes) for side in (1, -1)
+    )
     for whole in (sp.S.Zero, *wholes, *steps):
         if whole.is_finite is not False and (rest := point - whole).is_Rational:
             return whole + rest.p // rest.q
