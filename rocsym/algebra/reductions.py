@@ -162,6 +162,8 @@ def _hypergeometric(above: sp.Tuple, below: sp.Tuple, z: sp.Expr) -> sp.Expr | N
     match (*above,), (*below,):
         case (), ():
             return safe.exp(z)
+        case (), (b,) if known(z, POSITIVE) and known(b, POSITIVE):
+            return safe.gamma(b) * real_power(z, (1 - b) / 2) * sp.besseli(b - 1, 2 * square_root(z))
         case (a,), ():
             return real_power(1 - z, -a)
         case (a,), (b,) if _count(factored(a - b) + 1):

@@ -25,6 +25,7 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.series import with_closed_sums
 from rocsym.calculus.trends import trend
 from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.pieces import Piece, piece_around, threshold_among
@@ -251,7 +252,8 @@ class Distribution(Law):
 
     def mass_at(self, point: sp.Expr) -> sp.Expr:
         """P(X = point)."""
-        return self.parts().mass(safe.release(point))
+        mass = self.parts().mass(point := safe.release(point))
+        return with_closed_sums(mass) if point.is_Integer else mass
 
     def density_at(self, point: sp.Expr) -> sp.Expr:
         mass = self.mass_at(point)

@@ -24,6 +24,7 @@ from rocsym.algebra.substitution import (
     substitute_conditions,
 )
 from rocsym.calculus.derivatives import derivative
+from rocsym.calculus.series import grows_steep
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
 from rocsym.result import limits
 from rocsym.result.arguments import (
@@ -157,7 +158,7 @@ class Result(FormulaLike, NumberLike):
 
         has_cases = any(value.has(sp.Piecewise) for value in values.values())
         is_open = self.form != "closed" or any(may_be_plainer(g, values) for g in self.expr.atoms(sp.meijerg))
-        if recipe is not None and is_open and not has_cases:
+        if recipe is not None and (is_open or grows_steep(self.expr, values)) and not has_cases:
             return again(recipe)  # The rules may get further at these values.
         try:
             formula = in_cases(lambda: resolve(self.expr, held()))

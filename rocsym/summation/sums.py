@@ -1,20 +1,21 @@
 """Sums over the atoms of one law of a pair, of a function of what both laws have at each atom.
 
 The line is cut where a formula of either law changes. Single atoms are added up, and a long span of whole numbers is a
-geometric series in closed form, or else a `Sum` with bounds on what its tails can add.
+series in closed form, or else a `Sum` with bounds on what its tails can add.
 """
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import note
+from rocsym.algebra.cases import known_equal, note
+from rocsym.algebra.reductions import reduced
+from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.calculus.series import closed_sum
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, floor
@@ -30,10 +31,11 @@ _MOST_NODES = 400
 _SLIGHT_COST = 100
 _COST_IF_SMOOTH = 5000
 _COST_OF_A_POWER_TAIL = 10**6
+_SERIES = {(0, 0): "the exponential series", (1, 0): "the binomial series", (0, 1): "Bessel's series"}
 
 
 Statistic = Callable[[Rates, Rates], sp.Expr]
-Remainder = Callable[[Lattice, sp.Expr], sp.Expr]
+Remainder = Callable[[sp.Expr, sp.Expr], sp.Expr]
 
 
 class Span(NamedTuple):
@@ -81,13 +83,18 @@ class TwoLaws:
         # A short sum against a density may still come out as a fraction.
         return tally is not None and (len(tally) > _MOST_NODES or bool(other.runs)) and not other.free_symbols
 
-    def is_better_summed(self, group: Group) -> bool:
-        """Whether a law has no density, and the other is too wide, or has a density, to be summed instead."""
+    def is_better_summed(self, group: Group, closed: bool = False) -> bool:
+        """Whether a law has no density, and the other is too wide, or has a density, to be summed instead.
+
+        A `closed` sum holds the other's tails, so it matters more whether those are elementary.
+        """
         own, other = self.laws[group], self.laws[group.other]
         if own.densities or self.is_in_rows(group.other):
             return False
         if own.tally or (other.densities and any(not run.has_at_most(MOST_WRITTEN_OUT) for run in own.runs)):
             return True
+        if closed and own.runs and other.runs and _has_plain_tails(own) != _has_plain_tails(other):
+            return _has_plain_tails(other)
         return _cost(other, own) > max(_SLIGHT_COST, _cost(own, other))
 
     def places(
@@ -102,7 +109,7 @@ class TwoLaws:
         yield from (cut for cut in cuts if beyond is None or compare(cut, beyond))
         for left, right in pairwise(cuts) if own.runs else ():
             span = Span(left, floor(left, wholes) + 1, -floor(-right, tuple(-each for each in wholes)) - 1)
-            if not span.runs_of(own):
+            if not span.runs_of(own) or known_equal(span.first, span.last + 1):
                 continue
             if (count := span.last - span.first + 1).is_Integer and count <= MOST_WRITTEN_OUT:
                 yield from (span.first + step for step in range(count))
@@ -116,7 +123,7 @@ class TwoLaws:
         closed: bool,
         beyond: sp.Expr | None = None,
         alone: Sequence[sp.Expr] = (),
-        remainder: Callable[[sp.Expr, sp.Expr], sp.Expr] = lambda mass, factor: mass,
+        remainder: Remainder = lambda mass, factor: mass,
     ) -> sp.Expr:
         """The sum of mass times a statistic, over the atoms of one group.
 
@@ -127,13 +134,21 @@ class TwoLaws:
             return total
         terms, singles = [], []
         # Spans go first, as they may decline.
-        for place in sorted(self.places(group, beyond, alone), key=lambda place: not isinstance(place, Span)):
-            if isinstance(place, Span):
+        places = sorted(self.places(group, beyond, alone), key=lambda place: not isinstance(place, Span))
+        while places:
+            if isinstance(place := places.pop(0), Span):
                 factor, running = statistic(*self.rates_on(place)), self._running(place)
-                terms += [
-                    sum_over(run, factor, place, closed, partial(_given, remainder, factor), running)
-                    for run in place.runs_of(self.laws[group])
-                ]
+                runs, end = place.runs_of(self.laws[group]), place.last + 1
+                # A series is whole only with its last term, where the formula of the span may hold too.
+                if (
+                    closed
+                    and end in {run.high for run in runs} & {*places} - {sp.oo}
+                    and not factor.has(*running[::2])
+                ):
+                    term = sp.Add(*(run.mass(end) for run in runs)) * safe.replace(factor, {K: end})
+                    if tidy(term - self.laws[group].mass(end) * statistic(*self.rates_at(end))) == 0:
+                        place = place._replace(last=places.pop(places.index(end)))
+                terms += [sum_over(run, factor, place, closed, remainder, running) for run in runs]
             elif (mass := self.laws[group].mass(place)) != 0:
                 singles.append(mass * statistic(*self.rates_at(place)))
         return sp.Add(*terms, added(singles))
@@ -161,10 +176,6 @@ class TwoLaws:
         return found
 
 
-def _given(remainder: Callable[..., sp.Expr], factor: sp.Expr, run: object, mass: sp.Expr) -> sp.Expr:
-    return remainder(mass, factor)
-
-
 def _cost(law: Parts, other: Parts) -> float:
     """The cost of a sum over a law's runs: their standard deviations, unless the other's tails let it skip terms."""
     if law.free_symbols:
@@ -172,8 +183,11 @@ def _cost(law: Parts, other: Parts) -> float:
     variances = (run.katz.mean / (1 - run.katz.growth[1]) for run in law.runs if run.katz)
     width = sum(math.sqrt(approximate(variance)) for variance in variances)
     width += _COST_OF_A_POWER_TAIL * any(run.divergent_ends(K**64) for run in law.runs if not run.katz)
-    is_smooth = not any(run.tail(K, upper=True).has(Probability, Sum) for run in other.runs)
-    return min(width, _COST_IF_SMOOTH) if is_smooth else width
+    return min(width, _COST_IF_SMOOTH) if _has_plain_tails(other) else width
+
+
+def _has_plain_tails(law: Parts) -> bool:
+    return not any(run.tail(K, upper=True).has(Probability, Sum) for run in law.runs)
 
 
 def added(terms: Sequence[sp.Expr]) -> sp.Expr:
@@ -191,7 +205,7 @@ def sum_over(
     factor: sp.Expr,
     span: Span,
     closed: bool,
-    remainder: Remainder = lambda run, mass: mass,
+    remainder: Remainder = lambda mass, factor: mass,
     running: Sequence[sp.Expr] = (),
 ) -> sp.Expr:
     """The sum of the run's mass times a factor. `remainder` bounds any part of it, given that part's mass."""
@@ -199,9 +213,14 @@ def sum_over(
         return factor * (run.tail(span.first - 1, upper=True) - run.tail(span.last, upper=True))
     term = run.mass(K) * factor
     if closed:
-        total = closed_sum(term, K, *span[1:]) if run.is_whole_katz else run.between(*span[1:]).sum(factor)
-        return note(
-            "geometric series" if run.katz else "a series in closed form", total, Sum(term, (K, *span[1:]))
+        total = (
+            closed_sum(reduced(term), K, *span[1:])
+            if run.is_whole_katz
+            else run.between(*span[1:]).sum(factor)
         )
-    bounds = (run.most_beyond(K, upper, partial(remainder, run)) for upper in (False, True))
+        shapes = sorted((len(each.ap), len(each.bq)) for each in total.atoms(sp.hyper))
+        plain = "the geometric series" if run.katz else "a series in closed form"
+        name = _SERIES.get(shapes[-1], "a hypergeometric series") if shapes else plain
+        return note(name, total, Sum(term, (K, *span[1:])))
+    bounds = (run.most_beyond(K, upper, lambda mass: remainder(mass, factor)) for upper in (False, True))
     return Sum(Summand(term, *bounds, run.centre, *running), (K, span.first, span.last))
