@@ -189,6 +189,15 @@ class KatzMasses(Masses):
     centre = mean
 
     @property
+    def gini(self) -> sp.Expr:
+        """E|X - X'| over twice the mean (Ramasubban, 1958), by Parseval's formula for the characteristic function."""
+        alpha, beta = self.growth
+        if beta == 0:
+            return safe.exp(-2 * alpha) * (sp.besseli(0, 2 * alpha) + sp.besseli(1, 2 * alpha))
+        z = factored(-4 * beta / (1 - beta) ** 2)
+        return sp.hyper([factored(alpha / beta) + 1, sp.S.Half], [2], z) / factored(1 - beta)
+
+    @property
     def free_symbols(self) -> set[sp.Symbol]:
         return sp.Tuple(*self.growth).free_symbols
 

@@ -250,7 +250,7 @@ class Parts:
         places = range(len(self.atoms))[:: -1 if upper else 1]
         lattices = [*(each for run in self.runs for each in MappedLattice.of(run)), *self.mapped]
         is_listed = not lattices and not self.densities
-        found = [point for each in lattices for point in self._first_in(each, rate, upper, passes_at)]
+        found = [point for each in lattices for point in self._first_in(each, rate, upper, inward, passes_at)]
         first = bisect_left(places, True, hi=len(places) - is_listed, key=passes_atom)
         found += [self.atoms[place][0] for place in places[first : first + 1]]
         found.sort(key=by_value, reverse=upper)
@@ -266,7 +266,12 @@ class Parts:
         return point, False
 
     def _first_in(
-        self, lattice: MappedLattice, rate: sp.Expr, upper: bool, passes_at: Callable[[sp.Expr], bool]
+        self,
+        lattice: MappedLattice,
+        rate: sp.Expr,
+        upper: bool,
+        inward: bool,
+        passes_at: Callable[[sp.Expr], bool],
     ) -> list[sp.Expr]:
         """The first value of the lattice, or its limit, at which the rate is passed, if there is one."""
         run, limit, is_backward = lattice.run, lattice.limit, upper == (lattice.trend > 0)
@@ -282,7 +287,12 @@ class Parts:
         if known_equal(rate, 0):
             return [lattice.value(run.high if is_backward else run.low)]
         if not run.has_at_most(MOST_WRITTEN_OUT) and (rate.free_symbols or self.free_symbols):
-            decline("the threshold may be any of many whole numbers")
+            if not (inward and run.is_whole_katz and self == Parts(runs=(run,))) or run.step(K).has(K):
+                decline("the threshold may be any of many whole numbers")
+            # The tail of a geometric law is a power.
+            steps = safe.log(rate if upper else 1 - rate) / safe.log(run.step(K))
+            assume(count := safe.build(sp.ceiling(K), [steps]) - 1 if upper else floor(steps), NONNEGATIVE)
+            return [run.low + count]
         cut = first_whole(lambda k: passes_at(lattice.value(k)) != is_backward, run.low, run.high + 1)
         first = cut - int(is_backward)
         return [lattice.value(first)] if run.low <= first <= run.high else []

@@ -16,6 +16,7 @@ from rocsym.numeric.walk import constant
 MOST_TERMS = 200_000
 MOST_BITS_AT_ONE = 4000
 WIDEST = 16
+STEEP = 500
 
 
 @cache
@@ -33,7 +34,8 @@ def hypergeometric(upper_count: int) -> Operation:
             if not z < 1:
                 return NAN
         if (len(upper), len(lower)) == (2, 1):
-            return z.hypgeom_2f1(*upper, *lower)
+            steep = _by_eulers_integral(sorted(upper, key=lambda a: abs(a.mid())), lower[0], z)
+            return z.hypgeom_2f1(*upper, *lower) if steep is None else steep
         diverges = len(upper) > len(lower) > 1 and z <= -1 and not ends
         summed = NAN if diverges else real_part(acb(z).hypgeom(upper, lower))
         is_barnes = len(upper) > 1 and z < 0 and z.rel_accuracy_bits() > 40 and all(a > 0 for a in upper)
@@ -50,6 +52,31 @@ def hypergeometric(upper_count: int) -> Operation:
         return [*map(reciprocal_gamma, lower), *([z - 1] if upper_count > len(lower) else [])]
 
     return Operation("hyper", accurate(ball), breaks=breaks)
+
+
+def _by_eulers_integral(upper: Sequence[arb], c: arb, z: arb) -> arb | None:
+    """2F1 with a large a, whose series cancels, as the mean of (1 - zT)^-a for T from Beta(b, c - b) (DLMF 15.6.1).
+
+    With T = sin² θ and halves of whole numbers for b and c, the weight is analytic. The mass lies near θ = 0.
+    """
+    b, a = upper
+    powers = [(2 * each - 1).unique_fmpz() if each.is_exact() else None for each in (b, c - b)]
+    is_steep = abs(a) > STEEP and a * z < -STEEP and z < 1 and z.rel_accuracy_bits() > ctx.prec // 2
+    if not is_steep or any(power is None or not 0 <= power <= WIDEST for power in powers):
+        return None
+
+    def integrand(angle: acb, analytic: bool) -> acb:
+        sine, cosine = (angle * width).sin_cos()
+        work.current().spend(1)
+        return (
+            (sine / width) ** powers[0]
+            * cosine ** powers[1]
+            * (1 - z * sine * sine).pow(-a, analytic=analytic)
+        )
+
+    width = 1 / (-a * z).sqrt().mid()
+    area = acb.integral(integrand, 0, arb.pi() / (2 * width)).real
+    return 2 * area * width ** (2 * b) * c.gamma() / (b.gamma() * (c - b).gamma())
 
 
 def hyper(upper: Sequence[Node], lower: Sequence[Node], z: Node) -> Node:

@@ -112,7 +112,7 @@ def test_large_rates():
 
 
 def test_limits_are_errors_and_never_answers(monkeypatch):
-    wide = rs.NegativeBinomial(2.5, 1e-6), rs.NegativeBinomial(3.5, 1e-6)
+    wide = rs.NegativeBinomial(2.5, 1e-6), rs.NegativeBinomial(3.25, 1e-6)
     with pytest.raises(rs.PrecisionError, match="limit"):
         rs.auc(rs.roc(*wide)).evalf()
     far = [rs.Mixture([(1, rs.Poisson(rate)), (1, rs.Poisson(10**7 - rate))]) for rate in (1e6, 2e6)]

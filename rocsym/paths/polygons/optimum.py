@@ -5,13 +5,14 @@ TPR - slope·FPR peaks where the ratio passes the slope, so only those threshold
 """
 
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, decline, gap, is_at_most, is_below, is_positive, is_zero
+from rocsym.algebra.cases import attempt, decline, gap, is_at_most, is_below, is_positive, is_zero, note
 from rocsym.algebra.powers import split_log
+from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, floor
@@ -24,6 +25,7 @@ from rocsym.ratios.atoms.ranking import Point, points_before, tail_of
 from rocsym.ratios.atoms.turns import blocks_of
 from rocsym.ratios.parts import density_stretches
 from rocsym.ratios.stretches import Stretch
+from rocsym.special import Probability
 from rocsym.summation.rates import cuts_of
 from rocsym.summation.rows import ENDLESS, rows_of_runs, rows_of_tally
 
@@ -247,4 +249,20 @@ def best(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> Operatin
             isinstance(first, Unattained) and is_zero(across) and is_zero(up)
         ):
             first = point
-    return first
+    fpr = _unbiased(first.fpr, cases, controls, first[2], upper)
+    tpr = _unbiased(first.tpr, controls, cases, first[2], upper)
+    if controls.runs and cases.runs:
+        rule = "the gain peaks at a vertex where the ratio of the masses passes the slope"
+        note(rule, tpr, sp.Symbol("TPR"), given=((sp.Symbol("FPR"), fpr),))
+    return first._replace(fpr=fpr, tpr=tpr)
+
+
+def _unbiased(rate: sp.Expr, law: Parts, biased: Parts, threshold: sp.Expr, upper: bool) -> sp.Expr:
+    """With the tail of a length-biased count as the count's own and a multiple of one mass, so that tails cancel."""
+    for own, other in product(law.runs, biased.runs) if not threshold.is_infinite else ():
+        if (counts := own.katz) and other.counts == counts.biased() and other.shift == own.shift + 1:
+            j = threshold - own.shift - int(not upper)
+            if isinstance(tail := other.counts.tail(j - 1, upper), Probability):
+                excess = other.counts.mass(j) / factored(1 - counts.growth[1])
+                rate = safe.replace(rate, {tail: counts.tail(j, upper) + (excess if upper else -excess)})
+    return rate

@@ -21,7 +21,6 @@ from rocsym.algebra.cases import (
     facts,
     is_at_most,
     is_below,
-    is_zero,
     known_equal,
     note,
     unrecorded,
@@ -29,7 +28,6 @@ from rocsym.algebra.cases import (
 from rocsym.algebra.sums import addends, size
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.integration import integrate
-from rocsym.distributions.lattice import PoissonMasses
 from rocsym.distributions.parts import K, Parts, by_value, compare
 from rocsym.distributions.pieces import Piece, segments
 from rocsym.distributions.sample import MOST_PIECES, looked_up
@@ -39,12 +37,12 @@ from rocsym.paths.convergence import always_converges
 from rocsym.paths.densities import density_path
 from rocsym.paths.integrand import Integrand
 from rocsym.paths.polygons import optimum
+from rocsym.paths.polygons.differences import chance_to_outrank
 from rocsym.paths.side import Side
 from rocsym.ratios.atoms.indicators import by_indicators
 from rocsym.ratios.atoms.levels import Block
 from rocsym.ratios.atoms.ranking import Ranking
 from rocsym.ratios.stretches import Stretch, log_ratio, straight_stretch, stretches_of
-from rocsym.special import MarcumP, MarcumQ
 from rocsym.summation.rates import Rates
 from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.discrete import Sum
@@ -52,6 +50,8 @@ from rocsym.symbolic.implicit import integral
 
 _LONGEST_INTEGRAND = 300
 _MARKER = dummy("t", "the marker between atoms")
+_P, _L = sp.Function("P"), sp.Function("L")
+_TRAPEZOIDS = "the vertices are the tails of a control X and a case Y, and each atom adds a trapezoid"
 
 
 @dataclass(frozen=True)
@@ -126,34 +126,25 @@ class AtomPath(Path):
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
         if self.controls == self.cases:
             return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
-        if method.is_closed and (start, stop) == (0, 1) and (rates := self._poisson_rates()):
-            lesser, greater = (safe.power(2 * rate, sp.S.Half) for rate in rates[:: 1 if self.upper else -1])
-            both = MarcumQ(1, greater, lesser) + MarcumP(1, lesser, greater)
-            return (
-                sp.S.Half
-                if is_zero(rates[0] - rates[1])
-                else note("the Skellam law of a difference", both / 2)
-            )
+        if (start, stop) == (0, 1):
+            note(_TRAPEZOIDS, self._wins(*sp.symbols("Y X")))
+            laws = self._pair.laws[:: 1 if self.upper else -1]
+            if method is Method.DIRECT and (area := attempt(chance_to_outrank, *laws)):
+                return area
         area = self._area_up_to(safe.release(stop), method) - self._area_up_to(safe.release(start), method)
-        return note("ties count half", area)
+        return note("the sum over one group of the other's tail, with ties counting half", area)
 
-    def _poisson_rates(self) -> list[sp.Expr]:
-        runs = [
-            run
-            for law in (self.controls, self.cases)
-            for run in law.runs
-            if run.weight == 1 and run.is_whole_katz
-        ]
-        counts = [run.counts for run in runs if run.shift == runs[0].shift]
-        rates = [each.rate for each in counts if isinstance(each, PoissonMasses)]
-        return rates if len(rates) == 2 else []
+    def _wins(self, case: sp.Expr, control: sp.Expr) -> sp.Expr:
+        """The chance that the case is ranked first, with a tie counting half."""
+        is_first = sp.Gt if self.upper == (self.trend > 0) else sp.Lt
+        return _P(is_first(case, control)) + _P(sp.Eq(case, control)) / 2
 
     def _area_up_to(self, q: sp.Expr, method: Method) -> sp.Expr:
         if known_equal(q, 0):
             return sp.S.Zero
         threshold, is_atom = (None, False) if known_equal(q, 1) else self.controls.locate(q, self.upper)
         mean = partial(self._pair.mean, closed=self._is_closed(method), beyond=threshold)
-        if self.controls.runs and self._pair.is_better_summed(CASES):
+        if self.controls.runs and self._pair.is_better_summed(CASES, method.is_closed):
             # In horizontal strips, one for each atom of the cases.
             area = mean(CASES, lambda controls, _: q - controls.middle)
             if is_atom:
@@ -165,13 +156,10 @@ class AtomPath(Path):
         for weight, law in self.controls.densities:
             if threshold is None:
                 reach = weight
-            else:
+            elif is_atom:
                 reach = self.controls.spread_beyond(threshold, self.upper)
-                reach = (
-                    reach
-                    if is_atom
-                    else q - self.controls.stepped_beyond(threshold, self.upper, inclusive=True)
-                )
+            else:
+                reach = q - self.controls.stepped_beyond(threshold, self.upper, inclusive=True)
             area += mean(CASES, partial(_spread_within, reach))
             for other_weight, other_law in self.cases.densities if not known_equal(reach, 0) else ():
                 smooth = density_path(law, other_law, Order.HIGHER if self.upper else Order.LOWER)
@@ -271,7 +259,9 @@ class AtomPath(Path):
         if not self.controls.free_symbols | self.cases.free_symbols and self.tpr(sp.S.Zero) == 1:
             return note("every case outranks every control", integrand.on_the_edge(is_perfect=True))
         own, other = (self._pair.laws[group] for group in (integrand.against, integrand.against.other))
-        is_shorter = not (own.atoms or own.runs) or self._pair.is_better_summed(integrand.against.other)
+        is_shorter = not (own.atoms or own.runs) or self._pair.is_better_summed(
+            integrand.against.other, method.is_closed
+        )
         if is_shorter and not other.densities and not integrand.in_steps and integrand.is_smooth:
             # The parts of an unbounded integrand may diverge where the whole does not.
             worst = integrand.on_the_edge(is_perfect=False)
@@ -307,13 +297,10 @@ class AtomPath(Path):
         )
 
     def sum_over_ties(self, power: int, method: Method) -> sp.Expr:
-        if power == 1 and method.is_closed and (rates := self._poisson_rates()):
-            return sp.exp(-sum(rates)) * sp.besseli(0, 2 * safe.power(sp.Mul(*rates), sp.S.Half))
+        closed = self._is_closed(method)
         if self._pair.is_better_summed(CASES):
-            return self._pair.mean(
-                CASES, lambda a, b: a.mass * b.mass ** (power - 1), self._is_closed(method)
-            )
-        return self._pair.mean(CONTROLS, lambda _, cases: cases.mass**power, self._is_closed(method))
+            return self._pair.mean(CASES, lambda a, b: a.mass * b.mass ** (power - 1), closed)
+        return self._pair.mean(CONTROLS, lambda _, cases: cases.mass**power, closed)
 
 
 def _within(law: Parts, piece: Piece, left: sp.Expr, right: sp.Expr) -> Piece:
@@ -344,6 +331,9 @@ class RankedPath(AtomPath):
 
     def is_concave(self) -> bool:
         return True
+
+    def _wins(self, case: sp.Expr, control: sp.Expr) -> sp.Expr:
+        return _P(_L(case) > _L(control)) + _P(sp.Eq(_L(case), _L(control))) / 2
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         search = partial(optimum.best, self.controls, self.cases, self.upper, safe.release(slope))

@@ -6,7 +6,7 @@ on those labels is then the likelihood-ratio test. Unlike the blocks of `turns`,
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, product
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import assume, attempt, decline, gap, is_at_most, is_below, is_zero, known_equal
 from rocsym.algebra.powers import split_log
+from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.distributions.lattice import MOST_WRITTEN_OUT, Lattice, first_whole, floor
 from rocsym.distributions.parts import K, Parts, by_value, compare, gathered
@@ -71,24 +72,44 @@ class Tail:
     def ratio_at(self, k: sp.Expr) -> sp.Expr:
         if k == -sp.oo:
             return Block(k, self.high, self.trend, (self.runs(CONTROLS), self.runs(CASES))).level(k).ratio
+        if (root := self._root) is not None and k != sp.oo:
+            first = Point(self.start, *(law.mass(self.start) for law in self.laws)).ratio
+            return tidy(first) * ((k - root) / (self.start - root)) ** self.trend
         if k.has(K):
             return Point(k, *(sp.Add(*(run.mass(k) for run in self.runs(group))) for group in Group)).ratio
         return Point(k, *(law.mass(k) for law in self.laws)).ratio
 
-    @property
-    def _factor(self) -> sp.Expr | None:
-        """The factor by which the ratio grows at each step, if that is always the same."""
+    @cached_property
+    def _step(self) -> sp.Expr | None:
+        """The factor by which the ratio grows from `K` to the next whole number, if each law has one formula."""
         runs = self.runs(CONTROLS), self.runs(CASES)
         if any(len(each) != 1 for each in runs) or runs[0][0].high != runs[1][0].high:
             return None
-        factor = step_factor(runs[0][0], runs[1][0])
-        return None if factor.has(K) else factor
+        return attempt(step_factor, runs[0][0], runs[1][0])
+
+    @property
+    def _factor(self) -> sp.Expr | None:
+        """That factor, if it is always the same."""
+        return None if (step := self._step) is None or step.has(K) else step
+
+    @cached_property
+    def _root(self) -> sp.Expr | None:
+        """The r for which the ratio is a multiple of K - r, as under length bias, or else of its reciprocal."""
+        if not self.trend or (step := self._step) is None or not step.has(K) or not self.start.is_Integer:
+            return None
+        return None if (root := factored(K - 1 / (step**self.trend - 1))).has(K) else root
 
     def _solved_for(self, ratio: sp.Expr, strictly: bool) -> sp.Expr:
         """The first whole number at which the ratio has come so far, which it does after the start."""
-        factor = self._factor or decline("the answer may be any of many whole numbers")
         known = self.start if self.start != -sp.oo else self.high if self.high != sp.oo else sp.S.Zero
-        steps = tidy(split_log(ratio / self.ratio_at(known)) / safe.log(factor))
+        if (root := self._root) is not None:
+            known, steps = (
+                sp.S.Zero,
+                tidy(root + (known - root) * (ratio / self.ratio_at(known)) ** self.trend),
+            )
+        else:
+            factor = self._factor or decline("the answer may be any of many whole numbers")
+            steps = tidy(split_log(ratio / self.ratio_at(known)) / safe.log(factor))
         turn = known + (sp.floor(steps) + 1 if strictly else sp.ceiling(steps))
         assume(gap(self.start + 1, turn), NONNEGATIVE)
         assume(gap(turn, self.high), NONNEGATIVE)
