@@ -280,8 +280,8 @@ class NegativeBinomialMasses(KatzMasses):
 
     def tail(self, j: sp.Expr, upper: bool) -> sp.Expr:
         if self.n.is_Integer and self.n <= 3:
-            few = BinomialMasses(j + self.n, self.p)
-            above = sp.Add(*(sp.expand_func(few.mass(sp.S(i))) for i in range(self.n)))
+            terms = (sp.rf(j + 1, i) * self.p**i / sp.factorial(i) for i in range(self.n))
+            above = safe.power(*self.powers(j + 1)[0]) * sp.Add(*terms)
             return above if upper else 1 - above
         return BetaI(j + 1, self.n, 1 - self.p) if upper else BetaI(self.n, j + 1, self.p)
 

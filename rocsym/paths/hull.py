@@ -24,7 +24,6 @@ from rocsym.algebra.cases import (
     known_equal,
     note,
     only_case,
-    unrecorded,
 )
 from rocsym.algebra.substitution import put
 from rocsym.algebra.tidy import tidy
@@ -75,8 +74,7 @@ def _corners_between(path: Path, first: _Corner, last: _Corner) -> list[_Corner]
     """The corners of the hull after `first`, up to and including `last`."""
     across, up = (tidy(b - a) for a, b in zip(first, last, strict=True))
     if is_positive(across) and is_positive(up):
-        with unrecorded():
-            fpr, tpr, _ = path.best(safe.hold_awkward(tidy(up / across)))
+        fpr, tpr, _ = path.best(safe.hold_awkward(tidy(up / across)))
         if is_positive(tidy((tpr - first[1]) * across - (fpr - first[0]) * up)):
             return _corners_between(path, first, (fpr, tpr)) + _corners_between(path, (fpr, tpr), last)
     return [last]

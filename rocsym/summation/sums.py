@@ -221,6 +221,6 @@ def sum_over(
         shapes = sorted((len(each.ap), len(each.bq)) for each in total.atoms(sp.hyper))
         plain = "the geometric series" if run.katz else "a series in closed form"
         name = _SERIES.get(shapes[-1], "a hypergeometric series") if shapes else plain
-        return note(name, total, Sum(term, (K, *span[1:])))
+        return note(name, total, Sum(term, (K, *span[1:])), sentence=(f"by {name}, ",))
     bounds = (run.most_beyond(K, upper, lambda mass: remainder(mass, factor)) for upper in (False, True))
     return Sum(Summand(term, *bounds, run.centre, *running), (K, span.first, span.last))

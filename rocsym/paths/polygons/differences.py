@@ -35,7 +35,7 @@ def chance_to_outrank(lower: Parts, higher: Parts) -> sp.Expr:
         for value, mass in own.atoms
     ]
     total = sp.Add(*(weight * chance for weight, chance, _ in found), added(singles))
-    return note(" and ".join(dict.fromkeys(name for *_, name in found)), total)
+    return note(f"by {' and '.join(dict.fromkeys(name for *_, name in found))}, ", total)
 
 
 def _of_two_counts(lower: Lattice, higher: Lattice) -> tuple[sp.Expr, str]:
@@ -48,7 +48,7 @@ def _of_two_counts(lower: Lattice, higher: Lattice) -> tuple[sp.Expr, str]:
         if other == own.biased() and side * lead in (0, 1):
             # Without the shift by 1, what the AUC has over 1/2 shrinks by Katz's factor beta.
             chance = (1 + side * own.gini * (1 if lead else own.growth[1])) / 2
-            return chance, "Ramasubban's mean difference, for a count against its length-biased version"
+            return chance, "Ramasubban's formula for a count against its length-biased version"
     if not are_poisson:
         decline()
     a, b = (safe.power(2 * each.mean, sp.S.Half) for each in (x, y))

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, decline, gap, is_at_most, is_below, is_positive, is_zero, note
+from rocsym.algebra.cases import attempt, decline, gap, is_at_most, is_below, is_positive, is_zero
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
@@ -251,9 +251,6 @@ def best(controls: Parts, cases: Parts, upper: bool, slope: sp.Expr) -> Operatin
             first = point
     fpr = _unbiased(first.fpr, cases, controls, first[2], upper)
     tpr = _unbiased(first.tpr, controls, cases, first[2], upper)
-    if controls.runs and cases.runs:
-        rule = "the gain peaks at a vertex where the ratio of the masses passes the slope"
-        note(rule, tpr, sp.Symbol("TPR"), given=((sp.Symbol("FPR"), fpr),))
     return first._replace(fpr=fpr, tpr=tpr)
 
 

@@ -51,7 +51,7 @@ from rocsym.symbolic.implicit import integral
 _LONGEST_INTEGRAND = 300
 _MARKER = dummy("t", "the marker between atoms")
 _P, _L = sp.Function("P"), sp.Function("L")
-_TRAPEZOIDS = "the vertices are the tails of a control X and a case Y, and each atom adds a trapezoid"
+_TRAPEZOIDS = "the vertices are the two tails at each atom, and the trapezoids between them add up to "
 
 
 @dataclass(frozen=True)
@@ -127,12 +127,12 @@ class AtomPath(Path):
         if self.controls == self.cases:
             return note("the laws are equal, so the curve is the diagonal", (stop**2 - start**2) / 2)
         if (start, stop) == (0, 1):
-            note(_TRAPEZOIDS, self._wins(*sp.symbols("Y X")))
+            note(_TRAPEZOIDS, self._wins(dummy("Y", "a case"), dummy("X", "a control")))
             laws = self._pair.laws[:: 1 if self.upper else -1]
             if method is Method.DIRECT and (area := attempt(chance_to_outrank, *laws)):
                 return area
         area = self._area_up_to(safe.release(stop), method) - self._area_up_to(safe.release(start), method)
-        return note("the sum over one group of the other's tail, with ties counting half", area)
+        return note("summing over one group the other's tail, with half of its mass, ", area)
 
     def _wins(self, case: sp.Expr, control: sp.Expr) -> sp.Expr:
         """The chance that the case is ranked first, with a tie counting half."""
