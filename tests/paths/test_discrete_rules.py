@@ -120,7 +120,7 @@ def test_limits_are_errors_and_never_answers(monkeypatch):
         rs.auc(rs.lr_roc(*far))
     many = rs.Sample(np.arange(3000))
     with pytest.raises(rs.ParameterError, match="limit"):
-        rs.auc(rs.roc(many, rs.Normal(a, 1)))
+        rs.youden(rs.roc(many, rs.Normal(a, 1)))
     with pytest.raises(rs.ConditionError, match="turns at a point"):
         rs.auc(rs.lr_roc(rs.Poisson(a), rs.NegativeBinomial(2, b)))
     monkeypatch.setattr("rocsym.numeric.series.MOST_TERMS", 500)
@@ -199,7 +199,7 @@ def test_transforms():
         with pytest.raises(rs.ConditionError):
             rs.transform(rs.Poisson(2), function, x)
     with pytest.raises(rs.ParameterError, match="same function"):
-        rs.auc(rs.roc(falling[0], rs.Poisson(1)))
+        rs.youden(rs.roc(falling[0], rs.Poisson(1)))
 
 
 @pytest.mark.parametrize(("low", "high"), [(1, 3), (2.5, 2.6), (0, 2), (3, 1)])
