@@ -10,7 +10,7 @@ from rocsym.algebra.sums import size
 from rocsym.publishing.blocks import Block, Equation, Paragraph, Span
 from rocsym.result import Result
 from rocsym.result.abbreviations import Definitions
-from rocsym.result.typeset import shortened
+from rocsym.result.typeset import in_letters
 from rocsym.symbolic.steps import Words, equation, equations, listed
 
 _LONGEST_DEFINED_IN_A_LINE = 16
@@ -30,11 +30,11 @@ class Abbreviations:
 
     def plan(self, result: Result) -> None:
         """Name what this result repeats, so that the steps on the way use those names too."""
-        self._names |= shortened(result, self.let, self._names)[1]
+        self._names |= in_letters(result, self.let, self._names)[1]
 
     def short(self, result: Result, side: sp.Expr | None = None) -> tuple[sp.Expr, Definitions]:
         """The result, or a side of one of its steps; and the abbreviations that it is the first to use."""
-        expr, new = shortened(result, self.let, self._names, side)
+        expr, new = in_letters(result, self.let, self._names, side)
         self._names |= new
         needed, first = set(expr.free_symbols), {}
         for name, value in reversed(self._names.items()):

@@ -16,6 +16,7 @@ _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 \setlength{{\parskip}}{{0.7ex}}
 \begin{{document}}"""
 _SETTINGS = r"\begingroup\allowdisplaybreaks\raggedright\lineskiplimit=2pt\lineskip=3pt"
+_ROOM = "\\vskip0pt plus 8em\\penalty-200\\vskip0pt plus -8em\n"  # a new page, rather than a rule alone at its foot
 _MOST_UNBROKEN_ROWS = 13
 _HEADINGS = ("section", "subsection", "subsubsection")
 _LONG_WORD, _PIECE = re.compile(r"\S{25,}"), 8
@@ -74,7 +75,9 @@ class TexWriter(Writer):
         ]
         table = "\n".join([rf"\begin{{{kind}}}{{@{{}}{columns}@{{}}}}", *lines, rf"\end{{{kind}}}"])
         return (
-            f"\\nopagebreak\\smallskip{{\\centering\n{table}\\par}}\\medskip" if kind == "tabular" else table
+            f"\\nopagebreak\\smallskip{{\\centering\n{table}\\par}}\\medskip"
+            if kind == "tabular"
+            else _ROOM + table
         )
 
     def figure(self, name: str, caption: str, share: float) -> str:

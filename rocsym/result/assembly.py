@@ -58,8 +58,8 @@ def by_cases(
     excluded = exclusions(cases, base)
     if any(not each.free_symbols for each in excluded):
         raise DerivationError(f"could not decide whether {excluded[0]} ({excluded[0].reason})")
-    steps = _steps([case for case in cases if case.error is None])
     _absorb_boundaries(cases)
+    steps = _steps([case for case in cases if case.error is None])
     merge_mirrors(cases, base, focus)
     expr = shortened(join(cases, base.given(excluded), focus), base)
     return Formula(expr, essential(merged(conditions, excluded)), steps)

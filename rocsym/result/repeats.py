@@ -6,6 +6,8 @@ from collections.abc import Hashable, Iterator, Mapping, Set
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.mirrors import normal_form
 from rocsym.algebra.sums import size
 from rocsym.algebra.variables import unused_name
 from rocsym.symbolic.implicit import Root
@@ -74,10 +76,17 @@ def _best_part(expr: sp.Expr) -> sp.Expr | None:
     return best if saving >= _LEAST_SAVING else None
 
 
+def _spelling(expr: sp.Expr) -> sp.Basic:
+    return normal_form(expr, Facts())
+
+
 def _with_name(expr: sp.Expr, part: sp.Expr, name: sp.Symbol) -> sp.Expr:
     side, key = _up_to_sign(part)
     found = {1 / part: 1 / name} if part.is_Pow else {}
     for each in set(_parts(expr)):
         sign, own = _up_to_sign(each)
-        found |= {each: sign * side * name} if own == key else {}
+        if own == key:
+            found[each] = sign * side * name
+        elif each.is_Pow and each.free_symbols == part.free_symbols and _spelling(each) == _spelling(part):
+            found[each] = name
     return safe.replace(expr, found)

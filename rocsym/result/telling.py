@@ -8,21 +8,26 @@ textbook would. Both sides are then tidied, and no bound variable keeps the name
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, between, explore
+from rocsym.algebra.facts import Facts
+from rocsym.algebra.mirrors import normal_form
+from rocsym.algebra.shortening import shortened
 from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy, renamed, renaming, unused_name
 from rocsym.errors import ConditionError
 from rocsym.result.assembly import with_equalities
-from rocsym.symbolic.conditions import Condition, Conditions
+from rocsym.symbolic.conditions import REAL, Condition, Conditions
 from rocsym.symbolic.implicit import integral
-from rocsym.symbolic.steps import BOOKKEEPING, RESULT, Step, equations, listed, quantities
+from rocsym.symbolic.steps import BOOKKEEPING, ON_A_BOUNDARY, RESULT, Step, equations, listed, quantities
 
 _MOST_LINES = 12  # a recurrence may lead back to its own integral
+_MOST_JOINED = 20
 _Case = tuple[Condition, ...]
 
 
@@ -38,7 +43,36 @@ def told(record: Sequence[Step], conditions: Conditions, reserved: Iterable[str]
     for name in sorted(used & taken):
         spare[name] = unused_name([f"{name}_1"] * name.isupper(), taken | used | {*spare.values()})
     shown = (_presented(step, conditions, _new_names(variables[step], spare, taken)) for step in steps)
-    return tuple(step for step in shown if step.subject != step.expr)
+    said = (step for step in shown if step.subject != step.expr)
+    return tuple(
+        step for part in quantities(said) for step in _with_cases_joined(part, Facts().given(conditions))
+    )
+
+
+def _with_cases_joined(steps: Sequence[Step], facts: Facts) -> Sequence[Step]:
+    """Two cases with the same steps, on either side of one equation, are told as one."""
+
+    def content(case: _Case) -> list[object]:
+        own = (step for step in steps if step.case == case)
+        return [(step.words, step.subject, normal_form(step.expr, facts)) for step in own]
+
+    cases = dict.fromkeys(step.case for step in steps if step.case and step.rule != ON_A_BOUNDARY)
+    for first, second in combinations(cases, 2) if len(cases) <= _MOST_JOINED else ():
+        apart = [*{*first} ^ {*second}]
+        if len(apart) == 2 and apart[0].expr == apart[1].expr and content(first) == content(second):
+            either = Condition(apart[0].expr, apart[0].signs | apart[1].signs)
+            both = tuple(
+                either if each in apart else each
+                for each in first
+                if each not in apart or either.signs != REAL
+            )
+            kept = [
+                replace(step, case=both) if step.case == first else step
+                for step in steps
+                if step.case != second
+            ]
+            return _with_cases_joined(kept, facts)
+    return steps
 
 
 class _Working:
@@ -127,7 +161,7 @@ def _presented(step: Step, conditions: Conditions, names: dict[sp.Dummy, sp.Dumm
             (case,) = explore(
                 lambda: tidy(_with_tidy_integrals(with_equalities(expr))), (*conditions, *step.case), most=1
             )
-            expr = expr if case.value is None else case.value
+            expr = expr if case.value is None else shortened(case.value, case.facts)
         return renamed(safe.release(expr), names)
 
     return replace(

@@ -34,7 +34,7 @@ def typeset(
     left = label if lhs is True else None if lhs is None or lhs is False else label_latex(lhs)
     room, wanted = read_width(width), read_abbreviations(let)
     require_known(wanted or {}, result.symbols)
-    expr, definitions = shortened(result, wanted, {})
+    expr, definitions = in_letters(result, wanted, {})
     shows_unit = (left is not None or env is not None) if unit is None else unit
     lines = equation_lines(expr, left, result.unit if shows_unit else None, room)
     clauses = where_lines(definitions, result.conditions if conditions else (), room)
@@ -43,7 +43,7 @@ def typeset(
     return in_environment(lines + clauses, env)
 
 
-def shortened(
+def in_letters(
     shown: FormulaLike, let: Mapping[str, sp.Expr] | None, known: Definitions, side: sp.Expr | None = None
 ) -> tuple[sp.Expr, Definitions]:
     """A result, or a `side` of one of its steps, in abbreviations; and those of them that are not yet `known`."""
@@ -78,7 +78,7 @@ def listing(
     lines: list[str] = []
     definitions: Definitions = {}
     for label, result in results:
-        expr, used = shortened(result, wanted, definitions)
+        expr, used = in_letters(result, wanted, definitions)
         lines += equation_lines(expr, label, result.unit, room)
         definitions |= used
     return lines + where_lines(definitions, conditions, room)

@@ -64,7 +64,7 @@ def rule_for(problem: Problem) -> Callable[[], Solved] | None:
         # Beside 1 - y, the factor 1 - y² is no kernel, but 1 + y is.
         if (square := 1 - (1 - base) ** 2) in bases and known(1 - base, POSITIVE):
             split = term.shape.xreplace({square: base * (2 - base)})
-            return lambda: Solved("", problem.integrate(split, problem.x, problem.low, problem.high))  # noqa: B023
+            return lambda: Solved("", problem.integrate(split, problem.x, problem.low, problem.high))
     if not (kernels := attempt(_kernels, problem)):
         return None
     # The order of the kernels shifts the parameters of G, and so decides how long they are.
