@@ -1,5 +1,7 @@
 """Make a formula fit to publish, by a fixed list of rewrites that use the known signs."""
 
+from itertools import permutations
+
 import sympy as sp
 
 from rocsym.algebra import safe
@@ -150,4 +152,10 @@ def _name_betas(expr: sp.Basic) -> sp.Basic:
     rebuilt = expr if args == list(expr.args) else safe.build(expr, args)
     if isinstance(rebuilt, sp.log) and rebuilt.args[0].as_numer_denom()[0] == 1:
         return -safe.log(1 / rebuilt.args[0])
-    return min(map(name_betas, dict.fromkeys([rebuilt, absorb_factors(rebuilt)])), key=size)
+    options = [name_betas(each) for each in dict.fromkeys([rebuilt, absorb_factors(rebuilt)])]
+    # Clearing a denominator may have parted the gammas of a beta function, as in 1/(Γ(a + b) - Γ(a)Γ(b)).
+    for total in (each.base for each in sp.Mul.make_args(rebuilt) if each.is_Pow and each.exp == -1):
+        for lead, other in permutations(total.args) if total.is_Add and len(total.args) == 2 else ():
+            if lead.has(sp.gamma) and other.has(sp.gamma) and known(lead, POSITIVE):
+                options.append(_name_betas(rebuilt * total / lead) / (1 + _name_betas(other / lead)))
+    return min(options, key=size)

@@ -1,6 +1,7 @@
 """Read a function that a user typed: its variable and its parameters."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import sympy as sp
 
@@ -39,10 +40,7 @@ def read_function(expr: object, x: object, name: str) -> tuple[sp.Expr, Conditio
     symbol = variable(x, "the variable")
     require_not_random(expr, name)
     function, conditions = read_argument(expr, name)
-    if (
-        sum(1 for _ in zip(sp.preorder_traversal(function), range(_MOST_NODES + 1), strict=False))
-        > _MOST_NODES
-    ):
+    if next(islice(sp.preorder_traversal(function), _MOST_NODES, None), None) is not None:
         raise ParameterError(
             f"{name} is too long: the limit is {_MOST_NODES} symbols, numbers and operations"
         )

@@ -90,10 +90,8 @@ class TypedDensity(_Typed, Integrated):
         if all(piece.density == 0 for piece in self._kernels()):
             raise ConditionError("the density is 0 everywhere: its mass is 0")
         if not self.normalize:
-            remedy = (
-                "the density does not integrate to 1: its mass is {}; pass normalize=True to divide by it"
-            )
-            require_equal(self._mass(), sp.S.One, remedy, doubts)
+            fault = "the density does not integrate to 1: its mass is {}; pass normalize=True to divide by it"
+            require_equal(self._mass(), sp.S.One, fault, doubts)
 
     def _mass_if_known(self) -> str:
         mass = attempt(self._mass)
@@ -126,11 +124,8 @@ class TypedDistribution(_Typed):
         for low, high, cdf in parts:
             require_real(cdf, low, high, "the distribution function", doubts)
             start, stop = _limits(cdf, low, high)
-            fault = (
-                f"it must be 0 at {to_text(low)}, but is {{}}"
-                if low == parts[0][0]
-                else f"it jumps at {to_text(low)}, to {{}}"
-            )
+            x = to_text(low)
+            fault = f"it must be 0 at {x}, but is {{}}" if low == parts[0][0] else f"it jumps at {x}, to {{}}"
             require_equal(start, reached, f"this is no continuous distribution function: {fault}", doubts)
             reached = stop
         fault = f"this is no distribution function: it must be 1 at {to_text(self.high)}, but is {{}}"

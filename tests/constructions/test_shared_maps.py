@@ -74,3 +74,10 @@ def test_the_mean_of_topp_and_leone():
     for shape in (0.5, 1, 3):
         expected = mp.quad(lambda t, shape=shape: 1 - (t * (2 - t)) ** shape, [0, 1])
         assert float(found.subs(a=shape)) == pytest.approx(float(expected))
+
+
+def test_the_gini_index_of_topp_and_leone_is_short():
+    found = rs.gini(rs.lorenz_curve(rs.from_cdf((x * (2 - x)) ** a, x, (0, 1))))
+    once, twice = (mp.quad(lambda t, n=n: (t * (2 - t)) ** (1.5 * n), [0, 1]) for n in (1, 2))
+    assert sp.count_ops(found.expr) < 20
+    assert float(found.subs(a=1.5)) == pytest.approx(float((once - twice) / (1 - once)))
