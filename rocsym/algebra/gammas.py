@@ -53,13 +53,11 @@ def align_gammas(expr: sp.Expr) -> sp.Expr:
     return safe.replace(expr, rewritten) if rewritten else expr
 
 
-def split_doubles(product: sp.Expr) -> sp.Expr:
-    """Write Γ(2z) by Legendre's duplication formula, if a power of 2 then cancels."""
-    for double, times in _gammas(product).items():
-        if product.has(2 ** (-double * times)):
-            halves = sp.gamma(double / 2) * sp.gamma((double + 1) / 2)
-            product *= (2**double * halves / (2 * sp.sqrt(sp.pi) * sp.gamma(double))) ** times
-    return product
+def in_own_betas(expr: sp.Expr) -> sp.Expr:
+    """With Γ(a + b) spelt by B(a, b) if both occur, so that they can cancel."""
+    named = {sp.gamma(sp.Add(*each.args), evaluate=False): each for each in expr.atoms(sp.beta)}
+    spelt = {total: sp.Mul(*map(safe.gamma, each.args)) / each for total, each in named.items()}
+    return align_gammas(safe.replace(expr, spelt)) if spelt else expr
 
 
 def _gammas(product: sp.Expr) -> dict[sp.Expr, int]:

@@ -11,6 +11,7 @@ from rocsym.algebra.facts import is_fractional
 from rocsym.algebra.rational import factored, unknowns_of
 from rocsym.algebra.variables import dummy
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE
+from rocsym.symbolic.implicit import Root
 
 _LARGEST_MULTIPLE = 6
 
@@ -105,13 +106,17 @@ def common_measure(weights: list[sp.Rational]) -> sp.Rational | None:
 
 def in_units(expr: sp.Expr) -> tuple[sp.Expr, dict[sp.Expr, sp.Expr]]:
     """With (ab)ᵏ, a²ᵏ and bᵏ as products of symbols for aᵏ and bᵏ, so that they factor; and those symbols' values."""
-    parts = {}
-    for power in unknowns_of(expr):
-        base, exponent = power.as_base_exp()
+    if expr.has(Root, sp.Integral, sp.Sum):
+        return expr, {}
+    powers = {each: each.as_base_exp() for each in unknowns_of(expr)}
+    parts, is_one = {}, len({split_rational(n)[1] for _, n in powers.values() if n.free_symbols}) == 1
+    for power, (base, exponent) in powers.items():
         bases = [each.as_base_exp() for each in sp.Mul.make_args(base)]
         if exponent.free_symbols and all(n.is_Rational and known(each, POSITIVE) for each, n in bases):
-            terms = [term.as_coeff_Mul(rational=True) for term in sp.Add.make_args(exponent)]
-            parts[power] = [((each, rest), n * multiple) for each, n in bases for multiple, rest in terms]
+            terms = [exponent] if is_one else sp.Add.make_args(sp.expand_mul(exponent))
+            parts[power] = [
+                ((b, rest), n * c) for b, n in bases for c, rest in map(split_rational, terms) if c
+            ]
     every = [part for each in parts.values() for part in each]
     steps = {key: reduce(sp.gcd, [n for other, n in every if other == key], 0) for key, _ in every}
     names = {key: dummy("u", f"unit {n}") for n, key in enumerate(steps)}

@@ -8,7 +8,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import known
 from rocsym.algebra.meijer import plainer_than_g
 from rocsym.algebra.powers import real_power, square_root
-from rocsym.algebra.rational import factored
+from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.sums import is_rational_function
 from rocsym.special import (
     BetaI,
@@ -130,11 +130,10 @@ def _bivariate_normal(h: sp.Expr, k: sp.Expr, rho: sp.Expr) -> sp.Expr | None:
 
 def _arctangent(y: sp.Expr) -> sp.Expr | None:
     """Halve the angle, if that needs no root: arctan(2t/(1 - t²)) is 2 arctan t for |t| < 1."""
-    if not (
-        y.has(sp.Add) and is_rational_function(y) and is_rational_function(secant := square_root(1 + y**2))
-    ):
+    if not (y.has(sp.Add) and is_rational_function(y)) or any(n % 2 for _, n in factor_list(1 + y**2)[1]):
         return None
-    return 2 * sp.atan(factored(y / (1 + secant)))
+    half = factored(y / (1 + square_root(1 + y**2)))
+    return 2 * sp.atan(half) if is_rational_function(half) else None
 
 
 def _bessel_k(order: sp.Expr, z: sp.Expr) -> sp.Expr | None:

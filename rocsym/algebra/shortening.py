@@ -13,15 +13,16 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore, known, remembered
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.gammas import in_own_betas
 from rocsym.algebra.powers import in_units, merge_powers, power_of, real_power, square_root
 from rocsym.algebra.rational import factor_list, factored, unknowns_of
-from rocsym.algebra.sums import addends, factored_in_units, is_difference, neatly_factored, size
+from rocsym.algebra.sums import addends, factored_in_units, is_difference, is_fraction, neatly_factored, size
 from rocsym.algebra.tidy import tidy
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import Root
 
-_LEAST_SAVING, _SHORTEST, _LONGEST = 0.7, 5, 400
+_LEAST_SAVING, _SHORTEST, _LONGEST = 0.7, 5, 400  # by `size`, in which a symbol counts 1
 # Functions of x, and the same in u = eˣ.
 _HYPERBOLIC = (
     (lambda x: sp.tanh(x / 2), lambda u: (u - 1) / (u + 1)),
@@ -89,7 +90,7 @@ def _rewrites(expr: sp.Expr) -> Iterator[sp.Expr]:
         yield sp.atan(expr.args[0] / square_root(rest))
     if min(sums, default=0) < 0 or any(isinstance(base, sp.exp) and expr.has(1 / base) for base, _ in powers):
         yield from _as_hyperbolic(*in_units(expr))
-        yield factored_in_units(expr).replace(lambda each: each.is_Mul, merge_powers)
+        yield factored_in_units(in_own_betas(expr)).replace(lambda each: each.is_Mul, merge_powers)
 
 
 def _as_hyperbolic(expr: sp.Expr, units: dict[sp.Expr, sp.Expr]) -> Iterator[sp.Expr]:
@@ -107,7 +108,8 @@ def _as_hyperbolic(expr: sp.Expr, units: dict[sp.Expr, sp.Expr]) -> Iterator[sp.
 def _collected(total: sp.Expr) -> sp.Expr:
     """With brackets round the terms that have most in common. A difference and its negative are one factor."""
     spellings: dict[sp.Expr, tuple[sp.Expr, int]] = {}
-    numbers, factors = {}, {}
+    numbers: dict[sp.Expr, sp.Expr] = {}
+    factors: dict[sp.Expr, list[sp.Expr]] = {}
     for term in sp.Add.make_args(total):
         numbers[term], rest = term.as_coeff_mul()
         factors[term] = []
@@ -152,12 +154,13 @@ def _multiplied_out(product: sp.Expr) -> Iterator[sp.Expr]:
 
 def _under_one_root(product: sp.Expr) -> sp.Expr:
     roots, others = sp.sift(product.args, lambda each: each.is_Pow and 2 * each.exp in (1, -1), binary=True)
-    if sum(not root.base.is_Atom for root in roots) < 2:
+    if sum((not root.base.is_Atom) + any(map(is_fraction, root.base.args)) for root in roots) < 2:
         return product
     factors = sp.Mul.make_args(neatly_factored(sp.Mul(*(root**2 for root in roots))))
     plain = [b ** (n // 2) for b, n in map(power_of, factors) if n % 2 == 0 and known(b, POSITIVE)]
     inside = _with_squares_whole(sp.Mul(*factors, *(each**-2 for each in plain)))
-    return min(sp.Mul(*others, *plain, safe.power(inside, sp.S.Half)), product, key=sp.count_ops)
+    options = (sp.Mul(*others, *plain, power(inside, sp.S.Half)) for power in (real_power, safe.power))
+    return min(*options, product, key=sp.count_ops)
 
 
 def _with_squares_whole(product: sp.Expr) -> sp.Expr:
@@ -175,4 +178,6 @@ def _without_minus(expr: sp.Expr) -> sp.Expr:
     for factor in expr.args if expr.is_Mul and expr.args[0].is_Rational and expr.args[0] < 0 else ():
         if is_difference(factor) and not known(factor, POSITIVE):
             return sp.Mul(-1, -factor, *(each for each in expr.args if each is not factor))
+        if isinstance(factor, sp.tanh) and (turned := _without_minus(-factor.args[0])) != -factor.args[0]:
+            return -expr / factor * sp.tanh(turned)
     return expr

@@ -29,15 +29,13 @@ def size(expr: sp.Basic) -> float:
     if expr.is_Rational:
         return 0.25 if expr == -1 else 1 + 0.5 * (expr.q > 1) + (abs(expr.p) * expr.q).bit_length() / 20
     if expr.is_Pow and expr.exp.is_Integer:
-        is_stacked = (
-            expr.exp.p < 0 and expr.base.is_Add and any(_is_fraction(term) for term in expr.base.args)
-        )
+        is_stacked = expr.exp.p < 0 and expr.base.is_Add and any(is_fraction(term) for term in expr.base.args)
         return size(expr.base) + 0.25 * (expr.exp.p < 0) + 0.5 * (abs(expr.exp.p) > 1) + is_stacked
     inside = sum(map(size, expr.args))
     return inside if expr.is_Mul else inside + (0.5 * len(expr.args) if expr.is_Add else 1)
 
 
-def _is_fraction(term: sp.Expr) -> bool:
+def is_fraction(term: sp.Expr) -> bool:
     return any(factor.is_Pow and factor.exp.is_negative for factor in sp.Mul.make_args(term))
 
 

@@ -6,8 +6,8 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known, remembered, signs
-from rocsym.algebra.gammas import absorb_factors, align_gammas, name_betas, split_doubles
-from rocsym.algebra.powers import absolute, in_exponentials, merge_powers, real_power, split_log
+from rocsym.algebra.gammas import absorb_factors, align_gammas, name_betas
+from rocsym.algebra.powers import absolute, in_exponentials, merge_powers, power_of, real_power, split_log
 from rocsym.algebra.reductions import reduce_once
 from rocsym.algebra.sums import (
     LONG,
@@ -78,13 +78,12 @@ def _product(product: sp.Expr) -> sp.Expr:
     if not product.is_Mul or is_rational_function(product):
         return product
     if sum(factor.has(sp.gamma) for factor in product.args) > 1:
-        product = split_doubles(safe.release(align_gammas(product)))
+        product = safe.release(align_gammas(product))
     if not any(isinstance(factor, sp.exp) or _has_symbolic_exponent(factor) for factor in product.args):
         return product
     powers, others = sp.sift(sp.Mul.make_args(product), _has_symbolic_exponent, binary=True)
     options = [[real_power(*each.args) for each in powers]]
-    sums = [each for each in powers if each.base.is_Add and not is_rational_function(each.base)]
-    if len(sums) > 1 and not product.has(Root, sp.Integral, sp.Sum):
+    if sum(each.base.is_Add and not is_rational_function(each.base) for each in powers) > 1:
         options.append([real_power(factored_in_units(each.base), each.exp) for each in powers])
     return min((_with_tidy_exponents(merge_powers(sp.Mul(*others, *each))) for each in options), key=size)
 
@@ -135,6 +134,8 @@ def _exponential(argument: sp.Expr) -> sp.Expr:
 
 
 def _logarithm(argument: sp.Expr) -> sp.Expr:
+    if sum(power_of(each)[0].is_Add and each.has(sp.exp) for each in sp.Mul.make_args(argument)) > 1:
+        argument = min(argument, merge_powers(factored_in_units(argument)), key=size)
     factors = sp.Mul.make_args(argument)
     if argument.is_Mul and not any(
         isinstance(each, sp.exp) or _has_symbolic_exponent(each) for each in factors

@@ -26,10 +26,8 @@ _WIDTHS = (
     | dict.fromkeys("mwMW", 1.0)
     | {r"\ln": 1.2, r"\exp": 1.9, r"\int": 1.2, r"\sum": 1.8, r"\prod": 1.7, r"\infty": 1.0, r"\cdot": 0.73}
     | {r"\quad": 1.0, r"\qquad": 2.0}
-    | {
-        f"\\{name}": 0.5 * len(name) + 0.4
-        for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth")
-    }
+    | dict.fromkeys((r"\sin", r"\cos", r"\tan", r"\cot"), 1.9)
+    | dict.fromkeys((r"\sinh", r"\cosh", r"\tanh", r"\coth"), 2.4)
     | dict.fromkeys((r"\arctan", r"\arcsin", r"\arccos"), 3.2)
 )
 

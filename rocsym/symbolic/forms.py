@@ -58,10 +58,8 @@ FUNCTIONS = {
     ("atanh", 1): _operator("artanh"),
     ("asinh", 1): _operator("arsinh"),
     ("acosh", 1): _operator("arcosh"),
-    **{
-        (name, 1): _call(f"\\{name}", name)
-        for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth")
-    },
+    **{(name, 1): _call(f"\\{name}", name) for name in ("sin", "cos", "tan", "cot")},
+    **{(name, 1): _call(f"\\{name}", name) for name in ("sinh", "cosh", "tanh", "coth")},
 }
 
 # By the name of SymPy's class.

@@ -45,6 +45,10 @@ TEXTBOOK = {
         lambda: rs.dinegentropy(logistic_shift(), base=sp.E),
         2 * d * sp.coth(d / 2) - 4,
     ),
+    "Youden for two logistic centres": (
+        lambda: rs.youden(rs.roc(rs.Logistic(a, k), rs.Logistic(b, k))),
+        sp.tanh((b - a) / (4 * k)),
+    ),
     "Rayleigh dinegentropy": (
         lambda: rs.dinegentropy(rs.roc(rs.Rayleigh(a), rs.Rayleigh(b)), base=sp.E),
         (a / b - b / a) ** 2,
@@ -139,6 +143,8 @@ def random_formula(pick):
         weight * Phi((b * s - t**2) / (b * t)) * u + u * Phi(t / b - s / t),
         (a / b) ** (t / (k + 1)) - (a / b) ** (t * (k + 2) / (k + 1)),
         (a**k - b**k) ** 2 / ((a * b) ** k - b ** (2 * k)),
+        sp.log(1 + (u * sp.exp((a + b) / k) - u * sp.exp(a / k)) / (sp.exp(2 * b / k) - 1)),
+        sp.gamma(s) / (sp.gamma(s + t) + sp.gamma(s) * sp.gamma(t)) + weight / (1 + sp.beta(s, t)),
         (weight + u * Phi(a)) ** 2 - (u * Phi(a)) ** 2,
         sp.asin(weight / sp.sqrt(weight**2 + t)) + sp.atan(2 * (s + 1) / (1 - (s + 1) ** 2)),
     ]

@@ -156,14 +156,12 @@ def _finite_comparison(a: sp.Expr, b: sp.Expr, c: sp.Expr, d: sp.Expr) -> sp.Exp
 
 
 def _shifted_comparison(a: sp.Expr, b: sp.Expr, c: sp.Expr, d: sp.Expr) -> sp.Expr | None:
-    """The same chance, if c - a and d - b are small whole numbers: it is 1/2 for equal shapes, and DLMF 8.17.20-21
-    give each step from there.
-    """
+    """The same chance, if c - a and d - b are small whole numbers: in steps from 1/2, by DLMF 8.17.20."""
     up, across = factored(c - a), factored(d - b)
     if not (up.is_Integer and across.is_Integer and abs(up) + abs(across) <= _MOST_SHIFTS):
         return None
     if up == 0:
-        return sp.S.Half if across == 0 else 1 - _shifted_comparison(b, a, d, c)
+        return sp.S.Half if across == 0 else sp.S.One - _shifted_comparison(b, a, d, c)
     low = c - 1 if up > 0 else c
     step = safe.beta(a + low, b + d) / (low * safe.beta(a, b) * safe.beta(low, d))
     return _shifted_comparison(a, b, c - sp.sign(up), d) + sp.sign(up) * step
@@ -184,14 +182,11 @@ def beta_comparison(problem: Problem) -> Solved | None:
     elif not same_function(point, chart.w, problem.x):
         return None
     require_positive(c, d)
+    mass = chart.scale(s, r) * safe.beta(c, d)
     if (chance := _finite_comparison(*map(safe.release, (a, b, c, d)))) is not None:
-        return Solved(
-            "the incomplete beta function as a finite sum", chart.scale(s, r) * safe.beta(c, d) * chance
-        )
+        return Solved("the incomplete beta function as a finite sum", mass * chance)
     if (chance := _shifted_comparison(a, b, c, d)) is not None:
-        return Solved(
-            "the recurrence of the incomplete beta function", chart.scale(s, r) * safe.beta(c, d) * chance
-        )
+        return Solved("the recurrence of the incomplete beta function", mass * chance)
     series = sp.hyper([1, a + b, a + c], [a + 1, a + b + c + d], 1)
     value = chart.scale(s, r) * safe.beta(a + c, b + d) / (a * safe.beta(a, b)) * series
     return Solved("the series of the incomplete beta function, term by term", value)
