@@ -2,6 +2,7 @@
 
 import ast
 from importlib import import_module
+from types import FunctionType
 
 _MODULE_OF = {
     alias.name: statement.module
@@ -15,7 +16,11 @@ def __getattr__(name: str) -> object:
     """Load a public name on first use, so that the command can refuse bad input without waiting for SymPy."""
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'rocsym' has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)
+    found = getattr(import_module(_MODULE_OF[name]), name)
+    if isinstance(found, FunctionType):  # it shows its progress, and stops cleanly
+        found = import_module("rocsym.numeric.progress").task(found)
+        found.__module__ = __name__  # where pickle looks for it
+    return globals().setdefault(name, found)
 
 
 def __dir__() -> list[str]:

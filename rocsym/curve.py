@@ -20,6 +20,7 @@ from rocsym.constructions.recoding import Censored
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError
 from rocsym.groups import CASES, CONTROLS, Group
+from rocsym.numeric.progress import task
 from rocsym.pairs import pair_of
 from rocsym.paths.base import Order, Path
 from rocsym.result import Recipe, Result, derive, read_values
@@ -58,6 +59,7 @@ class Parametric(NamedTuple):
     threshold: sp.Symbol
 
 
+@task
 @dataclass(frozen=True, repr=False)
 class Curve(FormulaLike):
     """A ROC curve, or a reflection of one. Call it to get its value at a point as a `Result`.

@@ -17,6 +17,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.facts import Facts
 from rocsym.errors import ConditionError, DerivationError
+from rocsym.numeric.progress import task, tell
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, ZERO, AnyCondition, Condition, Signs
 from rocsym.symbolic.steps import Step
 
@@ -62,6 +63,7 @@ class _Run:
 _current: ContextVar[_Run] = ContextVar("rocsym_case")
 
 
+@task
 def explore(
     derive: Callable[[], Value],
     conditions: Iterable[AnyCondition] | Facts,
@@ -128,6 +130,7 @@ def is_coarse() -> bool:
 
 def spend(effort: float = 1) -> None:
     """Count work, in units of about one rewrite. Counting, unlike a clock, gives up alike on every machine."""
+    tell()
     if (run := _current.get(None)) is not None:
         run.effort[0] -= effort
         if run.effort[0] < 0:

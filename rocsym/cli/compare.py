@@ -71,8 +71,8 @@ def compare(
     import rocsym
     from rocsym.cli.laws import LawReader
     from rocsym.cli.measures import measured, read_measure
-    from rocsym.cli.progress import working
     from rocsym.cli.report import Report, Row
+    from rocsym.numeric.progress import Task
 
     reader = LawReader()
 
@@ -86,7 +86,7 @@ def compare(
         controls, cases = map(reader.law, tree.elts)
         return curve_of(controls, cases, lr, next(directions))
 
-    with working("Comparing"):
+    with Task("Comparing"):
         curves = list(map(read, trees))
         measures = {shown(tree): read_measure(reader, tree) for tree in wanted}
         values = reader.settings(settings)

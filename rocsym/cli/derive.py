@@ -79,11 +79,11 @@ def derive(
     from rocsym.algebra.substitution import describe
     from rocsym.cli.laws import LawReader
     from rocsym.cli.measures import measured, read_measure
-    from rocsym.cli.progress import working
     from rocsym.cli.report import Report, Row
+    from rocsym.numeric.progress import Task
 
     reader = LawReader()
-    with working("Deriving"):
+    with Task("Deriving"):
         test = typed.curve(reader) if data is None else curve_of(sample.controls, sample.cases, lr, direction)
         measures = {shown(tree): read_measure(reader, tree) for tree in wanted}
         values = reader.settings(settings)

@@ -34,16 +34,16 @@ class Files(NamedTuple):
         return cls(document, plot)
 
     def write(self, objects: object, curves: object, steps: bool, digits: int) -> None:
-        from rocsym.cli.progress import working
+        from rocsym.numeric.progress import Task
         from rocsym.publishing.documents import export
         from rocsym.publishing.files import write_all
         from rocsym.publishing.plots import figure_of, image_of
 
         if self.document is not None:
-            with working("Writing"):
+            with Task("Writing"):
                 export(objects, self.document, steps=steps, digits=digits)
             print(f"rocsym: wrote {self.document}", file=sys.stderr)
         if self.plot is not None:
-            with working("Drawing"):
+            with Task("Drawing"):
                 write_all({self.plot: image_of(figure_of(curves), self.plot.suffix.lower())})
             print(f"rocsym: wrote {self.plot}", file=sys.stderr)

@@ -10,10 +10,10 @@ import sympy as sp
 
 from rocsym.algebra.substitution import describe
 from rocsym.cli.options import Format
-from rocsym.cli.progress import working
 from rocsym.cli.status import Status
 from rocsym.curve import Curve
 from rocsym.errors import ParameterError, RocsymError
+from rocsym.numeric.progress import Task
 from rocsym.publishing.blocks import Math
 from rocsym.publishing.checks import checked, decimal
 from rocsym.publishing.derivation import Narrator
@@ -57,7 +57,7 @@ class Row:
 
     def evaluate(self, digits: int) -> None:
         try:
-            with working(f"{self.label} to {digits} digits"):
+            with Task(f"{self.label} to {digits} digits"):
                 value = self.specific.evaluate(digits)
         except RocsymError as error:
             self.failure = str(error)

@@ -57,13 +57,13 @@ def solve(
     from rocsym import Result
     from rocsym.cli.laws import LawReader
     from rocsym.cli.measures import read_result
-    from rocsym.cli.progress import working
     from rocsym.cli.report import Report, Row
+    from rocsym.numeric.progress import Task
     from rocsym.symbolic.latex import to_latex
     from rocsym.symbolic.text import to_text
 
     reader = LawReader()
-    with working("Solving"):
+    with Task("Solving"):
         test, apply = wanted.curve(reader), read_result(reader, asked)
         given = [reader.formula(each) for each in (target, *(ends.elts if ends else ()))]
         reader.parameters |= set().union(*(each.free_symbols for each in given))

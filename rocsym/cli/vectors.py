@@ -80,12 +80,12 @@ def vectors(
 
     from rocsym.cli.laws import LawReader
     from rocsym.cli.measures import read_result
-    from rocsym.cli.progress import working
+    from rocsym.numeric.progress import Task
     from rocsym.verification.reference_files import as_csv, as_json, reference_values, write
 
     reader = LawReader()
     options: dict[str, Any] = {"dtype": "float32" if float32 else "float64", "seed": seed}
-    with working("Working out exact values"):
+    with Task("Working out exact values"):
         if scores or incomes:
             apply, values = read_result(reader, asked), reader.settings(settings)
             kind: Any = "scores" if scores else "incomes"

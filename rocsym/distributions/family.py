@@ -13,6 +13,7 @@ from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.distributions.base import Continuous, Law
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
+from rocsym.numeric.progress import task
 from rocsym.result import Result, read_argument
 from rocsym.result.recipe import substituted
 from rocsym.symbolic import conditions as signs
@@ -92,6 +93,7 @@ class Parametric(Law):
         ]
         cls.__signature__ = inspect.Signature([*own, *others])  # type: ignore[attr-defined]
 
+    @task
     def __init__(self, *args: object, **kwargs: object) -> None:
         given, values, conditions = self._bind(args, kwargs), {}, merged()
         for parameter in self.parameters:

@@ -9,4 +9,3 @@ from rocsym.numeric.digits import evaluate as evaluate
 from rocsym.numeric.digits import nearest_float as nearest_float
 from rocsym.numeric.digits import numeric_sign as numeric_sign
 from rocsym.numeric.signs import sign_pattern as sign_pattern
-from rocsym.numeric.work import progress as progress

@@ -1,7 +1,7 @@
-"""The state of one evaluation: Arb's precision, the work that is left, and who is told of progress."""
+"""The state of one evaluation: Arb's precision, and the work that is left."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from flint import ctx
 
 from rocsym.errors import PrecisionError
 from rocsym.numeric.graph import scratch
+from rocsym.numeric.progress import tell
 
 MAX_EVALUATIONS = 2_000_000
 REPORT_EVERY = 500
 
 _ARB_LOCK = threading.RLock()
-_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 _current: ContextVar["Work"] = ContextVar("work")
 
 
@@ -49,9 +49,8 @@ class Work:
             raise PrecisionError(
                 f"the value was not settled by {self.allowance:,} evaluations; ask for fewer digits"
             )
-        listener = _listener.get()
-        if listener is not None and before // REPORT_EVERY != self.spent // REPORT_EVERY:
-            listener(f"{self.spent:,} evaluations at {ctx.dps} digits")
+        if before // REPORT_EVERY != self.spent // REPORT_EVERY:
+            tell(f"{self.spent:,} evaluations at {ctx.dps} digits")
 
     def estimate(self, reason: str) -> None:
         """Give up the proof, or refuse if the caller needs one."""
@@ -79,26 +78,10 @@ def precision(bits: int) -> Iterator[None]:
 @contextmanager
 def working(may_estimate: bool, allowance: int = MAX_EVALUATIONS, bits: int = 64) -> Iterator[Work]:
     """Start an evaluation with accounts of its own."""
+    tell()
     token = _current.set(Work(may_estimate, allowance))
     try:
         with precision(bits), scratch():
             yield current()
     finally:
         _current.reset(token)
-
-
-@contextmanager
-def progress(callback: Callable[[str], None]) -> Iterator[None]:
-    """Call `callback` with a short line of text now and then during long evaluations.
-
-    >>> lines = []
-    >>> with progress(lines.append), working(may_estimate=False) as work:
-    ...     work.spend(1000)
-    >>> lines
-    ['1,000 evaluations at 18 digits']
-    """
-    token = _listener.set(callback)
-    try:
-        yield
-    finally:
-        _listener.reset(token)

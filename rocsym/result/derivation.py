@@ -10,6 +10,7 @@ from rocsym.algebra.sums import size
 from rocsym.algebra.variables import X, dummy, unused_name
 from rocsym.calculus.integration import mellin
 from rocsym.errors import DerivationError
+from rocsym.numeric.progress import task
 from rocsym.result.assembly import Formula, by_cases, with_free_names
 from rocsym.result.recipe import Recipe
 from rocsym.result.result import Result
@@ -22,6 +23,7 @@ _EFFORT_WITH_A_FALLBACK = 7000
 Way = Callable[[], sp.Expr]
 
 
+@task
 def derive(
     defined: Way,
     conditions: Conditions,

@@ -26,6 +26,7 @@ from rocsym.algebra.substitution import (
 from rocsym.calculus.derivatives import derivative
 from rocsym.calculus.series import grows_steep
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
+from rocsym.numeric.progress import task
 from rocsym.result import limits
 from rocsym.result.arguments import (
     namesakes,
@@ -59,6 +60,7 @@ _MOST_CASES_OF_A_DERIVATIVE = 1000  # each corner of a polygon is one
 _OF_THE_FORMULA: Any = object()
 
 
+@task
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(FormulaLike, NumberLike):
     """A formula, where it holds, and how it was derived. It goes wherever a SymPy expression goes.

@@ -6,7 +6,7 @@ import sympy as sp
 from flint import ctx
 
 from rocsym.errors import ParameterError, PrecisionError
-from rocsym.numeric import MAX_DIGITS, approximate, enclose, evaluate, numeric_sign, progress
+from rocsym.numeric import MAX_DIGITS, approximate, enclose, evaluate, numeric_sign
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root, integral
 
@@ -193,13 +193,3 @@ def test_threads_get_their_own_digits_and_leave_the_precision_alone():
     assert len(found) == 80
     assert max(found) < 1
     assert (ctx.prec, mpmath.mp.prec) == before
-
-
-def test_an_interruption_stops_the_work_and_restores_the_precision():
-    def interrupt(_):
-        raise KeyboardInterrupt
-
-    before = ctx.prec
-    with pytest.raises(KeyboardInterrupt), progress(interrupt):
-        evaluate(integral(sp.exp(-(x**2)), x, -sp.oo, sp.oo), 200)
-    assert ctx.prec == before
