@@ -74,10 +74,16 @@ def merge_mirrors(cases: Sequence[Case], base: Facts, focus: sp.Expr | None) -> 
 
 
 def _gaps(here: list[Case], there: list[Case], focus: sp.Expr | None) -> Iterator[sp.Expr]:
-    """What is not negative in the first cases and not positive in the second, of all that both asked about."""
-    asked = {answer.expr for case in there for answer in case.answers}
-    for expr in dict.fromkeys(answer.expr for case in here for answer in case.answers):
-        if expr in asked and (focus is None or focus.free_symbols.isdisjoint(expr.free_symbols)):
+    """What is not negative in the first cases and not positive in the second.
+
+    It is sought in what both asked about, and in the first formula's sums of the same symbols.
+    """
+    theirs = {answer.expr for case in there for answer in case.answers}
+    asked = [answer.expr for case in here for answer in case.answers if answer.expr in theirs]
+    symbols = [each.free_symbols for each in asked]
+    sums = (each for each in sp.S(here[0].value).atoms(sp.Add) if each.free_symbols in symbols)
+    for expr in dict.fromkeys([*asked, *sp.ordered(sums)]):
+        if focus is None or focus.free_symbols.isdisjoint(expr.free_symbols):
             for gap in () if any(_has_signs(expr, each, ZERO) for each in (here, there)) else (expr, -expr):
                 if _has_signs(gap, here, NONNEGATIVE) and _has_signs(gap, there, NONPOSITIVE):
                     yield gap

@@ -133,11 +133,12 @@ class Extreme(Distribution):
     @remembered
     def _jumps(self) -> Parts:
         """The atoms of the readings that are within reach, with their new masses."""
-        laws, name = [parts_of(law) for law, _ in self._taken()], "S" if self.upper else "F"
+        laws, name = [parts_of(law) for law, _ in self._taken()], "T" if self.upper else "C"
         powers = (
             sp.Function(f"{name}_{place}")(X) ** copies for place, (_, copies) in enumerate(self.readings, 1)
         )
-        note("the tails of independent readings multiply", sp.Mul(*powers), sp.Function(name)(X))
+        kind = "upper tails" if self.upper else "distribution functions"
+        note(f"the {kind} of independent readings multiply", sp.Mul(*powers), sp.Function(name)(X))
         steps = Parts.mixed((sp.S.One, self._reach().of(replace(law, densities=()), ())) for law in laws)
         beside = Parts(densities=self._densities())
         points, runs = [], []

@@ -106,7 +106,11 @@ def _through(g: sp.Expr, laws: tuple[Continuous, ...], pieces: list[Piece]) -> R
             tails = () if piece.cdf is sp.nan else (outer, tidy(1 - outer))[::trend]
         formulas = (safe.hold_awkward(safe.replace(each, {_G: X})) for each in (density, *tails))
         found.append(Outer(Piece(*span, *formulas), law.conditions))
-    scaled = note("cancel the monotone map that both laws share", undone(old, _G, g), sp.Function("g")(X))
+    rule = (
+        f"both laws depend on the marker through one {'rising' if trend > 0 else 'falling'} function, which changes "
+        "no error rate; what follows takes its value as the marker"
+    )
+    scaled = note(rule, undone(old, _G, g), sp.Function("g")(X))
 
     def mapped_back(value: sp.Expr, side: int) -> sp.Expr:
         if value in span:
@@ -152,6 +156,7 @@ def _as_power(expr: sp.Expr, g: sp.Expr) -> sp.Expr:
 def _exponents(term: Term) -> dict[sp.Expr, sp.Expr]:
     found = Counter({X: term.power, **term.sums})
     found.update({sp.exp(each): n for each, n in term.exponent.items()})
+    found.update({sp.log(base): n for base, n in term.logs.items()})
     found.update(term.others.as_powers_dict())
     return {base: n for base, n in found.items() if n != 0 and base != 1}
 

@@ -28,7 +28,7 @@ def unmapped(point: sp.Expr, side: int) -> sp.Expr:
 def without_shared_map(first: Continuous, second: Continuous) -> Reduced:
     if (parent := first.parent) == second.parent != _RANK and not first == second == parent:
         note(
-            "order statistics of one law: its distribution function makes it uniform",
+            "these are order statistics of one law, so what follows is on the scale that makes it uniform",
             sp.Function("F")(X),
             sp.Symbol("U"),
         )

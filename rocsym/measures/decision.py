@@ -93,7 +93,7 @@ def youden(curve: Curve) -> Result:
     """
     defined = definition(_GREATEST(_TPR - _FPR), "Youden's index is the greatest gain of a threshold, ")
     found = _measure(_gain, require_curve(curve, "youden"), defined)
-    return replace(found, label="J", check=Check(checks.Method.SEARCH, gain_by_search, (Result(1), curve)))
+    return replace(found, label="J", check=Check(checks.CheckedBy.SEARCH, gain_by_search, (Result(1), curve)))
 
 
 def _break_even(prevalence: sp.Expr, cost_ratio: sp.Expr) -> sp.Expr:
@@ -125,7 +125,7 @@ def best_threshold(curve: Curve, prevalence: object = sp.S.Half, cost_ratio: obj
     )
     found = _measure(_cheapest, require_curve(curve, "best_threshold"), defined, *arguments)
     return replace(
-        found, label=CUT_OFF.name, check=Check(checks.Method.GAIN, threshold_by_search, (slope, curve))
+        found, label=CUT_OFF.name, check=Check(checks.CheckedBy.GAIN, threshold_by_search, (slope, curve))
     )
 
 
@@ -144,7 +144,7 @@ def equal_error_rate(curve: Curve) -> Result:
         DEFINITION, 1 - _ROC(_Q), _Q, sentence=("the equal error rate is the false positive rate at which ",)
     )
     found = _measure(_equal_error, require_curve(curve, "equal_error_rate"), defined)
-    return replace(found, label="EER", check=Check(checks.Method.SEARCH, equal_error_by_search, (curve,)))
+    return replace(found, label="EER", check=Check(checks.CheckedBy.SEARCH, equal_error_by_search, (curve,)))
 
 
 def average_precision(curve: Curve, prevalence: object = None) -> Result:
@@ -289,7 +289,7 @@ def privacy_delta(p: Law, q: Law, epsilon: object) -> Result:
     return replace(
         larger,
         label="delta",
-        check=Check(checks.Method.SEARCH, gain_by_search, (slope, curve, curve.swapped())),
+        check=Check(checks.CheckedBy.SEARCH, gain_by_search, (slope, curve, curve.swapped())),
     )
 
 

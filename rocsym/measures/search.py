@@ -8,6 +8,7 @@ import sympy as sp
 
 from rocsym.algebra.cases import only_case
 from rocsym.algebra.substitution import Values
+from rocsym.algebra.variables import CUT_OFF
 from rocsym.curve import Curve
 from rocsym.errors import PrecisionError
 from rocsym.groups import CASES, CONTROLS
@@ -57,7 +58,7 @@ def threshold_by_search(formula_at: FormulaAt, point: Values, slope: Result, cur
     """A flat maximum tells little of its place, so the gains are compared."""
     curve, slope, threshold = curve.substituted(point), slope.substituted(point), formula_at({})
     gain = curve.rate(CASES, threshold) - slope * curve.rate(CONTROLS, threshold)
-    return Compared(gain, _greatest_gain(curve, slope))
+    return Compared(gain, _greatest_gain(curve, slope), {CUT_OFF: threshold.evalf(10)})
 
 
 def equal_error_by_search(formula_at: FormulaAt, point: Values, curve: Curve) -> Compared:

@@ -10,7 +10,7 @@ from rocsym.numeric import work
 from rocsym.numeric.elementary import NAN, disc, exp
 from rocsym.numeric.functions import accurate, real_part, reciprocal_gamma
 from rocsym.numeric.graph import NOWHERE, Node, Operation, factors
-from rocsym.numeric.meijer import Gamma, by_contour
+from rocsym.numeric.meijer import GammaFactor, by_contour
 from rocsym.numeric.walk import constant
 
 MOST_TERMS = 200_000
@@ -42,9 +42,9 @@ def hypergeometric(upper_count: int) -> Operation:
         if not is_barnes or summed.rel_accuracy_bits() > min(ctx.prec, z.rel_accuracy_bits()) // 2:
             return summed
         # The series diverges or cancels, but Barnes's integral does not: DLMF 16.5.1.
-        gammas = [Gamma(a, -1, 1) for a in upper] + [Gamma(b, -1, -1) for b in lower]
+        gammas = [GammaFactor(a, -1, 1) for a in upper] + [GammaFactor(b, -1, -1) for b in lower]
         scale = prod(start.gamma() ** -power for start, _, power in gammas)
-        along = scale * by_contour([Gamma(arb(0), 1, 1), *gammas], -z)
+        along = scale * by_contour([GammaFactor(arb(0), 1, 1), *gammas], -z)
         return along if along.is_finite() else summed
 
     def breaks(*args: Node) -> list[Node]:

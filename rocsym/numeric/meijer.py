@@ -21,7 +21,7 @@ _MOST_BITS = 600  # beyond, the integral that defines a measure is quicker than 
 _MOST_STEPS = 2000
 
 
-class Gamma(NamedTuple):
+class GammaFactor(NamedTuple):
     """The factor Γ(start + side·t)^power of F, where the side and the power are ±1."""
 
     start: arb
@@ -41,7 +41,7 @@ def meijer_g(an: list[Node], ap: list[Node], bm: list[Node], bq: list[Node], z: 
 @cache
 def _operation(kinds: tuple[tuple[int, int], ...], kin: tuple[int, ...]) -> Operation:
     def ball(*args: arb) -> arb:
-        gammas, z = [Gamma(start, *kind) for start, kind in zip(args, kinds, strict=False)], args[-1]
+        gammas, z = [GammaFactor(start, *kind) for start, kind in zip(args, kinds, strict=False)], args[-1]
         if not z > 0 or any(not each.rad() < (abs(each) + 1) / 2**_FEWEST_BITS for each in args):
             return NAN
         summed = _by_residues(gammas, kin, z)
@@ -52,7 +52,7 @@ def _operation(kinds: tuple[tuple[int, int], ...], kin: tuple[int, ...]) -> Oper
     return Operation("meijerg", ball)
 
 
-def _by_residues(gammas: Sequence[Gamma], kin: Sequence[int], z: arb) -> arb:
+def _by_residues(gammas: Sequence[GammaFactor], kin: Sequence[int], z: arb) -> arb:
     """Slater's sum, with a hypergeometric series for each row of poles (DLMF 16.17.2).
 
     Rows of the same `kin` overlap. They are moved apart by multiples of ε, and the sum is the term in ε⁰.
@@ -88,7 +88,7 @@ def _by_residues(gammas: Sequence[Gamma], kin: Sequence[int], z: arb) -> arb:
     return total
 
 
-def _bend(t: acb, *group: Gamma) -> arb:
+def _bend(t: acb, *group: GammaFactor) -> arb:
     """A bound on the second derivative of the logarithm of one gamma function, or of a quotient of two.
 
     At a distance r from the negative axis, their series give |ψ′| ≤ 1/r² + π/r and |ψ″| ≤ 2/r³ + 4/r².
@@ -98,7 +98,7 @@ def _bend(t: acb, *group: Gamma) -> arb:
     return arb.min(apart, abs(group[0].start - group[1].start) * (2 / r + 4) / r**2) if group[1:] else apart
 
 
-def by_contour(gammas: Sequence[Gamma], z: arb) -> arb:
+def by_contour(gammas: Sequence[GammaFactor], z: arb) -> arb:
     """The integral, as twice that of Im F/(2π) along the upper half of the path. The poles are all real."""
     ranked = sorted(gammas, key=lambda each: each.start.mid())
     rows = [[each for each in ranked if each[1:] == kind] for kind in product((1, -1), repeat=2)]

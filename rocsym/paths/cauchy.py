@@ -19,6 +19,7 @@ from rocsym.distributions.base import Continuous
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.integrand import Integrand
 from rocsym.paths.level_sets import LevelSetPath
+from rocsym.symbolic.steps import saying
 
 _T = dummy("t", "the tangent of a rate")
 
@@ -72,6 +73,12 @@ def cauchy_path(controls: Continuous, cases: Continuous) -> Path | None:
     distance = safe.hold_awkward(tidy(sp.sqrt((shift**2 + (second - first) ** 2) / (4 * first * second))))
     if known_equal(distance, 0):
         return None
-    note("the invariant of the two quadratics under projective maps", distance, sp.Symbol("D"))
+    rule = (
+        "both densities are reciprocals of quadratics, and a projective map gives them one centre and changes no "
+        "likelihood ratio. The best test then takes both tails, and the scales are in the ratio {}, with "
+    )
+    name = sp.Symbol("D")
+    words = saying(rule, (name + sp.sqrt(1 + name**2)) ** 2)
+    note("the invariant of two Cauchy laws", distance, name, sentence=words)
     scales = second / first if known_equal(shift, 0) else None
     return CauchyPath((controls.parts(), cases.parts()), distance=distance, scales=scales)

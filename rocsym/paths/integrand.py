@@ -19,7 +19,7 @@ from flint import arb
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, between, explore, known, only_case, sign, unrecorded
 from rocsym.algebra.continuity import operations_on
-from rocsym.algebra.domains import smooth_where
+from rocsym.algebra.domains import requirements, smooth_where
 from rocsym.algebra.limits import limit_at
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, put
@@ -189,7 +189,11 @@ class Integrand:
 
         def hide_shares(part: sp.Expr) -> sp.Expr:
             """Algebra shows that v/(u + v) or √v lies in [0, 1], where intervals do not."""
-            if part.has(*RATES) and known(part, NONNEGATIVE) and known(1 - part, NONNEGATIVE):
+            is_share = part.has(*RATES) and known(part, NONNEGATIVE) and known(1 - part, NONNEGATIVE)
+            # A sign is known only for where the part is real, and √(v - u) is not so all over the square.
+            if is_share and all(
+                any(known(each.expr, each.signs) for each in need) for need in requirements(part)
+            ):
                 return sp.Dummy()
             return part.func(*map(hide_shares, part.args)) if part.is_Add or part.is_Mul else part
 

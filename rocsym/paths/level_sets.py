@@ -40,6 +40,7 @@ from rocsym.paths.threshold import ThresholdPath
 from rocsym.ratios.parts import atom_groups, stretches_of_parts
 from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
 from rocsym.summation.sums import added
+from rocsym.symbolic.steps import saying
 
 _RULE = "the level sets of the likelihood ratio"
 
@@ -192,7 +193,10 @@ class LevelSetPath(Path):
         rule = (
             f"the log likelihood ratio never {'falls' if trend > 0 else 'rises'}, so a threshold is optimal"
         )
-        note(rule, stretches[len(stretches) // 2].level, sp.log(sp.Function("L")(X)))
+        middle = stretches[len(stretches) // 2]
+        is_alone = all(each.level == middle.level for each in stretches)
+        words = () if is_alone else saying("{}; from {} to {}, ", rule, middle.low, middle.high)
+        note(rule, middle.level, sp.log(sp.Function("L")(X)), sentence=words)
         path = cls(path.laws, ThresholdPath(controls.densities[0][1], cases.densities[0][1], upper=trend > 0))
         vars(path)["stretches"] = stretches
         return path

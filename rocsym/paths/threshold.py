@@ -54,6 +54,7 @@ from rocsym.symbolic.steps import equation, saying
 _RATE = dummy("r", "a rate")
 _FPR, _TPR = (sp.Function(name)(THRESHOLD) for name in ("FPR", "TPR"))
 _LOG_RATIO = sp.log(sp.Function("L")(THRESHOLD))
+_UNMAPPED_CUT_OFF = dummy("t_c", "the cut-off on the scale that is left when a shared map is cancelled")
 _OVER_THRESHOLDS = "with the threshold as the variable, "
 
 
@@ -160,7 +161,7 @@ class ThresholdPath(Path):
     def _explain(self, cut: sp.Expr, peaks: list[Peak], stretches: list[Stretch], slope: sp.Expr) -> None:
         """The steps of `best`."""
         pieces, degree = stretches[0].pieces, 0
-        subject = CUT_OFF if self.shared_map is unmapped else sp.Function("g^{-1}")(CUT_OFF)
+        subject = CUT_OFF if self.shared_map is unmapped else _UNMAPPED_CUT_OFF
         unknown = sp.log(subject) if stretches[0].level.has(sp.log(X)) else subject
         if all(each.pieces == pieces and not each.level.is_infinite for each in stretches):
             fpr, tpr = (safe.replace(piece.tail(self.upper), {X: THRESHOLD}) for piece in pieces)

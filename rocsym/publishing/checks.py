@@ -19,7 +19,7 @@ from rocsym.paths.base import Order
 from rocsym.publishing.blocks import Block, Heading, Math, Number, Paragraph, Table
 from rocsym.publishing.views import placed
 from rocsym.result import Result
-from rocsym.result.checks import Compared, Method
+from rocsym.result.checks import CheckedBy, Compared
 from rocsym.symbolic.conditions import Condition, Conditions
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.latex import to_latex
@@ -36,7 +36,7 @@ class Row(NamedTuple):
     point: Values
     formula: sp.Expr
     other: sp.Expr
-    method: Method
+    method: CheckedBy
 
 
 def checked(result: Result) -> list[Row]:
@@ -51,7 +51,9 @@ def checked(result: Result) -> list[Row]:
     if check := result.check:
         return _rows(lambda point: check.at(partial(at, point), point), check.method, result, is_exact=False)
     return (
-        [] if result.by_definition().expr == result.expr else _rows(by_definition, Method.DEFINITION, result)
+        []
+        if result.by_definition().expr == result.expr
+        else _rows(by_definition, CheckedBy.DEFINITION, result)
     )
 
 
@@ -66,7 +68,7 @@ def checked_curve(curve: Curve) -> list[Row]:
             curve.formula.substituted({**point, curve.variable: place}), y, {curve.variable: place}
         )
 
-    return [] if curve.expr.has(Convolved) else _rows(by_tails, Method.TAILS, curve)
+    return [] if curve.expr.has(Convolved) else _rows(by_tails, CheckedBy.TAILS, curve)
 
 
 def _rate(curve: Curve, group: Group) -> Result:
@@ -82,7 +84,7 @@ def _rate(curve: Curve, group: Group) -> Result:
 
 
 def _rows(
-    compare: Callable[[Values], Compared], method: Method, shown: Result | Curve, is_exact: bool = True
+    compare: Callable[[Values], Compared], method: CheckedBy, shown: Result | Curve, is_exact: bool = True
 ) -> list[Row]:
     rows = []
     for point in _points(shown.conditions, shown.expr):

@@ -70,13 +70,18 @@ class _Quantity:
     ) -> None:
         *steps, self.last = part
         self.name = name if self.last.subject is None else self.last.subject
-        self.prose, self.numbers, self.is_final = prose, narrator.numbers, is_final
+        self.prose, self.numbers, self.model, self.is_final = (
+            prose,
+            narrator.numbers,
+            narrator.model,
+            is_final,
+        )
         self.definition = steps.pop(0) if steps and steps[0].rule == DEFINITION else None
         self.boundaries = [step for step in steps if step.rule == ON_A_BOUNDARY]
         self.steps = [step for step in steps if step.rule != ON_A_BOUNDARY]
         # An integral shows what it is about. Steps without one may look alike for quite different laws.
         has_integral = any(sp.Tuple(step.expr, *step.through).has(sp.Integral) for step in self.steps)
-        self.scope = None if has_integral else narrator.model
+        self.scope = None if has_integral else self.model
         self.outlines = {case: (self.scope, outline) for case, outline in _outlines(self.steps).items()}
 
     def tell(self, number: Number, is_silent: bool = False) -> None:
@@ -95,8 +100,12 @@ class _Quantity:
             )
             return self.prose.show(value, is_result=True) if self.is_final else None
         if self.definition and (key := (self.definition, self.name)) not in self.numbers:
-            self.numbers[key] = number
+            self.numbers[key] = self.numbers[self.model, key] = number
             self._step(self.definition)
+        elif self.definition and self.numbers.setdefault((self.model, key), number) is number:
+            is_new = not (self.outlines and all(each in self.numbers for each in self.outlines.values()))
+            if is_new:
+                self.prose.say(self.name, " is defined as for ", self.numbers[key].cited(), ".")
         if self.definition and self.outlines and all(each in self.numbers for each in self.outlines.values()):
             earlier = self.numbers[next(iter(self.outlines.values()))].cited()
             self.prose.say(

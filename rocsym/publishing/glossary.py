@@ -86,5 +86,6 @@ def glossary(formulas: Iterable[sp.Basic]) -> tuple[Span, ...]:
     ]
     texts = [text for meant, text in _LEGENDS.items() if names.intersection(meant)]
     texts += [" ".join(text.split("\n\n")[0].split()) for text in own]
-    texts += [text for name, text in DEFINITIONS.items() if name in used]
+    needed = {*used, *["beta"] * any(r"\mathrm{B}(" in text for text in texts)}
+    texts += [text for name, text in DEFINITIONS.items() if name in needed]
     return with_math(" ".join(texts))

@@ -17,7 +17,7 @@ _STEP = sp.Rational(1, 10**5)
 _DIGITS = 11
 
 
-class Method(StrEnum):
+class CheckedBy(StrEnum):
     """A second way to a value, each with the word that a table has for it."""
 
     DEFINITION = "the defining integral or sum, evaluated numerically"
@@ -45,7 +45,7 @@ class Compared(NamedTuple):
 class Check:
     """`compare(formula_at, point, *args)` finds a value in another way."""
 
-    method: Method
+    method: CheckedBy
     compare: Callable[..., Compared]
     args: tuple[Any, ...]
     pending: tuple[Values, ...] = ()

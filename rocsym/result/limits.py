@@ -23,7 +23,7 @@ from rocsym.calculus.limits import limit_of, series_of, sign_of
 from rocsym.errors import ConditionError, DerivationError, ParameterError, RocsymError
 from rocsym.result.arguments import namesakes, read_argument, read_orders
 from rocsym.result.assembly import Formula, by_cases
-from rocsym.result.checks import Check, Method, nearby
+from rocsym.result.checks import Check, CheckedBy, nearby
 from rocsym.result.combination import named_steps
 from rocsym.result.recipe import Recipe
 from rocsym.result.units import unit_at
@@ -222,7 +222,7 @@ class _Point:
             formula.conditions,
             unit,
             record=(*steps, *formula.steps, step, Step(RESULT, expr)),
-            check=Check(Method.NEARBY, nearby, (self.result, self.symbol, *near)),
+            check=Check(CheckedBy.NEARBY, nearby, (self.result, self.symbol, *near)),
         )
 
 

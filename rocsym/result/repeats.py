@@ -24,8 +24,8 @@ def with_repeats_named(
 
     >>> a, b, c = sp.symbols("a b c")
     >>> ratio = (a - b) / sp.sqrt(a**2 + b**2 + c**2)
-    >>> with_repeats_named(sp.cos(ratio) + sp.exp(-ratio), {}, set())
-    (cos(z) + exp(-z), {z: (a - b)/sqrt(a**2 + b**2 + c**2)})
+    >>> with_repeats_named(sp.cos(ratio) + sp.exp(-ratio) + sp.atan(ratio), {}, set())
+    (cos(z) + atan(z) + exp(-z), {z: (a - b)/sqrt(a**2 + b**2 + c**2)})
     """
     taken = {*taken, *(each.name for each in (*known, *expr.atoms(sp.Symbol)))}
     for name, part in known.items():

@@ -38,7 +38,7 @@ from rocsym.result.arguments import (
     read_values,
 )
 from rocsym.result.assembly import Formula, by_cases, with_free_names
-from rocsym.result.checks import Check, Method, by_differences, put_back
+from rocsym.result.checks import Check, CheckedBy, by_differences, put_back
 from rocsym.result.combination import Applied, combine, named_steps, steps_of, trend_of_combination
 from rocsym.result.formula_like import FormulaLike, collecting_conditions
 from rocsym.result.last_resort import integrate_by_sympy
@@ -308,7 +308,7 @@ class Result(FormulaLike, NumberLike):
             result = _differentiated(result, symbol)
         recipe = Recipe(_as_it_is, (_Derivative(self, tuple(order), result),))
         return replace(
-            result, recipe=recipe, check=Check(Method.DIFFERENCES, by_differences, (self, tuple(order)))
+            result, recipe=recipe, check=Check(CheckedBy.DIFFERENCES, by_differences, (self, tuple(order)))
         )
 
     def solve(self, symbol: object, equals: object, between: object = None) -> "Result":
@@ -341,7 +341,7 @@ class Result(FormulaLike, NumberLike):
             record=(*steps, aim, *formula.steps, Step(RESULT, formula.expr)),
             label=unknown.name,
             guides=getattr(equals, "guides", ()),
-            check=Check(Method.EQUATION, put_back, (self, unknown, target)),
+            check=Check(CheckedBy.EQUATION, put_back, (self, unknown, target)),
         )
 
     def limit(self, symbol: object, to: object, side: object = None) -> "Result":

@@ -39,6 +39,12 @@ def test_powers_of_any_baseline(baseline):
     assert rs.roc(typed(baseline), typed(1 - (1 - baseline) ** b))(q).expr == q**b
 
 
+@pytest.mark.parametrize("hazard", [sp.log(1 + x), x * sp.log(1 + x), sp.log(1 + x) ** 2, x / sp.log(2 + x)])
+def test_a_logarithm_in_the_shared_map_is_not_lost(hazard):
+    area = rs.auc(rs.roc(typed(1 - (1 + hazard) ** -a), typed(1 - 1 / (1 + hazard))))
+    assert float(area.subs(a=3)) == pytest.approx(3 / 4)
+
+
 @pytest.mark.parametrize("generator", GENERATORS.values(), ids=GENERATORS)
 def test_generated_laws_agree_with_quadrature(generator):
     cdfs = [generator(LINDLEY, t) for t in (a, b)]

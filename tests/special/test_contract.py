@@ -207,11 +207,9 @@ def test_printed_forms_show_each_argument_once(function):
 
 @for_each(REFERENCES)
 def test_documents_define_it_by_its_own_notation(function):
-    (definition,) = glossary([in_symbols(function)[0]])
-    assert isinstance(definition.line[0], Math)
-    assert definition.line[0].latex.startswith(
-        re.match(r"\\[A-Za-z]+|.", to_latex(in_symbols(function)[0]))[0]
-    )
+    first, *_ = glossary([in_symbols(function)[0]])
+    assert isinstance(first, Math)
+    assert first.latex.startswith(re.match(r"\\[A-Za-z]+|.", to_latex(in_symbols(function)[0]))[0])
     assert inspect.getdoc(function).count("$") % 2 == 0
 
 
