@@ -67,7 +67,7 @@ def _by_eulers_integral(upper: Sequence[arb], c: arb, z: arb) -> arb | None:
 
     def integrand(angle: acb, analytic: bool) -> acb:
         sine, cosine = (angle * width).sin_cos()
-        work.current().spend(1)
+        work.current().spent += 1  # Arb's integrator cannot pass on the error of `spend`
         return (
             (sine / width) ** powers[0]
             * cosine ** powers[1]

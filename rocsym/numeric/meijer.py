@@ -122,7 +122,7 @@ def by_contour(gammas: Sequence[GammaFactor], z: arb) -> arb:
         return (log_f(t).real - peak).exp() / rate if rate > 0 else NAN
 
     def scaled(t: acb, is_analytic: bool) -> acb:
-        work.current().spend(len(gammas))
+        work.current().spent += len(gammas)  # Arb's integrator cannot pass on the error of `spend`
         centre, reach = t.mid(), t.rad()
         if reach < narrow and not is_analytic:
             return (log_f(t) - peak).exp()
