@@ -80,13 +80,13 @@ class Summary:
         """The summary at other values of the parameters."""
         symbols = self.curve.free_symbols.union(*(each.symbols for each in self.divergences))
         values = read_values(symbols, mapping, by_name)
-        area, index = self.auc.substituted(values), self.gini.substituted(values)
+        area, index = self.auc.swept(values), self.gini.swept(values)
         curve = self.curve.substituted(values)
         return Summary(
             curve,
             area,
             index,
-            _unless_debts(curve, lambda: [each.substituted(values) for each in self.divergences]),
+            _unless_debts(curve, lambda: [each.swept(values) for each in self.divergences]),
         )
 
     def latex(

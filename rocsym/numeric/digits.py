@@ -17,6 +17,7 @@ from rocsym.numeric.elementary import NAN
 from rocsym.numeric.functions import as_mpf
 from rocsym.numeric.graph import Node
 from rocsym.numeric.integrals import INTEGRAL
+from rocsym.numeric.points import Point
 from rocsym.numeric.roots import ROOT
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import ball_sign, bits_of, constant, is_infinite
@@ -32,6 +33,8 @@ PROBE_BITS = (
     2  # at which SymPy's constructors ask for a sign; a search or a quadrature is too costly for that
 )
 SIGN_EVALUATIONS = 50_000
+_GUARD_BITS_OF_A_POINT = (36, 100)
+Guides = Sequence[Guide | PendingGuide]
 
 
 class Value(NamedTuple):
@@ -56,7 +59,7 @@ LIMITS = {
 }
 
 
-def evaluate(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] = ()) -> Value:
+def evaluate(expr: sp.Expr | Point, digits: int, guides: Guides = ()) -> Value:
     """The value to so many significant digits, or exactly 0, oo or -oo.
 
     >>> evaluate(sp.log(sp.erf(7)), 10)
@@ -70,9 +73,10 @@ def evaluate(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] 
         def rounds_one_way(ball: arb) -> bool:
             accuracy = ball.rel_accuracy_bits()
             # Far more bits than needed, and still in doubt: it lies halfway, and either way is right.
-            return accuracy > bits + GUARD_BITS or (accuracy > bits and _rounded(ball, digits)[0])
+            is_a_tie = accuracy > bits + GUARD_BITS and not isinstance(expr, Point)
+            return is_a_tie or (accuracy > bits and _rounded(ball, digits)[0])
 
-        ball = _settle(_graph(expr, guides), digits, rounds_one_way)
+        ball = _settle(expr, guides, digits, rounds_one_way)
         if ball.is_zero() or is_infinite(ball):
             return Value(sp.oo if ball > 0 else -sp.oo if ball < 0 else sp.S.Zero, not accounts.estimated)
         _, mantissa, exponent = _rounded(ball, digits)
@@ -81,7 +85,7 @@ def evaluate(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] 
         return Value(sp.Float._new(decimal, mpmath.libmp.dps_to_prec(int(digits))), not accounts.estimated)
 
 
-def nearest_float(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] = ()) -> float:
+def nearest_float(expr: sp.Expr | Point, digits: int, guides: Guides = ()) -> float:
     """The double that is nearest to the value. The search starts at so many digits.
 
     >>> nearest_float(sp.log(sp.erf(7)), 17)
@@ -96,10 +100,10 @@ def nearest_float(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGu
         )
 
     with work.working(may_estimate=True):
-        return float(_settle(_graph(expr, guides), digits, rounds_one_way))
+        return float(_settle(expr, guides, digits, rounds_one_way))
 
 
-def enclose(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] = ()) -> Any:
+def enclose(expr: sp.Expr | Point, digits: int, guides: Guides = ()) -> Any:
     """An `mpmath.iv` interval that is proved to hold the value, with a relative width below 10^-digits.
 
     >>> interval = enclose(sp.sqrt(2), 20)
@@ -108,7 +112,7 @@ def enclose(expr: sp.Expr, digits: int, guides: Sequence[Guide | PendingGuide] =
     """
     bits = _bits(digits) + 2
     with work.working(may_estimate=False):
-        ball = _settle(_graph(expr, guides), digits, lambda ball: ball.rel_accuracy_bits() > bits)
+        ball = _settle(expr, guides, digits, lambda ball: ball.rel_accuracy_bits() > bits)
         if is_infinite(ball):
             return mpmath.iv.make_mpf((mpmath.libmp.finf if ball > 0 else mpmath.libmp.fninf,) * 2)
         with work.precision(bits + GUARD_BITS):
@@ -191,7 +195,7 @@ def _attempts(node: Node, precisions: Sequence[int], is_good: Callable[[arb], ob
     return ball
 
 
-def _graph(expr: sp.Expr, guides: Sequence[Guide | PendingGuide] = ()) -> Node:
+def _graph(expr: sp.Expr, guides: Guides = ()) -> Node:
     return Translation(guides=guides)(sp.sympify(expr, strict=True))
 
 
@@ -212,9 +216,17 @@ def _limits(node: Node) -> Limits:
     return next(limits for operation, limits in LIMITS.items() if operation in operations)
 
 
-def _settle(node: Node, digits: int, is_good: Callable[[arb], bool]) -> arb:
+def _settle(expr: sp.Expr | Point, guides: Guides, digits: int, is_good: Callable[[arb], bool]) -> arb:
     """A ball that is good enough, exactly zero or exactly infinite."""
-    limits, needed = _limits(node), _bits(digits)
+    needed = _bits(digits)
+    if isinstance(expr, Point):
+        for bits in (needed + extra for extra in _GUARD_BITS_OF_A_POINT):
+            ball = expr.ball(bits)
+            with work.precision(bits):
+                if ball.is_zero() or (ball.is_finite() and is_good(ball)):
+                    return ball
+        raise PrecisionError("too many digits cancel")
+    limits = _limits(node := _graph(expr, guides))
     if digits > limits.digits:
         raise ParameterError(
             f"{limits.kind} is evaluated to at most {limits.digits:,} digits, not {digits:,}"

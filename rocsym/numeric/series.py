@@ -87,7 +87,7 @@ def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Ba
     whole = _Series(index, term, running, bounds, centre, limits, isinstance(summand, RoughSummand))
     nodes = (term, below, above, centre, *rest, *filter(None, limits))
     parameters = tuple(frozenset().union(*(node.variables for node in nodes)) - {index, *stand_ins.values()})
-    if not parameters and not any(bounds):
+    if not any(bounds) and not expr.free_symbols:
         return make(SERIES, (), partial(_remembered, whole, _proved_balls(expr)))
     return make(SERIES, parameters, _InnerSeries(whole, parameters) if parameters else whole)
 
@@ -250,7 +250,7 @@ class _Series:
         )
         if high < low:
             return arb(0) if high == low - 1 else NAN
-        first = last = int(min(max(int(constant(self.centre).mid().floor().unique_fmpz()), low), high))
+        first = last = int(min(max(int(constant(self.centre).mid().floor().mid().unique_fmpz()), low), high))
         above = self.bounds[1]
         if (
             self.running

@@ -104,7 +104,7 @@ class Translation:
         if isinstance(expr, Root | sp.Integral):
             return self._implicit(expr)
         if isinstance(expr, sp.Sum | LongSum):
-            return series(expr, lambda own: Translation({**self.variables, **own}))
+            return series(expr, lambda own: type(self)({**self.variables, **own}))
         return self._function(expr)
 
     def _function(self, expr: sp.Basic) -> Node:
@@ -158,7 +158,7 @@ class Translation:
         else:
             raise ParameterError("an integral needs both of its limits to have a value")
         bound = variable()
-        inner = Translation({**self.variables, symbol: bound}, self.guides)
+        inner = type(self)({**self.variables, symbol: bound}, self.guides)
         if isinstance(expr, Root):
             return root(inner(body), bound, self(low), self(high), not isinstance(expr, Solution))
         inner.integrated = self.integrated | {bound}

@@ -27,6 +27,9 @@ class NumberLike:
         @property
         def expr(self) -> sp.Expr: ...
 
+        @property
+        def free_symbols(self) -> set[sp.Symbol]: ...
+
         def evalf(self, digits: int = 15) -> sp.Expr: ...
 
         def __float__(self) -> float: ...
@@ -34,12 +37,12 @@ class NumberLike:
         def __lt__(self, other: object) -> Any: ...
 
     def __bool__(self) -> bool:
-        return bool(self.expr.free_symbols) or not self.evalf(2).is_zero
+        return bool(self.free_symbols) or not self.evalf(2).is_zero
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy as np
 
-        if self.expr.free_symbols and dtype in (None, object):
+        if self.free_symbols and dtype in (None, object):
             holder = np.empty((), dtype=object)
             holder[()] = self
             return holder
@@ -66,7 +69,7 @@ class NumberLike:
 
     def __format__(self, spec: str) -> str:
         found = _NUMERIC_FORMAT.search(spec)
-        if found is None or not found[0] or (self.expr.free_symbols and not found["kind"]):
+        if found is None or not found[0] or (self.free_symbols and not found["kind"]):
             return format(int(self) if spec.endswith("d") and self.expr.is_Integer else str(self), spec)
         if "_" in spec[1:] or spec.startswith("_."):  # a `Decimal` groups by commas alone
             return format(self, ",".join(spec.rsplit("_", 1))).replace(",", "_")

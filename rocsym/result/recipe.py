@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy as sp
 
 from rocsym.algebra.substitution import Values, put
 from rocsym.calculus.trends import Trend
+from rocsym.symbolic.implicit import PendingGuide
 
 
 def substituted(item: Any, values: Values) -> Any:
@@ -34,6 +35,9 @@ class Recipe:
 
     def run(self, **options: Any) -> Any:
         return self.function(*reduce(substituted, self.pending, self.args), **options)
+
+    def as_guide(self, variable: sp.Symbol) -> PendingGuide:
+        return PendingGuide(variable, partial(self.run, variable=variable))
 
     def trend_in(self, x: sp.Symbol) -> Trend:
         return Trend() if self.trend is None else self.trend(x, *reduce(substituted, self.pending, self.args))

@@ -2,9 +2,10 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import sympy as sp
 
@@ -45,6 +46,7 @@ from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.number_like import NumberLike
 from rocsym.result.recipe import Recipe
 from rocsym.result.solving import solved
+from rocsym.result.sweeps import Deferred, OnDemand, Sweep
 from rocsym.result.telling import told
 from rocsym.result.typeset import typeset
 from rocsym.result.units import shared_unit, unit_after, unit_at
@@ -90,15 +92,19 @@ class Result(FormulaLike, NumberLike):
     recipe: Recipe | None = field(default=None, kw_only=True)
     guides: tuple[tuple[sp.Symbol, Recipe], ...] = field(default=(), kw_only=True)
     check: Check | None = field(default=None, kw_only=True)
+    _deferred: ClassVar[Deferred | None] = None
 
     def __post_init__(self) -> None:
         if self.conditions is not _OF_THE_FORMULA:
             return
         if isinstance(self.expr, FormulaLike):
-            vars(self).update(vars(self.expr.formula))
+            vars(self).update(self.expr.formula.__getstate__())
         else:
             expr, conditions = read_argument(self.expr, "the expression", infinite=True, limits=True)
             vars(self).update(expr=expr, conditions=conditions)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def formula(self) -> "Result":
@@ -123,15 +129,38 @@ class Result(FormulaLike, NumberLike):
     @property
     def symbols(self) -> set[sp.Symbol]:
         """The symbols of the formula and of its conditions."""
+        return set(self._symbols)
+
+    @cached_property
+    def _symbols(self) -> set[sp.Symbol]:
         return self.free_symbols.union(*(condition.free_symbols for condition in self.conditions))
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return set() if self._deferred else self.expr.free_symbols
 
     def subs(self, mapping: object = None, value: object = None, /, **by_name: object) -> "Result":
         """The result at other values, given as a dict, as a symbol and its value, or by name.
 
-        It checks the conditions, and takes the limit where the formula has a removable singularity.
+        It checks the conditions, and takes the limit where the formula has a removable singularity. With a
+        fraction or a decimal for every symbol, the digits come at once, and the formula there is derived only if
+        it is looked at. So a loop of `float(result.subs(...))` is quick.
         """
         mapping = mapping if value is None else {mapping: value}
-        return self.substituted(read_values(self.symbols, mapping, by_name))
+        return self.swept(read_values(self._symbols, mapping, by_name))
+
+    def swept(self, values: Values, derive: Callable[[], "Result"] | None = None) -> "Result":
+        """What `derive` gives, which is by default `substituted`. At an ordinary point that call is put off."""
+        derive = derive or partial(self.substituted, values)
+        if (point := self.sweep.point(values, partial(numeric.nearest_float, digits=_DOUBLE_DIGITS))) is None:
+            return derive()
+        made = object.__new__(Result)
+        vars(made).update(_deferred=Deferred(point, derive))
+        return made
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep(self)
 
     def substituted(self, values: Values) -> "Result":
         """Like `subs`, for exact values, of which those of other symbols are passed over."""
@@ -215,6 +244,9 @@ class Result(FormulaLike, NumberLike):
         return self._numerically(numeric.nearest_float, _DOUBLE_DIGITS)
 
     def _numerically(self, method: Callable[..., Any], digits: int) -> Any:
+        if self._deferred:
+            with suppress(PrecisionError):
+                return method(self._deferred.point, digits)
         refuse_rest(self.expr)
         if self.free_symbols:
             names = sorted({symbol.name for symbol in self.free_symbols})
@@ -234,9 +266,7 @@ class Result(FormulaLike, NumberLike):
 
     @cached_property
     def _guides(self) -> tuple[PendingGuide, ...]:
-        return tuple(
-            PendingGuide(variable, partial(guide.run, variable=variable)) for variable, guide in self.guides
-        )
+        return tuple(guide.as_guide(variable) for variable, guide in self.guides)
 
     def doit(self, timeout: float = 10, **hints: object) -> "Result":
         """Let SymPy's general integrator try the integrals, for at most `timeout` seconds.
@@ -404,6 +434,10 @@ class Result(FormulaLike, NumberLike):
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex(unit=True)}$"
+
+
+for _field in fields(Result):
+    setattr(Result, _field.name, OnDemand(_field.name))
 
 
 def _in_cases(

@@ -28,6 +28,8 @@ def exact(value: object, name: str, *, infinite: bool = False) -> sp.Expr:
     1/10
     """
     expr = _convert(value, name)
+    if expr.is_Rational and max(abs(expr.p), expr.q).bit_length() <= _MOST_BITS:
+        return expr
     if expr.has(sp.nan, sp.zoo):
         raise ParameterError(f"{name} is NaN or undefined; give a number or a symbol")
     if expr in (sp.oo, -sp.oo):
