@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import sympy as sp
@@ -18,7 +18,7 @@ from rocsym.calculus.trends import Trend, trend
 from rocsym.constructions.ratio_law import ratio_law
 from rocsym.constructions.recoding import Censored
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
-from rocsym.errors import ParameterError
+from rocsym.errors import ParameterError, RocsymError
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.numeric.progress import task
 from rocsym.pairs import pair_of
@@ -32,6 +32,7 @@ from rocsym.symbolic.steps import Step, definition
 from rocsym.symbolic.text import to_text
 
 Kind = Literal["roc", "reflected", "concentration", "lorenz", "tradeoff"]
+_CALLS_WORTH_A_FORMULA = 4
 
 
 class _Look(NamedTuple):
@@ -156,7 +157,24 @@ class Curve(FormulaLike):
         return replace(self, controls=self.cases, cases=self.controls, order=self.order.opposite)
 
     def __call__(self, point: object) -> Result:
-        return _value(self, *read_probability(point, f"the argument {self.variable}"))
+        rate, conditions = read_probability(point, f"the argument {self.variable}")
+        at_rate = partial(_value, self, rate, conditions)
+        if not (rate.is_Rational and 0 < rate.p < rate.q):
+            return at_rate()
+        vars(self)["_calls"] = calls = vars(self).get("_calls", 0) + 1
+        if calls <= _CALLS_WORTH_A_FORMULA or self._swept_formula is None:
+            return at_rate()
+        return self._swept_formula.swept({self.variable: rate}, at_rate)
+
+    @cached_property
+    def _swept_formula(self) -> Result | None:
+        """The formula, if it is the quicker way to many values. A polygon finds its own segment sooner."""
+        if self.free_symbols or any(getattr(law, "has_atoms", False) for law in (self.controls, self.cases)):
+            return None
+        try:
+            return self.formula
+        except RocsymError:
+            return None
 
     def rate(self, group: Group, threshold: object) -> Result:
         """The chance that a case, or a control, tests positive at this threshold."""
