@@ -1,4 +1,4 @@
-"""Verify rocsym's own generated code over many closed forms: as a function, in Python, in mpmath and, if present, in R.
+"""Verify generated code for closed forms, integrals, roots and sums: as a function, in Python, mpmath and R.
 
 python checks/generated_code.py [PART OF A NAME]
 """
@@ -8,9 +8,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
-from math import isclose
+from math import isclose, isnan
 from pathlib import Path
 
 import sympy as sp
@@ -32,6 +32,8 @@ MIXED = [
     (rs.HalfNormal, rs.Exponential),
     (rs.Uniform, rs.Normal),
     (rs.Pareto, rs.Exponential),
+    (rs.Frechet, rs.LogNormal),
+    (rs.Poisson, rs.NegativeBinomial),
 ]
 
 
@@ -51,6 +53,10 @@ def formulas():
     yield "binormal partial AUC", partial(rs.auc, binormal, fpr=(0, X))
     yield "binormal cut-off", lambda: rs.best_threshold(rs.roc(rs.Normal(0, 1), member(rs.Normal, 1)))
     yield "shifted logistic AUC", lambda: rs.auc(rs.roc(rs.Logistic(0, 1), rs.Logistic(X, 1)))
+    two = rs.Mixture([(1, rs.Normal(0, 1)), (1, member(rs.Normal, 0))])
+    yield "normal mixture ROC", lambda: rs.roc(two, rs.Normal(1, 1)).formula
+    yield "normal mixture K-L", partial(rs.kl_divergence, two, rs.Normal(1, 1))
+    yield "proper binormal ROC", lambda: rs.lr_roc(rs.Normal(0, 1), rs.Normal(X, 2)).formula
     for first, second in [*zip(families, families, strict=True), *MIXED]:
         laws, name = (member(first, 0), member(second, 1)), f"{first.__name__}-{second.__name__}"
         yield f"{name} K-L", partial(rs.kl_divergence, *laws)
@@ -58,15 +64,17 @@ def formulas():
         yield f"{name} ROC", lambda laws=laws: rs.roc(*laws).formula
 
 
-def in_r(result, points):
+def in_r(result, points, one_by_one):
     """A function that looks up what the R code gave at these points."""
     names = [name for name in inspect.signature(result.to_function()).parameters if name in points[0]]
     columns = (", ".join(float(point[name]).hex() for point in points) for name in names)
-    call = f"formula({', '.join(f'c({column})' for column in columns)})"
+    arguments = ", ".join(f"c({column})" for column in columns)
+    at_one = "function(...) tryCatch(formula(...), error = function(e) NaN)"
+    call = f"mapply({at_one}, {arguments})" if one_by_one else f"formula({arguments})"
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "formula.R")
         script.write_text(f'{result.to_code("r")}\ncat(sprintf("%.17g", rep_len({call}, {len(points)})))\n')
-        run = subprocess.run(["Rscript", script], capture_output=True, text=True, check=True, timeout=120)
+        run = subprocess.run(["Rscript", script], capture_output=True, text=True, check=True, timeout=600)
     values = map(float, run.stdout.replace("NA", "NaN").split())
     table = dict(zip((tuple(point.values()) for point in points), values, strict=True))
     return lambda **point: table[tuple(point.values())]
@@ -85,10 +93,18 @@ def agrees(function, report):
     return all(isclose(function(**check.inputs), check.value, rel_tol=1e-11) for check in report.checks)
 
 
+def at_one_point(function, check):
+    """Whether source with an integral, a root or a sum gives nine digits, or None if it gives up."""
+    try:
+        value = function(**check.inputs)
+    except ValueError:
+        return None
+    return None if isnan(value) else isclose(value, float(check.exact), rel_tol=1e-9, abs_tol=1e-299)
+
+
 def main(part=""):
     languages = ["to_function", "Python", *["R"] * bool(shutil.which("Rscript")), "mpmath"]
-    verdicts = {language: Counter() for language in languages}
-    points = {language: Counter() for language in languages}
+    verdicts, points = defaultdict(Counter), defaultdict(Counter)
     for name, derive in formulas():
         if part not in name:
             continue
@@ -97,34 +113,43 @@ def main(part=""):
         except rs.RocsymError:
             continue
         report = None
-        for language in languages if result.form == "closed" else ():
+        is_closed = result.form == "closed"
+        for language in languages if is_closed else [each for each in languages if each != "mpmath"]:
+            column = language if is_closed else f"{language}, not closed"
             try:
                 if language == "to_function":
-                    function = result.to_function()
+                    function, by_integral = result.to_function(), False
                 elif language != "R":
-                    exec(result.to_code(language), namespace := {})
+                    exec(source := result.to_code(language), namespace := {})
+                    by_integral = "sure digits" in source
                     function = namespace["formula"]
                 else:
-                    result.to_code("r")
-                    function = in_r(result, [check.inputs for check in report.checks])
+                    by_integral = "sure digits" in result.to_code("r")
+                    function = in_r(result, [check.inputs for check in report.checks], by_integral)
             except rs.ParameterError as error:
-                verdicts[language]["refused"] += 1
+                verdicts[column]["refused"] += 1
                 print(f"{name}, {language}: {error}")
                 continue
-            if language == "mpmath":
-                found = [
-                    in_mpmath(function, check) for check in report.checks[::10] if check.exact is not None
-                ]
+            if language == "mpmath" or by_integral:
+                judge, checks = (
+                    (in_mpmath, report.checks[::10])
+                    if language == "mpmath"
+                    else (at_one_point, report.checks)
+                )
+                found = [judge(function, check) for check in checks if check.exact is not None]
                 verdict = "wrong" if False in found else "raises at some" if None in found else "correct"
-                verdicts[language][verdict] += 1
-                points[language].update(all=len(found), failed=len(found) - found.count(True))
+                verdicts[column][verdict] += 1
+                points[column].update(all=len(found), failed=len(found) - found.count(True))
                 if verdict != "correct":
-                    print(f"{name}, mpmath: {verdict}", flush=True)
+                    print(
+                        f"{name}, {language}: {verdict} ({found.count(None)} of {len(found)} raise)",
+                        flush=True,
+                    )
                 continue
             if not (report and agrees(function, report)):
                 report = rs.verify(function, result, timeout=20)
-            verdicts[language][report.verdict] += 1
-            points[language].update(all=len(report.checks), failed=len(report.failures))
+            verdicts[column][report.verdict] += 1
+            points[column].update(all=len(report.checks), failed=len(report.failures))
             if not report:
                 worst = report.worst if report.failures else report.unchecked[0]
                 print(

@@ -1,9 +1,9 @@
 """Curves on the unit square. Each is a view of the ROC of some pair of laws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 import sympy as sp
 
@@ -30,6 +30,9 @@ from rocsym.symbolic.conditions import REAL, ZERO, Conditions, Signs, merged, mi
 from rocsym.symbolic.latex import to_latex
 from rocsym.symbolic.steps import Step, definition
 from rocsym.symbolic.text import to_text
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 Kind = Literal["roc", "reflected", "concentration", "lorenz", "tradeoff"]
 _CALLS_WORTH_A_FORMULA = 4
@@ -156,7 +159,24 @@ class Curve(FormulaLike):
         """The same test, looking for controls: this curve read from the opposite corner."""
         return replace(self, controls=self.cases, cases=self.controls, order=self.order.opposite)
 
-    def __call__(self, point: object) -> Result:
+    @overload
+    def __call__(self, point: "Sequence[Any] | NDArray") -> "NDArray": ...
+
+    @overload
+    def __call__(self, point: Any) -> Result: ...
+
+    def __call__(self, point: Any) -> Any:
+        """The exact value at a point. At an array of points, their values in floating point."""
+        if isinstance(point, list | tuple | range) or getattr(point, "ndim", 0) > 0:
+            if self.free_symbols:
+                names = ", ".join(sorted(map(str, self.free_symbols)))
+                raise ParameterError(
+                    f"an array of values needs numbers for {names}; use subs, or to_function()"
+                )
+            return self._function(point)
+        return self._at(point)
+
+    def _at(self, point: object) -> Result:
         rate, conditions = read_probability(point, f"the argument {self.variable}")
         at_rate = partial(_value, self, rate, conditions)
         if not (rate.is_Rational and 0 < rate.p < rate.q):
@@ -175,6 +195,10 @@ class Curve(FormulaLike):
             return self.formula
         except RocsymError:
             return None
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        return self.to_function()
 
     def rate(self, group: Group, threshold: object) -> Result:
         """The chance that a case, or a control, tests positive at this threshold."""

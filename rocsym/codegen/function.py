@@ -1,9 +1,10 @@
 """A result as a vectorised function: doubles where their error bound allows, and exact values elsewhere."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cached_property, lru_cache
 from math import inf, isinf, nan, prod
 from typing import TYPE_CHECKING, Any
 
@@ -15,11 +16,12 @@ from rocsym.codegen.languages import PYTHON
 from rocsym.codegen.limits import at_infinity
 from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.names import identifiers
-from rocsym.codegen.program import GOOD, NEGLIGIBLE, USELESS, Program, arguments, holds
+from rocsym.codegen.program import GOOD, GOOD_IF_OPEN, NEGLIGIBLE, USELESS, Program, arguments, holds
 from rocsym.codegen.source import compile_term, compile_with_error
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.numeric import graph, work
 from rocsym.numeric.elementary import select
+from rocsym.numeric.progress import counted, task
 from rocsym.numeric.translate import UNDEFINED, Translation
 from rocsym.numeric.walk import Balls, is_infinite
 from rocsym.symbolic.conditions import AnyCondition
@@ -30,61 +32,110 @@ if TYPE_CHECKING:
 _MOST_BY_ALGEBRA = 1000  # distinct points of one call that take a substitution each, which is slow
 _FEW = 50  # such points, which are too few to be worth a shortcut
 _PRECISIONS = (160, 400, 1200, 4000)
+_CHUNK = 16_384  # points whose intermediate values stay in the processor's cache
 _BATCH = 500  # points for which Arb, whose precision is process-wide, is held at a time
 
 
 def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., Any]:
     """A vectorised callable. See `Result.to_function`."""
-    import numpy as np
+    return Function(result, first)
 
-    needed, unused = arguments(result, first)
-    symbols = sorted(result.free_symbols, key=str)
-    checks = [_Check(condition) for condition in result.conditions]
-    finite = _Evaluator(result, symbols)
-    words = identifiers([*needed, *unused], PYTHON.reserved)
-    kinds = inspect.Parameter
-    signature = inspect.Signature(
-        [
-            kinds(word, kinds.POSITIONAL_OR_KEYWORD, default=None if name in unused else kinds.empty)
-            for name, word in words.items()
-        ]
-    )
 
-    @cache
-    def limit(ends: tuple[float, ...]) -> "_Evaluator":
-        values = {symbol: sp.sympify(end) for symbol, end in zip(symbols, ends, strict=True) if end}
-        return _Evaluator(at_infinity(result, values), symbols) if values else finite
+@task
+class Function:
+    """A formula as a function of arrays. It pickles as the result that it comes from."""
 
-    def formula(*args: object, **named: object) -> Any:
+    __name__ = "formula"
+
+    def __init__(self, result: Any, first: sp.Symbol | None = None) -> None:
+        self._result, self._first = result, first
+        self._needed, unused = arguments(result, first)
+        self._symbols = sorted(result.free_symbols, key=str)
+        self._checks = [_Check(condition) for condition in result.conditions]
+        self._evaluators = {(0.0,) * len(self._symbols): _Evaluator(result, self._symbols)}
+        self._words = identifiers([*self._needed, *unused], PYTHON.reserved)
+        kinds = inspect.Parameter
+        self.__signature__ = inspect.Signature(
+            [
+                kinds(word, kinds.POSITIONAL_OR_KEYWORD, default=None if name in unused else kinds.empty)
+                for name, word in self._words.items()
+            ]
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps((self._result, self._first))
+
+    def __repr__(self) -> str:
+        return f"<formula{self.__signature__}>"
+
+    def __call__(self, /, *args: object, **named: object) -> Any:
+        import numpy as np
+
+        given = self._read(args, named)
+        for check in self._checks:
+            check(given)
+        shape = np.broadcast_shapes(*(given[name].shape for name in self._needed))
+        columns = [given[symbol.name] for symbol in self._symbols]
+        if not any(np.isinf(column).any() for column in columns):
+            return self._at((0.0,) * len(columns))(columns, shape)[()]
+        columns, values = [np.broadcast_to(column, shape).ravel() for column in columns], np.empty(shape)
+        patterns, places = _distinct([np.where(np.isinf(column), column, 0) for column in columns])
+        for index, ends in enumerate(patterns):
+            chosen = np.flatnonzero(places == index)
+            rest = [np.where(end, 0, column[chosen]) for end, column in zip(ends, columns, strict=True)]
+            values.flat[chosen] = self._at(tuple(ends))(rest, chosen.shape)
+        return values[()]
+
+    def for_drawing(self) -> Callable[["NDArray"], "NDArray"] | None:
+        """Of its one symbol, if that is quick: with NaN where an exact value would be needed, and may take long."""
+        import numpy as np
+
+        evaluator = self._at((0.0,) * len(self._symbols))
+        if not evaluator.is_open:
+            return self if evaluator.is_compiled else None
+
+        def at(points: "NDArray") -> "NDArray":
+            values, errors = evaluator.in_doubles([points], points.shape)
+            return np.where(errors <= USELESS * np.abs(values) + NEGLIGIBLE, values, np.nan)
+
+        return at
+
+    def _read(self, args: tuple[object, ...], named: dict[str, object]) -> dict[str, "NDArray"]:
+        import numpy as np
+
         try:
-            bound = signature.bind(*args, **{words.get(name, name): value for name, value in named.items()})
+            bound = self.__signature__.bind(
+                *args, **{self._words.get(name, name): value for name, value in named.items()}
+            )
             given = {
                 name: np.asarray(bound.arguments[word])
-                for name, word in words.items()
-                if name in needed or bound.arguments.get(word) is not None
+                for name, word in self._words.items()
+                if name in self._needed or bound.arguments.get(word) is not None
             }
             if any(column.dtype.kind not in "biufO" for column in given.values()):
                 raise TypeError("the values must be real numbers")
             given = {name: column.astype(float, copy=False) for name, column in given.items()}
             np.broadcast_shapes(*(column.shape for column in given.values()))
         except (TypeError, ValueError, OverflowError) as error:
-            raise ParameterError(f"cannot call formula{signature}: {error}") from None
-        for check in checks:
-            check(given)
-        shape = np.broadcast_shapes(*(given[name].shape for name in needed))
-        columns = [given[symbol.name] for symbol in symbols]
-        if not any(np.isinf(column).any() for column in columns):
-            return finite(columns, shape)[()]
-        columns, values = [np.broadcast_to(column, shape).ravel() for column in columns], np.empty(shape)
-        patterns, places = _distinct([np.where(np.isinf(column), column, 0) for column in columns])
-        for index, ends in enumerate(patterns):
-            chosen = np.flatnonzero(places == index)
-            rest = [np.where(end, 0, column[chosen]) for end, column in zip(ends, columns, strict=True)]
-            values.flat[chosen] = limit(tuple(ends))(rest, chosen.shape)
-        return values[()]
+            raise ParameterError(f"cannot call formula{self.__signature__}: {error}") from None
+        return given
 
-    formula.__signature__ = signature  # type: ignore[attr-defined]
-    return formula
+    def _at(self, ends: tuple[float, ...]) -> "_Evaluator":
+        """For the points at which the symbols are ±∞, or finite where this says 0."""
+        if ends not in self._evaluators:
+            values = {symbol: sp.sympify(end) for symbol, end in zip(self._symbols, ends, strict=True) if end}
+            self._evaluators[ends] = _Evaluator(at_infinity(self._result, values), self._symbols)
+        return self._evaluators[ends]
+
+
+@lru_cache(maxsize=16)
+def _unpickled(pickled: bytes) -> Function:
+    """A pool sends the function again with each task, and a worker need compile it only once."""
+    return Function(*pickle.loads(pickled))
 
 
 def _distinct(columns: Sequence["NDArray"]) -> tuple[list[list[float]], "NDArray"]:
@@ -147,19 +198,45 @@ class _Evaluator:
         self.result, self.symbols = result, symbols
         self.doubles: Callable[..., Any] = lambda *_: (nan, nan)
         self.formulas: list[tuple[Values, sp.Expr]] = [({}, result.expr)]
+        self.is_compiled = self.is_open = False
         neutral = _neutral(symbols)
-        with suppress(ParameterError):
-            program = Program(result, neutral)
-            self.formulas, error = program.formulas, program.doubles.error(program.value).rest
-            self.doubles = compile_with_error(program.value, error, [*neutral.values()])
+        for form in _forms(result):
+            with suppress(ParameterError):
+                program = Program(form, neutral)
+                self.formulas = program.formulas if form is result else self.formulas
+                error = program.doubles.error(program.value).rest
+                self.doubles = compile_with_error(program.value, error, [*neutral.values()], program.is_open)
+                self.is_compiled, self.is_open = True, program.is_open
+                break
+
+    def in_doubles(self, columns: Sequence["NDArray"], shape: tuple[int, ...]) -> "NDArray":
+        """The values and their errors, a chunk of points at a time."""
+        import numpy as np
+
+        both = np.empty((2, *shape))
+        if prod(shape) <= _CHUNK:
+            both[0], both[1] = self.doubles(*columns)
+            return both
+        flat = [
+            each.reshape(()) if each.size == 1 else np.broadcast_to(each, shape).ravel() for each in columns
+        ]
+        values, errors = both.reshape(2, -1)
+        for start in counted(range(0, len(values), _CHUNK), "points"):
+            chunk = slice(start, start + _CHUNK)
+            values[chunk], errors[chunk] = self.doubles(
+                *(each[chunk] if each.ndim else each for each in flat)
+            )
+        return both
 
     def __call__(self, columns: Sequence["NDArray"], shape: tuple[int, ...]) -> "NDArray":
         import numpy as np
 
-        value, error = self.doubles(*columns)
-        values = np.array(np.broadcast_to(value, shape), dtype=float)
+        both = self.in_doubles(columns, shape)
+        values, error = both[0, ...], both[1, ...]
         with np.errstate(all="ignore"):
-            is_good = (error - GOOD * np.abs(values) <= NEGLIGIBLE) | (error == 0)
+            is_good = (error - (GOOD_IF_OPEN if self.is_open else GOOD) * np.abs(values) <= NEGLIGIBLE) | (
+                error == 0
+            )
             if not (lost := ~is_good | np.isnan(values)).any():
                 return values
         points, places = _distinct([np.broadcast_to(each, shape)[lost] for each in columns or [values]])
@@ -167,14 +244,20 @@ class _Evaluator:
         found, (doubles, errors) = np.array(self._in_balls(points)), np.empty((2, len(points)))
         doubles[places], errors[places] = values[lost], np.broadcast_to(error, shape)[lost]
         # A bound is NaN after an infinite step. At a rate of 0 or 1, as in exp(log 0), that does no harm.
-        is_edge = np.isnan(found) & np.isnan(errors) & np.isfinite(doubles) & np.isin(points, (0, 1)).any(1)
+        is_edge = (
+            np.isnan(found)
+            & np.isnan(errors)
+            & (not self.is_open)
+            & np.isfinite(doubles)
+            & np.isin(points, (0, 1)).any(1)
+        )
         found = np.where(is_edge, doubles, found) if is_edge.sum() > _FEW else found
         if len(left := np.flatnonzero(np.isnan(found))) > _MOST_BY_ALGEBRA:
             raise PrecisionError(
                 f"{len(left):,} of these points need a slow exact evaluation, and one call makes "
                 f"{_MOST_BY_ALGEBRA:,} at most; call it on fewer points at a time"
             )
-        for index in left:
+        for index in (left[place] for place in counted(range(len(left)), "exact values")):
             found[index] = self._by_algebra(points[index], doubles[index], errors[index])
         values[lost] = found[places]
         return values
@@ -183,7 +266,9 @@ class _Evaluator:
         try:
             return float(self.result.substituted(_exactly(self.symbols, point)))
         except PrecisionError:
-            if error <= USELESS * abs(double) < inf:  # as at huge shapes, where balls give out before doubles
+            if (
+                not self.is_open and error <= USELESS * abs(double) < inf
+            ):  # as at huge shapes, where balls give out before doubles
                 return double
             raise
 
@@ -204,6 +289,18 @@ class _Evaluator:
                         at = dict(zip(variables.values(), map(arb, points[index]), strict=True))
                         found[index] = _nearest(node, at)
         return found
+
+
+def _forms(result: Any) -> Iterator[Any]:
+    """The result; but first its defining integral if it holds a ₃F₂ or above, which is slow in any arithmetic."""
+    if (
+        result.form == "closed"
+        and result.free_symbols
+        and any(len(each.ap) > 2 for each in result.expr.atoms(sp.hyper))
+    ):
+        with suppress(RocsymError):
+            yield result.by_definition()
+    yield result
 
 
 def _nearest(node: graph.Node, at: Mapping[graph.Node, arb]) -> float:

@@ -69,6 +69,18 @@ noncentral <- function(lower, df, noncentrality, x) {
 }
 """
 
+# SciPy's upper beta tail takes a dozen times as long as its lower one.
+_BETA_ABOVE = """\
+def _beta_above(a, b, x):
+    a, b, x = np.broadcast_arrays(a, b, x)
+    is_low = x < 0.5
+    value = special.betainc(np.where(is_low, a, b), np.where(is_low, b, a), np.where(is_low, x, 1 - x))
+    value = np.where(is_low, 1 - value, value)
+    small = is_low & (value < 0.1)
+    value[small] = special.betaincc(a[small], b[small], x[small])
+    return value[()]
+"""
+
 # Slow, but SciPy's hyp2f1(1, 65.88, 80.68, -6.31) is 0.565 for 0.163.
 _BY_MPMATH = """\
 def _by_mpmath(name, *columns):
@@ -130,6 +142,7 @@ def _precisely(steps, *columns):
 PYTHON = {
     "_binormal": _BINORMAL,
     "_noncentral": _NONCENTRAL,
+    "_beta_above": _BETA_ABOVE,
     "_by_mpmath": _BY_MPMATH,
     "_tame": _TAME,
     "_invert": _INVERT,
@@ -138,16 +151,30 @@ PYTHON = {
 R = {"binormal": _BINORMAL_IN_R, "noncentral": _NONCENTRAL_IN_R}
 
 
-def in_python() -> dict[str, str]:
-    """With the one that mpmath source carries too."""
-    return {**PYTHON, "_meijer_g": library.helpers()["_meijer_g"] + "\n"}
+def in_python(body: list[str]) -> list[str]:
+    """Those that the body needs: from above, from on_arrays.py, and one that mpmath source carries too."""
+    code, known = "\n".join(body), PYTHON
+    if re.search(r"\b_(integral|root|series|on_lines)\(", code):
+        known = known | _on_arrays()
+    if "_meijer_g(" in code:
+        known = known | {"_meijer_g": library.helpers()["_meijer_g"] + "\n"}
+    return needed(known, body)
 
 
 @cache
-def long_numbers_in_r() -> dict[str, str]:
-    """The paragraphs of long_numbers.R, each by the last function that it defines."""
-    paragraphs = files(__package__).joinpath("long_numbers.R").read_text("utf-8").strip().split("\n\n")
+def _on_arrays() -> dict[str, str]:
+    return {name: f"{text}\n" for name, text in library.definitions(_read("on_arrays.py")).items()}
+
+
+@cache
+def in_r(file: str) -> dict[str, str]:
+    """The paragraphs of a file of R, each by the last function that it defines."""
+    paragraphs = _read(file).strip().split("\n\n")
     return {re.findall(r"^(\w+) <- function", text, re.M)[-1]: text + "\n" for text in paragraphs}
+
+
+def _read(file: str) -> str:
+    return files(__package__).joinpath(file).read_text("utf-8")
 
 
 def needed(helpers: dict[str, str], body: list[str]) -> list[str]:
@@ -155,7 +182,8 @@ def needed(helpers: dict[str, str], body: list[str]) -> list[str]:
     found: list[str] = []
     while True:
         code = "\n".join([*body, *found])
-        called = [text for name, text in helpers.items() if re.search(rf"\b{name}\(", code)]
+        words = {*re.findall(r"\b\w+(?=\()|\b_\w+", code)}
+        called = [text for name, text in helpers.items() if name in words]
         if called == found:
             return found
         found = called

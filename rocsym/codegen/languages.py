@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rocsym.codegen.names import PYTHON_WORDS, R_WORDS
 from rocsym.errors import ParameterError
-from rocsym.symbolic.terms import Routine, Term
+from rocsym.symbolic.terms import Body, Lines, Routine, Term
 
 _LONGEST_INLINE = 60
 # How tightly each operator binds. An operand that binds less tightly is put in brackets.
@@ -25,6 +25,8 @@ _CALLS: dict[str, tuple[str, str | None]] = {
     **{f"a{name}": (f"np.arc{name}({{0}})", f"a{name}({{0}})") for name in _WAVES},
     "power": ("{0}**{1}", "{0}^{1}"),
     "not": ("np.logical_not({0})", "!{0}"),
+    "value of": ("{0}[0]", "{0}[[1]]"),
+    "error of": ("{0}[1]", "{0}[[2]]"),
     **dict.fromkeys(("where", "case"), ("np.where({0}, {1}, {2})", "pick({0}, {1}, {2})")),
     "min": ("np.minimum({0}, {1})", "pmin({0}, {1})"),
     "max": ("np.maximum({0}, {1})", "pmax({0}, {1})"),
@@ -88,20 +90,51 @@ class Language(NamedTuple):
     assign: str
     infinity: str
     nan: str
+    group: str
+    function: tuple[str, str, str, str]
+    """The first line of a function within another, the indent of its body, its last line, and its end."""
 
 
 def _column(calls: Mapping[str, tuple[str, str | None]], index: int) -> dict[str, str | None]:
     return {**_SHARED, **{name: both[index] for name, both in calls.items()}}
 
 
-PYTHON = Language("SciPy", _column(_CALLS, 0), attrgetter("scipy"), PYTHON_WORDS, "=", "np.inf", "np.nan")
-R = Language("base R", _column(_CALLS, 1), attrgetter("r"), R_WORDS, "<-", "Inf", "NaN")
+PYTHON = Language(
+    "SciPy",
+    _column(_CALLS, 0),
+    attrgetter("scipy"),
+    PYTHON_WORDS,
+    "=",
+    "np.inf",
+    "np.nan",
+    "[{}]",
+    ("def {}({}):", "    ", "    return {}", ""),
+)
+R = Language(
+    "base R",
+    _column(_CALLS, 1),
+    attrgetter("r"),
+    R_WORDS,
+    "<-",
+    "Inf",
+    "NaN",
+    "list({})",
+    ("{} <- function({}) {{", "  ", "  {}", "}"),
+)
 LONG_PYTHON = PYTHON._replace(templates=_column(_LONG_CALLS, 0), of_routine=attrgetter("mpmath"))
 LONG_R = R._replace(templates=_column(_LONG_CALLS, 1), of_routine=attrgetter("long_r"))
 
 
-def statements(language: Language, targets: Mapping[str, Term], fresh: Iterator[str]) -> list[str]:
-    """Lines that leave each term in its target. What is used twice, or is long, gets a name from `fresh`."""
+def statements(
+    language: Language,
+    targets: Mapping[str, Term],
+    fresh: Iterator[str],
+    tables: dict[Lines, str] | None = None,
+) -> list[str]:
+    """Lines that leave each term in its target. What is used twice, or is long, gets a name from `fresh`.
+
+    The `tables` that they use are given names, for the caller to define.
+    """
     uses: Counter[Term] = Counter()
     waiting = [*targets.values()]
     while waiting:
@@ -117,10 +150,18 @@ def statements(language: Language, targets: Mapping[str, Term], fresh: Iterator[
 
     def written(part: Term) -> str:
         if part in named or part.datum is not None:
-            return named.get(part) or _leaf(language, part.datum)
+            return named.get(part) or literal(language, part.datum)
+        if isinstance(part.body, Lines) and tables is not None:
+            return tables.setdefault(part.body, next(fresh))
+        if isinstance(part.body, Body):
+            named[part] = next(fresh)
+            lines.extend(_function(language, named[part], part.body, fresh, tables))
+            return named[part]
         template = (
             language.of_routine(part.routine) if part.routine else language.templates.get(part.operation)
         )
+        if part.operation == "group":
+            template = language.group.format(", ".join(f"{{{index}}}" for index in range(len(part.args))))
         if template is None:
             raise ParameterError(
                 f"this formula needs {part.operation}, which {language.library} lacks; "
@@ -143,7 +184,22 @@ def statements(language: Language, targets: Mapping[str, Term], fresh: Iterator[
     return lines
 
 
-def _leaf(language: Language, datum: float | str | None) -> str:
+def _function(
+    language: Language, name: str, body: Body, fresh: Iterator[str], tables: dict[Lines, str] | None
+) -> list[str]:
+    first, indent, last, end = language.function
+    values = {next(fresh): each for each in body.values}
+    returned = language.group.format(", ".join(values)) if len(values) > 1 else next(iter(values))
+    inside = (indent + line for line in statements(language, values, fresh, tables))
+    return [
+        first.format(name, ", ".join(body.parameters)),
+        *inside,
+        last.format(returned),
+        *[end] * bool(end),
+    ]
+
+
+def literal(language: Language, datum: float | str | None) -> str:
     if not isinstance(datum, float):
         return str(datum)
     if isnan(datum) or abs(datum) == inf:

@@ -27,6 +27,7 @@ from rocsym.symbolic.conditions import (
     Conditions,
 )
 from rocsym.symbolic.discrete import Data, Lookup
+from rocsym.symbolic.implicit import Root
 
 _ENDS = (sp.S.Zero, sp.S.One)
 _MOST_SINGULAR, _MOST_AT_ONCE = 3, 2  # symbols on singular values, and at infinity, for which code is written
@@ -39,12 +40,14 @@ def on_singularities(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
     at (0, 0). So `subs` is asked again about both at once.
     """
     known, seen = Facts().given(result.conditions), set()
-    divisors = _divisors(result.expr, known)
+    divisors = {each for each in _divisors(result.expr, known) if each.free_symbols <= result.free_symbols}
+    ends = [*range_ends(result)]
 
     def search(values: Values) -> Iterator[tuple[Values, sp.Expr]]:
         seen.add(frozenset(values.items()))
         given, there = substitute_conditions(result.conditions, values), None
-        if not _is_singular(result.expr, values, given):
+        # A root runs off to infinity at the end of a range.
+        if not (_is_singular(result.expr, values, given) or (result.form != "closed" and values in ends)):
             return
         with suppress(RocsymError):
             there = result.substituted(values) if len(values) <= _MOST_SINGULAR else None
@@ -76,7 +79,7 @@ def on_singularities(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
                 if frozenset(both.items()) not in seen and not sp.Tuple(*both.values()).has(sp.zoo, sp.nan):
                     yield from search(both)
 
-    yield from among([*range_ends(result), *_zeros(divisors)], {})
+    yield from among([*ends, *_zeros(divisors)], {})
     for each in () if result.expr.has(sp.Piecewise) else sp.ordered(divisors):
         if len(each.free_symbols) > 1 and each.is_polynomial() and min(sp.degree_list(each)) > 1:
             yield {each: sp.S.Zero}, sp.nan  # a curve of poles, such as a circle
@@ -101,7 +104,11 @@ def _divisors(expr: sp.Expr, known: Facts) -> set[sp.Expr]:
     found = {each.base for each in expr.atoms(sp.Pow) if not each.exp.is_Rational or each.exp < 0}
     found |= {each.args[-1] for each in expr.atoms(sp.log, sp.coth, sp.cot, sp.gamma, sp.polygamma)}
     found |= {each.args[0] + side for each in expr.atoms(sp.atanh) for side in (1, -1)}
-    return {each for each in found if not each.has(sp.Piecewise) and 0 in known.signs(each)}
+    return {
+        each
+        for each in found
+        if not each.has(sp.Piecewise, Root, sp.Integral, sp.Sum) and 0 in known.signs(each)
+    }
 
 
 def _zeros(divisors: Set[sp.Expr]) -> Iterator[Values]:

@@ -45,13 +45,14 @@ class Lowering(probabilities.Views):
 
     def __init__(self, identifiers: Mapping[str, str], conditions: Conditions = ()) -> None:
         self.identifiers, self.facts = identifiers, Facts().given(conditions)
+        self.bound: Mapping[sp.Symbol, Term] = {}
         self.value, self.log, self.less_one = map(cache, (self._value, self._log, self._less_one))
 
     def _value(self, expr: sp.Basic) -> Term:
         if not expr.free_symbols and isinstance(expr, sp.Expr):
             return as_term(_number(expr))
         if expr.is_Symbol:
-            return variable(self.identifiers[expr.name])
+            return self.bound.get(expr) or variable(self.identifiers[expr.name])
         if isinstance(expr, sp.Piecewise):
             return self._by_cases(expr, self.value)
         if isinstance(expr, Relational):

@@ -77,7 +77,8 @@ def _tail(views: Views, expr: Probability, complement: bool) -> Term:
     near = at(shapes, point, complement)
     if not isinstance(expr, BetaI) or point.is_Symbol:
         return near
-    return where(views.value(point) < 0.5, near, at(shapes[::-1], _rest(point), not complement))
+    far, x = at(shapes[::-1], _rest(point), not complement), views.value(point)
+    return (near if x.datum < 0.5 else far) if isinstance(x.datum, float) else where(x < 0.5, near, far)
 
 
 def _rest(point: sp.Expr) -> sp.Expr:

@@ -13,6 +13,7 @@ import sympy as sp
 from rocsym.algebra.substitution import Values
 from rocsym.codegen.limits import on_singularities
 from rocsym.codegen.lowering import Lowering
+from rocsym.codegen.open_parts import OPEN, OpenLowering
 from rocsym.codegen.precise import Precise, cases_of
 from rocsym.codegen.rounding import Rounding
 from rocsym.errors import ParameterError
@@ -21,6 +22,7 @@ from rocsym.symbolic.terms import Term, as_term, call, variable
 
 # A double is good if its bound is below the first share of it, or beneath notice. Above the second it is useless.
 GOOD, USELESS, NEGLIGIBLE = 1e-11, 1e-6, 1e-300
+GOOD_IF_OPEN = 3e-10  # with an integral, a root or a sum, whose bounds are far above their errors
 _MOST_OPERATIONS = 20_000
 _MOST_CASES = 100
 
@@ -41,19 +43,16 @@ def arguments(result: Any, first: sp.Symbol | None = None) -> tuple[list[str], l
 
 
 class Program:
-    """The value of a closed form in these identifiers, with its limits where it is singular."""
+    """The value of a formula in these identifiers, with its limits where it is singular."""
 
     def __init__(self, result: Any, identifiers: Mapping[str, str]) -> None:
-        if result.form != "closed" and result.free_symbols:
-            what = "a root" if result.form == "implicit" else "an integral or a sum"
-            raise ParameterError(
-                f"code needs a closed form, and this formula holds {what}; use subs(...).evalf() for its "
-                "values, or reference_values for a table of them"
-            )
         if any(True for _ in islice(sp.preorder_traversal(result.expr), _MOST_OPERATIONS, None)):
             raise ParameterError(f"code is written for formulas of at most {_MOST_OPERATIONS:,} parts")
-        self.views = views = Lowering(identifiers, result.conditions)
-        self.never_negative = {views.value(x) for x in result.free_symbols if -1 not in views.facts.signs(x)}
+        self.views = views = OpenLowering(identifiers, result)
+        self.never_negative, self.is_open = (
+            views.never_negative,
+            bool(result.free_symbols) and result.expr.has(*OPEN),
+        )
         self.doubles = Rounding(self.never_negative)
         self.value = views.value(result.expr)
         self.formulas: list[tuple[Values, sp.Expr]] = [({}, result.expr)]

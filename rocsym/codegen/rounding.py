@@ -52,7 +52,7 @@ _SLOPES: dict[str, Callable[[Term, Term], Term]] = {
     "sinh": lambda x, y: abs(y) + 1,
     "tan": lambda x, y: y * y + 1,
     "tanh": lambda x, y: 1 - y * y,
-    "atan": lambda x, y: 1 / (x * x + 1),
+    **dict.fromkeys(("atan", "atan2"), lambda x, y: 1 / (x * x + 1)),  # that is atan2(1, x)
     "asinh": lambda x, y: 2 / (abs(x) + 1),
     "atanh": lambda x, y: 1 / (1 - x * x),
     "erf": lambda x, y: 2 * call("exp", -(x * x)),
@@ -132,6 +132,8 @@ class Rounding:
             return Error(int(not is_short and self.unit == DOUBLE))
         if not args:
             return Error(int(operation != "variable"))
+        if operation == "value of":
+            return Error(2, call("error of", *args), Risk.MAGNIFIED)
         if operation in ("negate", "abs", "long"):
             return self.error(args[0])
         if operation in ("where", "case"):
@@ -234,6 +236,8 @@ class Rounding:
                 risk = risk or Risk(is_rounded)
         else:
             rest, roundings = self._by_relative_errors(term), _LIBRARY_ROUNDINGS
+        if routine and routine.drift and error != ZERO:
+            rest += routine.drift(error, *term.args)
         if routine and routine.is_doubtful and self.unit == DOUBLE:
             rest = where(routine.is_doubtful(*term.args, term), inf, rest)
             risk = Risk.MAGNIFIED

@@ -6,19 +6,23 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
+from math import nan
+from types import CodeType
 from typing import Any
 
 import sympy as sp
 
 from rocsym.codegen import helpers
-from rocsym.codegen.languages import LONG_PYTHON, LONG_R, PYTHON, Language, R, statements
+from rocsym.codegen.languages import LONG_PYTHON, LONG_R, PYTHON, Language, R, literal, statements
 from rocsym.codegen.limits import at_infinite_thresholds
 from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.names import identifiers, in_ascii
 from rocsym.codegen.program import (
     ALWAYS,
     GOOD,
+    GOOD_IF_OPEN,
     NEGLIGIBLE,
     USELESS,
     PreciseCases,
@@ -30,10 +34,12 @@ from rocsym.codegen.program import (
     is_finite,
 )
 from rocsym.codegen.reference.source import RESERVED, to_mpmath
-from rocsym.errors import ParameterError
-from rocsym.symbolic.terms import Term, call, variable
+from rocsym.errors import ParameterError, PrecisionError
+from rocsym.symbolic.terms import Lines, Term, call, variable
 
 _WHERE_DIGITS_CANCEL = "# Where digits have cancelled, as next to a removable singularity, use more of them."
+_FAILED = "at some of these points an integral, a root or a sum has fewer than nine sure digits"
+_LONGEST_TABLE = 200_000
 
 
 def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = None) -> str:
@@ -47,6 +53,17 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
         raise ParameterError(f"name must be a plain identifier, such as auc, not {name!r}")
     if kind is None:
         return to_mpmath(result, name, first)
+    try:
+        return _written(result, kind, name, first)
+    except ParameterError as refusal:
+        # The language may lack a special function, and yet manage the integral that it came from.
+        if result.form == "closed" and (defined := result.by_definition()).form != "closed":
+            with suppress(ParameterError):
+                return _written(defined, kind, name, first)
+        raise refusal from None
+
+
+def _written(result: Any, kind: "type[_Writer]", name: str, first: sp.Symbol | None) -> str:
     needed, unused = arguments(result, first)
     words = identifiers([*needed, *unused], kind.language.reserved | kind.local_names, plain=kind is _R)
     writer = kind([words[each] for each in needed], [words[each] for each in unused])
@@ -63,7 +80,7 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
 
     value, covered = program.value, [all_of(map(is_finite, writer.needed))]
     for ends, limit in at_infinite_thresholds(result):
-        with suppress(ParameterError):
+        with suppress(ParameterError, PrecisionError):
             others = [words[each] for each in needed if each not in {symbol.name for symbol in ends}]
             test = all_of([program.is_at(ends), *map(is_finite, others)])
             statements(kind.language, {"value": (there := program.views.value(limit))}, map(str, count()))
@@ -72,6 +89,11 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
         writer.check(any_of(covered), "the code has no limit for these infinite values; give finite ones", [])
 
     error = program.doubles.error(value)
+    if program.is_open:
+        writer.compute({"value": value, "error": error.rest})
+        bound = GOOD_IF_OPEN * abs(variable(writer.words["value"])) + NEGLIGIBLE
+        writer.check(call("<=", variable(writer.words["error"]), bound), _FAILED, [])
+        return writer.function(name, [], "".join(writer.table(*each) for each in writer.tables.items()))
     if error.risk:
         writer.compute({"value": value, "error": error.rest})
         return writer.function(name, writer.mend(program.precise_cases(variable(kind.unit))))
@@ -83,20 +105,19 @@ def compile_term(term: Term, parameters: Sequence[str]) -> Callable[..., Any]:
     """A vectorised callable for one term in identifiers that rocsym chose."""
     writer = _Python(parameters, [])
     writer.compute({"value": term})
-    return _compiled(writer.function("formula", []))
+    return writer.compiled("")
 
 
-def compile_with_error(value: Term, error: Term, parameters: Sequence[str]) -> Callable[..., Any]:
-    """The same for a value and its error bound, which is not broadcast."""
+def compile_with_error(
+    value: Term, error: Term, parameters: Sequence[str], is_open: bool
+) -> Callable[..., Any]:
+    """The same for a value and its error bound, which is not broadcast.
+
+    A closed form gives NaN where it would call mpmath, since ball arithmetic is quicker at those points.
+    """
     writer = _Python(parameters, [])
     writer.compute({"value": value, "error": error})
-    return _compiled(writer.function("formula", [], "value, error"))
-
-
-def _compiled(source: str) -> Callable[..., Any]:
-    namespace: dict[str, Any] = {}
-    exec(compile(source, "<rocsym formula>", "exec"), namespace)
-    return namespace["formula"]
+    return writer.compiled("value, error", **{} if is_open else {"_by_mpmath": lambda *_: nan})
 
 
 class _Writer(ABC):
@@ -108,6 +129,7 @@ class _Writer(ABC):
     unit: str  # the rounding of long numbers; no parameter is spelled so
     give_back: str
     give_up: str
+    vector: str
 
     def __init__(self, needed: Sequence[str], unused: Sequence[str]) -> None:
         self.needed, self.unused = needed, unused
@@ -116,9 +138,12 @@ class _Writer(ABC):
         self.fresh: Iterator[str] = (f"t{n}" for n in count(1) if f"t{n}" not in taken)
         self.notes: list[str] = []
         self.body: list[str] = []
+        self.tables: dict[Lines, str] = {}
 
     def _set(self, language: Language, terms: Mapping[str, Term]) -> list[str]:
-        return statements(language, {self.words[word]: term for word, term in terms.items()}, self.fresh)
+        return statements(
+            language, {self.words[word]: term for word, term in terms.items()}, self.fresh, self.tables
+        )
 
     def compute(self, terms: Mapping[str, Term]) -> None:
         self.body += self._set(self.language, terms)
@@ -135,8 +160,19 @@ class _Writer(ABC):
         """Lines that work the value out again, in long numbers, where its error bound is too large."""
 
     @abstractmethod
-    def function(self, name: str, mending: list[str]) -> str:
+    def function(self, name: str, mending: list[str], tables: str = "") -> str:
         """The whole text."""
+
+    def table(self, lines: Lines, name: str) -> str:
+        """The statement that defines it."""
+        if len(lines.knots) > _LONGEST_TABLE:
+            raise ParameterError(f"source holds at most {_LONGEST_TABLE:,} corners; use to_function")
+        rows = (
+            ", ".join(literal(self.language, each) for each in row.tolist())
+            for row in (lines.knots, lines.values, lines.slopes)
+        )
+        numbers = ", ".join(self.vector.format(row) for row in rows)
+        return f"{name} {self.language.assign} {self.language.group.format(f'{numbers}, {json.dumps(lines.side)}')}\n"
 
     @abstractmethod
     def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
@@ -175,7 +211,7 @@ class _Python(_Writer):
 
     language, long_language, unit = PYTHON, LONG_PYTHON, "_unit"
     give_back, give_up = "return {value}, {error}", "raise ValueError"
-    local_names = frozenset({"ValueError"})
+    local_names, vector = frozenset({"ValueError"}), "np.array([{}])"
 
     def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
         lines = [*lines, f"if not np.all({self.words['ok']}):", f"    raise ValueError({message})"]
@@ -211,18 +247,37 @@ class _Python(_Writer):
         value = self.words["value"]
         return f"{value} + np.zeros(np.broadcast({', '.join([value, *self.needed])}).shape)"
 
-    def function(self, name: str, mending: list[str], returned: str = "") -> str:
+    def compiled(self, returned: str, **replaced: Any) -> Callable[..., Any]:
+        """The function itself. Its tables are handed over as they are, and not written out."""
+        namespace: dict[str, Any] = {
+            name: (each.knots, each.values, each.slopes, each.side) for each, name in self.tables.items()
+        }
+        for part in self._parts("formula", [], returned):
+            exec(_code(part), namespace)
+        namespace.update(replaced)
+        return namespace["formula"]
+
+    def function(self, name: str, mending: list[str], tables: str = "") -> str:
+        return "\n\n".join([*self._parts(name, mending), *[tables] * bool(tables)])
+
+    def _parts(self, name: str, mending: list[str], returned: str = "") -> list[str]:
+        """The function with its imports, and then each helper."""
         lines = [*self.notes, *_as_arrays(self.needed), 'with np.errstate(all="ignore"):']
         lines += _indented([*self.body, *mending])
         lines.append(f"return {returned or (self.words['value'] + '[()]' if mending else self._broadcast())}")
-        called = helpers.needed(helpers.in_python(), lines)
+        called = helpers.in_python(lines)
         if hasattr(builtins, name) and re.search(rf"(?<![\w.]){name}\b", "".join(called)):
             raise ParameterError(f"the code itself uses Python's {name}; give the function another name")
         text = "\n".join([*lines, *called])
         modules = [each for each in ("special", "stats") if re.search(rf"\b{each}\.", text)]
         imports = ["import numpy as np", *[f"from scipy import {', '.join(modules)}"] * bool(modules)]
         header = f"def {name}({', '.join([*self.needed, *(f'{each}=None' for each in self.unused)])}):"
-        return "\n\n".join(["\n".join([*imports, "", "", header, *_indented(lines), ""]), *called])
+        return ["\n".join([*imports, "", "", header, *_indented(lines), ""]), *called]
+
+
+@lru_cache(maxsize=64)
+def _code(source: str) -> CodeType:
+    return compile(source, "<rocsym formula>", "exec")
 
 
 def _as_arrays(words: Sequence[str]) -> list[str]:
@@ -234,7 +289,8 @@ class _R(_Writer):
 
     language, long_language, unit = R, LONG_R, ".unit"
     give_back, give_up = "return(list({value}, {error}))", "stop()"
-    local_names = frozenset({"pick", "binormal"})
+    vector = "c({})"
+    local_names = frozenset({"pick", "binormal", "noncentral", *helpers.in_r("on_arrays.R")})
 
     def _check(self, lines: list[str], message: str, optional: Sequence[str]) -> list[str]:
         lines = [*lines, f"if (!isTRUE(all({self.words['ok']}))) stop({message})"]
@@ -255,7 +311,7 @@ class _R(_Writer):
         if not (body := self._steps(cases)):
             return lines
         inner = [
-            *"".join(helpers.needed(helpers.long_numbers_in_r(), [*body, "long_value("])).splitlines(),
+            *"".join(helpers.needed(helpers.in_r("long_numbers.R"), [*body, "long_value("])).splitlines(),
             f"steps <- function({', '.join([self.unit, *self.needed])}) {{",
             *_indented([*body, "stop()"], 2),
             "}",
@@ -266,14 +322,22 @@ class _R(_Writer):
         mending.append(f"{value}[{lost}] <- ifelse(is.na({ok}), {value}[{lost}], {ok})")
         return [*lines, f"if (length({lost})) {{", *_indented(mending, 2), "}"]
 
-    def function(self, name: str, mending: list[str]) -> str:
+    def function(self, name: str, mending: list[str], tables: str = "") -> str:
         value, size, body = self.words["value"], self.words["size"], [*self.body, *mending]
         lines = [f"{size} <- length({' + '.join(['0', *self.needed])})"]
         lines += [f"{each} <- rep_len(as.double({each}), {size})" for each in self.needed]
         if any("pick(" in line for line in body):
-            lines.append(f"pick <- function(test, yes, no) ifelse(rep_len(test %in% TRUE, {size}), yes, no)")
-        lines += "".join(helpers.needed(helpers.R, body)).splitlines()
-        lines += ["suppressWarnings({", *_indented(body, 2), "})", f"rep_len({value}, {size})"]
+            lines.append(
+                "pick <- function(test, yes, no) ifelse(rep_len(test %in% TRUE, length(test + yes + no)), yes, no)"
+            )
+        lines += "".join(helpers.needed(helpers.R | helpers.in_r("on_arrays.R"), body)).splitlines()
+        lines += [
+            *tables.splitlines(),
+            "suppressWarnings({",
+            *_indented(body, 2),
+            "})",
+            f"rep_len({value}, {size})",
+        ]
         code = re.sub(r'".*"|#.*', "", "\n".join(lines))
         if re.search(rf"(?<![\w.:]){name}\(", code) and not re.search(rf"\b{name} <- function", code):
             raise ParameterError(f"the code itself calls R's {name}; give the function another name")

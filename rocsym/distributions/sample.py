@@ -19,6 +19,7 @@ from rocsym.result.formula_like import collecting_conditions
 from rocsym.result.recipe import substituted
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, merged
 from rocsym.symbolic.discrete import Data, Lookup
+from rocsym.symbolic.terms import Lines
 from rocsym.symbolic.text import to_text
 
 if TYPE_CHECKING:
@@ -119,6 +120,27 @@ class Listed(Distribution):
         if point.free_symbols and (count := len(self._tally or ())) > MOST_PIECES:
             return looked_up(f"{name} of {count:,} values", method, (self,), point)
         return None
+
+    def lines(self, method: object) -> Lines | None:
+        """One of the functions that are looked up, in floating point."""
+        import numpy as np
+
+        assert self._tally is not None
+        values, below = self._tally.values.astype(float), self._tally.shares(self._tally.cumulative)
+        knots, above = (
+            np.append(-np.inf, values),
+            self._tally.shares(self._tally.total - self._tally.cumulative),
+        )
+        steps: dict[object, tuple] = {
+            Listed.cdf_at: (knots, below, "right"),
+            Listed.sf_at: (knots, above, "right"),
+            Listed.below_at: (knots, below, "left"),
+            Listed.quantile_at: (below[:-1], values, "left"),
+        }
+        if method not in steps:
+            return None
+        knots, heights, side = steps[method]
+        return Lines(knots, heights, np.zeros(len(knots)), side)
 
     def mass_at(self, point: sp.Expr) -> sp.Expr:
         return self._looked_up("mass", Listed.mass_at, point) or super().mass_at(point)

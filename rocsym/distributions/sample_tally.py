@@ -90,6 +90,10 @@ class Tally:
     def share(self, count: int) -> sp.Rational:
         return sp.Rational(int(count), self.total)
 
+    def shares(self, counts: Array) -> Array:
+        """Of many counts, in floating point."""
+        return (counts / self.total).astype(float)
+
     def atoms(self) -> list[tuple[sp.Expr, sp.Expr]]:
         return [(self.value(index), self.share(count)) for index, count in enumerate(self.counts)]
 

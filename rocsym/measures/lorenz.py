@@ -116,9 +116,9 @@ class WithDebts(Curve):
         law = self.controls - least
         return Curve(law, length_biased(law), Order.HIGHER, "lorenz"), 1 - least / self._mean
 
-    def __call__(self, point: object) -> Result:
+    def _at(self, point: object) -> Result:
         if self.kind != "lorenz":
-            return super().__call__(point)
+            return super()._at(point)
         p = Result(*read_probability(point, f"the argument {self.variable}"))
         if self._without_debts:
             curve, factor = self._without_debts

@@ -1,11 +1,13 @@
 """Choose the rules that suit a pair of laws, by the kind of law and never by the family."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import sympy as sp
 
-from rocsym.algebra.cases import only_case
-from rocsym.distributions.base import Distribution, Law
+from rocsym.algebra.cases import explore
+from rocsym.distributions.base import Continuous, Distribution, Law
 from rocsym.distributions.joint import Joint
 from rocsym.errors import ParameterError
 from rocsym.pairs.atoms import pair_of_one_marker
@@ -43,19 +45,32 @@ def pair_of(controls: Law, cases: Law) -> Pair:
     return pair_of_one_marker(controls, cases)
 
 
-def guide_of(weighing: Law, other: Law, variable: sp.Symbol) -> Guide | None:
+Hints = Guide | tuple[Continuous, ...] | None
+"""For integrals over a variable; or, with `None` for it, the densities behind them in the current case."""
+
+
+def guide_of(weighing: Law, other: Law, variable: sp.Symbol | None, is_bounded: bool = False) -> Hints:
     """Quadrature hints for integrals against the first law's density."""
-    return pair_of(weighing, other).guide(variable)
-
-
-def guide_of_law(law: Distribution, variable: sp.Symbol) -> Guide | None:
-    """The same, for one law alone."""
-    densities = () if law.free_symbols else only_case(law.parts).densities
-    return density_guide(variable, densities[0][1]) if densities else None
-
-
-def guide_of_rates(weighing: Law, other: Law, variable: sp.Symbol) -> Guide | None:
-    """The same, for the mean of a probability."""
     pair = pair_of(weighing, other)
-    guide = pair.guide(variable)
-    return replace(guide, is_bounded=True) if guide and isinstance(pair, DensityPair) else guide
+    return _hints(pair.densities, (weighing, other), variable, is_bounded and isinstance(pair, DensityPair))
+
+
+def guide_of_law(law: Distribution, variable: sp.Symbol | None) -> Hints:
+    """The same, for one law alone."""
+    return _hints(lambda: tuple(density for _, density in law.parts().densities[:1]), (law,), variable)
+
+
+guide_of_rates = partial(guide_of, is_bounded=True)
+"""The same, for the mean of a probability."""
+
+
+def _hints(
+    densities: Callable[[], tuple[Continuous, ...]],
+    laws: tuple[Law, ...],
+    variable: sp.Symbol | None,
+    is_bounded: bool = False,
+) -> Hints:
+    if variable is None:
+        return densities()
+    found = None if any(law.free_symbols for law in laws) else explore(densities, ())[0].value
+    return replace(density_guide(variable, *found), is_bounded=is_bounded) if found else None

@@ -32,7 +32,6 @@ from rocsym.ratios.atoms.shared import Shared
 from rocsym.summation.balls import ball, charge, column
 from rocsym.summation.sums import Span, TwoLaws, added
 from rocsym.symbolic.discrete import Data, LongSum, Lookup
-from rocsym.symbolic.implicit import Guide
 
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
@@ -100,12 +99,9 @@ class AtomPair(Pair[Distribution]):
             return ratio_path(*self._parts)
         return long_polygon(*self._parts) or RankedPath.of(ranking(*self._parts))
 
-    def guide(self, variable: sp.Symbol) -> Guide | None:
-        """That of the continuous parts. A sum carries its own bounds."""
-        if not all(law.has_density and not law.free_symbols for law in (self.controls, self.cases)):
-            return None
-        (case,) = explore(lambda: self._densities, ())
-        return case.value.guide(variable) if case.value else None
+    def densities(self) -> tuple[Continuous, ...]:
+        has_both = self.controls.has_density and self.cases.has_density
+        return self._densities.densities() if has_both and self._densities else ()
 
     @cached_property
     def _parts(self) -> tuple[Parts, Parts]:

@@ -16,13 +16,12 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import about, decline, is_positive, note, sign
-from rocsym.distributions.base import Law
+from rocsym.distributions.base import Continuous, Law
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.pairs.function import RATIO, Hinge, Monomial, RatioFunction
 from rocsym.pairs.growth import Growth
 from rocsym.paths.base import Order, Path
-from rocsym.symbolic.implicit import Guide
 
 Kind = TypeVar("Kind", bound=Law)
 UNKNOWN_GROWTH = "the ratio is unbounded, and f has no known bound by a power of it"
@@ -43,8 +42,8 @@ class Pair(ABC, Generic[Kind]):
     def path(self, order: Order) -> Path: ...
 
     @abstractmethod
-    def guide(self, variable: sp.Symbol) -> Guide | None:
-        """Quadrature hints for integrals against the controls' density; None if there are none to give."""
+    def densities(self) -> tuple[Continuous, ...]:
+        """Those over whose marker its integrals run, after any shared map is cancelled. There may be none."""
 
     @abstractmethod
     def unshared(self, group: Group) -> Iterator[sp.Expr]:

@@ -77,12 +77,8 @@ class DensityPair(Pair[Continuous]):
     def path(self, order: Order) -> Path:
         return density_path(self.controls, self.cases, order)
 
-    def guide(self, variable: sp.Symbol) -> Guide | None:
-        if self.controls.free_symbols or self.cases.free_symbols:
-            return None
-        return density_guide(
-            variable, *(explore(lambda: self._laws, ())[0].value or (self.controls, self.cases))
-        )
+    def densities(self) -> tuple[Continuous, ...]:
+        return self._laws
 
     @cached_property
     def _is_unsplit(self) -> bool:

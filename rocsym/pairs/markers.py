@@ -7,9 +7,10 @@ from math import comb
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import about, attempt, decline, explore, is_coarse, is_positive, note
+from rocsym.algebra.cases import about, attempt, decline, is_coarse, is_positive, note
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
+from rocsym.distributions.base import Continuous
 from rocsym.distributions.families.discrete import Binomial
 from rocsym.distributions.joint import Joint
 from rocsym.distributions.joint_matrices import pivots
@@ -26,7 +27,7 @@ from rocsym.paths.threshold import ThresholdPath
 from rocsym.paths.unordered import unordered_path
 from rocsym.ratios.markers.components import Normals, Single, differing
 from rocsym.ratios.markers.quadratic import Correlated, Shift
-from rocsym.symbolic.implicit import Guide, integral
+from rocsym.symbolic.implicit import integral
 
 _MOST_TRIALS_TALLIED = 64
 
@@ -67,11 +68,8 @@ class MarkerPair(Pair[Joint]):
         first = self._components[0] if [copies for _, copies in self._repeated] == [1] else None
         return first if isinstance(first, Pair) else None
 
-    def guide(self, variable: sp.Symbol) -> Guide | None:
-        if self.controls.free_symbols or self.cases.free_symbols:
-            return None
-        only = explore(lambda: self._only, ())[0].value
-        return only.guide(variable) if only else None
+    def densities(self) -> tuple[Continuous, ...]:
+        return self._only.densities() if self._only else ()
 
     def unshared(self, group: Group) -> Iterator[sp.Expr]:
         """The parts are by the first marker that the other law cannot give."""

@@ -5,6 +5,7 @@ follows a steep end down to the smallest float. A likelihood-ratio curve is the 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import sympy as sp
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from rocsym import codegen
 from rocsym.curve import Curve
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.sample_tally import aligned, running
@@ -32,27 +34,23 @@ _LIMITS = np.finfo(float)
 
 
 class Function(NamedTuple):
-    """Of an array. One that is not `fast` has no closed form, and costs milliseconds or more a point."""
+    """Of an array. One that is not `fast` has no code, and costs milliseconds or more a point."""
 
     at: Callable[[Floats], Floats]
     fast: bool = True
 
 
 def _function(result: Result, variable: sp.Symbol) -> Function:
-    try:
-        result.to_code()  # refuses what to_function would take from exact values, at far too many digits
-        compiled = result.to_function()
-    except RocsymError:
+    def value(point: float) -> float:
+        try:
+            return float(result.substituted({variable: sp.Rational(repr(float(point)))}).evalf(6))
+        except RocsymError:
+            return np.nan
 
-        def value(point: float) -> float:
-            try:
-                return float(result.substituted({variable: sp.Rational(repr(float(point)))}).evalf(6))
-            except RocsymError:
-                return np.nan
-
-        return Function(np.vectorize(value, otypes=[float]), fast=False)
-    names = [variable.name] if variable in result.symbols else []
-    return Function(lambda points: compiled(**dict.fromkeys(names, points)) + np.zeros_like(points))
+    with suppress(RocsymError):
+        if compiled := codegen.Function(result, variable).for_drawing():
+            return Function(compiled)
+    return Function(np.vectorize(value, otypes=[float]), fast=False)
 
 
 def _tail(law: Distribution, upper: bool) -> Function:
@@ -153,7 +151,10 @@ def _by_formula(curve: Curve, tails: bool) -> Floats:
     """For laws whose thresholds no float can tell apart, as with a mean of 10²⁰ and a spread of 1."""
     roc = Curve(curve.controls, curve.cases, curve.order)
     height = _function(roc.formula, roc.variable)
-    functions = [Function(lambda q: q), Function(np.vectorize(lambda q: float(roc(q).evalf(6))), fast=False)]
+    functions = [
+        Function(lambda q: q),
+        Function(np.vectorize(lambda q: float(roc(float(q)).evalf(6))), fast=False),
+    ]
     rates = _refined([functions[0], height if height.fast else functions[1]], (0.0, 0.5, 1.0), 0.0, tails)[1]
     if _has_gaps(rates):
         raise PrecisionError("the curve could not be evaluated closely enough to be drawn")

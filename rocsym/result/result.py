@@ -419,11 +419,11 @@ class Result(FormulaLike, NumberLike):
         return typeset(self, None, lhs, **options)
 
     def to_function(self) -> Callable[..., Any]:
-        """A vectorised, tail-safe function on SciPy. It takes the symbols by name, or in alphabetical order."""
+        """A vectorised function on SciPy, which pickles. It takes the symbols by name, or in alphabetical order."""
         return codegen.to_function(self)
 
     def to_code(self, language: str = "python", name: str = "formula") -> str:
-        """The source of that function, in "python" or "r"; or in "mpmath", at any precision and for any form."""
+        """The source of that function, in "python" or "r"; or in "mpmath", at any precision."""
         return codegen.to_code(self, language, name)
 
     def __repr__(self) -> str:
@@ -463,10 +463,10 @@ def _differentiated(result: Result, symbol: sp.Symbol) -> Result:
     return Result(expr, formula.conditions, result.unit, record=(*steps, Step(RESULT, expr)), guides=guides)
 
 
-def _without_bound(guide: Recipe, variable: sp.Symbol) -> Guide | None:
+def _without_bound(guide: Recipe, variable: sp.Symbol | None) -> Any:
     """The guide of an integral, for its derivative: that lies in the same place, but may exceed the density."""
     made = guide.run(variable=variable)
-    return made and replace(made, is_bounded=False)
+    return replace(made, is_bounded=False) if isinstance(made, Guide) else made
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ class BetaI(Probability):
         "long_pbeta({0}, {1}, {2})",
     )
     other_routine = _routine(
-        "beta upper", "special.betaincc({0}, {1}, {2})", "pbeta({2}, {0}, {1}, lower.tail = FALSE)"
+        "beta upper", "_beta_above({0}, {1}, {2})", "pbeta({2}, {0}, {1}, lower.tail = FALSE)"
     )
 
     @staticmethod

@@ -13,7 +13,7 @@ from rocsym.special.base import (
     SymmetricQuantile,
 )
 from rocsym.special.tails import symmetric_quantile
-from rocsym.symbolic.terms import Routine, call
+from rocsym.symbolic.terms import Routine, Term, call
 
 _ROOT_TWO = square_root(as_node(2))
 
@@ -122,6 +122,13 @@ class OwenT(SpecialFunction):
         return {sp.Integral: self._integral_of_slope(sp.S.Zero)}
 
 
+def _drift(error: Term, h: Term, k: Term, rho: Term) -> Term:
+    """The slope of Φ₂ in its correlation is its density (Plackett, 1954), which has no bound towards ±1."""
+    above, below = 1 + rho + error, 1 - rho + error
+    height = call("exp", -((h + k) * (h + k) / above + (h - k) * (h - k) / below) / 4)
+    return error * height / call("sqrt", above * below)
+
+
 class BivariateNormalCDF(SpecialFunction):
     r"""$\Phi_2(h, k; \rho)$ is the chance that two standard normal variables of correlation $\rho$ lie below
     $h$ and $k$.
@@ -132,7 +139,9 @@ class BivariateNormalCDF(SpecialFunction):
     latex_form = r"\Phi_2\left({0}, {1}; {2}\right)"
     text_form = "Φ₂({0}, {1}; {2})"
     # No library keeps its digits in the tails, so the code brings a quadrature along, from codegen/helpers.py.
-    routine = Routine("binormal", "_binormal({0}, {1}, {2})", "binormal({0}, {1}, {2})", is_positive=True)
+    routine = Routine(
+        "binormal", "_binormal({0}, {1}, {2})", "binormal({0}, {1}, {2})", is_positive=True, drift=_drift
+    )
 
     @staticmethod
     def graph(h: Node, k: Node, rho: Node) -> Node:

@@ -7,6 +7,7 @@ import sympy as sp
 
 from rocsym.symbolic.implicit import Evaluated, Integral
 from rocsym.symbolic.lambdified import Lambdified
+from rocsym.symbolic.terms import Lines
 
 
 class Sum(Evaluated, sp.Sum):
@@ -72,6 +73,11 @@ class Data(sp.AtomicExpr):
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return self.description, _Ordered((self.function, *self.data))
+
+    def lines(self) -> Lines | None:
+        """For a look-up of a method of some object: the same in floating point, if that object can give it."""
+        method, owner = (*self.data, None, None)[:2]
+        return owner.lines(method) if hasattr(owner, "lines") else None  # type: ignore[union-attr]
 
     def _sympystr(self, printer: Any) -> str:
         return f"[{self.description}]"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -14,10 +14,12 @@ class Term:
     args: tuple["Term", ...] = ()
     datum: float | str | None = None
     routine: "Routine | None" = field(default=None, compare=False)
+    body: "Body | Lines | None" = None
+    """That of a `function`, or the numbers of a `table`."""
 
     @cached_property
     def _hash(self) -> int:
-        return hash((self.operation, self.args, self.datum))
+        return hash((self.operation, self.args, self.datum, self.body))
 
     def __hash__(self) -> int:
         return self._hash
@@ -73,6 +75,23 @@ class Term:
     __radd__, __rmul__ = __add__, __mul__
 
 
+class Body(NamedTuple):
+    """A function within code. Its values use nothing but its parameters."""
+
+    parameters: tuple[str, ...]
+    values: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """A function that starts anew at each knot, with a value and a slope. A knot itself belongs to this `side`."""
+
+    knots: Any
+    values: Any
+    slopes: Any
+    side: Literal["left", "right"] = "right"
+
+
 Operand = Term | float
 
 
@@ -105,6 +124,7 @@ class Routine:
         mpmath, long_r: at any precision; in R, on the numbers of codegen/long_numbers.R.
         is_positive: whether it is positive inside its domain.
         steepness: the size of its slope, from its last argument and its value, if that is known.
+        drift: from the error of its last argument and all its arguments, what that adds where it is steeper than usual.
         takes_probability: whether its last argument lies in [0, 1], so that the distance from 1 counts too.
         is_doubtful: from its arguments and its value, whether SciPy is known to lose digits there.
     """
@@ -116,6 +136,7 @@ class Routine:
     long_r: str | None = None
     is_positive: bool = False
     steepness: Callable[[Term, Term], Term] | None = None
+    drift: Callable[..., Term] | None = None
     takes_probability: bool = False
     is_doubtful: Callable[..., Term] | None = None
 

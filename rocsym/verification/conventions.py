@@ -188,9 +188,9 @@ def of_formula(oracle: Oracle) -> Iterator[Convention]:
     match arguments_of(result):
         case (Curve() as curve, sp.Symbol() as point) if curve.kind == "roc" and curve.order != Order.RATIO:
             exchanged = replace(curve, controls=curve.cases, cases=curve.controls)
-            yield derived("has controls and cases swapped", partial(exchanged, point))
+            yield derived("has controls and cases swapped", lambda: exchanged(point))
             reversed_ = replace(curve, order=curve.swapped().order)
-            yield derived("takes the other direction for positive", partial(reversed_, point))
+            yield derived("takes the other direction for positive", lambda: reversed_(point))
     yield from _of_parameters(oracle)
 
 

@@ -18,25 +18,29 @@ _IMPORTS = {
 
 @cache
 def helpers() -> dict[str, str]:
-    """The text of each, by its name. Annotations are left out, since they name what is not copied."""
+    carried = files(__package__).joinpath("carried")
+    texts = (definitions(carried.joinpath(f"{module}.py").read_text("utf-8")) for module in _MODULES)
+    return {name: text for each in texts for name, text in each.items()}
+
+
+def definitions(source: str) -> dict[str, str]:
+    """The text of each in a module, by its name. Annotations are left out, since they name what is not copied."""
     found = {}
-    for module in _MODULES:
-        source = files(__package__).joinpath("carried", f"{module}.py").read_text("utf-8")
-        lines: list[str | None] = [*source.splitlines()]
-        tree = ast.parse(source)
-        for node in ast.walk(tree):
-            if isinstance(node, ast.FunctionDef):
-                for argument in filter(None, [*node.args.args, node.args.vararg]):
-                    argument.annotation = None
-                first, last = node.lineno - 1, node.returns.end_lineno  # type: ignore[union-attr]
-                lines[first:last] = [None] * len(lines[first:last])
-                lines[first] = f"{' ' * node.col_offset}def {node.name}({ast.unparse(node.args)}):"
-        for node in tree.body:
-            text = "\n".join(each for each in lines[node.lineno - 1 : node.end_lineno] if each is not None)
-            if isinstance(node, ast.FunctionDef | ast.ClassDef):
-                found[node.name] = text
-            elif re.match(r"mp\b", text):
-                found["mp"] = text
+    lines: list[str | None] = [*source.splitlines()]
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            for argument in filter(None, [*node.args.args, node.args.vararg, node.args.kwarg]):
+                argument.annotation = None
+            first, last = node.lineno - 1, node.returns.end_lineno  # type: ignore[union-attr]
+            lines[first:last] = [None] * len(lines[first:last])
+            lines[first] = f"{' ' * node.col_offset}def {node.name}({ast.unparse(node.args)}):"
+    for node in tree.body:
+        text = "\n".join(each for each in lines[node.lineno - 1 : node.end_lineno] if each is not None)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            found[node.name] = text
+        elif re.match(r"mp\b", text):
+            found["mp"] = text
     return found
 
 

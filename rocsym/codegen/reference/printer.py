@@ -9,8 +9,8 @@ from itertools import count
 import sympy as sp
 from sympy.core.relational import Relational
 
+from rocsym.codegen import landmarks
 from rocsym.codegen.names import identifiers
-from rocsym.codegen.reference import landmarks
 from rocsym.codegen.reference.library import helpers
 from rocsym.errors import ParameterError
 from rocsym.numeric.functions import BY_MPMATH

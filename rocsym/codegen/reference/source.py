@@ -11,11 +11,11 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.substitution import Values, substitute_conditions
+from rocsym.codegen.landmarks import Laws
 from rocsym.codegen.limits import at_infinite_thresholds, on_singularities, range_ends
 from rocsym.codegen.names import PYTHON_WORDS, identifiers, in_ascii
 from rocsym.codegen.origin import twins_of
 from rocsym.codegen.program import arguments
-from rocsym.codegen.reference.landmarks import Laws
 from rocsym.codegen.reference.library import needs
 from rocsym.codegen.reference.printer import Block, indented
 from rocsym.errors import ParameterError, RocsymError

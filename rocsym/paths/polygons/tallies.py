@@ -31,6 +31,7 @@ from rocsym.ratios.atoms.tallies import ratio_tallies
 from rocsym.summation.balls import MOST_CHARGED, charge
 from rocsym.summation.sums import added
 from rocsym.symbolic.discrete import LongSum
+from rocsym.symbolic.terms import Lines
 
 _MOST_DIGITS_WRITTEN = 3000
 _MOST_ONE_BY_ONE = 40
@@ -94,6 +95,16 @@ class TallyPolygon(Path):
         return note(
             "straight lines join the rates at neighbouring thresholds", self._side_over(q)[1].height(q)
         )
+
+    def lines(self, method: object) -> Lines | None:
+        """The curve in floating point. Of a vertical side only the top counts."""
+        if method is not Path.height:
+            return None
+        across, up = (each[self._corners] for each in self._points)
+        kept = np.append(np.diff(across) != 0, True)
+        fpr, tpr = self.controls.shares(across), self.cases.shares(up)
+        slopes = self.cases.shares(np.diff(up)[kept[:-1]]) / self.controls.shares(np.diff(across)[kept[:-1]])
+        return Lines(fpr[kept], tpr[kept], np.append(slopes, 0))
 
     def ends_in_a_jump(self) -> bool:
         return self._table[1][-1] == 0

@@ -45,7 +45,7 @@ from rocsym.ratios.atoms.ranking import Ranking
 from rocsym.ratios.stretches import Stretch, log_ratio, straight_stretch, stretches_of
 from rocsym.summation.rates import Rates
 from rocsym.summation.sums import Span, TwoLaws
-from rocsym.symbolic.discrete import Sum
+from rocsym.symbolic.discrete import Sum, Summand
 from rocsym.symbolic.implicit import integral
 
 _LONGEST_INTEGRAND = 300
@@ -108,9 +108,20 @@ class AtomPath(Path):
             over = (_side(own, other).height(q), safe.connect(sp.And, ends))
             return sp.Piecewise(over, (0, True), evaluate=False)
 
+        def bounded(span: Span) -> sp.Expr:
+            """Once a side lies over q or beyond it, no later one does."""
+            own, other = self._pair.rates_on(span)
+            passed = sp.Le(own.beyond, q, evaluate=False), sp.Gt(own.beyond + own.mass, q, evaluate=False)
+            above, below = (
+                sp.Piecewise((0, each), (1, True), evaluate=False)
+                for each in passed[:: 1 if self.upper else -1]
+            )
+            centre = next((run.centre for run in span.runs_of(self.controls)), sp.S.Zero)
+            return Summand(term(own, other), below, above, centre)
+
         return sp.Add(
             *(
-                Sum(term(*self._pair.rates_on(place)), (K, place.first, place.last))
+                Sum(bounded(place), (K, place.first, place.last))
                 if isinstance(place, Span)
                 else term(*self._pair.rates_at(place))
                 for place in self._pair.places(CONTROLS)

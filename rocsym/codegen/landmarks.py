@@ -6,7 +6,6 @@ integrand, and from the quartiles of the laws behind it.
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, explore
+from rocsym.algebra.cases import Declined, between, explore
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.piecewise import join
 from rocsym.errors import RocsymError
@@ -106,10 +105,8 @@ class Laws:
 
     def _laws(self, x: sp.Symbol) -> list[Any]:
         """Those with a density. The first weighs the integrand."""
-        with suppress(RocsymError, KeyError):
-            laws = replace(self.recipes[x], function=lambda *args: args).run()
-            return [law for law in laws if hasattr(law, "landmarks") and hasattr(law, "pieces")]
-        return []
+        cases = self._cases(partial(self.recipes[x].run, variable=None)) if x in self.recipes else []
+        return [*cases[0].value] if cases else []
 
     def _cases(self, derive: Callable[[], Any]) -> list[Any]:
         with suppress(RocsymError, Declined):
@@ -123,9 +120,34 @@ class Laws:
             terms = [term for density in densities for term in sp.Add.make_args(density) if term.has(x)]
             modes = [_mode(term, x) for term in terms]
             yield from filter(None, modes)
-            for case in () if all(modes) else self._cases(partial(_quartiles, law)):
-                pairs = zip(case.value[::2], case.value[1::2], strict=False)
-                yield from (Quartiles(*pair) for pair in pairs if not sp.Tuple(*pair).has(*_COSTLY))
+            yield from () if all(modes) else self._quartiles_of(law)
+
+    def quartiles(self, x: sp.Symbol) -> list[list[Quartiles]]:
+        """Those of each law, or of each component of a mixture, that have no integral or sum in them."""
+        return [[*self._quartiles_of(law)] for law in self._laws(x)]
+
+    def _quartiles_of(self, law: Any) -> Iterator[Quartiles]:
+        for case in self._cases(partial(_quartiles, law)):
+            pairs = zip(map(safe.release, case.value[::2]), map(safe.release, case.value[1::2]), strict=False)
+            yield from (Quartiles(*pair) for pair in pairs if not sp.Tuple(*pair).has(*_COSTLY))
+
+    def weight(self, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+        """As `mass`, for a range in which the density has one formula; with its mass there."""
+
+        def inside(law: Any) -> sp.Expr:
+            with between(x, low, high):
+                return law.density_at(x)
+
+        def mass(law: Any) -> sp.Expr:
+            return 1 - sp.Add(
+                *(tail(end) for tail, end in ((law.cdf_at, low), (law.sf_at, high)) if not end.is_infinite)
+            )
+
+        for law in self._laws(x)[:1]:
+            if all(cases := [self._cases(partial(each, law)) for each in (inside, mass)]):
+                both = [safe.release(join(each, Facts().given(self.conditions))) for each in cases]
+                return None if sp.Tuple(*both).has(*_COSTLY) else (both[0], both[1])
+        return None
 
     def mass(self, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
         """The density that weighs the integrand, and its distribution function, if that is closed."""
