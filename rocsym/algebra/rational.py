@@ -1,11 +1,15 @@
 """Fast factoring of rational functions, by FLINT. Whatever is not arithmetic counts as an unknown."""
 
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import combinations
+from math import gcd, lcm
 from typing import Any
 
 import sympy as sp
 from flint import fmpz_mpoly_ctx
+
+from rocsym.algebra.ordinary import product, raised, total
 
 _HIGHEST_POWER = 24
 _MOST_TERMS = 400
@@ -52,12 +56,8 @@ def _fraction(expr: sp.Expr, generators: dict[sp.Expr, Any], one: Any) -> tuple[
 
 
 def _expression(polynomial: Any, unknowns: list[sp.Expr]) -> sp.Expr:
-    return sp.Add(
-        *(
-            sp.Mul(int(coefficient), *(base ** int(n) for base, n in zip(unknowns, powers, strict=True) if n))
-            for powers, coefficient in polynomial.terms()
-        )
-    )
+    terms = (map(sp.Integer, (weight, *powers)) for powers, weight in polynomial.terms())
+    return total(*(product(weight, *map(raised, unknowns, powers)) for weight, *powers in terms))
 
 
 def _factors(polynomial: Any) -> tuple[Any, list]:
@@ -87,9 +87,14 @@ def factor_list(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], 
         return expr, ()
     if (monomial := _as_monomial(expr)) is not None:
         return monomial
-    unknowns = sorted(unknowns_of(expr), key=lambda each: (str(each) if each.is_Symbol else "~", _key(each)))
+    unknowns = sorted(unknowns_of(expr), key=_place)
     if len(unknowns) > _MOST_UNKNOWNS or expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
         return sp.S.One, ((expr, 1),)
+    weights = {rest: n for n, rest in (term.as_coeff_Mul(rational=True) for term in sp.Add.make_args(expr))}
+    is_linear = expr.is_Add and len(weights) == len(expr.args) and weights.keys() - {1} == set(unknowns)
+    if is_linear and unknowns:
+        constant = common_divisor(weights.values()) * (1 if weights[unknowns[0]].p > 0 else -1)
+        return constant, ((product(1 / constant, expr), 1),)
     ring = fmpz_mpoly_ctx.get(("z", len(unknowns)), "lex")
     try:
         top, bottom = _fraction(expr, dict(zip(unknowns, ring.gens(), strict=True)), ring.constant(1))
@@ -103,7 +108,15 @@ def factor_list(expr: sp.Expr) -> tuple[sp.Rational, tuple[tuple[sp.Expr, int], 
     return sp.Rational(int(top_content), int(bottom_content)), tuple(factors)
 
 
-_key = lru_cache(maxsize=4096)(sp.default_sort_key)
+def common_divisor(numbers: Collection[sp.Rational]) -> sp.Rational:
+    """The largest fraction of which all are whole multiples."""
+    return sp.Rational(gcd(*(each.p for each in numbers)), lcm(*(each.q for each in numbers)))
+
+
+@lru_cache(maxsize=4096)
+def _place(unknown: sp.Expr) -> tuple:
+    """Symbols come first, by their printed names."""
+    return ("_" * unknown.is_Dummy + unknown.name if unknown.is_Symbol else "~"), unknown.sort_key()
 
 
 @lru_cache(maxsize=8192)
@@ -117,7 +130,7 @@ def factored(expr: sp.Expr) -> sp.Expr:
     if expr.is_Atom or _as_monomial(expr) is not None:
         return expr
     constant, factors = factor_list(expr)
-    return sp.Mul(constant, *(base**n for base, n in factors))
+    return product(constant, *(raised(base, sp.Integer(n)) for base, n in factors))
 
 
 def with_squares_completed(polynomial: sp.Expr) -> sp.Expr:
@@ -127,7 +140,7 @@ def with_squares_completed(polynomial: sp.Expr) -> sp.Expr:
     for first, second in combinations(roots, 2):
         cross = roots[first] * roots[second]
         if weights[first] == weights[second] and abs(weights.get(cross, 0)) == 2 * abs(weights[first]):
-            later, earlier = sorted((roots[first], roots[second]), key=_key, reverse=True)
+            later, earlier = sorted((roots[first], roots[second]), key=sp.default_sort_key, reverse=True)
             square = (later + sp.sign(weights[cross] * weights[first]) * earlier) ** 2
             rest = sp.Add(*(weights[term] * term for term in weights if term not in (first, second, cross)))
             return weights[first] * square + with_squares_completed(rest)

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
+from rocsym.algebra import ordinary
 from rocsym.errors import PrecisionError
 from rocsym.numeric import approximate, numeric_sign
 from rocsym.symbolic.held import Held, hold, is_awkward
@@ -16,6 +17,7 @@ from rocsym.symbolic.implicit import Root, integral
 
 _MOST_BITS_IN_A_POWER = 1400
 _MOST_BITS_UNDER_A_ROOT = 200
+_INFINITIES = frozenset({sp.oo, -sp.oo})
 _NEAR = sp.Rational(1, 1000)
 _DECIDED_BY_SIGNS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.sign, sp.Abs)
 _SELF_EXPANDING = (
@@ -49,7 +51,7 @@ def distinct_parts(expr: sp.Basic, *kinds: type) -> set[Any]:
 
 def absorbed(expr: sp.Expr) -> sp.Expr:
     """∞ for m + ∞, which SymPy keeps as a sum unless it knows that m is finite."""
-    return expr.args[0] if getattr(expr, "is_Add", False) and expr.args[0] in (sp.oo, -sp.oo) else expr
+    return expr.args[0] if getattr(expr, "is_Add", False) and expr.args[0] in _INFINITIES else expr
 
 
 def hold_awkward(expr: sp.Expr) -> sp.Expr:
@@ -62,14 +64,14 @@ def hold_awkward(expr: sp.Expr) -> sp.Expr:
 
 def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     base, exponent = sp.S(base), sp.S(exponent)
-    if exponent.is_Rational and abs(exponent) != 1:
+    if exponent.is_Rational and abs(exponent.p) != exponent.q:
         sizes = [max(abs(number.p), number.q).bit_length() for number in _numeric_factors(base)]
         too_long = sum(sizes) * abs(exponent.p) > _MOST_BITS_IN_A_POWER * exponent.q
         if sizes and is_awkward(exponent) and (too_long or not exponent.is_Integer):
             exponent = hold(exponent)
         elif (too_long and abs(exponent.p) > 2) or (exponent.q > 2 and sum(sizes) > _MOST_BITS_UNDER_A_ROOT):
             base = hold_awkward(base)
-    return base if exponent is sp.S.One else base**exponent
+    return ordinary.raised(base, exponent)
 
 
 def _numeric_factors(base: sp.Expr) -> list[sp.Rational]:
@@ -79,7 +81,7 @@ def _numeric_factors(base: sp.Expr) -> list[sp.Rational]:
 
 def exp(argument: sp.Expr) -> sp.Expr:
     # SymPy turns exp(n*log(3)) into 3**n.
-    return sp.exp(hold_awkward(argument) if argument.has(sp.log) else argument)
+    return ordinary.exp(hold_awkward(argument) if argument.has(sp.log) else argument)
 
 
 def log(argument: sp.Expr) -> sp.Expr:
@@ -89,7 +91,8 @@ def log(argument: sp.Expr) -> sp.Expr:
     if _is_nearly_one(argument):
         return sp.log(Held(argument))
     # SymPy would multiply out a sum with a root in it, merely to learn its sign.
-    return sp.log(argument, evaluate=not (argument.is_Add and argument.has(Root)))
+    has_root = argument.is_Add and argument.has(Root)
+    return sp.log(argument, evaluate=False) if has_root else ordinary.log(argument)
 
 
 def _is_nearly_one(number: sp.Expr) -> bool:
@@ -110,11 +113,13 @@ def gamma(argument: sp.Expr) -> sp.Expr:
 
 
 def beta(a: sp.Expr, b: sp.Expr) -> sp.Expr:
-    return gamma(a) * gamma(b) / gamma(a + b)
+    return ordinary.quotient(ordinary.product(gamma(a), gamma(b)), gamma(a + b))
 
 
 def build(model: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
     """A node like `model` with other arguments."""
+    if model.is_Add or model.is_Mul:
+        return absorbed((ordinary.total if model.is_Add else ordinary.product)(*args))
     if model.is_Pow:
         return power(*args)
     if isinstance(model, sp.exp):
