@@ -13,6 +13,7 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra.linear import Inequality, possible_signs
+from rocsym.algebra.ordinary import difference, quotient
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.algebra.safe import absorbed, exp, hold_awkward, log, power, release, replace
 from rocsym.numeric import numeric_sign
@@ -131,7 +132,8 @@ class Facts:
     def within(self, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> "Facts":
         """These facts, and that the variable lies strictly between the ends."""
         if (variable, low, high) not in self._children:
-            widths = [variable - low] * (low != -sp.oo) + [high - variable] * (high != sp.oo)
+            widths = [difference(variable, low)] if low != -sp.oo else []
+            widths += [difference(high, variable)] if high != sp.oo else []
             widths += [variable] * (self.signs(low) <= NONNEGATIVE) + [-variable] * (
                 self.signs(high) <= NONPOSITIVE
             )
@@ -212,6 +214,8 @@ class Facts:
         expr = absorbed(expr)
         if expr is sp.nan or expr is sp.zoo:
             return REAL
+        if expr.is_Rational:
+            return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
         if expr.is_Number:
             return POSITIVE if expr.is_extended_positive else NEGATIVE if expr.is_extended_negative else ZERO
         if expr not in self._signs:
@@ -304,9 +308,9 @@ class Facts:
 
     def _of_power(self, base: Signs, exponent: sp.Expr) -> Signs:
         if exponent.is_Integer:
-            signs = base if exponent.is_odd else frozenset(map(abs, base))
-            return signs - ZERO if exponent < 0 else signs
-        if exponent.is_odd:
+            signs = base if exponent.p % 2 else frozenset(map(abs, base))
+            return signs - ZERO if exponent.p < 0 else signs
+        if base == POSITIVE or exponent.is_odd:
             return base
         if base == NEGATIVE and is_fractional(exponent):
             return REAL
@@ -384,7 +388,7 @@ class Facts:
         constant, factors = factor_list(expr)
         if constant == 0:
             return 1, sp.S.Zero
-        flip, unknown = (1 if constant > 0 else -1), []
+        flip, unknown = (1 if constant.p > 0 else -1), []
         for base, times in factors:
             signs = REAL if base == expr else self.signs(base)
             if signs in (POSITIVE, NEGATIVE):
@@ -411,21 +415,24 @@ class Facts:
             return expr.args[-1] - sp.S.Half
         if expr.is_Pow and not expr.exp.is_integer and self.signs(expr.exp) == POSITIVE:
             return expr.base if is_fractional(expr.exp) or -1 not in self.signs(expr.base) else None
-        if expr.is_Add and (exponentiated := _exponentiated(expr)) is not None:
+        if expr.is_Add and expr.has(sp.log) and (exponentiated := _exponentiated(expr)) is not None:
             return exponentiated
         if not expr.is_Add or len(expr.args) != 2:
             return None
         first, second = expr.args
-        if isinstance(-second, Probability) and first == 1 and not isinstance(-second, BetaI):
+        if first == 1 and isinstance(-second, Probability) and not isinstance(-second, BetaI):
             return (-second).complement()
-        if first == -1 and isinstance(second / 2, SymmetricProbability):
+        if first == -1 and second.is_Mul and isinstance(second / 2, SymmetricProbability):
             return (second / 2).args[-1]
         if isinstance(second, Probability) and first == -1:
             return -second.complement()
         order = (self.signs(first), self.signs(second))
         if order not in ((POSITIVE, NEGATIVE), (NEGATIVE, POSITIVE)):
             return None
-        simpler = self._against_one(-first / second if order[0] == POSITIVE else -second / first)
+        if all(each.is_Atom or (-each).is_Atom for each in expr.args):  # no power to undo
+            return None
+        plus, minus = (first, second) if order[0] == POSITIVE else (second, first)
+        simpler = self._against_one(quotient(-plus, minus))
         return None if simpler is None or factor_list(simpler)[1][:1] == ((expr, 1),) else simpler
 
     def _against_one(self, ratio: sp.Expr) -> sp.Expr | None:
@@ -472,7 +479,8 @@ class Facts:
 
     def _as_weighted_mean(self, expr: sp.Expr) -> Signs:
         """For a weight w in [0, 1], w·a + (1 - w)·b has any sign that a and b both have."""
-        for weight in sorted(expr.free_symbols - self._ranges.keys(), key=str):
+        bounded = {each for known in self._known if known.is_Add for each in known.free_symbols}
+        for weight in sorted(expr.free_symbols & bounded - self._ranges.keys(), key=str):
             is_share = self._known.keys() & {weight - 1, 1 - weight} and -1 not in self.signs(
                 weight * (1 - weight)
             )
@@ -513,5 +521,5 @@ class Facts:
             least, most = _BOUNDS[type(unknown)]
             bounds += _inequalities(unknown - least, NONNEGATIVE) + _inequalities(most - unknown, NONNEGATIVE)
         if not unknown.is_Mul or not unknown.free_symbols:
-            return bounds + _inequalities(unknown - 1, self.signs(unknown - 1))
+            return bounds + _inequalities(excess := difference(unknown, sp.S.One), self.signs(excess))
         return bounds

@@ -5,6 +5,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, between, decline, facts, is_zero, known
 from rocsym.algebra.facts import is_fractional
+from rocsym.algebra.ordinary import product, quotient
 from rocsym.algebra.powers import real_power, split_log, square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.variables import dummy
@@ -71,7 +72,7 @@ def undone(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
     if expr.is_Add:
         return undone(inner, x, value - sp.Add(*fixed))
     if expr.is_Mul:
-        return undone(inner, x, value / sp.Mul(*fixed))
+        return undone(inner, x, quotient(value, product(*fixed)))
     if expr.is_Pow:
         if inner == expr.exp:
             return undone(inner, x, safe.log(value) / safe.log(expr.base))

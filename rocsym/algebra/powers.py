@@ -1,6 +1,5 @@
 """Powers and logarithms of real quantities, split and merged as far as the known signs allow."""
 
-from functools import reduce
 from math import prod
 
 import sympy as sp
@@ -8,7 +7,8 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
 from rocsym.algebra.facts import is_fractional
-from rocsym.algebra.rational import factored, unknowns_of
+from rocsym.algebra.ordinary import product, total
+from rocsym.algebra.rational import common_divisor, factored, unknowns_of
 from rocsym.algebra.variables import dummy
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, POSITIVE
 from rocsym.symbolic.implicit import Root
@@ -27,16 +27,16 @@ def absolute(expr: sp.Expr) -> sp.Expr:
     if known(-expr, NONNEGATIVE):
         return -expr
     if expr.is_Mul:
-        return sp.Mul(*map(absolute, expr.args))
+        return product(*map(absolute, expr.args))
     if expr.is_Pow and expr.exp.is_Integer:
         return absolute(expr.base) ** expr.exp
     return sp.Abs(-expr if expr.could_extract_minus_sign() else expr, evaluate=False)
 
 
-def _positive_factors(product: sp.Expr) -> list[sp.Expr]:
+def _positive_factors(expr: sp.Expr) -> list[sp.Expr]:
     """Factors of a product that is not negative, none of them negative itself."""
     factors, unsure = [], []
-    for factor in product.args:
+    for factor in expr.args:
         if known(factor, POSITIVE):
             factors.append(factor)
         elif factor.is_Rational or (known(factor, NEGATIVE) and not (factor.is_Pow and factor.exp == -1)):
@@ -49,27 +49,27 @@ def _positive_factors(product: sp.Expr) -> list[sp.Expr]:
             factors.append(factor)
         else:
             unsure.append(factor)
-    return [factor for factor in (*factors, sp.Mul(*unsure)) if factor != 1]
+    return [factor for factor in (*factors, product(*unsure)) if factor != 1]
 
 
 def _positive_base(power: sp.Pow) -> sp.Expr:
     """For a power that is not negative, a base that is not negative either."""
-    exponent = safe.release(power.exp)
-    return power.base if exponent.is_odd or is_fractional(exponent) else absolute(power.base)
+    base, exponent = power.base, safe.release(power.exp)
+    return base if known(base, NONNEGATIVE) or exponent.is_odd or is_fractional(exponent) else absolute(base)
 
 
 def real_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     """A power that is known to be real, with products split and nested powers joined."""
     base, exponent = sp.S(base), sp.S(exponent)
     if isinstance(base, sp.exp):
-        return safe.exp(base.args[0] * exponent)
+        return safe.exp(product(base.args[0], exponent))
     if not known(base, POSITIVE) and safe.release(exponent).is_integer:
         return safe.power(base, exponent)
     # Under a power that may be whole, the inner one may be negative.
     if base.is_Pow and (is_fractional(exponent) or known(base, NONNEGATIVE) or base.exp.is_odd):
-        return real_power(_positive_base(base), factored(base.exp * exponent))
+        return real_power(_positive_base(base), factored(product(base.exp, exponent)))
     if base.is_Mul and (factors := _positive_factors(base)) != [base]:
-        return sp.Mul(*(real_power(factor, exponent) for factor in factors))
+        return product(*(real_power(factor, exponent) for factor in factors))
     if base.is_Rational and base.q > 1 and not exponent.is_Rational:
         return safe.power(base.p, exponent) * safe.power(base.q, -exponent)
     return safe.power(base, exponent)
@@ -84,11 +84,10 @@ def split_log(argument: sp.Expr) -> sp.Expr:
     if isinstance(argument, sp.exp):
         return argument.args[0]
     if argument.is_Pow:
-        return sp.Add(
-            *(argument.exp * term for term in sp.Add.make_args(split_log(_positive_base(argument))))
-        )
+        terms = sp.Add.make_args(split_log(_positive_base(argument)))
+        return total(*(product(argument.exp, term) for term in terms))
     if argument.is_Mul and (factors := _positive_factors(argument)) != [argument]:
-        return sp.Add(*map(split_log, factors))
+        return total(*map(split_log, factors))
     return safe.log(argument)
 
 
@@ -100,7 +99,7 @@ def in_exponentials(expr: sp.Expr) -> sp.Expr:
 
 def common_measure(weights: list[sp.Rational]) -> sp.Rational | None:
     """The largest number of which all the weights are small whole multiples."""
-    measure = reduce(sp.gcd, weights) if len(weights) > 1 else abs(weights[0])
+    measure = common_divisor(weights)
     return measure if all(abs(weight / measure) <= _LARGEST_MULTIPLE for weight in weights) else None
 
 
@@ -118,7 +117,7 @@ def in_units(expr: sp.Expr) -> tuple[sp.Expr, dict[sp.Expr, sp.Expr]]:
                 ((b, rest), n * c) for b, n in bases for c, rest in map(split_rational, terms) if c
             ]
     every = [part for each in parts.values() for part in each]
-    steps = {key: reduce(sp.gcd, [n for other, n in every if other == key], 0) for key, _ in every}
+    steps = {key: common_divisor([n for other, n in every if other == key]) for key, _ in every}
     names = {key: dummy("u", f"unit {n}") for n, key in enumerate(steps)}
     spelt = {power: prod(names[key] ** (n / steps[key]) for key, n in parts[power]) for power in parts}
     return safe.replace(expr, spelt), {names[key]: safe.power(key[0], key[1] * steps[key]) for key in names}
@@ -133,16 +132,16 @@ def split_rational(expr: sp.Expr) -> tuple[sp.Rational, sp.Expr]:
     return (-number, -rest) if rest.could_extract_minus_sign() else (number, rest)
 
 
-def merge_powers(product: sp.Expr) -> sp.Expr:
+def merge_powers(expr: sp.Expr) -> sp.Expr:
     """Join the exponentials, the powers of one base, and the bases of one exponent."""
     factors = [
-        (each, sp.S.One) if each.is_Rational else each.as_base_exp() for each in sp.Mul.make_args(product)
+        (each, sp.S.One) if each.is_Rational else each.as_base_exp() for each in sp.Mul.make_args(expr)
     ]
     if all(exponent.is_Rational and base != sp.E for base, exponent in factors):
-        return product
+        return expr
     exponents: dict[sp.Expr, sp.Expr] = {}
     for base, exponent in factors:
-        exponents[base] = exponents.get(base, sp.S.Zero) + exponent
+        exponents[base] = total(exponents[base], exponent) if base in exponents else exponent
     plain = [safe.exp(factored(exponents.pop(sp.E, sp.S.Zero)))]
     groups: dict[sp.Expr, list[tuple[sp.Expr, sp.Rational, sp.Rational]]] = {}
     for base, exponent in exponents.items():
@@ -163,7 +162,7 @@ def merge_powers(product: sp.Expr) -> sp.Expr:
         plain += [safe.power(base, whole) for base, _, whole in members]
         joined = prod(base ** (multiple / measure) for base, multiple, _ in members)
         plain.append(safe.power(joined, measure * shared))
-    return sp.Mul(*plain)
+    return product(*plain)
 
 
 def _whole_part(exponent: sp.Expr) -> tuple[sp.Rational, sp.Expr]:

@@ -84,7 +84,7 @@ def _rewrites(expr: sp.Expr) -> Iterator[sp.Expr]:
             yield from _as_square(expr)
     if expr.is_Mul:
         yield from _multiplied_out(expr)
-        if abs(half := expr.args[0]) == sp.S.Half and isinstance(rest := expr / half, sp.log):
+        if (half := expr.args[0]) in (sp.S.Half, -sp.S.Half) and isinstance(rest := expr / half, sp.log):
             yield 2 * half * safe.log(real_power(rest.args[0], sp.S.Half))
     if isinstance(expr, sp.asin) and known(rest := 1 - expr.args[0] ** 2, POSITIVE):
         yield sp.atan(expr.args[0] / square_root(rest))

@@ -8,6 +8,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
+from rocsym.algebra.ordinary import product, quotient, total
 from rocsym.algebra.powers import common_measure, in_units, merge_powers, power_of, split_log, split_rational
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.special import SpecialFunction
@@ -15,6 +16,7 @@ from rocsym.special.base import Share
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE
 
 _MOST_TERMS = 200
+_LN = sp.Function("ln")
 _SHORT = 14
 LONG = 70
 """The size past which a formula gets only the cheap rewrites."""
@@ -68,7 +70,7 @@ def neatly_factored(expr: sp.Expr) -> sp.Expr:
     ]
     if unsure:
         unsure[0][0], constant = -unsure[0][0], -constant
-    return sp.Mul(constant, *(base**times for base, times in turned))
+    return product(constant, *(safe.power(base, times) for base, times in turned))
 
 
 def factored_in_units(expr: sp.Expr) -> sp.Expr:
@@ -118,18 +120,18 @@ def addends(expr: sp.Expr) -> list[sp.Expr]:
         parts = addends(factor) if factor.is_Add and not is_rational_function(factor) else [factor]
         if len(terms) * len(parts) > _MOST_TERMS:
             return [expr]
-        terms = [term * part for term in terms for part in parts]
+        terms = [product(term, part) for term in terms for part in parts]
     return terms
 
 
 @lru_cache(maxsize=4096)
-def _canonical(product: sp.Expr) -> tuple:
+def _canonical(expr: sp.Expr) -> tuple:
     """The same for two products of functions whose arguments differ in spelling alone."""
     return tuple(
         (each.func, *map(factor_list, each.args))
         if isinstance(each, SpecialFunction | sp.exp | sp.atan)
         else each
-        for each in sp.Mul.make_args(product)
+        for each in sp.Mul.make_args(expr)
     )
 
 
@@ -138,14 +140,14 @@ def _collect(terms: list[sp.Expr], tidy_product: TidyProduct) -> dict[sp.Expr, l
     spellings: dict[tuple, sp.Expr] = {}
     for term in terms:
         factors = sp.Mul.make_args(tidy_product(term) if term.is_Mul else term)
-        rest = sp.Mul(*(factor for factor in factors if not is_rational_function(factor)))
+        rest = product(*(factor for factor in factors if not is_rational_function(factor)))
         rest = spellings.setdefault(_canonical(rest), rest) if len(terms) > 1 else rest
-        groups.setdefault(rest, []).append(sp.Mul(*filter(is_rational_function, factors)))
+        groups.setdefault(rest, []).append(product(*filter(is_rational_function, factors)))
     return groups
 
 
 def _rational_sum(terms: list[sp.Expr], is_alone: bool, is_coefficient: bool) -> sp.Expr:
-    plain = sp.Add(*terms)
+    plain = total(*terms)
     whole = neatly_factored(plain)
     if not whole.has(sp.Add):
         return whole
@@ -153,13 +155,13 @@ def _rational_sum(terms: list[sp.Expr], is_alone: bool, is_coefficient: bool) ->
     for term in sp.Add.make_args(plain):
         term = min(neatly_factored(term), term, key=size)
         below = [each for each in sp.Mul.make_args(term) if each.is_Pow and each.exp.is_negative]
-        by_denominator.setdefault(1 / sp.Mul(*below), []).append(term)
+        by_denominator.setdefault(1 / product(*below), []).append(term)
     parts = []
     for denominator, group in by_denominator.items():
-        content, numerator = sp.Add(*(term * denominator for term in group)).primitive()
-        together = sp.Mul(content, numerator, 1 / denominator)
-        parts.append(min(neatly_factored(together), together, sp.Add(*group), key=size))
-    apart = sp.Add(*parts)
+        content, numerator = total(*(product(term, denominator) for term in group)).primitive()
+        together = product(content, numerator, 1 / denominator)
+        parts.append(min(neatly_factored(together), together, total(*group), key=size))
+    apart = total(*parts)
     # One fraction is worth a little more ink if its numerator has factors, or if it saves a bracket.
     has_factors = sum(times for base, times in factor_list(plain)[1] if times > 0) > 1
     return (
@@ -178,7 +180,7 @@ def _log_parts(argument: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
         logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
         if len(logs) != 1:
             return [(argument, sp.S.One)]
-        base, weight = logs[0].args[0], term / logs[0]
+        base, weight = logs[0].args[0], quotient(term, logs[0])
         inner = _log_parts(base) if base.is_Rational and base != argument else [(base, sp.S.One)]
         parts += [(each, weight * times) for each, times in inner]
     return parts
@@ -188,14 +190,14 @@ def _joined_logs(logs: dict[sp.Expr, list[sp.Expr]], tidy_product: TidyProduct) 
     weights: dict[sp.Expr, sp.Expr] = {}
     for argument, coefficients in logs.items():
         for base, weight in _log_parts(argument):
-            weights[base] = weights.get(base, sp.S.Zero) + weight * sp.Add(*coefficients)
+            weights[base] = weights.get(base, sp.S.Zero) + weight * total(*coefficients)
     groups: dict[sp.Expr, dict[sp.Expr, sp.Rational]] = {}
     for base, weight in weights.items():
         multiple, shared = split_rational(weight)
         if multiple != 0:
             groups.setdefault(shared, {})[base] = multiple
     return [
-        neatly_factored(weight * shared) * safe.log(argument)
+        product(neatly_factored(weight * shared), safe.log(argument))
         for shared, multiples in groups.items()
         for weight, argument in _one_log_or_few(multiples, tidy_product)
     ]
@@ -214,9 +216,7 @@ def _one_log_or_few(multiples: dict[sp.Expr, sp.Rational], tidy_product: TidyPro
     if len(few) == 1 or measure is None:
         return few
     one = [joined(multiples, measure)]
-    return min(
-        one, few, key=lambda logs: sum(size(weight * sp.Function("ln")(each)) for weight, each in logs)
-    )
+    return min(one, few, key=lambda logs: sum(size(weight * _LN(each)) for weight, each in logs))
 
 
 def _with_complement(groups: dict[sp.Expr, list[sp.Expr]], tidy_part: TidyProduct) -> None:
@@ -225,26 +225,26 @@ def _with_complement(groups: dict[sp.Expr, list[sp.Expr]], tidy_part: TidyProduc
         share = next((each for each in sp.Mul.make_args(key) if isinstance(each, Share)), None)
         if share is None or key not in groups or len(groups) == 1:
             continue
-        weight, rest, other = sp.Add(*groups[key]), key / share, share.complement()
+        weight, rest, other = total(*groups[key]), key / share, share.complement()
         other = rest * (other.func(*map(tidy_part, other.args)) if other.args else other)
         other = next((each for each in groups if _canonical(each) == _canonical(other)), other)
-        if other in groups or factored(weight + sp.Add(*groups.get(rest, []))) == 0:
+        if other in groups or factored(weight + total(*groups.get(rest, []))) == 0:
             del groups[key]
             groups.setdefault(rest, []).append(weight)
             groups.setdefault(other, []).append(-weight)
 
 
-def turned(product: sp.Expr) -> sp.Expr:
+def turned(expr: sp.Expr) -> sp.Expr:
     """With each factor that is known to be negative turned round, and a minus sign taken into a difference."""
-    if not product.is_Mul:
-        return product
+    if not expr.is_Mul:
+        return expr
     sign, factors = 1, []
-    for factor in product.args:
+    for factor in expr.args:
         base, times = power_of(factor)
         if _is_negative_difference(base):
             sign, factor = sign * (-1) ** abs(times), (-base) ** times
         factors.append(factor)
-    return sp.Mul(sign, *factors)
+    return product(sp.S(sign), *factors)
 
 
 def tidy_sum(expr: sp.Expr, tidy_part: TidyProduct, tidy_product: TidyProduct) -> sp.Expr:
@@ -254,8 +254,8 @@ def tidy_sum(expr: sp.Expr, tidy_part: TidyProduct, tidy_product: TidyProduct) -
     logs = {key.args[0]: groups.pop(key) for key in list(groups) if isinstance(key, sp.log)}
     terms = _joined_logs(logs, tidy_product)
     alone = not terms and len(groups) == 1
-    terms += [_rational_sum(coefficients, alone, key != 1) * key for key, coefficients in groups.items()]
-    collected = sp.Add(*map(turned, terms))
+    terms += [product(_rational_sum(weights, alone, key != 1), key) for key, weights in groups.items()]
+    collected = total(*map(turned, terms))
     if is_rational_function(collected) or not collected.has(sp.Add):
         return collected
     common = neatly_factored(collected) if size(collected) < LONG else collected

@@ -7,6 +7,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known, remembered, signs
 from rocsym.algebra.gammas import absorb_factors, align_gammas, name_betas
+from rocsym.algebra.ordinary import product, quotient, total
 from rocsym.algebra.powers import absolute, in_exponentials, merge_powers, power_of, real_power, split_log
 from rocsym.algebra.reductions import reduce_once
 from rocsym.algebra.sums import (
@@ -40,9 +41,9 @@ def _tidy(expr: sp.Basic) -> sp.Basic:
     if safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum | sp.Piecewise):
         return expr
     if expr.is_Mul:
-        return _sum_or_product(sp.Mul(*map(_tidy, expr.args)))
+        return _sum_or_product(product(*map(_tidy, expr.args)))
     if expr.is_Add:
-        return _sum_or_product(sp.Add(*map(_tidy, expr.args)))
+        return _sum_or_product(total(*map(_tidy, expr.args)))
     args = [_tidy(arg) for arg in expr.args]
     if expr.is_Pow:
         return _power(*args)
@@ -74,25 +75,25 @@ def _sum_or_product(expr: sp.Expr) -> sp.Expr:
 
 
 @remembered
-def _product(product: sp.Expr) -> sp.Expr:
-    if not product.is_Mul or is_rational_function(product):
-        return product
-    if sum(factor.has(sp.gamma) for factor in product.args) > 1:
-        product = safe.release(align_gammas(product))
-    if not any(isinstance(factor, sp.exp) or _has_symbolic_exponent(factor) for factor in product.args):
-        return product
-    powers, others = sp.sift(sp.Mul.make_args(product), _has_symbolic_exponent, binary=True)
+def _product(expr: sp.Expr) -> sp.Expr:
+    if not expr.is_Mul or is_rational_function(expr):
+        return expr
+    if sum(factor.has(sp.gamma) for factor in expr.args) > 1:
+        expr = safe.release(align_gammas(expr))
+    if not any(isinstance(factor, sp.exp) or _has_symbolic_exponent(factor) for factor in expr.args):
+        return expr
+    powers, others = sp.sift(sp.Mul.make_args(expr), _has_symbolic_exponent, binary=True)
     options = [[real_power(*each.args) for each in powers]]
     if sum(each.base.is_Add and not is_rational_function(each.base) for each in powers) > 1:
         options.append([real_power(factored_in_units(each.base), each.exp) for each in powers])
-    return min((_with_tidy_exponents(merge_powers(sp.Mul(*others, *each))) for each in options), key=size)
+    return min((_with_tidy_exponents(merge_powers(product(*others, *each))) for each in options), key=size)
 
 
 def _has_symbolic_exponent(factor: sp.Expr) -> bool:
     return factor.is_Pow and not factor.exp.is_Rational
 
 
-def _with_tidy_exponents(product: sp.Expr) -> sp.Expr:
+def _with_tidy_exponents(expr: sp.Expr) -> sp.Expr:
     def rewritten(factor: sp.Expr) -> sp.Expr:
         if isinstance(factor, sp.exp):
             return safe.exp(_tidy(factor.args[0]))
@@ -104,7 +105,7 @@ def _with_tidy_exponents(product: sp.Expr) -> sp.Expr:
             return safe.power(bottom / top, -exponent)
         return safe.power(base, exponent)
 
-    return sp.Mul(*map(rewritten, sp.Mul.make_args(product)))
+    return product(*map(rewritten, sp.Mul.make_args(expr)))
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
@@ -124,13 +125,13 @@ def _exponential(argument: sp.Expr) -> sp.Expr:
     powers, rest = [], []
     for term in addends(argument):
         logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
-        if len(logs) == 1 and not (term / logs[0]).has(sp.log):
-            powers.append(real_power(logs[0].args[0], term / logs[0]))
+        if len(logs) == 1 and not (weight := quotient(term, logs[0])).has(sp.log):
+            powers.append(real_power(logs[0].args[0], weight))
         else:
             rest.append(term)
     if not powers:
         return safe.exp(argument)
-    return _with_tidy_exponents(merge_powers(sp.Mul(*powers, safe.exp(sp.Add(*rest)))))
+    return _with_tidy_exponents(merge_powers(product(*powers, safe.exp(total(*rest)))))
 
 
 def _logarithm(argument: sp.Expr) -> sp.Expr:
@@ -155,8 +156,8 @@ def _name_betas(expr: sp.Basic) -> sp.Basic:
         return -safe.log(1 / rebuilt.args[0])
     options = [name_betas(each) for each in dict.fromkeys([rebuilt, absorb_factors(rebuilt)])]
     # Clearing a denominator may have parted the gammas of a beta function, as in 1/(Γ(a + b) - Γ(a)Γ(b)).
-    for total in (each.base for each in sp.Mul.make_args(rebuilt) if each.is_Pow and each.exp == -1):
-        for lead, other in permutations(total.args) if total.is_Add and len(total.args) == 2 else ():
+    for bottom in (each.base for each in sp.Mul.make_args(rebuilt) if each.is_Pow and each.exp == -1):
+        for lead, other in permutations(bottom.args) if bottom.is_Add and len(bottom.args) == 2 else ():
             if lead.has(sp.gamma) and other.has(sp.gamma) and known(lead, POSITIVE):
-                options.append(_name_betas(rebuilt * total / lead) / (1 + _name_betas(other / lead)))
+                options.append(_name_betas(rebuilt * bottom / lead) / (1 + _name_betas(other / lead)))
     return min(options, key=size)

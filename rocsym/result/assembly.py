@@ -11,6 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import MOST_CASES, MOST_EFFORT, Case, Declined, decline, explore, facts
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.mirrors import merge_mirrors
+from rocsym.algebra.ordinary import is_ordinary
 from rocsym.algebra.piecewise import essential, exclusions, join, region_of
 from rocsym.algebra.shortening import shortened
 from rocsym.algebra.substitution import Singular, resolve
@@ -125,7 +126,7 @@ def _holds_in(formula: sp.Expr, case: Case) -> bool:
         is_solved = facts().is_solved and not restricted.has(*facts().solved)
         return tidy(restricted - own) if is_solved else sp.nan
 
-    if formula.is_infinite or own.is_infinite or formula.has(sp.Integral):
+    if formula.has(sp.Integral) or any(not is_ordinary(each) and each.is_infinite for each in (formula, own)):
         return formula == own
     return formula == own or [each.value for each in explore(value, case.facts)] == [0]
 
