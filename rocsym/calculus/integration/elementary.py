@@ -6,12 +6,13 @@ from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import is_zero, known, known_equal, note, require_positive, sign, signs, unrecorded
 from rocsym.algebra.continuity import is_continuous
+from rocsym.algebra.ordinary import quotient
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
 from rocsym.calculus.integration.problem import Problem, Solved
 from rocsym.calculus.integration.terms import degree, expand_sums, linear, polynomial, terms_of, vertex
-from rocsym.special import GammaP, GammaQ, NormalCDF
+from rocsym.special import GammaP, GammaQ, NormalCDF, SpecialFunction
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import integral
 from rocsym.symbolic.steps import BOOKKEEPING
@@ -170,22 +171,20 @@ def chain_rule(problem: Problem) -> Solved | None:
     term, x, u = problem.term, problem.x, problem.fresh
     functions = [each for each in term.others.atoms(sp.Function) if each.has(x)]
     inner = [*(base for base in {**term.sums, **term.logs} if base != x and not linear(base, x)), *functions]
+    special = [each for each in functions if isinstance(each, SpecialFunction)]
     for candidate in sorted(inner, key=sp.default_sort_key):
-        quotient = terms_of(term.shape / candidate.diff(x), x)
-        if len(quotient) != 1:
+        if not candidate.has(SpecialFunction) and not all(each.has(candidate) for each in special):
+            continue  # its slope cannot cancel them
+        if len(terms := terms_of(quotient(term.shape, slope := candidate.diff(x)), x)) != 1:
             continue
-        outer = quotient[0].expr.xreplace({candidate: u})
+        outer = safe.replace(terms[0].expr, {candidate: u})
         if outer.has(x) or not is_continuous(candidate, x):
             continue
         start, stop = (end.limit(candidate) for end in ends(x, problem.low, problem.high))
         for side, (low, high) in ((1, (start, stop)), (-1, (stop, start))):
-            if known(side * candidate.diff(x), POSITIVE):
-                note(
-                    "substitution",
-                    side * integral(outer, u, low, high),
-                    problem.integral,
-                    given=((u, candidate),),
-                )
+            if known(side * slope, POSITIVE):
+                changed = side * integral(outer, u, low, high)
+                note("substitution", changed, problem.integral, given=((u, candidate),))
                 return Solved("", side * problem.integrate(outer, u, low, high))
     return None
 

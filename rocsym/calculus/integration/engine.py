@@ -7,7 +7,6 @@ import sympy as sp
 
 from rocsym.algebra.cases import attempt, between, bound_variables, decline, facts, known_equal, note
 from rocsym.algebra.substitution import Singular, resolve
-from rocsym.algebra.sums import addends
 from rocsym.calculus.integration import (
     beta_kernels,
     elementary,
@@ -19,7 +18,7 @@ from rocsym.calculus.integration import (
     substitutions,
     waves,
 )
-from rocsym.calculus.integration.problem import Problem, Rule, Solved
+from rocsym.calculus.integration.problem import Problem, Rule, Solved, term_by_term, weighted_sum
 from rocsym.calculus.integration.terms import Term, terms_of
 from rocsym.calculus.integration.wedges import joined
 from rocsym.symbolic.implicit import integral
@@ -103,18 +102,14 @@ class _Search:
     def integrate(self, depth: int, integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
         if integrand == 0 or known_equal(low, high):
             return sp.S.Zero
-        parts = []
         if facts().solved:
             with suppress(Singular):
                 integrand = resolve(integrand, facts().solved)
         with between(x, low, high):
             terms = terms_of(integrand, x)
             if [term.shape for term in terms] != [integrand]:
-                kernels = sp.Add(*(term.coefficient * integral(term.shape, x, low, high) for term in terms))
-                note(BOOKKEEPING, kernels, integral(integrand, x, low, high))
-            for term in terms:
-                parts += [term.coefficient * each for each in addends(self._solve(depth, term, low, high))]
-        return sp.Add(*parts)
+                note(BOOKKEEPING, term_by_term(terms, low, high), integral(integrand, x, low, high))
+            return weighted_sum((term, self._solve(depth, term, low, high)) for term in terms)
 
     def _solve(self, depth: int, term: Term, low: sp.Expr, high: sp.Expr) -> sp.Expr:
         fresh = _variable(len(bound_variables()) - 1)

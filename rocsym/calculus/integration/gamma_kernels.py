@@ -4,6 +4,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_positive, is_zero, known, known_equal, require_positive
+from rocsym.algebra.ordinary import product
 from rocsym.algebra.powers import real_power, split_log, square_root
 from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import NUDGES, Problem, Solved, log_moments
@@ -21,7 +22,7 @@ def decay_rate(problem: Problem) -> sp.Expr | None:
 
 
 def gamma_mass(shape: sp.Expr, rate: sp.Expr) -> sp.Expr:
-    return safe.gamma(shape) * real_power(rate, -shape)
+    return product(safe.gamma(shape), real_power(rate, -shape))
 
 
 def probability_between(problem: Problem, below: Probability, above: Probability) -> sp.Expr:
@@ -43,7 +44,7 @@ def gamma_integral(problem: Problem) -> Solved | None:
             return Solved("the gamma integral", gamma_mass(shape, rate))
         nudge = NUDGES[0]
         logs = log_moments([(1, shape + nudge)], {nudge: -split_log(rate)}, {nudge: term.logs[x]})
-        return Solved("the gamma integral", gamma_mass(shape, rate) * logs)
+        return Solved("the gamma integral", product(gamma_mass(shape, rate), logs))
     if term.logs or shape == 1 or not known(rate, POSITIVE) or not known(shape, POSITIVE):
         return None
     mass = probability_between(problem, GammaP(shape, rate * x), GammaQ(shape, rate * x))

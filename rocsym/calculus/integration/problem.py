@@ -1,6 +1,6 @@
 """What an integration rule is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from sympy.utilities.iterables import multiset_partitions
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import between, decline, known, known_equal, note
+from rocsym.algebra.ordinary import product, total
 from rocsym.algebra.sums import addends
 from rocsym.calculus.integration.terms import Term, terms_of
 from rocsym.symbolic.conditions import NONNEGATIVE
@@ -60,13 +61,17 @@ class Problem:
     def change_variable(self, old: sp.Expr, jacobian: sp.Expr, low: sp.Expr, high: sp.Expr) -> Solved:
         """Substitute x = `old`, a monotone function of the fresh variable with |dx/du| = `jacobian`."""
         with between(self.fresh, low, high):
-            terms = terms_of(self.at(self.term.shape, old) * jacobian, self.fresh)
-        kernels = sp.Add(*(term.coefficient * integral(term.shape, self.fresh, low, high) for term in terms))
-        note("substitution", kernels, self.integral, given=((self.x, old),))
-        values = ((term.coefficient, self.integrate(term.shape, self.fresh, low, high)) for term in terms)
-        return Solved(
-            "", sp.Add(*(coefficient * part for coefficient, value in values for part in addends(value)))
-        )
+            terms = terms_of(product(self.at(self.term.shape, old), jacobian), self.fresh)
+        note("substitution", term_by_term(terms, low, high), self.integral, given=((self.x, old),))
+        return Solved("", weighted_sum((t, self.integrate(t.shape, self.fresh, low, high)) for t in terms))
+
+
+def term_by_term(terms: list[Term], low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    return total(*(product(term.coefficient, integral(term.shape, term.x, low, high)) for term in terms))
+
+
+def weighted_sum(values: Iterable[tuple[Term, sp.Expr]]) -> sp.Expr:
+    return total(*(product(term.coefficient, part) for term, value in values for part in addends(value)))
 
 
 Rule = Callable[[Problem], Solved | None]
@@ -86,14 +91,14 @@ def log_moments(
     at_zero = dict.fromkeys(NUDGES, sp.S.Zero)
 
     def cumulant(block: list[int]) -> sp.Expr:
-        total = logs[nudges[block[0]]] if len(block) == 1 else sp.S.Zero
+        value = logs[nudges[block[0]]] if len(block) == 1 else sp.S.Zero
         for side, argument in gammas:
             if weight := side * prod(argument.coeff(nudges[index]) for index in block):
-                total += weight * safe.apply(sp.polygamma, len(block) - 1, argument.xreplace(at_zero))
-        return total
+                value += weight * safe.apply(sp.polygamma, len(block) - 1, argument.xreplace(at_zero))
+        return value
 
     partitions = multiset_partitions(list(range(len(nudges)))) if nudges else [[]]
-    return sp.Add(*(sp.Mul(*map(cumulant, blocks)) for blocks in partitions))
+    return total(*(sp.Mul(*map(cumulant, blocks)) for blocks in partitions))
 
 
 _MOST_LOGARITHMS = 6

@@ -6,6 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import decline, known, note
+from rocsym.algebra.ordinary import product
 from rocsym.algebra.powers import absolute, real_power, split_log, square_root
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import addends
@@ -34,7 +35,7 @@ def _normal(problem: Problem) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
         return None
     variance = factored(-HALF / term.exponent[x**2])
     mean, sd = factored(term.exponent.get(x, sp.S.Zero) * variance), square_root(variance)
-    return mean, sd, sd * sp.sqrt(2 * sp.pi) * safe.exp(factored(mean**2 / (2 * variance)))
+    return mean, sd, product(sd * sp.sqrt(2 * sp.pi), safe.exp(factored(mean**2 / (2 * variance))))
 
 
 def gaussian_integral(problem: Problem) -> Solved | None:

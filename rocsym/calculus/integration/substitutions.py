@@ -6,6 +6,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import gap, is_at_most, is_positive, is_zero, known, known_equal
+from rocsym.algebra.ordinary import product
 from rocsym.algebra.powers import absolute, real_power, split_log
 from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import Problem, Solved
@@ -89,9 +90,8 @@ def power_substitution(problem: Problem) -> Solved | None:
     side = 1 if is_positive(power) else -1
     low = (sp.S.Zero if side > 0 else sp.oo) if is_zero(problem.low) else real_power(problem.low, power)
     high = (sp.oo if side > 0 else sp.S.Zero) if problem.high == sp.oo else real_power(problem.high, power)
-    return problem.change_variable(
-        u ** (1 / power), side * u ** (1 / power - 1) / power, *(low, high)[::side]
-    )
+    jacobian = product(side / power, safe.power(u, 1 / power - 1))
+    return problem.change_variable(safe.power(u, 1 / power), jacobian, *(low, high)[::side])
 
 
 def midpoint_substitution(problem: Problem) -> Solved | None:

@@ -5,11 +5,12 @@ The form depends on what is known about the variable: x^a splits from (x/s)^a on
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import starmap
 from operator import mul
 
 import sympy as sp
 
-from rocsym.algebra import safe
+from rocsym.algebra import ordinary, safe
 from rocsym.algebra.cases import decline, facts, known, remembered, signs, spend
 from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.rational import factor_list, factored
@@ -37,28 +38,28 @@ class Term:
     def __mul__(self, other: "Term") -> "Term":
         return Term(
             self.x,
-            self.coefficient * other.coefficient,
-            _simple(self.power + other.power),
+            ordinary.product(self.coefficient, other.coefficient),
+            _simple(ordinary.total(self.power, other.power)),
             _added(self.sums, other.sums),
             _added(self.exponent, other.exponent),
             _added(self.logs, other.logs),
-            self.others * other.others,
+            ordinary.product(self.others, other.others),
         )
 
     @cached_property
     def shape(self) -> sp.Expr:
         """All but the coefficient."""
-        return sp.Mul(
-            self.x**self.power,
-            *(base**exponent for base, exponent in self.sums.items()),
-            safe.exp(sp.Add(*(weight * part for part, weight in self.exponent.items()))),
-            *(sp.log(base) ** n for base, n in self.logs.items()),
+        return ordinary.product(
+            ordinary.raised(self.x, self.power),
+            *starmap(ordinary.raised, self.sums.items()),
+            safe.exp(ordinary.total(*starmap(ordinary.product, self.exponent.items()))),
+            *(safe.log(base) ** n for base, n in self.logs.items()),
             self.others,
         )
 
     @property
     def expr(self) -> sp.Expr:
-        return self.coefficient * self.shape
+        return ordinary.product(self.coefficient, self.shape)
 
     def has_only(self, *parts: str) -> bool:
         """Whether it is a power of x times nothing but the named parts."""
@@ -246,7 +247,7 @@ def _raised(term: Term, exponent: sp.Expr) -> Term | None:
         _simple(term.power * exponent),
         {base: _simple(each * exponent) for base, each in term.sums.items()},
         {part: weight * exponent for part, weight in term.exponent.items()},
-        others=term.others**exponent,
+        others=ordinary.raised(term.others, exponent),
     )
 
 
@@ -267,7 +268,7 @@ def _exponential(argument: sp.Expr, x: sp.Symbol) -> Term:
 def _logarithm(argument: sp.Expr, x: sp.Symbol) -> list[Term]:
     if isinstance(argument, sp.exp):
         return terms_of(argument.args[0], x)
-    if not argument.is_Add and (split := split_log(argument)) != sp.log(argument):
+    if not argument.is_Add and (split := split_log(argument)) != safe.log(argument):
         return terms_of(split, x)
     term = single(argument, x)
     if not _has_positive_parts(term):
@@ -298,7 +299,7 @@ def _sum(expr: sp.Expr, x: sp.Symbol) -> Term:
     pivot = _pivot(parts)
     inverse = _raised(pivot, sp.S.NegativeOne) or Term(x)
     scaled = [part * inverse for part in parts]
-    base = sp.Add(*(merge_powers(factored(part.coefficient)) * part.shape for part in scaled))
+    base = sp.Add(*(ordinary.product(merge_powers(factored(t.coefficient)), t.shape) for t in scaled))
     facts().learn(base, signs(sp.Mul(expr, pivot.expr, evaluate=False)))
     if known(base, NEGATIVE):
         facts().learn(-base, POSITIVE)
