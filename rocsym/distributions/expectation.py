@@ -7,6 +7,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import attempt, between, briefly, known_equal, note, remembered
+from rocsym.algebra.ordinary import product, total
 from rocsym.algebra.rational import factored
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import MARKER, X
@@ -25,7 +26,7 @@ def as_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -
     if integrand == 0 or known_equal(low, high):
         return sp.S.Zero
     with between(x, low, high):
-        return integral(sp.Mul(*map(tidy, sp.Mul.make_args(integrand))), x, tidy(low), tidy(high))
+        return integral(product(*map(tidy, sp.Mul.make_args(integrand))), x, tidy(low), tidy(high))
 
 
 def closed_or_integral(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -51,8 +52,8 @@ def expectation(
     `subject` is what the steps call it, if it is not the quantity that is being derived.
     """
     terms = [term for summand in sp.Add.make_args(statistic) for term in _terms(pieces, summand)]
-    note(idea, sp.Add(*(weight * mean_of(function) for weight, function in terms)), subject)
-    return sp.Add(*(weight * _mean(tuple(pieces), function) for weight, function in terms))
+    note(idea, total(*(product(weight, mean_of(function)) for weight, function in terms)), subject)
+    return total(*(product(weight, _mean(tuple(pieces), function)) for weight, function in terms))
 
 
 def mean_of(function: sp.Expr) -> sp.Expr:
@@ -86,6 +87,6 @@ def _mean(pieces: tuple[Piece, ...], function: sp.Expr) -> sp.Expr:
         mean, square = (tidy(_mean(pieces, statistic**power)) for power in (1, 2))
         value = (constant + slope * mean) ** 2 + slope**2 * safe.hold_awkward(factored(square - mean**2))
         return note("a mean square is the squared mean plus the variance", value, mean_of(function))
-    parts = [(piece.density * function, X, piece.low, piece.high) for piece in pieces]
+    parts = [(product(piece.density, function), X, piece.low, piece.high) for piece in pieces]
     note(BOOKKEEPING, sp.Add(*(integral(*part) for part in parts)), mean_of(function))
     return sp.Add(*(integrate(*part) for part in parts))

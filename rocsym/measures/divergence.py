@@ -10,6 +10,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import about, is_zero
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.ordinary import product, quotient
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.substitution import Values, may_meet, put, substitute_conditions
 from rocsym.algebra.tidy import tidy
@@ -100,7 +101,7 @@ def _checked_mean(pair: Pair, f: sp.Expr, closed: bool) -> sp.Expr:
 
 def mean_of_ratio(p: Law, q: Law, f: sp.Expr, conditions: Conditions = ()) -> Result:
     """∫ q f(p/q), for an f in `RATIO` that is real and finite. The `conditions` are those of its other symbols."""
-    defined = definition(_over_the_line(_Q * safe.replace(f, {RATIO: _P / _Q})))
+    defined = definition(_over_the_line(product(_Q, safe.replace(f, {RATIO: quotient(_P, _Q)}))))
     return of_two_laws(_mean, defined, p, q, _Function(f, conditions))
 
 

@@ -11,6 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import attempt, between, decline, explore, facts, known_equal, note, unrecorded
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.ordinary import product
 from rocsym.algebra.piecewise import join
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
@@ -49,7 +50,7 @@ class _Overlap(NamedTuple):
             return densities[CONTROLS] * f.at(safe.exp(self.level))
         (((s, n), weight),) = terms.items()
         if s in (0, 1):
-            return weight * densities[int(s)] * self.level**n
+            return product(product(weight, densities[int(s)]), self.level**n)
         logs = [log_density(piece) for piece in self.pieces]
         return weight * safe.exp((1 - s) * logs[CONTROLS] + s * logs[CASES]) * self.level**n
 
@@ -106,7 +107,7 @@ class DensityPair(Pair[Continuous]):
         for low, high, cases, controls in self._cut(CASES):
             if controls.density != 0:
                 controls, cases = (
-                    replace(piece, density=weight * piece.density)
+                    replace(piece, density=product(weight, piece.density))
                     for weight, piece in zip(self.weights, (controls, cases), strict=True)
                 )
                 level = log_density(cases) - log_density(controls)
@@ -132,7 +133,7 @@ class DensityPair(Pair[Continuous]):
                         if attempt(end.limit, own) in (None, sp.oo):
                             decline(UNKNOWN_GROWTH)
                         continue
-                    weight = pieces[group].density * safe.exp(growth.power * own)
+                    weight = product(pieces[group].density, safe.exp(product(sp.S(growth.power), own)))
                     converges = attempt(end.converges, weight, own**growth.logs)
                     if converges is False:
                         return True
@@ -207,7 +208,7 @@ def _as_one_piece(law: Continuous) -> Piece:
 
 def _as_integrals(parts: list[_Part]) -> sp.Expr:
     return sp.Add(
-        *(integral(piece.density * statistic, X, low, high) for piece, statistic, low, high in parts)
+        *(integral(product(piece.density, statistic), X, low, high) for piece, statistic, low, high in parts)
     )
 
 
@@ -216,5 +217,5 @@ def _mean(pieces: list[Piece], parts: list[_Part]) -> sp.Expr:
     if len({statistic for _, statistic, _, _ in parts}) == 1:
         return expectation(pieces, parts[0][1], _as_integrals(parts))
     return sp.Add(
-        *(integrate(piece.density * statistic, X, low, high) for piece, statistic, low, high in parts)
+        *(integrate(product(piece.density, statistic), X, low, high) for piece, statistic, low, high in parts)
     )

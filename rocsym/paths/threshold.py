@@ -10,7 +10,7 @@ from functools import partial
 
 import sympy as sp
 
-from rocsym.algebra import safe
+from rocsym.algebra import ordinary, safe
 from rocsym.algebra.cases import (
     attempt,
     between,
@@ -234,7 +234,7 @@ class ThresholdPath(Path):
         return len(first) == len(second) and all(
             known_equal(a.low, b.low)
             and known_equal(a.high, b.high)
-            and not terms_of(a.density - b.density, X)
+            and not terms_of(ordinary.difference(a.density, b.density), X)
             for a, b in zip(first, second, strict=True)
         )
 
@@ -268,12 +268,12 @@ class ThresholdPath(Path):
                 if partner.density == 0:
                     total += tail * piece.mass(start, stop)
                 else:
-                    total += integrator(piece.density * tail, X, start, stop)
+                    total += integrator(ordinary.product(piece.density, tail), X, start, stop)
         return total
 
 
 def _integrate_plainly(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
-    plain = sp.Mul(*map(_plainest, sp.Mul.make_args(integrand)))
+    plain = ordinary.product(*map(_plainest, sp.Mul.make_args(integrand)))
     if plain != integrand:
         note(
             "an elementary form of the tail", integral(plain, x, low, high), integral(integrand, x, low, high)

@@ -4,6 +4,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below
+from rocsym.algebra.ordinary import product, quotient
 from rocsym.algebra.variables import X
 from rocsym.distributions.families.cores import ONE, ZERO
 from rocsym.distributions.family import POSITIVE, REAL, Family, Parameter
@@ -35,7 +36,7 @@ class Beta(Family):
 
     @staticmethod
     def formulas(a: sp.Expr, b: sp.Expr) -> list[Piece]:
-        density = X ** (a - 1) * (1 - X) ** (b - 1) / safe.beta(a, b)
+        density = quotient(product(safe.power(X, a - 1), safe.power(1 - X, b - 1)), safe.beta(a, b))
         return [Piece(ZERO, ONE, density, BetaI(a, b, X), BetaI(b, a, 1 - X))]
 
 

@@ -3,8 +3,9 @@
 import sympy as sp
 
 from rocsym.algebra import safe
+from rocsym.algebra.ordinary import product, quotient, total
 from rocsym.algebra.variables import X
-from rocsym.distributions.families.cores import normal_image
+from rocsym.distributions.families.cores import ONE, normal_image
 from rocsym.distributions.family import POSITIVE, REAL, Family, Parameter
 from rocsym.distributions.pieces import Piece
 from rocsym.special import StudentCDF
@@ -29,9 +30,9 @@ class Logistic(Family):
 
     @staticmethod
     def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
-        z = (X - loc) / scale
-        density = sp.exp(z) / (scale * (1 + sp.exp(z)) ** 2)
-        return [Piece(-sp.oo, sp.oo, density, 1 / (1 + sp.exp(-z)), 1 / (1 + sp.exp(z)))]
+        z = quotient(X - loc, scale)
+        cdf, sf = (safe.power(total(ONE, safe.exp(each)), -1) for each in (-z, z))
+        return [Piece(-sp.oo, sp.oo, product(safe.exp(z), safe.power(sf, 2), 1 / scale), cdf, sf)]
 
 
 class Laplace(Family):
@@ -55,8 +56,9 @@ class Cauchy(Family):
 
     @staticmethod
     def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
-        z = (X - loc) / scale
-        return [Piece(-sp.oo, sp.oo, 1 / (sp.pi * scale * (1 + z**2)), StudentCDF(1, z), StudentCDF(1, -z))]
+        z = quotient(X - loc, scale)
+        density = quotient(1 / (sp.pi * scale), total(ONE, safe.power(z, 2)))
+        return [Piece(-sp.oo, sp.oo, density, StudentCDF(1, z), StudentCDF(1, -z))]
 
 
 class Gumbel(Family):
