@@ -9,8 +9,8 @@ functions build the same tree at once, and leave the rest to SymPy. Operators do
 True
 """
 
-from collections import defaultdict
 from functools import cmp_to_key, lru_cache
+from typing import Any
 
 import sympy as sp
 
@@ -31,7 +31,7 @@ def is_ordinary(expr: sp.Basic) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _node(kind: type[sp.Expr], *args: sp.Expr) -> sp.Expr:
+def _node(kind: type, *args: sp.Expr) -> sp.Expr:
     """A node with just these arguments. Even with `evaluate=False`, SymPy's constructors ask questions."""
     built = sp.Expr.__new__(kind, *args)
     if built.is_Function:
@@ -41,7 +41,7 @@ def _node(kind: type[sp.Expr], *args: sp.Expr) -> sp.Expr:
     return built
 
 
-def _joined(kind: type[sp.Expr], number: sp.Expr, others: list[sp.Expr]) -> sp.Expr:
+def _joined(kind: Any, number: sp.Expr, others: list[sp.Expr]) -> sp.Expr:
     args = [number] * (number is not kind.identity) + sorted(others, key=_IN_SYMPYS_ORDER)
     return _node(kind, *args) if len(args) > 1 else args[0] if args else number
 
@@ -68,10 +68,13 @@ def product(*factors: sp.Expr) -> sp.Expr:
     parts = [part for each in kept for part in sp.Mul.make_args(each)]
     if not all(map(is_ordinary, kept)) or any(part.is_Mul for part in parts):
         return sp.Mul(*factors)
-    numbers, alike = [], defaultdict(list)
+    numbers: list[sp.Expr] = []
+    alike: dict[tuple, list[sp.Expr]] = {}
     for part in parts:
         base, exponent = (part, _ONE) if part.is_Atom else part.as_base_exp()
-        (numbers if base.is_Rational else alike[base, exponent.as_coeff_Mul()[1]]).append(part)
+        (numbers if base.is_Rational else alike.setdefault((base, exponent.as_coeff_Mul()[1]), [])).append(
+            part
+        )
     others = [same[0] for same in alike.values()]
     if len(numbers) + len(others) < len(parts):
         exponents = (total(*(part.as_base_exp()[1] for part in same)) for same in alike.values())
