@@ -24,6 +24,7 @@ from rocsym.numeric.elementary import select
 from rocsym.numeric.progress import counted, task
 from rocsym.numeric.translate import UNDEFINED, Translation
 from rocsym.numeric.walk import Balls, is_infinite
+from rocsym.special import TricomiU
 from rocsym.symbolic.conditions import AnyCondition
 
 if TYPE_CHECKING:
@@ -292,12 +293,11 @@ class _Evaluator:
 
 
 def _forms(result: Any) -> Iterator[Any]:
-    """The result; but first its defining integral if it holds a ₃F₂ or above, which is slow in any arithmetic."""
-    if (
-        result.form == "closed"
-        and result.free_symbols
-        and any(len(each.ap) > 2 for each in result.expr.atoms(sp.hyper))
-    ):
+    """The result; but first its defining integral if it holds a function that SciPy lacks, which is slower."""
+    lacking = result.expr.has(sp.meijerg, sp.expint, TricomiU) or any(
+        len(each.ap) > 1 for each in result.expr.atoms(sp.hyper)
+    )
+    if lacking and result.form == "closed" and result.free_symbols:
         with suppress(RocsymError):
             yield result.by_definition()
     yield result
