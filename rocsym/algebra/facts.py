@@ -134,9 +134,8 @@ class Facts:
         if (variable, low, high) not in self._children:
             widths = [difference(variable, low)] if low != -sp.oo else []
             widths += [difference(high, variable)] if high != sp.oo else []
-            widths += [variable] * (self.signs(low) <= NONNEGATIVE) + [-variable] * (
-                self.signs(high) <= NONPOSITIVE
-            )
+            widths += [variable] if self.signs(low) <= NONNEGATIVE else []
+            widths += [-variable] if self.signs(high) <= NONPOSITIVE else []
             bounded = self.given(Condition(width, POSITIVE) for width in widths)
             child = self._children[variable, low, high] = Facts(bounded._known, bounded)
             child._ranges = {**self._ranges, variable: (low, high)}
@@ -275,11 +274,8 @@ class Facts:
     def _by_logarithms(self, total: sp.Expr) -> Signs:
         """In ε + ln a - ln b, the logarithms have a sign only together."""
         logs = sp.Add(*(term for term in total.args if term.has(sp.log)))
-        return (
-            signs_of_sum([self.signs(logs), self.signs(total - logs)])
-            if logs.is_Add and logs != total
-            else REAL
-        )
+        is_mixed = logs.is_Add and logs != total
+        return signs_of_sum([self.signs(logs), self.signs(total - logs)]) if is_mixed else REAL
 
     def _without_kinks(self, total: sp.Expr) -> sp.Expr:
         """With each |a|, max(a, b) and min(a, b) as the one of its two values that it is known to have."""
@@ -361,9 +357,8 @@ class Facts:
             is_off_zero = isinstance(expr, Solution) and (least >= 0 or most <= 0)
             return frozenset(range(least, most + 1)) - (ZERO if is_off_zero else frozenset())
         if isinstance(expr, sp.polygamma) and expr.args[0].is_Integer and expr.args[0] > 0:
-            return (
-                frozenset({(-1) ** int(expr.args[0] + 1)}) if self.signs(expr.args[1]) == POSITIVE else REAL
-            )
+            signs = POSITIVE if expr.args[0].is_odd else NEGATIVE
+            return signs if self.signs(expr.args[1]) == POSITIVE else REAL
         if isinstance(expr, sp.Piecewise):
             return frozenset().union(*(self.signs(value) for value, _ in expr.args))
         return REAL
@@ -481,9 +476,8 @@ class Facts:
         """For a weight w in [0, 1], w·a + (1 - w)·b has any sign that a and b both have."""
         bounded = {each for known in self._known if known.is_Add for each in known.free_symbols}
         for weight in sorted(expr.free_symbols & bounded - self._ranges.keys(), key=str):
-            is_share = self._known.keys() & {weight - 1, 1 - weight} and -1 not in self.signs(
-                weight * (1 - weight)
-            )
+            rest = 1 - weight
+            is_share = self._known.keys() & {rest, -rest} and -1 not in self.signs(weight * rest)
             if is_share and expr.is_polynomial(weight) and not expr.diff(weight).has(weight):
                 first, second = (self.signs(replace(expr, {weight: sp.S(end)})) for end in (0, 1))
                 return first if first == second and len(first) == 1 else REAL

@@ -84,9 +84,8 @@ def _with_reciprocals(expr: sp.Expr) -> sp.Expr:
         base, exponent = expr.as_base_exp()
         if exponent.is_Mul and exponent.could_extract_minus_sign() and not base.is_Rational:
             return sp.Pow(base**-exponent, -1, evaluate=False)
-    if is_rational_function(expr) or not (
-        expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
-    ):
+    is_arithmetic = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
+    if is_rational_function(expr) or not is_arithmetic:
         return expr
     return expr.func(*map(_with_reciprocals, expr.args), evaluate=False)
 

@@ -63,13 +63,8 @@ class Term:
 
     def has_only(self, *parts: str) -> bool:
         """Whether it is a power of x times nothing but the named parts."""
-        present = {
-            "sums": self.sums,
-            "exponent": self.exponent,
-            "logs": self.logs,
-            "others": self.others != 1,
-        }
-        return not any(value for name, value in present.items() if name not in parts)
+        present = (name for name in ("sums", "exponent", "logs") if getattr(self, name))
+        return all(name in parts for name in present) and ("others" in parts or self.others == 1)
 
     def without(self, *parts: str) -> "Term":
         blank = Term(self.x)
