@@ -1,6 +1,6 @@
 """The time to import rocsym, as a ratio to `import sympy`, each in fresh processes taken in turn.
 
-The package loads on the first use of a name, so that is timed too. Times are CPU times, with
+The package loads on the first use of a name, so one formula is timed too. Times are CPU times, with
 bytecode cached as it is after an installation.
 """
 
@@ -12,7 +12,8 @@ import tempfile
 
 ROUNDS = 9
 MOST_RATIO = 1.3
-STATEMENTS = ("import sympy", "import rocsym", "import rocsym; rocsym.roc")
+FORMULA = "import rocsym as rs, sympy; rs.auc(rs.roc(rs.Normal(0, 1), rs.Normal(sympy.Symbol('m'), 1))).expr"
+STATEMENTS = {"import sympy": "import sympy", "import rocsym": "import rocsym", "with one formula": FORMULA}
 
 
 def seconds(statement: str, cache: str) -> float:
@@ -25,7 +26,7 @@ def seconds(statement: str, cache: str) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
-        rounds = [[seconds(statement, cache) for statement in STATEMENTS] for _ in range(ROUNDS + 1)][1:]
+        rounds = [[seconds(code, cache) for code in STATEMENTS.values()] for _ in range(ROUNDS + 1)][1:]
     peer, plain, used = (statistics.median(column) for column in zip(*rounds, strict=True))
     for statement, time in zip(STATEMENTS, (peer, plain, used), strict=True):
         print(f"{statement:<28}{1000 * time:7.1f} ms{time / peer:7.2f} times import sympy")

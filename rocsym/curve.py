@@ -15,7 +15,6 @@ from rocsym.algebra.piecewise import essential
 from rocsym.algebra.substitution import Values, pieces_of, restricted, substitute_conditions
 from rocsym.algebra.variables import unused_name
 from rocsym.calculus.trends import Trend, trend
-from rocsym.constructions.ratio_law import ratio_law
 from rocsym.constructions.recoding import Censored
 from rocsym.distributions.base import Distribution, Law, read_probability, strictly_inside
 from rocsym.errors import ParameterError, RocsymError
@@ -204,6 +203,8 @@ class Curve(FormulaLike):
         """The chance that a case, or a control, tests positive at this threshold."""
         law = self.cases if group is CASES else self.controls
         if self.order == Order.RATIO:
+            from rocsym.constructions.ratio_law import ratio_law  # loaded late, for a quick start
+
             law = ratio_law(self.controls, self.cases, group)
         assert isinstance(law, Distribution)
         rate = law.sf(threshold) if self.order != Order.LOWER else law.strictly_below(threshold)

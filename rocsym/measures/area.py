@@ -14,13 +14,10 @@ from rocsym.algebra.facts import Facts, signs_of_sum
 from rocsym.algebra.substitution import may_meet
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.trends import Trend, trend
-from rocsym.constructions.compounding import conditioned
 from rocsym.constructions.depth import is_open
-from rocsym.constructions.sums.laws import SummedDensity, sum_of
 from rocsym.curve import Curve, require_curve, require_roc
 from rocsym.distributions.base import Distribution, read_probability
 from rocsym.errors import DerivationError, ParameterError
-from rocsym.measures.moments import expectation
 from rocsym.pairs import guide_of_rates
 from rocsym.paths.base import CLOSED_METHODS, Method, Order
 from rocsym.result import Recipe, Result, derive
@@ -78,6 +75,8 @@ def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool 
 
 def _as_mean_placement(curve: Curve) -> Result | None:
     """One law's mean of its place in the other, which needs no curve: the atoms of the two need not be put in order."""
+    from rocsym.measures.moments import expectation  # loaded late, for a quick start
+
     for side in () if curve.order == Order.RATIO else (curve, curve.swapped()):
         own, other = side.controls, side.cases
         if isinstance(other, Distribution) and (other.has_atoms or cast(Distribution, own).has_atoms):
@@ -124,6 +123,8 @@ def _area(
 
     def by_conditioning(group: str) -> sp.Expr:
         """The area is linear in the law of the cases, and the whole area in that of the controls too."""
+        from rocsym.constructions.compounding import conditioned  # loaded late, for a quick start
+
         whole = getattr(curve, group)
         is_linear = curve.order != Order.RATIO and (group == "cases" or (start, stop) == (0, 1))
         if not (is_linear and whole.as_compound() and is_open(whole.parts())):
@@ -141,6 +142,8 @@ def _area(
 
     def by_difference() -> sp.Expr:
         """The whole area is P(Y > X), and the noise of both laws may add up to a closed form."""
+        from rocsym.constructions.sums.laws import SummedDensity, sum_of  # loaded late, for a quick start
+
         laws = (curve.cases, curve.controls)[:: 1 if curve.order == Order.HIGHER else -1]
         is_whole = curve.order != Order.RATIO and (start, stop) == (0, 1)
         if is_whole and any(isinstance(law, SummedDensity) and is_open(law.parts()) for law in laws):

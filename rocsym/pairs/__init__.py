@@ -13,7 +13,6 @@ from rocsym.errors import ParameterError
 from rocsym.pairs.atoms import pair_of_one_marker
 from rocsym.pairs.base import Pair
 from rocsym.pairs.densities import DensityPair, density_guide
-from rocsym.pairs.markers import MarkerPair
 from rocsym.symbolic.implicit import Guide
 
 
@@ -40,6 +39,8 @@ def require_pair(
 def pair_of(controls: Law, cases: Law) -> Pair:
     """A pair keeps what it finds, so each case of a derivation needs its own."""
     if isinstance(controls, Joint) and isinstance(cases, Joint):
+        from rocsym.pairs.markers import MarkerPair  # loaded late, for a quick start
+
         return MarkerPair(controls, cases)
     assert isinstance(controls, Distribution) and isinstance(cases, Distribution)
     return pair_of_one_marker(controls, cases)

@@ -1,7 +1,6 @@
 """SymPy's general integrator, in a process that can be killed, with its answer checked by number."""
 
 import math
-from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -77,6 +76,8 @@ def _integrate_all(integrals: list[sp.Integral]) -> list[sp.Expr]:
 
 
 def _in_worker(integrals: list[sp.Integral], timeout: float) -> list[sp.Expr] | None:
+    from concurrent.futures import BrokenExecutor
+
     from loky import ProcessPoolExecutor  # slow to import, and seldom needed
 
     executor = ProcessPoolExecutor(max_workers=1)
