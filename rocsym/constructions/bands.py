@@ -7,6 +7,7 @@ the law for an interval of the parameter, which the inverses of the piece's ends
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import sympy as sp
@@ -88,7 +89,7 @@ class Band:
         at = invert(point, self.t, X, *whole, trend)
         return ((self.low, at), (at, self.high))[::trend]
 
-    @property
+    @cached_property
     def pieces(self) -> list[Piece]:
         """Those of the law's density, with its weight."""
         with between(self.t, self.low, self.high):

@@ -154,8 +154,9 @@ class Averaged(Continuous):
     is_averaged = True
 
     def _mean(self, share: Callable[..., sp.Expr], low: sp.Expr, high: sp.Expr, *more: bool) -> sp.Expr:
+        bands = [band for band in self.bands if band.edges]  # its pieces are found before `X` is confined
         with between(X, low, high), unrecorded():
-            total = sp.Add(*(share(band, low, high, *more) for band in self.bands)) / self.weight
+            total = sp.Add(*(share(band, low, high, *more) for band in bands)) / self.weight
             return safe.hold_awkward(total if total.has(sp.Integral, sp.Sum) else tidy(total))
 
     @remembered

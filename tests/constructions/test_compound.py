@@ -159,3 +159,9 @@ class TestRandomThresholds:
         counts = np.arange(60)
         expected = stats.poisson.pmf(counts, 2) @ stats.expon.cdf(2.0**counts / np.e)
         assert float(rs.sensitivity(rs.lr_roc(rs.Poisson(1), rs.Poisson(2)), E(1))) == approx(expected)
+
+
+def test_a_function_that_turns_is_taken_on_the_whole_support():
+    mean, marker = sp.symbols("mean marker")
+    law = rs.compound(rs.transform(rs.Normal(mean, 1), marker**2, marker), mean, rs.Normal(0, 1))
+    assert float(law.cdf(1)) == pytest.approx(stats.chi2.cdf(0.5, 1))
