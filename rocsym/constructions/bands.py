@@ -243,15 +243,6 @@ def _lattice(band: Band, run: Lattice) -> Parts:
         tails = [] if is_summed else [band.mean(each, most=ONE) for each in given[2:]]
     below, above = [safe.replace(tail, {X: K}) for tail in tails] or (None, None)
     centre = safe.replace(run.centre, {band.t: band.typical}) if depth(mass, {X}) else None
-    return Parts(
-        runs=(
-            Lattice.of(
-                safe.replace(mass, {X: K}),
-                run.low,
-                run.high,
-                total=total,
-                tails=(below, above),
-                centre=centre,
-            ),
-        )
-    )
+    formula = safe.replace(mass, {X: K})
+    averaged = Lattice.of(formula, run.low, run.high, total=total, tails=(below, above), centre=centre)
+    return Parts(runs=(averaged,))

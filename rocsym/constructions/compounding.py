@@ -32,7 +32,7 @@ from rocsym.constructions.depth import require_shallow, shallow
 from rocsym.constructions.mixture import MOST_COMPONENTS, Mixed, MixedDensity, with_one_density
 from rocsym.constructions.presumed import Presumed
 from rocsym.constructions.truncation import require_one_marker
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Array, Continuous, Distribution, Drawing, Law
 from rocsym.distributions.integrated import with_tails
 from rocsym.distributions.parts import Parts, parts_of
 from rocsym.distributions.pieces import Piece
@@ -59,10 +59,7 @@ class Compound(Distribution):
     prior: Distribution
     conditions: Conditions
     is_spread: bool = True
-
-    @property
-    def has_density(self) -> bool:
-        return self.is_spread
+    has_density = property(lambda self: self.is_spread)
 
     def given(self, value: sp.Expr) -> Distribution:
         return self.law.substituted({self.symbol: value})
@@ -101,6 +98,9 @@ class Compound(Distribution):
                 bands += bands_of(law, t, piece.low, piece.high, weight * safe.replace(piece.density, {X: t}))
         return atoms, bands
 
+    def draws(self, drawing: Drawing) -> Array:
+        return self.law.draws(drawing.knowing(self.symbol, self.prior.draws(drawing)))
+
     def rebuilt(self, values: Values) -> Distribution:
         law, t, prior = self.as_compound()
         # A value may be written in the name of the random parameter, which must not capture it.
@@ -108,9 +108,8 @@ class Compound(Distribution):
         taken = {each.name for each in law.free_symbols - {t}}
         if t not in law.free_symbols:
             return law
-        symbol = (
-            sp.Symbol(unused_name([self.symbol.name], taken)) if self.symbol.name in taken else self.symbol
-        )
+        name = self.symbol.name
+        symbol = sp.Symbol(unused_name([name], taken)) if name in taken else self.symbol
         return compound(law.substituted({t: symbol}), symbol, prior.substituted(values))
 
     def __repr__(self) -> str:
@@ -120,11 +119,8 @@ class Compound(Distribution):
 @remembered
 def _parts(whole: Compound) -> Parts:
     if isinstance(whole.prior, Mixed):  # so that each integral has one peak to find
-        each = (
-            (share, replace(whole, prior=prior))
-            for share, prior in whole.prior.components
-            if not is_zero(share)
-        )
+        present = (each for each in whole.prior.components if not is_zero(each[0]))
+        each = ((share, replace(whole, prior=prior)) for share, prior in present)
         return with_one_density(Parts.mixed((share, _parts(law)) for share, law in each), whole.conditions)
     # Counts that a function has moved off the whole numbers are taken before it.
     law, t, prior = whole.as_compound()

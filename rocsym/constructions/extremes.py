@@ -33,7 +33,7 @@ from rocsym.calculus.trends import is_monotone, trend
 from rocsym.constructions.recoding import censored
 from rocsym.constructions.tail_products import Powers, collected
 from rocsym.constructions.truncation import Range, require_one_marker, total
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Array, Continuous, Distribution, Drawing, Law
 from rocsym.distributions.families.discrete import COUNT
 from rocsym.distributions.lattice import K, Lattice, first_whole
 from rocsym.distributions.parts import Parts, by_value, gathered, parts_of
@@ -68,10 +68,6 @@ class Extreme(Distribution):
 
     def sources(self) -> tuple[Distribution, ...]:
         return tuple(law for law, _ in self.readings)
-
-    @property
-    def has_density(self) -> bool:
-        return any(law.has_density for law, _ in self.readings)
 
     def _taken(self) -> Readings:
         """Without the laws that have 0 copies. Among densities on one support they do no harm, and need no case."""
@@ -244,6 +240,12 @@ class Extreme(Distribution):
         side = -1 if self.upper else 1
         found = ZERO.union(*(law.trend_in(x) | trend(side * copies, x) for law, copies in self.readings))
         return found if is_monotone(found) else super().trend_in(x)
+
+    def draws(self, drawing: Drawing) -> Array:
+        if any(drawing.is_many(copies) for _, copies in self.readings):
+            return super().draws(drawing)
+        way = ("minimum", sp.oo) if self.upper else ("maximum", -sp.oo)
+        return drawing.combined([(law.draws, copies) for law, copies in self.readings], *way)
 
     def rebuilt(self, values: Values) -> Distribution:
         readings = substituted(self.readings, values)

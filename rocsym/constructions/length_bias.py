@@ -31,10 +31,7 @@ from rocsym.symbolic.conditions import Conditions
 class LengthBiased(Distribution):
     original: Distribution
     conditions: Conditions
-
-    @property
-    def has_density(self) -> bool:
-        return self.original.has_density
+    has_density = property(lambda self: self.original.has_density)
 
     def parts(self) -> Parts:
         parts = parts_of(self.original)
@@ -119,10 +116,8 @@ class _IfPossible(LengthBiased):
 
 
 def _require_sizes(law: Distribution) -> None:
-    parts, needs = (
-        parts_of(law),
-        "length bias, and so any measure of a Lorenz curve but its Gini index, needs",
-    )
+    parts = parts_of(law)
+    needs = "length bias, and so any measure of a Lorenz curve but its Gini index, needs"
     values = [value for value, _ in (*parts.atoms[:1], *parts.atoms[-1:])]
     pieces = [each.pieces() for _, each in parts.densities]
     lows = *values[:1], *(run.low for run in parts.runs), *(first.low for first, *_ in pieces)

@@ -10,7 +10,7 @@ from rocsym.algebra.cases import is_zero, remembered
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
-from rocsym.distributions.base import Continuous, Distribution
+from rocsym.distributions.base import Array, Continuous, Distribution, Drawing
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece, mixed_pieces
 from rocsym.errors import ParameterError
@@ -34,13 +34,12 @@ class Mixed(Distribution):
     def sources(self) -> tuple[Distribution, ...]:
         return tuple(law for _, law in self.components)
 
-    @property
-    def has_density(self) -> bool:
-        return any(law.has_density for _, law in self.components)
-
     def parts(self) -> Parts:
         parts = Parts.mixed((share, law.parts()) for share, law in self.components if not is_zero(share))
         return with_one_density(parts, self.conditions)
+
+    def draws(self, drawing: Drawing) -> Array:
+        return drawing.mixed([(share, law.draws) for share, law in self.components])
 
     def rebuilt(self, values: Values) -> Distribution:
         return Mixture((Result(share, ()), law) for share, law in substituted(self.components, values))

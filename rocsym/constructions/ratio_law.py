@@ -1,6 +1,7 @@
 """The law of the likelihood ratio f₁/f₀ at a control (H_X), or at a case (H_Y)."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy as sp
 
@@ -16,12 +17,13 @@ from rocsym.algebra.cases import (
     is_positive,
     is_zero,
     known_equal,
+    only_case,
 )
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
 from rocsym.constructions.image import Image
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Array, Continuous, Distribution, Drawing, Law
 from rocsym.distributions.joint import Joint
 from rocsym.distributions.parts import K, MappedLattice, Parts, gathered, parts_of
 from rocsym.distributions.pieces import Piece
@@ -34,6 +36,7 @@ from rocsym.paths.definition import mass_above_ratio
 from rocsym.paths.log_ratio.convolved import ConvolvedPath
 from rocsym.paths.polygons.ranked import TurningPolygon
 from rocsym.ratios.atoms.ranking import ranking
+from rocsym.ratios.markers.components import Normals, Single, differing
 from rocsym.ratios.markers.summands import Quantity, atom_mass, tidy_and_hold
 from rocsym.ratios.parts import stretches_of_parts
 from rocsym.ratios.stretches import ONLY_LAW, Stretch
@@ -58,6 +61,22 @@ class RatioLaw(Distribution):
     cases: Law
     group: Group
     conditions: Conditions
+
+    def draws(self, drawing: Drawing) -> Array:
+        pair: Any = self.controls, self.cases
+
+        def factor(each: Single | Normals) -> Any:
+            if isinstance(each, Single):
+                return ratio_law(*each.laws, self.group).draws
+            return lambda rows: rows.normal_ratio(each.means, each.covs, self.group)
+
+        if not self.free_symbols and isinstance(self.controls, Joint):
+            found = only_case(lambda: differing(*pair))
+            return drawing.combined([(factor(each), found[each]) for each in found], "multiply", 1)
+        if self.free_symbols or pair[1 - self.group].has_atoms or not drawing.tells_apart(pair[self.group]):
+            return super().draws(drawing)
+        points = pair[self.group].draws(drawing)
+        return drawing.at(pair[1].pdf, points) / drawing.at(pair[0].pdf, points)
 
     def rebuilt(self, values: Values) -> Distribution:
         return ratio_law(self.controls.substituted(values), self.cases.substituted(values), self.group)
@@ -144,13 +163,11 @@ class _BetweenAtoms(Continuous):
 class _WithAtoms(RatioLaw):
     """The law of a ratio that may have atoms, so that no construction takes it for a density alone."""
 
+    has_density = True
+
     @property
     def _law(self) -> Distribution:
         return ratio_law(self.controls, self.cases, self.group)
-
-    @property
-    def has_density(self) -> bool:
-        return True
 
     def parts(self) -> Parts:
         return self._law.parts()
@@ -201,12 +218,9 @@ class RatioOfAtoms(RatioLaw):
         return Parts(gathered((value(rank), mass) for rank, mass in ranks.atoms), mapped=mapped)
 
     def as_monotone_image(self) -> tuple[Distribution, sp.Expr, int]:
-        own = (self.controls, self.cases)[self.group]
-        if (
-            isinstance(own, Distribution)
-            and own.parts().runs
-            and self._pair() == (self.controls.parts(), self.cases.parts())
-        ):
+        own: Any = (self.controls, self.cases)[self.group]
+        is_count = isinstance(own, Distribution) and own.parts().runs
+        if is_count and self._pair() == (self.controls.parts(), self.cases.parts()):
             ranked = attempt(ranking, *self._pair())
             if ranked and ranked.tail and not ranked.ratios and not any(law.atoms for law in ranked.laws):
                 return own, safe.replace(ranked.ratio_at(K), {K: X}), ranked.trend
@@ -289,11 +303,8 @@ class _OfLogRatio(Continuous, RatioLaw):
         ]
         if (outside := 1 - path.masses[group]) != 0:
             atoms.append((sp.oo if group is Group.CASES else sp.S.Zero, safe.release(outside)))
-        return (
-            _beside_density(Parts(gathered(atoms)), self)
-            if self.pieces_between_atoms()
-            else Parts(gathered(atoms))
-        )
+        flat = Parts(gathered(atoms))
+        return _beside_density(flat, self) if self.pieces_between_atoms() else flat
 
     def tail_at(self, point: sp.Expr, upper: bool) -> sp.Expr:
         if point == sp.oo or not is_at_most(sp.S.Zero, point):

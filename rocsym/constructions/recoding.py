@@ -76,10 +76,6 @@ class Censored(Recoded):
     def sources(self) -> tuple[Distribution, ...]:
         return (self.original,)
 
-    @property
-    def has_density(self) -> bool:
-        return self.original.has_density
-
     def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:
         is_before, (low, high) = is_below if upper != inclusive else is_at_most, self.cuts
         if is_before(point, pieces_of(low, {})) or not is_before(point, pieces_of(high, {})):
@@ -130,6 +126,7 @@ class RoundedDown(Distribution):
 
     original: Distribution
     conditions: Conditions
+    has_density = False
 
     def sources(self) -> tuple[Distribution, ...]:
         return (self.original,)

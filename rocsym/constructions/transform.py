@@ -32,7 +32,7 @@ from rocsym.constructions.recoding import RoundedDown, recorded
 from rocsym.constructions.truncation import Branch, Range, of_data, require_one_marker
 from rocsym.constructions.validity import Doubts, require_real, valid_where
 from rocsym.distributions.affine import moved
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Array, Continuous, Distribution, Drawing, Law
 from rocsym.distributions.lattice import K
 from rocsym.distributions.parts import MappedLattice, Parts, gathered
 from rocsym.distributions.sample import Listed
@@ -54,10 +54,7 @@ class Transformed(Distribution):
     original: Distribution
     function: sp.Expr
     conditions: Conditions
-
-    @property
-    def has_density(self) -> bool:
-        return self.original.has_density
+    has_density = property(lambda self: self.original.has_density)
 
     @remembered
     def parts(self) -> Parts:
@@ -134,6 +131,12 @@ class Transformed(Distribution):
             return super().quantile_at(p)
         # The search among the counts needs no numbers for the symbols of the function.
         return _value(function, law.parts().locate(safe.release(p), upper=trend < 0, inward=False)[0])
+
+    def draws(self, drawing: Drawing) -> Array:
+        # Rounding may carry an atom over a jump, and ln X is lost where X underflows.
+        if not (self.original.free_symbols or drawing.tells_apart(self.original)):
+            return super().draws(drawing)
+        return drawing.knowing(X, self.original.draws(drawing)).value(self.function)
 
     def rebuilt(self, values: Values) -> Distribution:
         return _transformed(self.original.substituted(values), substituted(self.function, values), ())

@@ -13,7 +13,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X, dummy
 from rocsym.calculus.monotone import slope_of
 from rocsym.calculus.trends import is_monotone, trend
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Array, Continuous, Distribution, Drawing, Law
 from rocsym.distributions.lattice import Lattice, floor
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece, overlaps
@@ -125,10 +125,6 @@ class Truncated(Distribution):
     def sources(self) -> tuple[Distribution, ...]:
         return (self.original,)
 
-    @property
-    def has_density(self) -> bool:
-        return self.original.has_density
-
     @remembered
     def parts(self) -> Parts:
         kept = Range(self.low, self.high).of(self.original.parts(), self.conditions)
@@ -140,19 +136,18 @@ class Truncated(Distribution):
             raise ConditionError(
                 f"{self.original} has no mass from {low} to {high}, so nothing is left of it"
             )
-        return note(
-            "truncation",
-            chance,
-            dummy("Z"),
-            sentence=saying(
-                "truncating {} divides its density or its masses by the chance of the range", self.original
-            ),
-        )
+        words = "truncating {} divides its density or its masses by the chance of the range"
+        return note("truncation", chance, dummy("Z"), sentence=saying(words, self.original))
 
     def trend_in(self, x: sp.Symbol) -> Signs:
         """A law moves up with either end. Truncation keeps the likelihood-ratio order, but not the stochastic one."""
         found = ZERO | trend(self.low, x) | trend(self.high, x) | _ratio_order(self.original, x)
         return found if is_monotone(found) else super().trend_in(x)
+
+    def draws(self, drawing: Drawing) -> Array:
+        is_plain = not (self.has_atoms or self.free_symbols)
+        found = drawing.within(self.original, (self.low, self.high)) if is_plain else None
+        return super().draws(drawing) if found is None else found
 
     def rebuilt(self, values: Values) -> Distribution:
         return truncated(*substituted((self.original, self.low, self.high), values))

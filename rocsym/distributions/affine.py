@@ -12,7 +12,7 @@ from rocsym.algebra.cases import is_positive, is_zero, note, remembered, sign
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.algebra.variables import MARKER, X
-from rocsym.distributions.base import Continuous, Distribution, Law
+from rocsym.distributions.base import Array, Continuous, Distribution, Drawing, Law
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece
 from rocsym.distributions.sample import Listed
@@ -48,6 +48,7 @@ def moved(parts: Parts, scale: sp.Expr, shift: sp.Expr) -> Parts:
     own = [Condition(symbol, REAL) for symbol in sp.ordered(sp.Tuple(scale, shift).free_symbols)]
     stays_whole = scale in (1, -1) and shift.is_Integer
     parts = parts if stays_whole else parts.listed_if_short()
+    off_whole = (each for run in parts.runs if not stays_whole for each in MappedLattice.of(run))
     return Parts(
         tuple((_line(value, scale, shift), mass) for value, mass in parts.atoms)[::trend],
         tuple((run if trend > 0 else run.reflected()).moved(shift) for run in parts.runs if stays_whole),
@@ -55,15 +56,7 @@ def moved(parts: Parts, scale: sp.Expr, shift: sp.Expr) -> Parts:
             (weight, AffineDensity(law, scale, shift, merged(law.conditions, own)))
             for weight, law in parts.densities
         ),
-        tuple(
-            map(
-                mapped,
-                (
-                    *(each for run in parts.runs if not stays_whole for each in MappedLattice.of(run)),
-                    *parts.mapped,
-                ),
-            )
-        ),
+        tuple(map(mapped, (*off_whole, *parts.mapped))),
     )
 
 
@@ -127,6 +120,11 @@ class Affine(Distribution):
         if is_positive(scale):
             return _line(self.original.quantile_at(p), scale, shift)
         return _line(self.original.parts().locate(safe.release(p), upper=True, inward=False)[0], scale, shift)
+
+    def draws(self, drawing: Drawing) -> Array:
+        over = min(self.scale.as_coeff_Mul()[0].q, 2**53)  # so that 3 × 1/10 is the double nearest to 3/10
+        scale, shift = (drawing.value(each * over) for each in (self.scale, self.shift))
+        return (scale * self.original.draws(drawing) + shift) / over
 
     def rebuilt(self, values: Values) -> Distribution:
         law, scale, shift = substituted((self.original, self.scale, self.shift), values)

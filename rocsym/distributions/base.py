@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import sympy as sp
 
@@ -30,6 +30,7 @@ from rocsym.calculus.trends import trend
 from rocsym.distributions.parts import K, Parts
 from rocsym.distributions.pieces import Piece, piece_around, threshold_among
 from rocsym.errors import ParameterError
+from rocsym.numeric.progress import task
 from rocsym.result import Recipe, Result, derive, read_argument, read_values
 from rocsym.result.assembly import by_cases
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, REAL, ZERO, Condition, Conditions, Signs, merged
@@ -40,6 +41,9 @@ from rocsym.symbolic.text import to_text
 if TYPE_CHECKING:
     from rocsym.distributions.sample_tally import Tally
 
+# For annotations in modules that must not load NumPy, as `drawing.Drawing` does.
+Drawing = Any
+Array = Any
 
 _ANY_POINT = dummy("y", "any point")
 
@@ -98,6 +102,22 @@ class Law(ABC):
     @abstractmethod
     def rebuilt(self, values: Values) -> "Law":
         """The law made again from its arguments at these values. `substituted` sees to the conditions."""
+
+    @task
+    def sample(self, size: int | Sequence[int], rng: object = None) -> Array:
+        """Random draws, in an array of this size or shape; several markers add a last axis. `rng` is as in SciPy.
+
+        >>> import rocsym as rs
+        >>> rs.Independent(rs.Normal(0, 1), rs.Poisson(3)).sample(100, rng=1).shape
+        (100, 2)
+        """
+        from rocsym.distributions.drawing import sample  # loads NumPy
+
+        return sample(self, size, rng)
+
+    def draws(self, drawing: Drawing) -> Array:
+        """The general way to draw. A law may have a quicker one."""
+        return drawing.by_inversion(self)
 
     def parts(self) -> Parts:
         """The normal form of a law of one marker, in the current case."""
@@ -160,7 +180,7 @@ class Distribution(Law):
     @property
     def has_density(self) -> bool:
         """Whether it may have a density at some values of its symbols."""
-        return False
+        return any(law.has_density for law in self.sources())
 
     def as_monotone_image(self) -> tuple["Distribution", sp.Expr, int]:
         """A law of counts, a function of `X` that turns it into this one, and whether that rises (1) or falls."""
@@ -292,14 +312,7 @@ class Continuous(Distribution):
     """A law that is a density alone. It states its pieces, and is its own only part."""
 
     is_typed: ClassVar[bool] = False  # a user's formula may hide a map that another law shares
-
-    @property
-    def has_atoms(self) -> bool:
-        return False
-
-    @property
-    def has_density(self) -> bool:
-        return True
+    has_atoms, has_density = False, True
 
     def parts(self) -> Parts:
         return Parts(densities=((sp.S.One, self),))

@@ -10,7 +10,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import ask
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
-from rocsym.distributions.base import Continuous, Law
+from rocsym.distributions.base import Array, Continuous, Drawing, Law
 from rocsym.distributions.pieces import Piece
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.numeric.progress import task
@@ -74,9 +74,14 @@ class Parametric(Law):
     """A law that is given by the values of its declared `parameters`."""
 
     parameters: ClassVar[tuple[Parameter, ...]] = ()
+    generator: ClassVar[Any] = None
+    """Makes draws from a NumPy generator, a size, and the numbers that `core` gives, which may be arrays."""
+    core: ClassVar[Any] = staticmethod(lambda **values: values.values())
     values: dict[str, sp.Expr]
 
     def __init_subclass__(cls) -> None:
+        if "formulas" in vars(cls):  # another law, for which an inherited generator would be wrong
+            cls.generator = vars(cls).get("generator")
         kinds = inspect.Parameter
         own = [
             kinds(
@@ -86,22 +91,15 @@ class Parametric(Law):
             )
             for each in cls.parameters
         ]
-        others = [
-            kinds(each.reciprocal, kinds.KEYWORD_ONLY, default=None)
-            for each in cls.parameters
-            if each.reciprocal
-        ]
+        names = filter(None, (each.reciprocal for each in cls.parameters))
+        others = [kinds(name, kinds.KEYWORD_ONLY, default=None) for name in names]
         cls.__signature__ = inspect.Signature([*own, *others])  # type: ignore[attr-defined]
 
     @task
     def __init__(self, *args: object, **kwargs: object) -> None:
         given, values, conditions = self._bind(args, kwargs), {}, merged()
         for parameter in self.parameters:
-            name = (
-                parameter.reciprocal
-                if parameter.reciprocal and given[parameter.name] is None
-                else parameter.name
-            )
+            name = (given[parameter.name] is None and parameter.reciprocal) or parameter.name
             value = parameter.domain.read(given[name], f"{type(self).__name__}'s {name}", conditions)
             values[parameter.name] = value.expr if name == parameter.name else 1 / value.expr
             conditions = value.conditions
@@ -148,6 +146,11 @@ class Parametric(Law):
             if not all(ask(need.expr, need.signs) for need in [*own, *self.constraints(**values)]):
                 raise ConditionError(f"{type(self).__name__} does not exist for these parameters")
         return {name: safe.hold_awkward(value) for name, value in values.items()}
+
+    def draws(self, drawing: Drawing) -> Array:
+        if not (generator := type(self).generator):
+            return super().draws(drawing)
+        return generator(drawing.rng, drawing.size, *map(drawing.value, self.core(**self.values)))
 
     def rebuilt(self, values: Values) -> Law:
         return type(self)(**{name: substituted(value, values) for name, value in self.values.items()})

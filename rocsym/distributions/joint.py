@@ -15,7 +15,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
-from rocsym.distributions.base import Distribution, Law
+from rocsym.distributions.base import Array, Distribution, Drawing, Law
 from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.family import Domain
 from rocsym.distributions.joint_matrices import Matrix, Vector, inverse_form, linked_groups, part, pivots
@@ -201,6 +201,11 @@ class MultivariateNormal(Joint):
     def markers(self) -> int:
         return len(self.mean)
 
+    def draws(self, drawing: Drawing) -> Array:
+        return drawing.rng.multivariate_normal(
+            *map(drawing.value, self._key), drawing.size, method="cholesky"
+        )
+
     def rebuilt(self, values: Values) -> Law:
         return MultivariateNormal(*substituted(self._key, values))
 
@@ -283,6 +288,9 @@ class Independent(Joint):
         """An expression, if the copies have a symbol."""
         count = sp.Add(*(width(blocks) * copies for blocks, copies in self.rounds))
         return int(count) if count.is_Integer else count
+
+    def draws(self, drawing: Drawing) -> Array:
+        return drawing.side_by_side(self.rounds)
 
     def rebuilt(self, values: Values) -> Law:
         return Independent(

@@ -30,17 +30,9 @@ Sides = tuple[sp.Expr | None, sp.Expr | None]
 class Masses(ABC):
     """A positive mass at each whole number from `bottom` to `top`."""
 
-    @property
-    def bottom(self) -> sp.Expr:
-        return sp.S.Zero
-
-    @property
-    def top(self) -> sp.Expr:
-        return sp.oo
-
-    @property
-    def total(self) -> sp.Expr:
-        return sp.S.One
+    bottom = property(lambda self: sp.S.Zero)
+    top = property(lambda self: sp.oo)
+    total = property(lambda self: sp.S.One)
 
     @property
     @abstractmethod
@@ -234,10 +226,7 @@ class PoissonMasses(KatzMasses):
 class BinomialMasses(KatzMasses):
     n: sp.Expr
     p: sp.Expr
-
-    @property
-    def top(self) -> sp.Expr:
-        return self.n
+    top = property(lambda self: self.n)
 
     @property
     def growth(self) -> tuple[sp.Expr, sp.Expr]:

@@ -84,10 +84,8 @@ class MappedLattice:
         if run.low != -sp.oo:
             return [cls(run)]
         if run.high == sp.oo:
-            return [
-                cls(run.starting_at(sp.S.Zero)),
-                cls(run.reflected().starting_at(sp.S.One), neg, -1, -sp.oo),
-            ]
+            upward, downward = run.starting_at(sp.S.Zero), run.reflected().starting_at(sp.S.One)
+            return [cls(upward), cls(downward, neg, -1, -sp.oo)]
         return [cls(run.reflected(), neg, -1, -sp.oo)]
 
     def beyond(self, point: sp.Expr, upper: bool, inclusive: bool) -> sp.Expr:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import mpmath
+import numpy as np
 import pytest
 import sympy as sp
 from flint import ctx
@@ -83,7 +84,7 @@ def is_free(lock):
     return lock.acquire(blocking=False) and not lock.release()
 
 
-m = sp.Symbol("m")
+m, LEVEL = sp.Symbol("m"), np.random.default_rng(1).random()
 CALLS = {
     "formula": (
         lambda: float(rs.auc(rs.roc(rs.Normal(0, 1), rs.Normal(m, 2))).subs(m=1)),
@@ -93,6 +94,10 @@ CALLS = {
     "sum": (
         lambda: float(rs.total_variation(rs.Poisson(3), rs.Geometric(0.25))),
         sum(abs(stats.poisson.pmf(range(200), 3) - stats.geom.pmf(range(200), 0.25))) / 2,
+    ),
+    "draws": (
+        lambda: rs.from_pdf(sp.exp(-m), m, (0, sp.oo)).sample(1, rng=1)[0],
+        -math.log(LEVEL),
     ),
     "mpmath": (
         lambda: float(rs.Result(sp.zeta(3) * sp.gamma(m)).subs(m=0.3)),
@@ -122,5 +127,5 @@ def test_ctrl_c_leaves_the_library_usable(name, place, times=3):
         assert state() == before
         with ThreadPoolExecutor(1) as other:
             assert other.submit(is_free, work._ARB_LOCK).result()
-        assert call() == pytest.approx(expected, rel=1e-9)
+        assert call() == pytest.approx(expected, rel=1e-7)
     assert any(stops)

@@ -12,7 +12,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import remembered
 from rocsym.constructions.adapters.scipy_formulas import FORMULAS
 from rocsym.constructions.adapters.scipy_masses import MASSES
-from rocsym.distributions.base import Distribution
+from rocsym.distributions.base import Array, Distribution, Drawing
 from rocsym.distributions.integrated import Integrated
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece
@@ -26,6 +26,16 @@ class Declared(Distribution):
     name: str
     shapes: tuple[sp.Expr, ...]
     conditions = ()
+
+    def draws(self, drawing: Drawing) -> Array:
+        from scipy import stats  # slow to import
+
+        own, kind = getattr(stats, self.name), int if self.has_atoms else float
+        shapes = [kind(each) if each.is_Integer else float(each) for each in self.shapes]
+        # SciPy's counts are cut off at 64 bits, and its fallback solves an equation for each draw.
+        if not vars(type(own)).keys() & {"_rvs", "_ppf"} or (kind is int and own.pmf(1e17, *shapes) > 1e-27):
+            return super().draws(drawing)
+        return own.rvs(*shapes, size=drawing.size, random_state=drawing.rng)
 
     def rebuilt(self, values: object) -> Self:
         return self

@@ -19,7 +19,7 @@ from rocsym.constructions.mixture import MixedDensity
 from rocsym.constructions.ratio_law import ratio_law
 from rocsym.constructions.sums.convolution import total
 from rocsym.distributions.affine import Affine
-from rocsym.distributions.base import Continuous, Course, Distribution, Law
+from rocsym.distributions.base import Array, Continuous, Course, Distribution, Drawing, Law
 from rocsym.distributions.families.discrete import COUNT
 from rocsym.distributions.families.real_line import Normal
 from rocsym.distributions.joint import Joint, MultivariateNormal, read_vector
@@ -58,10 +58,6 @@ class Summed(Distribution):
     def sources(self) -> tuple[Distribution, ...]:
         return tuple(law for law, _, _ in self.terms)
 
-    @property
-    def has_density(self) -> bool:
-        return any(law.has_density for law, _, _ in self.terms)
-
     @remembered
     def _total(self) -> Parts:
         """With its densities as one."""
@@ -77,12 +73,8 @@ class Summed(Distribution):
     def parts(self) -> Parts:
         if not (parts := self._total()).densities:
             if len(parts.runs) == 1 and not parts.atoms:
-                note(
-                    "convolution",
-                    parts.runs[0].mass(K),
-                    sp.Function("f")(K),
-                    sentence=saying("by convolution, {} has the masses ", self),
-                )
+                words = saying("by convolution, {} has the masses ", self)
+                note("convolution", parts.runs[0].mass(K), sp.Function("f")(K), sentence=words)
             return parts
         density = SummedDensity(self.terms, self.shift, self.call, self.conditions)
         return replace(parts, densities=((parts.densities[0][0], density),))
@@ -91,6 +83,13 @@ class Summed(Distribution):
     def tally(self) -> "Tally | None":
         is_finite = not self.free_symbols and all(law.tally for law, _, _ in self.terms)
         return only_case(self._total).tally if is_finite else None
+
+    def draws(self, drawing: Drawing) -> Array:
+        is_given_no_atom = not self.has_atoms and all(law.has_atoms for law in self.sources())
+        if is_given_no_atom or any(drawing.is_many(copies) for _, _, copies in self.terms):
+            return super().draws(drawing)
+        readings = [((law * scale).draws, copies) for law, scale, copies in self.terms]
+        return drawing.combined(readings, "add", 0) + drawing.value(self.shift)
 
     def rebuilt(self, values: Values) -> Distribution:
         laws, numbers = substituted(self.call, values)
@@ -117,12 +116,8 @@ class SummedDensity(Continuous, Summed):
             pieces = find()
         for piece in pieces[:_MOST_PIECES_NOTED]:
             where = ("from ", piece.low, " to ", piece.high, ", ") * (len(pieces) > 1)
-            note(
-                "convolution",
-                piece.density,
-                sp.Function("f")(X),
-                sentence=saying("by convolution, {}{} has the density ", where, self),
-            )
+            words = saying("by convolution, {}{} has the density ", where, self)
+            note("convolution", piece.density, sp.Function("f")(X), sentence=words)
         return pieces
 
     def pieces(self) -> list[Piece]:
@@ -226,9 +221,8 @@ def sum_of(*laws: Law, copies: object = 1) -> Distribution:
         if not isinstance(law := require_law(law, f"argument {place} of sum_of"), Distribution):
             raise ParameterError(f"sum_of needs laws of one marker; for a score of {law}, use projected")
         terms.append((law, sp.S.One, count.expr))
-    return shallow(
-        _summed(terms, (laws, count.expr), merged(count.conditions, *(law.conditions for law in laws)))
-    )
+    conditions = merged(count.conditions, *(law.conditions for law in laws))
+    return shallow(_summed(terms, (laws, count.expr), conditions))
 
 
 def projected(markers: Law, weights: object) -> Distribution:

@@ -18,6 +18,7 @@ class Uniform(Family):
     """The law of constant density between `low` and `high`."""
 
     parameters = (Parameter("low", REAL), Parameter("high", REAL))
+    generator = staticmethod(lambda rng, size, low, high: rng.uniform(low, high, size))
 
     @staticmethod
     def constraints(**values: sp.Expr) -> list[Condition]:
@@ -33,6 +34,7 @@ class Beta(Family):
     """The law on [0, 1] with a density proportional to x^(a-1) (1 - x)^(b-1)."""
 
     parameters = (Parameter("a", POSITIVE), Parameter("b", POSITIVE))
+    generator = staticmethod(lambda rng, size, a, b: rng.beta(a, b, size))
 
     @staticmethod
     def formulas(a: sp.Expr, b: sp.Expr) -> list[Piece]:
@@ -44,6 +46,7 @@ class Kumaraswamy(Family):
     """The law on [0, 1] with upper tail (1 - x^a)^b."""
 
     parameters = (Parameter("a", POSITIVE), Parameter("b", POSITIVE))
+    generator = staticmethod(lambda rng, size, a, b: (1 + 1 / rng.pareto(b, size)) ** (-1 / a))
 
     @staticmethod
     def formulas(a: sp.Expr, b: sp.Expr) -> list[Piece]:
@@ -55,6 +58,7 @@ class Triangular(Family):
     """The law whose density rises in a line from `low` to `mode`, and falls in a line to `high`."""
 
     parameters = (Parameter("low", REAL), Parameter("mode", REAL), Parameter("high", REAL))
+    generator = staticmethod(lambda rng, size, low, mode, high: rng.triangular(low, mode, high, size))
 
     @staticmethod
     def constraints(**values: sp.Expr) -> list[Condition]:

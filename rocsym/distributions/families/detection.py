@@ -4,6 +4,7 @@ import sympy as sp
 
 from rocsym.algebra.cases import is_zero
 from rocsym.algebra.variables import X
+from rocsym.distributions.base import Array
 from rocsym.distributions.families.cores import ONE, ZERO, gamma_power
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Family, Parameter
 from rocsym.distributions.pieces import Piece
@@ -16,6 +17,13 @@ class InverseGaussian(Family):
     """Wald's law, with this `mean` and variance mean³/shape."""
 
     parameters = (Parameter("mean", POSITIVE), Parameter("shape", POSITIVE))
+
+    @staticmethod
+    def generator(rng: Array, size: int, mean: Array, shape: Array) -> Array:
+        """Michael, Schucany and Haas's method. NumPy's form of it cancels where the mean is far above the shape."""
+        y = rng.standard_normal(size) ** 2 * (mean / shape / 2)
+        root = 1 + y + (y * (y + 2)) ** 0.5
+        return mean * root ** ((rng.random(size) * (1 + root) < 1) * 2.0 - 1)
 
     @staticmethod
     def formulas(mean: sp.Expr, shape: sp.Expr) -> list[Piece]:
@@ -33,6 +41,7 @@ class NoncentralChiSquared(Family):
     """The sum of `df` squared unit normals whose squared means add up to `noncentrality`."""
 
     parameters = (Parameter("df", POSITIVE), Parameter("noncentrality", NONNEGATIVE))
+    generator = staticmethod(lambda rng, size, df, offset: rng.noncentral_chisquare(df, offset, size))
 
     @staticmethod
     def formulas(df: sp.Expr, noncentrality: sp.Expr) -> list[Piece]:
@@ -48,6 +57,7 @@ class Rice(Family):
     """The length of a plane normal vector whose mean has length `nu`, with standard deviation `scale`."""
 
     parameters = (Parameter("nu", NONNEGATIVE), Parameter("scale", POSITIVE))
+    generator = staticmethod(lambda rng, n, nu, sd: abs(rng.normal(nu, sd, n) + 1j * rng.normal(0, sd, n)))
 
     @staticmethod
     def formulas(nu: sp.Expr, scale: sp.Expr) -> list[Piece]:

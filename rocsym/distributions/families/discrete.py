@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from rocsym.algebra.cases import assume, is_zero
-from rocsym.distributions.base import Distribution
+from rocsym.distributions.base import Array, Distribution
 from rocsym.distributions.family import NONNEGATIVE, POSITIVE, Domain, Parameter, Parametric
 from rocsym.distributions.lattice import Lattice
 from rocsym.distributions.masses import (
@@ -57,6 +57,12 @@ class _Trials(DiscreteFamily):
         return {k: BinomialMasses(self.n, self.p).mass(k) for k in map(sp.S, range(self.n + 1))}
 
 
+def _moderate(mean: Array) -> Array:
+    if mean.max() > 1e13:
+        raise ValueError("NumPy's counts lose their accuracy past 10¹³, and then overflow")
+    return mean
+
+
 def _counts(masses: KatzMasses, first: int = 0) -> Parts:
     return Parts(runs=(Lattice(masses, shift=sp.S(first)),))
 
@@ -69,6 +75,7 @@ class Binomial(_Trials):
     """
 
     parameters = (Parameter("n", COUNT), Parameter("p", PROBABILITY))
+    generator = staticmethod(lambda rng, size, n, p: rng.binomial(_moderate(n).astype(int), p, size))
 
 
 class Bernoulli(_Trials):
@@ -80,6 +87,7 @@ class Bernoulli(_Trials):
 
     parameters = (Parameter("p", PROBABILITY),)
     n = sp.S.One
+    generator = staticmethod(lambda rng, size, p: rng.binomial(1, p, size))
 
 
 class Poisson(DiscreteFamily):
@@ -90,6 +98,7 @@ class Poisson(DiscreteFamily):
     """
 
     parameters = (Parameter("rate", NONNEGATIVE),)
+    generator = staticmethod(lambda rng, size, rate: rng.poisson(_moderate(rate), size))
 
     def parts(self) -> Parts:
         rate = self.values["rate"]
@@ -104,6 +113,7 @@ class Geometric(DiscreteFamily):
     """
 
     parameters = (Parameter("p", CHANCE),)
+    generator = staticmethod(lambda rng, size, p: rng.geometric(1 / _moderate(1 / p), size))
 
     def parts(self) -> Parts:
         p = self.values["p"]
@@ -118,19 +128,11 @@ class NegativeBinomial(DiscreteFamily):
     """
 
     parameters = (Parameter("n", POSITIVE), Parameter("p", CHANCE))
+    generator = staticmethod(lambda rng, size, n, p: rng.negative_binomial(n, p, size))
 
     def parts(self) -> Parts:
-        return (
-            Parts.certain(0)
-            if is_zero(1 - self.values["p"])
-            else _counts(NegativeBinomialMasses(**self.values))
-        )
+        n, p = self.values.values()
+        return Parts.certain(0) if is_zero(1 - p) else _counts(NegativeBinomialMasses(n, p))
 
 
-DISCRETE_FAMILIES: tuple[type[DiscreteFamily], ...] = (
-    Bernoulli,
-    Binomial,
-    Poisson,
-    Geometric,
-    NegativeBinomial,
-)
+DISCRETE_FAMILIES = (Bernoulli, Binomial, Poisson, Geometric, NegativeBinomial)

@@ -3,7 +3,7 @@
 import sympy as sp
 
 from rocsym.algebra.variables import X
-from rocsym.distributions.families.cores import ONE, ZERO, beta_prime_power, normal_image
+from rocsym.distributions.families.cores import ONE, ZERO, BetaPrimePower, normal_image
 from rocsym.distributions.family import POSITIVE, REAL, Family, Parameter
 from rocsym.distributions.pieces import Piece
 
@@ -12,6 +12,7 @@ class LogNormal(Family):
     """The law under which ln X is normal, with mean `meanlog` and standard deviation `sdlog`."""
 
     parameters = (Parameter("meanlog", REAL), Parameter("sdlog", POSITIVE))
+    generator = staticmethod(lambda rng, size, meanlog, sdlog: rng.lognormal(meanlog, sdlog, size))
 
     @staticmethod
     def formulas(meanlog: sp.Expr, sdlog: sp.Expr) -> list[Piece]:
@@ -22,6 +23,7 @@ class Pareto(Family):
     """The law with upper tail (scale/x)^shape, from `scale` on."""
 
     parameters = (Parameter("shape", POSITIVE), Parameter("scale", POSITIVE))
+    generator = staticmethod(lambda rng, size, shape, scale: scale * (1 + rng.pareto(shape, size)))
 
     @staticmethod
     def formulas(shape: sp.Expr, scale: sp.Expr) -> list[Piece]:
@@ -29,66 +31,43 @@ class Pareto(Family):
         return [Piece(scale, sp.oo, shape * sf / X, 1 - sf, sf)]
 
 
-class Lomax(Family):
+class Lomax(BetaPrimePower):
     """The law with upper tail (1 + x/scale)^(-shape): a Pareto law moved to start at 0."""
 
     parameters = (Parameter("shape", POSITIVE), Parameter("scale", POSITIVE))
-
-    @staticmethod
-    def formulas(shape: sp.Expr, scale: sp.Expr) -> list[Piece]:
-        return beta_prime_power(ONE, scale, ONE, shape)
+    core = staticmethod(lambda shape, scale: (ONE, scale, ONE, shape))
 
 
-class LogLogistic(Family):
+class LogLogistic(BetaPrimePower):
     """Fisk's law, with upper tail 1/(1 + (x/scale)^shape)."""
 
     parameters = (Parameter("shape", POSITIVE), Parameter("scale", POSITIVE))
-
-    @staticmethod
-    def formulas(shape: sp.Expr, scale: sp.Expr) -> list[Piece]:
-        return beta_prime_power(shape, scale, ONE, ONE)
+    core = staticmethod(lambda shape, scale: (shape, scale, ONE, ONE))
 
 
-class BetaPrime(Family):
+class BetaPrime(BetaPrimePower):
     """The odds B/(1 - B) of a Beta(a, b) variable."""
 
     parameters = (Parameter("a", POSITIVE), Parameter("b", POSITIVE))
-
-    @staticmethod
-    def formulas(a: sp.Expr, b: sp.Expr) -> list[Piece]:
-        return beta_prime_power(ONE, ONE, a, b)
+    core = staticmethod(lambda a, b: (ONE, ONE, a, b))
 
 
-class GB2(Family):
+class GB2(BetaPrimePower):
     """The generalized beta law of the second kind, under which (X/b)^a is a BetaPrime(p, q) variable."""
 
-    parameters = (
-        Parameter("a", POSITIVE),
-        Parameter("b", POSITIVE),
-        Parameter("p", POSITIVE),
-        Parameter("q", POSITIVE),
-    )
-
-    @staticmethod
-    def formulas(a: sp.Expr, b: sp.Expr, p: sp.Expr, q: sp.Expr) -> list[Piece]:
-        return beta_prime_power(a, b, p, q)
+    parameters = tuple(Parameter(name, POSITIVE) for name in "abpq")
+    core = staticmethod(lambda a, b, p, q: (a, b, p, q))
 
 
-class SinghMaddala(Family):
+class SinghMaddala(BetaPrimePower):
     """Burr's type XII, with upper tail (1 + (x/b)^a)^(-q)."""
 
     parameters = (Parameter("a", POSITIVE), Parameter("b", POSITIVE), Parameter("q", POSITIVE))
-
-    @staticmethod
-    def formulas(a: sp.Expr, b: sp.Expr, q: sp.Expr) -> list[Piece]:
-        return beta_prime_power(a, b, ONE, q)
+    core = staticmethod(lambda a, b, q: (a, b, ONE, q))
 
 
-class Dagum(Family):
+class Dagum(BetaPrimePower):
     """Burr's type III, with distribution function (1 + (x/b)^(-a))^(-p)."""
 
     parameters = (Parameter("a", POSITIVE), Parameter("b", POSITIVE), Parameter("p", POSITIVE))
-
-    @staticmethod
-    def formulas(a: sp.Expr, b: sp.Expr, p: sp.Expr) -> list[Piece]:
-        return beta_prime_power(a, b, p, ONE)
+    core = staticmethod(lambda a, b, p: (a, b, p, ONE))

@@ -17,6 +17,7 @@ class Normal(Family):
     """The normal law. Its second parameter is the standard deviation, not the variance."""
 
     parameters = (Parameter("mean", REAL), Parameter("sd", POSITIVE))
+    generator = staticmethod(lambda rng, size, mean, sd: rng.normal(mean, sd, size))
 
     @staticmethod
     def formulas(mean: sp.Expr, sd: sp.Expr) -> list[Piece]:
@@ -27,6 +28,7 @@ class Logistic(Family):
     """The law with distribution function 1/(1 + exp(-(x - loc)/scale))."""
 
     parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+    generator = staticmethod(lambda rng, size, loc, scale: rng.logistic(loc, scale, size))
 
     @staticmethod
     def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
@@ -39,6 +41,7 @@ class Laplace(Family):
     """The double exponential law, with density exp(-|x - loc|/scale)/(2 scale)."""
 
     parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+    generator = staticmethod(lambda rng, size, loc, scale: rng.laplace(loc, scale, size))
 
     @staticmethod
     def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
@@ -53,6 +56,7 @@ class Cauchy(Family):
     """The law with density 1/(π scale (1 + z²)), where z = (x - loc)/scale."""
 
     parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+    generator = staticmethod(lambda rng, size, loc, scale: loc + scale * rng.standard_cauchy(size))
 
     @staticmethod
     def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
@@ -65,6 +69,7 @@ class Gumbel(Family):
     """The law of a maximum, with distribution function exp(-exp(-(x - loc)/scale))."""
 
     parameters = (Parameter("loc", REAL), Parameter("scale", POSITIVE))
+    generator = staticmethod(lambda rng, size, loc, scale: rng.gumbel(loc, scale, size))
 
     @staticmethod
     def formulas(loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
@@ -81,6 +86,7 @@ class StudentT(Family):
         Parameter("loc", REAL, default=0),
         Parameter("scale", POSITIVE, default=1),
     )
+    generator = staticmethod(lambda rng, size, df, loc, scale: loc + scale * rng.standard_t(df, size))
 
     @staticmethod
     def formulas(df: sp.Expr, loc: sp.Expr, scale: sp.Expr) -> list[Piece]:
