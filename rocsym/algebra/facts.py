@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra.linear import Inequality, possible_signs
-from rocsym.algebra.ordinary import difference, quotient
+from rocsym.algebra.ordinary import derivative, difference, quotient
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.algebra.safe import absorbed, exp, hold_awkward, log, power, release, replace
 from rocsym.numeric import numeric_sign
@@ -81,9 +81,7 @@ def _inequalities(expr: sp.Expr, signs: Signs) -> list[Inequality]:
 
 def _exponentiated(logs: sp.Expr) -> sp.Expr | None:
     """For a sum of logarithms and a number, a difference of products with the same sign."""
-    number = (
-        sp.Add(*(term for term in logs.args if not term.free_symbols)) if logs.free_symbols else sp.S.Zero
-    )
+    number = sp.Add(*(term for term in logs.args if logs.free_symbols and not term.free_symbols))
     scale, rest = (logs - number).primitive()
     weights = rest.as_coefficients_dict()
     if not all(isinstance(term, sp.log) and abs(weight) < 10 for term, weight in weights.items()):
@@ -166,14 +164,13 @@ class Facts:
         for each in restated:
             if not each.expr.has(sp.nan, sp.zoo):
                 core = Facts(self._known, self).reduce(each)
-                facts._known[core.expr] = (
-                    facts._known.get(core.expr, REAL) & core.signs & self.signs(core.expr)
-                )
+                earlier = facts._known.get(core.expr, REAL)
+                facts._known[core.expr] = earlier & core.signs & self.signs(core.expr)
         return facts
 
     def _solution(self, equation: sp.Expr) -> dict[sp.Symbol, sp.Expr] | None:
         for symbol in sorted(equation.free_symbols - self._ranges.keys(), key=str, reverse=True):
-            slope = factored(equation.diff(symbol))
+            slope = factored(derivative(equation, symbol))
             if not slope.has(symbol) and 0 not in self.signs(slope):
                 solution = factored(symbol - equation / slope)
                 # A step in the symbol does not show in the slope.
@@ -345,10 +342,8 @@ class Facts:
         if isinstance(expr, sp.besseli):
             return POSITIVE if self.signs(expr.args[0] + 1) == self.signs(expr.args[1]) == POSITIVE else REAL
         if isinstance(expr, Probability):
-            is_interior = isinstance(expr, SymmetricProbability) or (
-                0 in expr.edges and self.signs(expr.args[-1]) == POSITIVE
-            )
-            return POSITIVE if is_interior else NONNEGATIVE
+            is_past_edge = 0 in expr.edges and self.signs(expr.args[-1]) == POSITIVE
+            return POSITIVE if is_past_edge or isinstance(expr, SymmetricProbability) else NONNEGATIVE
         if isinstance(expr, Quantile) and expr.inverts.edges[:1] == (0,):
             return POSITIVE if self.signs(expr.args[-1] * (1 - expr.args[-1])) == POSITIVE else NONNEGATIVE
         if isinstance(expr, Root):
@@ -371,9 +366,8 @@ class Facts:
         return self.memo["core", expr]
 
     def _strip(self, expr: sp.Expr) -> tuple[int, sp.Expr]:
-        if self.solved.keys() & expr.free_symbols and not (plain := replace(expr, self.solved)).has(
-            sp.nan, sp.zoo
-        ):
+        has_solved = self.solved and self.solved.keys() & expr.free_symbols
+        if has_solved and not (plain := replace(expr, self.solved)).has(sp.nan, sp.zoo):
             return self._core(release(plain))
         for each in (u for t in expr.args if expr.is_Add for u in sp.Mul.make_args(t) if u.func is sp.log):
             number, parts = factor_list(each.args[0]) if each.args[0].is_Add else (0, ())
@@ -445,20 +439,16 @@ class Facts:
 
     def _from_range(self, expr: sp.Expr) -> Signs:
         """A linear function lies between its values at the ends; a quadratic beyond that at its vertex."""
-        for variable, (low, high) in reversed(self._ranges.items()):
+        for variable, span in reversed(self._ranges.items()):
             if not expr.has(variable):
                 continue
-            if not expr.is_polynomial(variable) or (
-                bend := (slope := expr.diff(variable)).diff(variable)
-            ).has(variable):
+            if not expr.is_polynomial(variable):
                 break
-            at_ends = signs_of_sum(
-                [
-                    self.signs(sp.sign(end) * slope if end.is_infinite else replace(expr, {variable: end}))
-                    for end in (low, high)
-                ]
-            )
-            if bend == 0 and low.is_infinite and high.is_infinite:
+            if (bend := derivative(slope := derivative(expr, variable), variable)).has(variable):
+                break
+            ends = (sp.sign(t) * slope if t.is_infinite else replace(expr, {variable: t}) for t in span)
+            at_ends = signs_of_sum([self.signs(end) for end in ends])
+            if bend == 0 and all(end.is_infinite for end in span):
                 return self.signs(replace(expr, {variable: sp.S.Zero})) if at_ends == ZERO else REAL
             if bend == 0:
                 return at_ends
@@ -467,7 +457,7 @@ class Facts:
                 break
             if self.signs(factored(expr - slope**2 / (2 * bend))) == curvature:
                 return curvature
-            if low.is_finite and high.is_finite and at_ends <= mirrored(curvature) | ZERO:
+            if all(end.is_finite for end in span) and at_ends <= mirrored(curvature) | ZERO:
                 return mirrored(curvature)
             break
         return self._as_weighted_mean(expr)
@@ -478,7 +468,7 @@ class Facts:
         for weight in sorted(expr.free_symbols & bounded - self._ranges.keys(), key=str):
             rest = 1 - weight
             is_share = self._known.keys() & {rest, -rest} and -1 not in self.signs(weight * rest)
-            if is_share and expr.is_polynomial(weight) and not expr.diff(weight).has(weight):
+            if is_share and expr.is_polynomial(weight) and not derivative(expr, weight).has(weight):
                 first, second = (self.signs(replace(expr, {weight: sp.S(end)})) for end in (0, 1))
                 return first if first == second and len(first) == 1 else REAL
         return REAL

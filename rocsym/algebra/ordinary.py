@@ -72,9 +72,8 @@ def product(*factors: sp.Expr) -> sp.Expr:
     alike: dict[tuple, list[sp.Expr]] = {}
     for part in parts:
         base, exponent = (part, _ONE) if part.is_Atom else part.as_base_exp()
-        (numbers if base.is_Rational else alike.setdefault((base, exponent.as_coeff_Mul()[1]), [])).append(
-            part
-        )
+        key = base, exponent.as_coeff_Mul()[1]
+        (numbers if base.is_Rational else alike.setdefault(key, [])).append(part)
     others = [same[0] for same in alike.values()]
     if len(numbers) + len(others) < len(parts):
         exponents = (total(*(part.as_base_exp()[1] for part in same)) for same in alike.values())
@@ -119,3 +118,19 @@ def quotient(top: sp.Expr, bottom: sp.Expr) -> sp.Expr:
 
 def difference(first: sp.Expr, second: sp.Expr) -> sp.Expr:
     return total(first, product(sp.S.NegativeOne, second))
+
+
+@lru_cache(maxsize=8192)
+def derivative(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """As `diff`, which asks at every level whether the derivative is zero."""
+    if expr.is_Atom or not expr.has(x):
+        return _ONE if expr == x else sp.S.Zero
+    if not (is_ordinary(expr) and isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.exp | sp.log)):
+        return expr.diff(x)
+    args, slopes = expr.args, [derivative(arg, x) for arg in expr.args]
+    if expr.is_Mul:
+        return total(*(product(*args[:i], own, *args[i + 1 :]) for i, own in enumerate(slopes)))
+    if expr.is_Pow:
+        by_exponent = product(slopes[1], log(expr.base)) if slopes[1] else slopes[1]
+        return product(expr, total(by_exponent, quotient(product(slopes[0], expr.exp), expr.base)))
+    return total(*slopes) if expr.is_Add else product(expr.fdiff(), slopes[0])

@@ -63,12 +63,8 @@ def neatly_factored(expr: sp.Expr) -> sp.Expr:
         if base.is_Add and (_is_negative_difference(base) or (times % 2 == 0 and _reads_backwards(base))):
             base, constant = -base, constant * (-1) ** abs(times)
         turned.append([with_squares_completed(base) if len(base.args) > 3 and base.is_Add else base, times])
-    unsure = [
-        each
-        for each in turned
-        if constant < 0 and each[1] % 2 and is_difference(each[0]) and not _is_negative_difference(-each[0])
-    ]
-    if unsure:
+    odd = [each for each in turned if each[1] % 2] if constant.p < 0 else []
+    if unsure := [each for each in odd if is_difference(each[0]) and not _is_negative_difference(-each[0])]:
         unsure[0][0], constant = -unsure[0][0], -constant
     return product(constant, *(safe.power(base, times) for base, times in turned))
 
@@ -163,11 +159,8 @@ def _rational_sum(terms: list[sp.Expr], is_alone: bool, is_coefficient: bool) ->
     apart = total(*parts)
     # One fraction is worth a little more ink if its numerator has factors, or if it saves a bracket.
     has_factors = sum(times for base, times in factor_list(plain)[1] if times > 0) > 1
-    return (
-        whole
-        if size(whole) < size(apart) + (is_coefficient or (has_factors if is_alone else has_factors - 1))
-        else apart
-    )
+    allowance = is_coefficient or (has_factors if is_alone else has_factors - 1)
+    return whole if size(whole) < size(apart) + allowance else apart
 
 
 def _log_parts(argument: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:

@@ -25,6 +25,7 @@ from rocsym.algebra.cases import (
 )
 from rocsym.algebra.continuity import is_continuous, operations_on
 from rocsym.algebra.inversion import invert
+from rocsym.algebra.ordinary import derivative
 from rocsym.algebra.powers import square_root
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.series import STEP, limit_near
@@ -57,7 +58,7 @@ def slope_of(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
     # SymPy's derivative of |z| is that of a complex z.
     sizes = {each: sp.Dummy() for each in expr.atoms(sp.Abs) if each.has(x)}
     plain = expr.xreplace(sizes)
-    slope = plain.diff(x) + sp.Add(
+    slope = derivative(plain, x) + sp.Add(
         *(plain.diff(name) * name * slope_of(each.args[0], x) / each.args[0] for each, name in sizes.items())
     )
     if sizes and slope.has(sp.Derivative):

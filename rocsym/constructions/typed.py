@@ -10,6 +10,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import attempt, between, gap, known, remembered, unrecorded
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.ordinary import derivative
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import X
@@ -109,11 +110,9 @@ class TypedDistribution(_Typed):
     @remembered
     def pieces(self) -> list[Piece]:
         pieces, parts = [], self.intervals()
-        parts = [
-            (*each, cdf) for low, high, cdf in parts for each in between_zeros(cdf.diff(X), X, low, high)
-        ]
+        parts = [(*each, cdf) for a, b, cdf in parts for each in between_zeros(derivative(cdf, X), X, a, b)]
         for index, (low, high, cdf) in enumerate(parts):
-            if (density := _as_product(cdf.diff(X), low, high)) != 0:
+            if (density := _as_product(derivative(cdf, X), low, high)) != 0:
                 below = sp.S.Zero if index == 0 else _limits(cdf, low, high)[0]
                 above = sp.S.Zero if index == len(parts) - 1 else 1 - _limits(cdf, low, high)[1]
                 pieces.append(Piece(low, high, density, cdf, 1 - cdf, below, above))
@@ -131,7 +130,8 @@ class TypedDistribution(_Typed):
         fault = f"this is no distribution function: it must be 1 at {to_text(self.high)}, but is {{}}"
         require_equal(reached, sp.S.One, fault, doubts)
         for low, high, cdf in parts:
-            require_not_negative(cdf.diff(X), low, high, "this is no distribution function: it falls", doubts)
+            slope = derivative(cdf, X)
+            require_not_negative(slope, low, high, "this is no distribution function: it falls", doubts)
 
     def __repr__(self) -> str:
         return self._shown("from_cdf")

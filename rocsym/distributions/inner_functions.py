@@ -17,6 +17,7 @@ from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import attempt, between, briefly, decline, gap, known, known_equal, note, signs
 from rocsym.algebra.continuity import is_continuous, operations_on
 from rocsym.algebra.inversion import invert, undone
+from rocsym.algebra.ordinary import derivative
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values
 from rocsym.algebra.sums import size
@@ -102,7 +103,7 @@ def _through(g: sp.Expr, laws: tuple[Continuous, ...], pieces: list[Piece]) -> R
     for law, piece, outer in zip(laws, pieces, outers, strict=True):
         with between(_G, *span):
             outer = tidy(safe.replace(outer, {_G: old}))
-            density = tidy(trend * (old.diff(_G) * outer if piece.cdf is sp.nan else outer.diff(_G)))
+            density = tidy(trend * (old.diff(_G) * outer if piece.cdf is sp.nan else derivative(outer, _G)))
             tails = () if piece.cdf is sp.nan else (outer, tidy(1 - outer))[::trend]
         formulas = (safe.hold_awkward(safe.replace(each, {_G: X})) for each in (density, *tails))
         found.append(Outer(Piece(*span, *formulas), law.conditions))

@@ -11,6 +11,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore
 from rocsym.algebra.domains import Requirement, requirements
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.ordinary import is_ordinary
 from rocsym.algebra.substitution import Singular, Substitution, may_meet, pieces_of
 from rocsym.errors import ConditionError, DerivationError, ParameterError
 from rocsym.symbolic.conditions import (
@@ -54,7 +55,7 @@ def read_argument(
             piece = pieces_of(expr, {})
         except Singular:
             return [_NEVER]
-        if piece.is_infinite and not infinite:
+        if not (infinite or is_ordinary(piece)) and piece.is_infinite:
             return [_NEVER]
         return () if is_result else list(requirements(piece, limits=limits))
 

@@ -47,6 +47,12 @@ def test_infinities_floats_and_zero(ours, sympys, count, odd):
             assert ours(*args) == sympys(*args), args
 
 
+def test_derivatives():
+    rng = random.Random(0)
+    for expr in [*(drawn(rng, 3) for _ in range(200)), sp.atan(x**2) ** a, sp.Integral(x * a, (x, 0, 1))]:
+        assert ordinary.derivative(expr, x) == expr.diff(x), expr
+
+
 def test_what_is_built_works_as_sympys_own():
     built = ordinary.product(ordinary.exp(-a), ordinary.raised(a, n), ordinary.log(ordinary.total(a, sp.pi)))
     expected = sp.exp(-a) * a**n * sp.log(a + sp.pi)

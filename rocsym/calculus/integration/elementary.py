@@ -6,7 +6,7 @@ from rocsym.algebra import safe
 from rocsym.algebra.asymptotics import ends
 from rocsym.algebra.cases import is_zero, known, known_equal, note, require_positive, sign, signs, unrecorded
 from rocsym.algebra.continuity import is_continuous
-from rocsym.algebra.ordinary import quotient
+from rocsym.algebra.ordinary import derivative, quotient
 from rocsym.algebra.powers import real_power, split_log
 from rocsym.algebra.reductions import reduced
 from rocsym.algebra.tidy import tidy
@@ -159,11 +159,8 @@ def polynomial_by_parts(problem: Problem) -> Solved | None:
         vertex(base, problem.x) and all(known(problem.at(base, end), POSITIVE) for end in limits)
         for base in term.logs
     )
-    return (
-        logarithm_by_parts(problem)
-        if has_no_roots and polynomial(term.without("logs").shape, problem.x)
-        else None
-    )
+    applies = has_no_roots and polynomial(term.without("logs").shape, problem.x)
+    return logarithm_by_parts(problem) if applies else None
 
 
 def chain_rule(problem: Problem) -> Solved | None:
@@ -175,7 +172,7 @@ def chain_rule(problem: Problem) -> Solved | None:
     for candidate in sorted(inner, key=sp.default_sort_key):
         if not candidate.has(SpecialFunction) and not all(each.has(candidate) for each in special):
             continue  # its slope cannot cancel them
-        if len(terms := terms_of(quotient(term.shape, slope := candidate.diff(x)), x)) != 1:
+        if len(terms := terms_of(quotient(term.shape, slope := derivative(candidate, x)), x)) != 1:
             continue
         outer = safe.replace(terms[0].expr, {candidate: u})
         if outer.has(x) or not is_continuous(candidate, x):

@@ -330,9 +330,8 @@ def _polynomial_factors(parts: list[Term]) -> Term | None:
     sums = [times for base, times in factors if base.has(x) and base != x]
     if sums == [1]:
         return None
-    return single(
-        safe.hold_awkward(sp.Mul(constant, *(base**times for base, times in factors), evaluate=False)), x
-    )
+    split = sp.Mul(constant, *(base**times for base, times in factors), evaluate=False)
+    return single(safe.hold_awkward(split), x)
 
 
 def same_function(first: sp.Expr, second: sp.Expr, x: sp.Symbol) -> bool:
