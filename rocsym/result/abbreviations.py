@@ -137,6 +137,8 @@ def _simplified(expr: sp.Basic) -> sp.Basic:
         factors = sp.Mul.make_args(sp.factor_terms(expr.lhs - expr.rhs))
         rest = sp.Mul(*(factor for factor in factors if not factor.is_positive))
         return Condition(sp.expand_mul(rest), SIGNS_OF_RELATION[type(expr)]).relation()
+    if isinstance(expr, sp.Max | sp.Min) and (common := sp.gcd_list(expr.args)).is_positive:
+        return common * safe.build(expr, [sp.cancel(arg / common) for arg in expr.args])
     if not (expr.is_Add or expr.is_Mul or expr.is_Pow) or size(expr) > _LARGEST_REWRITTEN:
         return expr
     # Functions are hidden, so that SymPy neither looks into them nor evaluates them.

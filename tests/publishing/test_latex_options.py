@@ -37,8 +37,9 @@ def test_the_binormal_abbreviations():
 
 
 def test_abbreviations_reach_the_conditions_of_cases():
-    latex = rs.auc(rs.lr_roc(rs.Exponential(u), rs.Exponential(v))).latex(let={"r": u / v})
-    assert r"\frac{r}{r + 1} & \text{if } r \ge 1" in latex
+    curve = rs.lr_roc(rs.Exponential(u), rs.Exponential(v))
+    assert r"& \text{if } r \ge 1" in curve.latex(let={"r": u / v})
+    assert r"\frac{\operatorname{max}(1, r)}{r + 1}" in rs.auc(curve).latex(let={"r": u / v})
 
 
 def test_a_wrong_rewriting_is_refused(monkeypatch):
