@@ -72,9 +72,8 @@ class Image(Continuous):
         if len(stretches) == 1 and stretches[0].trend:
             point = self.source.threshold_at(p, upper=overall_trend(stretches) == -1)
             return self.from_level(safe.replace(stretches[0].level, {X: point}))
-        return self.from_level(
-            part_holding(list(descend(stretches)), 1 - p, ONLY_LAW).level_at(1 - p, ONLY_LAW)
-        )
+        part = part_holding(list(descend(stretches)), 1 - p, ONLY_LAW)
+        return self.from_level(part.level_at(1 - p, ONLY_LAW))
 
     @property
     def support(self) -> sp.Set:
@@ -102,20 +101,14 @@ class Image(Continuous):
                 with between(X, low, high):
                     level = self.to_level(X)
                     point = invert(each.level, X, level, each.low, each.high, each.trend)
-                    speed = (
-                        point.diff(X)
-                        if not point.has(Root)
-                        else level.diff(X) / _at(slope_of(each.level, X), point)
-                    )
-                    density += safe.hold_awkward(
-                        tidy(each.trend * _at(each.pieces[0].density, point) * speed)
-                    )
+                    is_root, height = point.has(Root), _at(each.pieces[0].density, point)
+                    speed = level.diff(X) / _at(slope_of(each.level, X), point) if is_root else point.diff(X)
+                    density += safe.hold_awkward(tidy(each.trend * height * speed))
                     cdf += each.mass_beyond(point, ONLY_LAW, above=False)
                     sf += each.mass_beyond(point, ONLY_LAW, above=True)
         below = mass_beyond_level(stretches, bottom, ONLY_LAW, above=False)
-        return Piece(
-            low, high, density, cdf, sf, below, mass_beyond_level(stretches, top, ONLY_LAW, above=True)
-        )
+        above = mass_beyond_level(stretches, top, ONLY_LAW, above=True)
+        return Piece(low, high, density, cdf, sf, below, above)
 
 
 def _at(expr: sp.Expr, point: sp.Expr) -> sp.Expr:

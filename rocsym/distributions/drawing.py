@@ -133,23 +133,30 @@ def _parts(law: Any) -> Iterator[tuple[sp.Expr, Draw]]:
     yield from ((weight, smooth.draws) for weight, smooth in parts.densities if smooth is not law)
     for piece in law.pieces_with_tails() if parts.densities and parts.densities[0][1] is law else ():
         span = piece.low, piece.high, piece.below, 1 - piece.above
-        yield span[3] - span[2], partial(_inverted, piece.cdf, span, X, X)
+        yield span[3] - span[2], partial(_inverted, piece.cdf, piece.density, span, X)
     for each in (*map(MappedLattice, parts.runs), *parts.mapped):
         span = each.run.low - 1, each.run.high, sp.S.Zero, each.run.total
-        yield span[3], partial(_inverted, each.run.tail(K, upper=False), span, K, each.value(K))
+        yield span[3], partial(_inverted, each.run.tail(K, upper=False), sp.nan, span, each.value(K))
     if (tally := parts.tally) or parts.atoms:
         values, masses = (tally.values, tally.counts / tally.total) if tally else _floats(parts.atoms).T
         values, shares = values.astype(float), np.float64(masses / masses.sum()) if np.ptp(masses) else None
         yield sp.Float(masses.sum()), lambda drawing: drawing.rng.choice(values, drawing.size, p=shares)
 
 
-_inverse = lru_cache(maxsize=256)(lambda cdf, *rest: inverse(lambda x: _compiled(cdf)({X: x, K: x}), *rest))
+@lru_cache(maxsize=256)
+def _inverse(cdf: sp.Expr, pdf: sp.Expr, span: tuple) -> Callable[[Array], Array]:
+    """A count has NaN for its `pdf`. A density in closed form spares most values of a `cdf` that is an integral."""
+    cdf, pdf = safe.release(cdf), safe.release(pdf)
+    pdf = pdf.xreplace({c: sp.Rational(_floats(c)) for c in pdf.atoms(sp.Integral) if not c.free_symbols})
+    helps = cdf.has(sp.Integral) and not pdf.has(sp.Integral, sp.nan)
+    first, second = (partial(lambda expr, x: _compiled(expr)({X: x, K: x}), each) for each in (cdf, pdf))
+    return inverse(first, span, pdf is sp.nan, second if helps else None)
 
 
-def _inverted(cdf: sp.Expr, span: tuple, variable: sp.Symbol, image: sp.Expr, drawing: Drawing) -> Array:
+def _inverted(cdf: sp.Expr, pdf: sp.Expr, span: tuple, image: sp.Expr, drawing: Drawing) -> Array:
     *_, start, stop = span = tuple(drawing.value(span))
-    points = _inverse(cdf, span, variable == K)(stop - (stop - start) * drawing.rng.random(drawing.size))
-    return drawing.knowing(variable, points).value(image)
+    points = _inverse(cdf, pdf, span)(stop - (stop - start) * drawing.rng.random(drawing.size))
+    return drawing.knowing(K, points).knowing(X, points).value(image)
 
 
 @np.errstate(all="ignore")

@@ -14,6 +14,7 @@ from rocsym.distributions.scores import Array
 _RARE = 1e-9  # a cell with less mass is left to bisection
 _MISFIT = 3e-8  # between the parabolas of a cell and of its parent; its halves are some 30 times closer
 _CUT = 0.47  # off centre, so that a periodic density cannot hide between the cuts
+Function = Callable[[Array], Array]
 
 
 def _cuts(low: Array, high: Array, is_whole: bool) -> Array:
@@ -34,9 +35,15 @@ def bisected(is_reached: Callable[..., Array], low: Array, high: Array, is_whole
     return high
 
 
-def inverse(
-    cdf: Callable[[Array], Array], span: tuple[float, ...], is_whole: bool
-) -> Callable[[Array], Array]:
+def _by_quadrature(pdf: Function, edges: Array, masses: Array) -> Array:
+    """The mass in the first part of each cell; NaN unless the two parts add up to the cell's known mass."""
+    (nodes, weights), halves = np.polynomial.legendre.leggauss(8), np.diff(edges, axis=0) / 2
+    points = (edges[:2] + halves)[..., None] + halves[..., None] * nodes
+    first, second = np.piecewise(points, [abs(np.log(abs(points))) < 100], [pdf]) @ weights * halves
+    return np.where(abs(first + second - masses) < _RARE / 10, first, np.nan)
+
+
+def inverse(cdf: Function, span: tuple[float, ...], is_whole: bool, pdf: Function | None = None) -> Function:
     """The inverse of a function that is asked only between two ends. `span` holds them and its values there."""
     # A column is a cell: its ends, the values there, and the bend b, which adds b t (1 - t) to the chord.
     cells, finished = np.array([[*span, np.nan]]).T, []
@@ -45,7 +52,9 @@ def inverse(
         goes_on = (cells[0] < cuts) & (cuts < cells[1]) & (cells[3] - cells[2] > _RARE)
         finished.append(cells[:, ~goes_on] * [[1], [1], [1], [1], [np.nan]])
         (low, high, start, stop, expected), cuts = cells[:, goes_on], cuts[goes_on]
-        value, t, mass = np.clip(cdf(cuts), start, stop), (cuts - low) / (high - low), stop - start
+        value = start + (_by_quadrature(pdf, np.array([low, cuts, high]), stop - start) if pdf else np.nan)
+        value[np.isnan(value)] = cdf(cuts[np.isnan(value)])
+        value, t, mass = np.clip(value, start, stop), (cuts - low) / (high - low), stop - start
         bend = (value - start - t * mass) / (t * (1 - t))
         fits = (abs(bend - expected) < np.minimum(_MISFIT, mass / 100)) & (abs(bend) < mass / 2)
         fits = np.tile(fits & (abs(t - 0.5) < 0.1), 2)

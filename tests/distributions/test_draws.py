@@ -149,6 +149,21 @@ def test_inversion_is_far_closer_than_draws_could_show(cdf):
     assert cdf(points[-3]) == pytest.approx(1e-15, rel=1e-6, abs=0)
 
 
+def test_a_density_spares_the_distribution_function_and_misses_no_peak():
+    asked = []
+    with np.errstate(all="ignore"):
+        quantiles = inverse(
+            lambda v: asked.extend(v) or spike(v),
+            (-np.inf, np.inf, 0, 1),
+            False,
+            lambda v: (norm.pdf(v) + norm.pdf(v, 1000, 1e-6)) / 2,
+        )
+    assert len(asked) < 300
+    assert quantiles(np.array([0.1, 0.9])) == pytest.approx(
+        [norm.ppf(0.2), norm.ppf(0.8, 1000, 1e-6)], abs=1e-7
+    )
+
+
 def test_several_markers_keep_their_order_and_their_correlation():
     pair = rs.MultivariateNormal([1, 2], [[1, -0.8], [-0.8, 4]])
     draws = rs.Independent(pair, rs.Poisson(3), copies=2).sample(50_000, rng=1)
