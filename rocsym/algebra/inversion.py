@@ -12,7 +12,9 @@ from rocsym.algebra.variables import dummy
 from rocsym.special import NormalQuantile, Probability
 from rocsym.special.base import Quantile
 from rocsym.symbolic.conditions import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
+from rocsym.symbolic.convolved import LongRoot
 from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.kernel_sums import MANY, SEVERAL, kernels_in
 
 _INVERSES = {
     sp.exp: safe.log,
@@ -40,12 +42,26 @@ _ANGLES = {
 _INNER = dummy("w", "inner function")
 
 
+def abridged(root: sp.Expr) -> sp.Expr:
+    """A long root under a short name, so that formulas which repeat it stay short."""
+    is_long = kernels_in(root) >= MANY and not root.free_symbols
+    return LongRoot(f"root of a sum of {kernels_in(root)} kernels", sp.S, root) if is_long else root
+
+
+def value_at(formula: sp.Expr, x: sp.Symbol, point: sp.Expr) -> sp.Expr:
+    if isinstance(point, LongRoot) and kernels_in(formula) >= MANY and formula.free_symbols == {x}:
+        return LongRoot(f"sum of {kernels_in(formula)} kernels at a root", sp.Subs, formula, (x, point))
+    return safe.replace(formula, {x: point})
+
+
 def invert(expr: sp.Expr, x: sp.Symbol, value: sp.Expr, low: sp.Expr, high: sp.Expr, trend: int) -> sp.Expr:
     """The x between low and high at which a rising (trend 1) or falling (-1) expression has the value."""
     unknown = dummy(
         "t", str(len(value.atoms(Root)) + len(expr.atoms(Root))) + str(len(value.atoms(sp.Dummy)))
     )
     function = safe.replace(expr, {x: unknown})
+    if kernels_in(function) >= SEVERAL:
+        return abridged(Root(trend * (function - value), unknown, low, high))
     with between(unknown, low, high):
         solution = attempt(undone, function, unknown, value)
     # Which root of a quadratic in ln x is meant shows only on the range of ln x.

@@ -21,6 +21,7 @@ from rocsym.algebra.sums import (
 )
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.kernel_sums import MANY, kernels_in
 
 
 def tidy(expr: sp.Expr) -> sp.Expr:
@@ -38,7 +39,8 @@ def tidy(expr: sp.Expr) -> sp.Expr:
 
 @remembered
 def _tidy(expr: sp.Basic) -> sp.Basic:
-    if safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum | sp.Piecewise):
+    is_whole = safe.is_leaf(expr) or isinstance(expr, Root | sp.Integral | sp.Sum | sp.Piecewise)
+    if is_whole or kernels_in(expr) >= MANY:
         return expr
     if expr.is_Mul:
         return _sum_or_product(product(*map(_tidy, expr.args)))

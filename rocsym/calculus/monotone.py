@@ -24,7 +24,7 @@ from rocsym.algebra.cases import (
     signs,
 )
 from rocsym.algebra.continuity import is_continuous, operations_on
-from rocsym.algebra.inversion import invert
+from rocsym.algebra.inversion import abridged, invert
 from rocsym.algebra.ordinary import derivative
 from rocsym.algebra.powers import square_root
 from rocsym.algebra.rational import factor_list, factored
@@ -83,8 +83,8 @@ def sign_runs(
     return _runs(*found, low, high)
 
 
-def runs_by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> list[Run]:
-    return _runs(*_by_intervals(expr, x, low, high), low, high)
+def runs_by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, *logs: tuple) -> list[Run]:
+    return _runs(*_by_intervals(expr, x, low, high, *logs), low, high)
 
 
 def _runs(first: int, flips: list[sp.Expr], low: sp.Expr, high: sp.Expr) -> list[Run]:
@@ -330,12 +330,12 @@ def _of_quadratic(
     return first, flips
 
 
-def _by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> _Flips:
+def _by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, *logs: tuple) -> _Flips:
     try:
-        flips, pattern = numeric.sign_pattern(safe.release(expr), x, safe.release(low), safe.release(high))
+        flips, pattern = numeric.sign_pattern(*map(safe.release, (expr, x, low, high)), logs)
     except PrecisionError as error:
         decline(f"the turning points could not be proved ({error})")
-    return pattern[0], list(flips)
+    return pattern[0], [*map(abridged, flips)]
 
 
 def trend_runs(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> list[Run]:

@@ -11,13 +11,16 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
 from rocsym.distributions.base import Array, Continuous, Distribution, Drawing
+from rocsym.distributions.family import Family
 from rocsym.distributions.parts import Parts
 from rocsym.distributions.pieces import Piece, mixed_pieces
 from rocsym.errors import ParameterError
+from rocsym.numeric import approximate
 from rocsym.pairs import require_law
 from rocsym.result import Result, read_argument
 from rocsym.result.recipe import substituted
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, merged
+from rocsym.symbolic.kernel_sums import SEVERAL
 from rocsym.symbolic.text import to_text
 
 MOST_COMPONENTS = 200
@@ -58,6 +61,7 @@ class MixedDensity(Continuous, Mixed):
     def _present(self) -> list[tuple[sp.Expr, Continuous]]:
         return [(weight, law) for weight, law in self.components if not is_zero(weight)]
 
+    @remembered
     def pieces(self) -> list[Piece]:
         return mixed_pieces([(weight, law.pieces()) for weight, law in self._present()])
 
@@ -67,7 +71,15 @@ class MixedDensity(Continuous, Mixed):
 
     def landmarks(self, masses: Sequence[sp.Expr]) -> list[sp.Expr]:
         # The quantiles of the whole would pass over a light component, and over the flanks of a far one.
-        return [point for _, law in self._present() for point in law.landmarks([*_FAR_MASSES, *masses])]
+        laws = [law for _, law in self._present()]
+        kept = {_place(law) if len(laws) >= SEVERAL and isinstance(law, Family) else law: law for law in laws}
+        return [point for law in kept.values() for point in law.landmarks([*_FAR_MASSES, *masses])]
+
+
+def _place(law: Continuous) -> tuple[object, ...]:
+    """The same for kernels of one family that overlap and are about as wide, so that one can stand for all."""
+    low, high = (approximate(safe.release(each)) for each in law.landmarks([sp.Rational(1, 100)])[:2])
+    return (type(law), (high - low).n(1), low / 2 // (high - low)) if low < high else (law,)
 
 
 def with_one_density(parts: Parts, conditions: Conditions) -> Parts:

@@ -9,7 +9,7 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import ask, gap, in_order, is_at_most, is_below, known_equal
-from rocsym.algebra.inversion import invert
+from rocsym.algebra.inversion import invert, value_at
 from rocsym.algebra.variables import X
 from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE
 
@@ -38,7 +38,7 @@ class Piece:
             return 1 - self.below if upper else self.below
         if point == self.high:
             return self.above if upper else 1 - self.above
-        return safe.replace(self.tail(upper), {X: point})
+        return value_at(self.tail(upper), X, point)
 
     def mass(self, low: sp.Expr, high: sp.Expr) -> sp.Expr:
         upper = high == self.high and self.above == 0

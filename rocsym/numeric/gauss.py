@@ -22,7 +22,7 @@ BOUND_COST = 24  # how many evaluations take as long as one bound
 
 
 @lru_cache(maxsize=200)
-def _rule(degree: int, bits: int) -> tuple[list[arb], list[arb]]:
+def gauss_rule(degree: int, bits: int) -> tuple[list[arb], list[arb]]:
     with work.precision(bits):
         half = [arb.legendre_p_root(degree, k, weight=True) for k in range(degree // 2)]
         return [-x for x, _ in half] + [x for x, _ in half[::-1]], [w for _, w in half + half[::-1]]
@@ -36,7 +36,7 @@ def usual_degree(least: int) -> int:
 
 def gauss_sum(function: Callable[[list[arb]], Sequence[arb]], low: arb, high: arb, degree: int) -> arb:
     """`function` gives the integrand's balls at a list of points."""
-    abscissas, weights = _rule(degree, 64 * ceil(ctx.prec / 64))
+    abscissas, weights = gauss_rule(degree, 64 * ceil(ctx.prec / 64))
     middle, radius = (low + high) / 2, (high - low) / 2
     return radius * sum(map(arb.__mul__, weights, function([middle + radius * x for x in abscissas])))
 

@@ -26,13 +26,14 @@ from rocsym.numeric.graph import (
     factors,
     leaf,
     make,
+    own_breaks,
     scratch,
     substitute,
     summands,
     varying_parts,
 )
 from rocsym.numeric.quadrature import NOISE_BITS, Quadrature, Unproved
-from rocsym.numeric.tails import TailForm
+from rocsym.numeric.tails import LONGEST_CHAIN, TailForm
 from rocsym.numeric.trapezoids import by_clusters
 from rocsym.numeric.walk import Balls, constant, is_infinite
 
@@ -283,6 +284,8 @@ def _obstacle(body: Node) -> str | None:
             inner = _obstacle(part.data.at(part.data.variable, part.args[2:]))
             if inner:
                 return inner
+        elif any(len(s.args) > LONGEST_CHAIN and not _is_polynomial(s) for s in own_breaks(part) or ()):
+            return "the integrand holds a logarithm or a quotient of long sums, which has no close bounds"
         elif part.args and part.op not in (SUM, PRODUCT, real_power, select, is_positive, floor):
             is_analytic = part.op.breaks and part.op.box is not no_box and (part.op.box or part.op.slope)
             if not is_analytic or any(arg.variables for arg in part.args[:-1]):

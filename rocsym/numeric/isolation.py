@@ -59,18 +59,6 @@ def _simple_fraction(near: arb) -> Fraction | None:
     return next((point for point in points if near.overlaps(exact_ball(point))), None)
 
 
-def _end_signs(function: Node, ranges: Ranges) -> tuple[int, int]:
-    """The signs at both ends of a piece that has no zero or is monotone; else zeros."""
-    sign, slope = ranges.sign(function), ranges.slopes(function)
-    if sign or slope is None or not (ranges(slope).is_finite() and ranges.is_continuous(function)):
-        return sign, sign
-    return (
-        (ball_sign(ranges.at_low(function)), ball_sign(ranges.at_high(function)))
-        if ranges.sign(slope)
-        else (0, 0)
-    )
-
-
 def _tail_sign(function: Node, form: TailForm, start: arb) -> int:
     """The one sign from `start` on, or 0. What rises to a limit of zero is negative."""
     envelopes = Envelopes(form.slopes, start)
@@ -85,6 +73,8 @@ def _tail_sign(function: Node, form: TailForm, start: arb) -> int:
 
 class Isolation:
     """Finds the brackets of a function's changes of sign. A bracket of no width is an exact point."""
+
+    stride = 1.0  # by how much a tail is put off when it cannot be settled yet
 
     def __init__(self, function: Node, x: Node, tidy: Callable[[Node], Node] | None = None) -> None:
         self.function, self.x, self.tidy = function, x, tidy or (lambda node: node)
@@ -148,13 +138,13 @@ class Isolation:
     def _pieces(self, chart: Chart) -> Iterator[tuple[arb, arb, int, int]]:
         """From t = 0 on: the ends of each piece, and the signs there."""
         form = TailForm(chart.t, chart.end)
-        function = form.split(self.tidy(form(substitute(self.function, {self.x: chart.x}))))[1]
+        function = form.split(self.tidy(form(substitute(self._suited_to(chart), {self.x: chart.x}))))[1]
         waiting = [(arb(0), chart.end)]
         while waiting:
             low, high = waiting.pop()
             work.current().spend(BOUND_COST)
             if high.is_finite():
-                first, last = _end_signs(function, Ranges(form.slopes, low, high))
+                first, last = self._end_signs(chart, function, Ranges(form.slopes, low, high))
                 if not (first and last):
                     self._check_progress(chart, low, high)
                 cut = (low + (high - low) * exact_ball(UNEVEN)).mid()
@@ -162,11 +152,25 @@ class Isolation:
                 first = last = _tail_sign(function, form, low) if low >= 1 else 0
                 if not first and low > FARTHEST_TAIL:
                     raise work.Unresolved("its sign next to an end could not be bounded")
-                cut = 2 * low + 1
+                cut = (low + (low + 1) * self.stride).mid()
             if first and last:
                 yield low, high, first, last
             else:
                 waiting += [(cut, high), (low, cut)]
+
+    def _suited_to(self, chart: Chart) -> Node:
+        return self.function
+
+    def _end_signs(self, chart: Chart, function: Node, ranges: Ranges) -> tuple[int, int]:
+        """The signs at both ends of a piece that has no zero or is monotone; else zeros."""
+        sign, slope = ranges.sign(function), ranges.slopes(function)
+        if sign or slope is None or not (ranges(slope).is_finite() and ranges.is_continuous(function)):
+            return sign, sign
+        return (
+            (ball_sign(ranges.at_low(function)), ball_sign(ranges.at_high(function)))
+            if ranges.sign(slope)
+            else (0, 0)
+        )
 
     def _check_progress(self, chart: Chart, low: arb, high: arb) -> None:
         """Stop at a piece that halving will not decide: a tiny one, or one around a multiple zero."""

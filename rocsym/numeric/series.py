@@ -37,6 +37,7 @@ from rocsym.numeric.graph import (
 from rocsym.numeric.remainders import Remainder
 from rocsym.numeric.smooth_sums import smooth_sum
 from rocsym.numeric.walk import Balls, Column, Columns, constant
+from rocsym.symbolic.convolved import LongRoot
 from rocsym.symbolic.discrete import LongSum, RoughSummand, Sum, Summand
 
 MOST_TERMS = 270_000
@@ -58,6 +59,9 @@ SERIES = Operation("series", is_costly=True)
 
 def series(expr: sp.Sum | LongSum, translation: Callable[[dict], Callable[[sp.Basic], Node]]) -> Node:
     """The graph of a sum. `translation` makes a translator, given further variables."""
+    if isinstance(expr, LongRoot):
+        node = partial(translation({x: translation({})(at) for x, at in expr.data[1:]}), expr.data[0])
+        return make(SERIES, (), partial(_remembered, lambda: constant(node()), _proved_balls(expr)))
     if isinstance(expr, LongSum):
         if expr.function is sp.Add:
             return add((node, 1) for node in map(translation({}), expr.data))
@@ -98,7 +102,7 @@ def _proved_balls(expr: sp.Sum) -> dict[int, arb]:
     return {}
 
 
-def _remembered(whole: "_Series", balls: dict[int, arb]) -> arb:
+def _remembered(whole: Callable[[], arb], balls: dict[int, arb]) -> arb:
     if (ball := balls.get(ctx.prec)) is None:
         ball = whole()
         balls.update({} if work.current().estimated else {ctx.prec: ball})

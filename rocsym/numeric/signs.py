@@ -1,5 +1,6 @@
 """Every change of sign of a function of one variable, with a proof that none is missed."""
 
+from functools import lru_cache
 from itertools import pairwise
 
 import sympy as sp
@@ -9,6 +10,7 @@ from rocsym.numeric import bessel, work
 from rocsym.numeric.digits import numeric_sign
 from rocsym.numeric.graph import RATIONAL, expanded, variable
 from rocsym.numeric.isolation import Isolation
+from rocsym.numeric.mixture_turns import MixtureTurns
 from rocsym.numeric.translate import Translation
 from rocsym.symbolic.implicit import Root
 
@@ -17,10 +19,12 @@ EVALUATIONS = 120_000
 Pattern = tuple[list[sp.Expr], list[int]]
 
 
-def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Pattern:
+@lru_cache(maxsize=256)  # the measures of a pair share its turning points
+def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, logs: tuple = ()) -> Pattern:
     """The points strictly between low and high where the sign changes, and the sign on each stretch.
 
     A function that is zero throughout has the one sign 0. A zero that is only touched is no change.
+    For the slope of the log ratio of two sums, `logs` may give the logarithms of the terms of each.
 
     >>> x = sp.Symbol("x")
     >>> sign_pattern((x**2 - 2) * (x - 3) ** 2, x, 0, sp.oo)
@@ -30,7 +34,7 @@ def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Pa
     ([0.61906, 1.5121], [1, -1, 1])
     """
     expr, low, high = (sp.sympify(each, strict=True) for each in (expr, low, high))
-    exact = _rational_pattern(expr, x, low, high) if expr.is_rational_function(x) else None
+    exact = _rational_pattern(expr, x, low, high) if not logs and expr.is_rational_function(x) else None
     if exact is not None:
         return exact
     reduced = _with_one_bessel_order(expr)
@@ -38,7 +42,8 @@ def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Pa
         with work.working(may_estimate=False, allowance=EVALUATIONS, bits=bits):
             point = variable()
             translate = Translation({x: point})
-            isolation = Isolation(translate(reduced), point, expanded if reduced != expr else None)
+            tidy = expanded if reduced != expr else None
+            isolation = MixtureTurns(expr, x, logs) if logs else Isolation(translate(reduced), point, tidy)
             try:
                 changes, signs = isolation.between(translate(low), translate(high))
             except work.Unresolved as failure:

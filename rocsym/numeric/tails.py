@@ -47,6 +47,7 @@ FAR = arb(2) ** 60
 SLACK = 4
 LONGEST_PRODUCT = 40
 LOW_POWER = 4
+LONGEST_CHAIN = 9  # of softplus calls, each of which repeats all those before it
 Pair = tuple[Node, Node]
 
 
@@ -187,7 +188,7 @@ class TailForm:
         pairs = [(exponent, rest) for exponent, rest in grouped.items() if rest is not ZERO]
         if len(pairs) <= 1:
             return pairs[0] if pairs else (ZERO, ZERO)
-        for sign in (1, -1):
+        for sign in (1, -1) if len(pairs) <= LONGEST_CHAIN else ():
             if all(not rest.variables and sign * constant(rest) > 0 for _, rest in pairs):
                 logs = [exponent + log(rest * sign) for exponent, rest in pairs]
                 return reduce(lambda a, b: a + self._softplus(b - a), logs), as_node(sign)

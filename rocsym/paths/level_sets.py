@@ -7,9 +7,9 @@ their tails.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy as sp
 
@@ -34,14 +34,18 @@ from rocsym.distributions.parts import Parts, compare
 from rocsym.groups import CASES, CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.binormal import binormal_area
-from rocsym.paths.integrand import Integrand
+from rocsym.paths.integrand import TPR, Integrand
 from rocsym.paths.side import Side
 from rocsym.paths.threshold import ThresholdPath
+from rocsym.paths.traced import integral_until, rate_at
 from rocsym.ratios.parts import atom_groups, stretches_of_parts
 from rocsym.ratios.stretches import Stretch, mass_beyond_level, overall_trend
 from rocsym.summation.sums import added
+from rocsym.symbolic.convolved import Convolved
+from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.steps import saying
 
+_MOST = 12  # stretches, or roots under integral signs, that a formula may have
 _RULE = "the level sets of the likelihood ratio"
 
 
@@ -233,11 +237,30 @@ class LevelSetPath(Path):
         has_any = any(not each.trend and not each.level.is_infinite for each in self.stretches)
         return [part for part in self.parts if isinstance(part, Tie)] if has_any else []
 
+    def _is_traced(self, for_integral: bool = False) -> bool:
+        """Whether all parameters are numbers, and the formula of a point, or of an integral, would fill pages."""
+        pieces = [piece for each in self.stretches for piece in each.pieces]
+        if sp.Tuple(*{part for p in pieces for part in (p.cdf, p.low, p.high)}).free_symbols - {X}:
+            return False
+        is_long = any(s.is_long for s in self.stretches) or sum(s.trend != 0 for s in self.stretches) > _MOST
+        if is_long or not for_integral:
+            return is_long
+        bands = (part.active for part in self._all_parts if isinstance(part, Band) and part.active[1:])
+        roots = sum(len(band) * (len(band) - 1) for band in bands if band[1].partner(band[0]).has(Root))
+        # Where a component that both laws share has flattened the ratio, the formula's roots cannot be found.
+        terms = [t.as_independent(X)[1] for p in pieces[:2] for t in sp.Add.make_args(p.density)]
+        return roots > (_MOST if len({*terms}) == len(terms) else 0)
+
+    def _traced(self, name: str, function: Callable[..., object], *arguments: object) -> sp.Expr:
+        return note(_RULE, Convolved(f"{name}, by level sets", function, self.stretches, *arguments))
+
     def tpr(self, q: sp.Expr) -> sp.Expr:
         if self.plain:
             return self.plain.tpr(q)
         if known_equal(q, 0):
             return self.lift
+        if not q.free_symbols and self._is_traced():
+            return self._traced(f"ROC({q})", rate_at, 0, safe.release(q), CASES)
         return note(_RULE, part_holding(self.parts, q, CONTROLS).tpr(q))
 
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
@@ -251,6 +274,9 @@ class LevelSetPath(Path):
             and (closed := binormal_area(self.stretches)) is not None
         ):
             return closed
+        if not (start + stop).free_symbols and self._is_traced(for_integral=True):
+            area = partial(self._traced, "area", integral_until, Integrand(TPR))
+            return (stop and area(stop)) - (start and area(start))
         return note(_RULE, self._until(stop, method) - self._until(start, method))
 
     def _area_with_atoms(self, method: Method) -> sp.Expr:
@@ -282,6 +308,8 @@ class LevelSetPath(Path):
     def meet_antidiagonal(self) -> sp.Expr:
         if self.plain:
             return self.plain.meet_antidiagonal()
+        if self._is_traced():
+            return self._traced("equal error rate", rate_at, 1, sp.S.One, CONTROLS)
         for part in self.parts[:-1]:
             excess = tidy(sp.Add(*part.after) - 1)
             if known_equal(excess, 0):  # as for any shift of a symmetric law
@@ -293,6 +321,8 @@ class LevelSetPath(Path):
     def _integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
         if self.plain:
             return self.plain.integrate(integrand, method)
+        if integrand.size is not None and self._is_traced(for_integral=True):
+            return self._traced("integral", integral_until, integrand, sp.S.One)
         bands = (part.integrate(integrand, method) for part in self._all_parts if isinstance(part, Band))
         ties = [part.integrate(integrand, method) for part in self._all_parts if isinstance(part, Tie)]
         return sp.Add(*bands, added(ties))

@@ -26,7 +26,7 @@ from rocsym.algebra.cases import (
     known_equal,
     remembered,
 )
-from rocsym.algebra.inversion import invert
+from rocsym.algebra.inversion import invert, value_at
 from rocsym.algebra.powers import split_log
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.tidy import tidy
@@ -39,6 +39,7 @@ from rocsym.distributions.pieces import Piece, segments
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS, Group
 from rocsym.symbolic.conditions import POSITIVE
+from rocsym.symbolic.kernel_sums import MANY, SEVERAL, kernels_in
 
 ONLY_LAW = CONTROLS
 """The place of the pieces in stretches that follow a single law."""
@@ -68,12 +69,14 @@ class Stretch:
         if not self.level.has(X):
             return self.level
         with between(X, self.low, self.high):
-            value = (
-                safe.replace(self.level, {X: end})
-                if end in self.turns
-                else Approach(X, end, side).limit(self.level)
-            )
-        return safe.hold_awkward(tidy(value))
+            is_turn = end in self.turns
+            value = value_at(self.level, X, end) if is_turn else Approach(X, end, side).limit(self.level)
+        return safe.hold_awkward(value if is_turn and self.is_long else tidy(value))
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the level holds a sum of kernels, which no algebra shortens."""
+        return kernels_in(self.level) >= SEVERAL
 
     @cached_property
     def start(self) -> sp.Expr:
@@ -107,7 +110,7 @@ class Stretch:
         """The point of this stretch that has the level which the other has at `X`."""
         if other is self:
             return X
-        if other.level == self.level and (mirror := _mirror(self)) is not None:
+        if other.level == self.level and not self.is_long and (mirror := _mirror(self)) is not None:
             return mirror
         if (centre := self.centre_with(other)) is not None:
             return 2 * centre - X
@@ -201,7 +204,8 @@ def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.
     if controls.density == 0 or cases.density == 0:
         return sp.oo if controls.density == 0 else -sp.oo
     difference = log_density(cases) - log_density(controls)
-    if any(_denominators(piece.density) > _MOST_DENOMINATORS for piece in (controls, cases)):
+    has_fractions = max(_denominators(controls.density), _denominators(cases.density)) > _MOST_DENOMINATORS
+    if has_fractions or kernels_in(difference) >= SEVERAL:
         return difference
     with between(X, low, high):
         terms = terms_of(difference, X)
@@ -229,17 +233,23 @@ def _runs_of_mixtures(level: sp.Expr, pieces: Sequence[Piece], low: sp.Expr, hig
     sides = [sp.Add.make_args(piece.density) for piece in pieces]
     if sp.Tuple(level, low, high).free_symbols != {X} or max(map(len, sides)) == 1:
         decline()
-    if max(_denominators(piece.density) for piece in pieces) < _MOST_DENOMINATORS:
+    count = kernels_in(level)
+    if count < SEVERAL and max(_denominators(piece.density) for piece in pieces) < _MOST_DENOMINATORS:
         with briefly():
             if runs := attempt(sign_runs, slope_of(level, X), X, low, high, False):
                 return runs
     with between(X, low, high):
         if not all(known(term, POSITIVE) for side in sides for term in side):
             decline()
-        rates = {term: slope_of(split_log(term), X) for side in sides for term in side}
-    return runs_by_intervals(
-        sp.Add(*(f * g * (rates[g] - rates[f]) for f, g in product(*sides))), X, low, high
-    )
+        logs = {term: safe.release(split_log(term)) for side in sides for term in side}
+    rates = {term: slope_of(log, X) for term, log in logs.items()}
+    if count > 2:  # in linear time, unless the components that lead both laws cancel
+        first, second = (sp.Add(*(f * rates[f] for f in side)) / sp.Add(*side) for side in sides)
+        by_side = [tuple(map(logs.get, side)) for side in sides]
+        if runs := attempt(runs_by_intervals, second - first, X, low, high, *by_side):
+            return runs
+    pairs = product(*sides) if count < 2 * MANY else decline("the turning points could not be proved")
+    return runs_by_intervals(sp.Add(*(f * g * (rates[g] - rates[f]) for f, g in pairs)), X, low, high)
 
 
 def never_turns_back(stretches: Sequence[Stretch], trend: int) -> bool:

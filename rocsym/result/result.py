@@ -51,7 +51,7 @@ from rocsym.result.telling import told
 from rocsym.result.typeset import typeset
 from rocsym.result.units import shared_unit, unit_after, unit_at
 from rocsym.symbolic.conditions import Conditions, merged
-from rocsym.symbolic.convolved import Convolved
+from rocsym.symbolic.convolved import Convolved, LongRoot
 from rocsym.symbolic.implicit import Guide, PendingGuide, Root
 from rocsym.symbolic.inputs import exact, refuse_rest
 from rocsym.symbolic.steps import RESULT, Step, equations, listed, saying
@@ -117,7 +117,7 @@ class Result(FormulaLike, NumberLike):
             "integral"
             if self.expr.has(sp.Integral, sp.Sum, Convolved)
             else "implicit"
-            if self.expr.has(Root)
+            if self.expr.has(Root, LongRoot)
             else "closed"
         )
 

@@ -10,6 +10,7 @@ from sympy.solvers.solveset import _domain_check
 
 from rocsym.errors import DerivationError, RocsymError
 from rocsym.symbolic.callers import locals_of
+from rocsym.symbolic.kernel_sums import SEVERAL, kernels_in
 from rocsym.symbolic.lambdified import Lambdified
 
 _NOT_BY_SYMPY = "SymPy cannot look into a root, an integral or a sum; use Result.{}"
@@ -107,7 +108,8 @@ class Root(Evaluated):
     @property
     def is_number(self) -> bool:
         # SymPy solves for a number merely to build an exponential of it, which takes long for a root within a root.
-        return not self.free_symbols and not any(arg.has(Root) for arg in self.args)
+        is_costly = kernels_in(self) >= SEVERAL or any(arg.has(Root) for arg in self.args)
+        return not self.free_symbols and not is_costly
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
         return self if old == self.args[1] else None

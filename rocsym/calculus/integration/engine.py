@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache, partial
+from math import prod
 
 import sympy as sp
 
@@ -22,6 +23,7 @@ from rocsym.calculus.integration.problem import Problem, Rule, Solved, term_by_t
 from rocsym.calculus.integration.terms import Term, terms_of
 from rocsym.calculus.integration.wedges import joined
 from rocsym.symbolic.implicit import integral
+from rocsym.symbolic.kernel_sums import MANY, kernels_in
 from rocsym.symbolic.steps import BOOKKEEPING
 
 # Kernels with the plainest answers come first, then rewrites, then hypergeometric functions.
@@ -72,12 +74,17 @@ RULES: tuple[Rule, ...] = (
 # These two bounds make the search end.
 _DEEPEST = 8
 _MOST_DEAD_ENDS = 12
+_MOST_TERMS = 100
 
 
 def integrate(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """The integral from low to high ≥ low, in closed form. It declines unless it converges and a rule fits."""
     if any(x in each.free_symbols for each in sp.S(integrand).atoms(sp.Sum)):
         decline()  # no rule looks into a sum, and each change of variable would rebuild it
+    counts = {each: kernels_in(each) or 1 for each in sp.Mul.make_args(integrand)}
+    is_inside = any(count >= MANY and not each.is_Add for each, count in counts.items())
+    if is_inside or prod(counts.values()) > max(_MOST_TERMS, *counts.values()):
+        decline()  # a long sum stands inside a function, or the product of two is too long
     return joined(_Search().integrate(0, integrand, x, sp.S(low), sp.S(high)))
 
 

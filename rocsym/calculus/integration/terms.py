@@ -16,6 +16,7 @@ from rocsym.algebra.powers import absolute, merge_powers, real_power, split_log
 from rocsym.algebra.rational import factor_list, factored
 from rocsym.algebra.sums import size
 from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE, ZERO
+from rocsym.symbolic.kernel_sums import MANY, kernels_in
 
 HIGHEST_EXPANDED_POWER = 40
 _HIGHEST_CLEARED_POWER = 6
@@ -263,6 +264,8 @@ def _exponential(argument: sp.Expr, x: sp.Symbol) -> Term:
 def _logarithm(argument: sp.Expr, x: sp.Symbol) -> list[Term]:
     if isinstance(argument, sp.exp):
         return terms_of(argument.args[0], x)
+    if argument.is_Add and kernels_in(argument) >= MANY:
+        return [Term(x, others=sp.log(argument, evaluate=False))]
     if not argument.is_Add and (split := split_log(argument)) != safe.log(argument):
         return terms_of(split, x)
     term = single(argument, x)
