@@ -31,6 +31,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/calculus.py
 	$(BIN)/python benchmarks/constructions.py
 	$(BIN)/python benchmarks/arrays.py
+	$(BIN)/python benchmarks/draws.py
 	$(BIN)/python benchmarks/digits.py
 	$(BIN)/python benchmarks/sweeps.py
 	$(BIN)/python benchmarks/import_time.py

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 import sympy as sp
 
-from rocsym import codegen
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, about, attempt, explore, known_equal, note
 from rocsym.algebra.facts import signs_of_sum
@@ -257,11 +256,15 @@ class Curve(FormulaLike):
 
     def to_function(self) -> Callable[..., Any]:
         """As for a `Result`, with the curve's variable first."""
-        return codegen.to_function(self.formula, self.variable)
+        from rocsym.codegen.function import Function  # not loaded at the start, for speed
+
+        return Function(self.formula, self.variable)
 
     def to_code(self, language: str = "python", name: str = "formula") -> str:
         """As for a `Result`, with the curve's variable first."""
-        return codegen.to_code(self.formula, language, name, self.variable)
+        from rocsym.codegen.source import to_code
+
+        return to_code(self.formula, language, name, self.variable)
 
     def __repr__(self) -> str:
         return f"{self.label} = {self.formula}"

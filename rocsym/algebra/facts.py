@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 
 from rocsym.algebra.linear import Inequality, possible_signs
-from rocsym.algebra.ordinary import derivative, difference, quotient
+from rocsym.algebra.ordinary import derivative, difference, product, quotient, raised
 from rocsym.algebra.rational import factor_list, factored, with_squares_completed
 from rocsym.algebra.safe import absorbed, exp, hold_awkward, log, power, release, replace
 from rocsym.numeric import numeric_sign
@@ -81,14 +81,16 @@ def _inequalities(expr: sp.Expr, signs: Signs) -> list[Inequality]:
 
 def _exponentiated(logs: sp.Expr) -> sp.Expr | None:
     """For a sum of logarithms and a number, a difference of products with the same sign."""
-    number = sp.Add(*(term for term in logs.args if logs.free_symbols and not term.free_symbols))
+    number = (
+        sp.Add(*(term for term in logs.args if not term.free_symbols)) if logs.free_symbols else sp.S.Zero
+    )
     scale, rest = (logs - number).primitive()
     weights = rest.as_coefficients_dict()
     if not all(isinstance(term, sp.log) and abs(weight) < 10 for term, weight in weights.items()):
         return None
     first = 1 if any(weight > 0 for weight in weights.values()) else -1
-    product = prod(release(term.args[0]) ** (first * weight) for term, weight in weights.items())
-    return first * (product - release(exp(-first * number / scale)))
+    powers = (raised(release(term.args[0]), first * weight) for term, weight in weights.items())
+    return first * difference(product(*powers), release(exp(-first * number / scale)))
 
 
 class Facts:

@@ -37,11 +37,6 @@ _CHUNK = 16_384  # points whose intermediate values stay in the processor's cach
 _BATCH = 500  # points for which Arb, whose precision is process-wide, is held at a time
 
 
-def to_function(result: Any, first: sp.Symbol | None = None) -> Callable[..., Any]:
-    """A vectorised callable. See `Result.to_function`."""
-    return Function(result, first)
-
-
 @task
 class Function:
     """A formula as a function of arrays. It pickles as the result that it comes from."""

@@ -203,10 +203,11 @@ class OpenLowering(Lowering):
         for centre, width in () if len(laws) == 2 and all(laws) else landmarks.peaks(integrand, x):
             with suppress(ParameterError):
                 place = self.value(chart.inverse(centre))
-                yield (
-                    place,
-                    self.value(width) / self._within(bound={**self.bound, chart.u: place}).value(chart.slope),
+                wide = self.value(width) / self._within(bound={**self.bound, chart.u: place}).value(
+                    chart.slope
                 )
+                # Next to an end of the range, a wide peak would reach out to where doubles overflow.
+                yield place, wide if chart.x == chart.u else where(call("<=", abs(wide), 3), wide, 3)
 
     def _series(self, term: sp.Expr, k: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Term:
         if not isinstance(term, Summand) and (low.is_infinite or high.is_infinite):

@@ -13,7 +13,7 @@ import sympy as sp
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from rocsym import codegen
+from rocsym.codegen import function as compiling
 from rocsym.curve import Curve
 from rocsym.distributions.base import Distribution
 from rocsym.distributions.sample_tally import aligned, running
@@ -48,7 +48,7 @@ def _function(result: Result, variable: sp.Symbol) -> Function:
             return np.nan
 
     with suppress(RocsymError):
-        if compiled := codegen.Function(result, variable).for_drawing():
+        if compiled := compiling.Function(result, variable).for_drawing():
             return Function(compiled)
     return Function(np.vectorize(value, otypes=[float]), fast=False)
 

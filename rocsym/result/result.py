@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 
 import sympy as sp
 
-from rocsym import codegen, numeric
+from rocsym import numeric
 from rocsym.algebra import safe
 from rocsym.algebra.cases import MOST_CASES, Declined
 from rocsym.algebra.limits import limit_at
@@ -420,11 +420,15 @@ class Result(FormulaLike, NumberLike):
 
     def to_function(self) -> Callable[..., Any]:
         """A vectorised function on SciPy, which pickles. It takes the symbols by name, or in alphabetical order."""
-        return codegen.to_function(self)
+        from rocsym.codegen.function import Function  # not loaded at the start, for speed
+
+        return Function(self)
 
     def to_code(self, language: str = "python", name: str = "formula") -> str:
         """The source of that function, in "python" or "r"; or in "mpmath", at any precision."""
-        return codegen.to_code(self, language, name)
+        from rocsym.codegen.source import to_code
+
+        return to_code(self, language, name)
 
     def __repr__(self) -> str:
         text = to_text(self.expr)
