@@ -6,9 +6,10 @@ import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import known
-from rocsym.algebra.powers import power_of
+from rocsym.algebra.powers import power_of, real_power
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import is_rational_function, size
+from rocsym.special import GammaP, GammaQ
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.held import Held
 
@@ -60,6 +61,38 @@ def in_own_betas(expr: sp.Expr) -> sp.Expr:
     return align_gammas(safe.replace(expr, spelt)) if spelt else expr
 
 
+def with_reflections(expr: sp.Expr) -> sp.Expr:
+    """With Γ(1 - x) and ψ(1 - x) spelt by their values at x or 1 + x, if those occur: DLMF 5.5.3, 5.5.4."""
+    found = [each for each in safe.distinct_parts(expr, sp.gamma, sp.polygamma) if each.free_symbols]
+    for kept, other in permutations(sorted(found, key=lambda each: (size(each), str(each))), 2):
+        z, is_alike = kept.args[-1], kept.args[:-1] == other.args[:-1] in ((), (0,))
+        if (
+            is_alike
+            and (n := factored(z + other.args[-1] - 1)) in (0, 1)
+            and known(x := factored(z - n), POSITIVE)
+        ):
+            if isinstance(kept, sp.gamma):
+                expr = safe.replace(expr, {other: sp.pi * x**n / (sp.sin(sp.pi * x) * kept)})
+            else:
+                expr = safe.replace(expr, {other: kept + sp.pi * sp.cot(sp.pi * x) - n / x})
+            return with_reflections(expr)
+    return expr
+
+
+def by_recurrence(expr: sp.Expr) -> sp.Expr:
+    """With P, Q and Eₙ spelt by their neighbours, as what is left over may cancel in a sum: DLMF 8.8.5, 8.19.12."""
+    found, spelt = safe.distinct_parts(expr, GammaP, GammaQ, sp.expint) if expr.is_Add else (), {}
+    for function in (each for each in found if each.args[0].free_symbols and known(each.args[1], POSITIVE)):
+        a, z = function.args
+        if isinstance(function, sp.expint):
+            if (later := sp.expint(a + 1, z)) in found and sp.expint(a - 1, z) not in found:
+                spelt[function] = (safe.exp(-z) - a * later) / z
+        elif known(less := factored(a - 1), POSITIVE):
+            rest = real_power(z, less) * safe.exp(-z) / safe.gamma(a)
+            spelt[function] = function.func(less, z) + (-rest if function.rising else rest)
+    return safe.replace(expr, spelt) if spelt else expr
+
+
 def _gammas(product: sp.Expr) -> dict[sp.Expr, int]:
     """The power of each gamma function, by its argument."""
     found = {each.args[0]: n for each, n in map(power_of, product.args) if isinstance(each, sp.gamma)}
@@ -69,7 +102,8 @@ def _gammas(product: sp.Expr) -> dict[sp.Expr, int]:
 def absorb_factors(product: sp.Expr) -> sp.Expr:
     """Write zΓ(z) as Γ(z + 1), and Γ(z + 1)/z as Γ(z)."""
     for z, times in _gammas(product).items():
-        for factor, n in map(power_of, filter(is_rational_function, product.args) if abs(times) == 1 else ()):
+        plain = [power_of(each) for each in product.args if abs(times) == 1 and is_rational_function(each)]
+        for factor, n in (*plain, *((1 / base, -n) for base, n in plain if base.is_Symbol)):
             low, step = (z, 1) if times * n > 0 else (z - 1, -1)
             if (ratio := factored(low / factor)).is_Rational and known(low, POSITIVE):
                 change, side = (sp.gamma(z + step) / sp.gamma(z)) ** times, -step * times

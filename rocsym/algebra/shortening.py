@@ -4,20 +4,22 @@
 enough ink to pay for a new bracket or function. None brings a denominator that is 0 where the formula had a value.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, permutations
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import Declined, explore, known, remembered
 from rocsym.algebra.facts import Facts
-from rocsym.algebra.gammas import in_own_betas
-from rocsym.algebra.powers import in_units, merge_powers, power_of, real_power, square_root
+from rocsym.algebra.gammas import by_recurrence, in_own_betas, with_reflections
+from rocsym.algebra.powers import absolute, in_units, merge_powers, power_of, real_power, square_root
 from rocsym.algebra.rational import factor_list, factored, unknowns_of
 from rocsym.algebra.sums import addends, factored_in_units, is_difference, is_fraction, neatly_factored, size
 from rocsym.algebra.tidy import tidy
+from rocsym.special import BivariateNormalCDF, NormalCDF, OwenT
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import Root
@@ -74,6 +76,8 @@ def _rewrites(expr: sp.Expr) -> Iterator[sp.Expr]:
     sums = [times for base, times in powers if base.is_Add and base.has(sp.Function, sp.Pow)]
     if expr.is_Add:
         yield _collected(expr)
+        if len(sp.Add.make_args(flat := sp.Add(*(terms := addends(expr))))) < len(terms):
+            yield _collected(flat)
         if 2 in sums and expr.has(sp.Function):  # parts of a square may cancel
             yield tidy(sp.Add(*map(sp.expand_multinomial, addends(expr))))
         bases = {term.as_coeff_Mul()[1].as_base_exp()[0] for term in expr.args}
@@ -86,11 +90,29 @@ def _rewrites(expr: sp.Expr) -> Iterator[sp.Expr]:
         yield from _multiplied_out(expr)
         if (half := expr.args[0]) in (sp.S.Half, -sp.S.Half) and isinstance(rest := expr / half, sp.log):
             yield 2 * half * safe.log(real_power(rest.args[0], sp.S.Half))
+        for factor, times in powers:
+            yield from (tidy(expr / factor**times * other**times) for other in _other_names(factor, expr))
+    yield from (tidy(each) for each in (with_reflections(expr), by_recurrence(expr)) if each != expr)
     if isinstance(expr, sp.asin) and known(rest := 1 - expr.args[0] ** 2, POSITIVE):
         yield sp.atan(expr.args[0] / square_root(rest))
     if min(sums, default=0) < 0 or any(isinstance(base, sp.exp) and expr.has(1 / base) for base, _ in powers):
-        yield from _as_hyperbolic(*in_units(expr))
+        yield from _as_hyperbolic(*in_units(_with_squares_whole(expr)))
         yield factored_in_units(in_own_betas(expr)).replace(lambda each: each.is_Mul, merge_powers)
+
+
+def _other_names(factor: sp.Expr, product: sp.Expr) -> Iterator[sp.Expr]:
+    """Spellings of a function that bring something out, which may cancel in the product."""
+    if isinstance(factor, sp.Abs) and (parts := factor.args[0].as_numer_denom())[1] != 1:
+        yield absolute(parts[0]) / absolute(parts[1])
+    if isinstance(factor, BivariateNormalCDF) and 0 in factor.args[:2]:
+        h, rho = sum(factor.args[:2]), factor.args[2]
+        if known(rho, POSITIVE) and known(rest := factored(1 - rho**2), POSITIVE):  # else the two cancel
+            yield NormalCDF(h) / 2 + OwenT(h, rho / square_root(rest))
+    if isinstance(factor, sp.hyper) and (len(factor.ap), len(factor.bq)) == (2, 1):
+        (c,), rest = factor.bq, factored(1 - factor.argument)
+        has_power = any(each.is_Pow and not each.exp.is_Rational for each in product.args)
+        for a, b in permutations(factor.ap) if has_power and known(rest, POSITIVE) else ():
+            yield real_power(rest, -a) * sp.hyper([a, c - b], [c], 1 - 1 / rest)  # Pfaff: DLMF 15.8.1
 
 
 def _as_hyperbolic(expr: sp.Expr, units: dict[sp.Expr, sp.Expr]) -> Iterator[sp.Expr]:
@@ -121,20 +143,21 @@ def _collected(total: sp.Expr) -> sp.Expr:
                 numbers[term] *= (side * content) ** times
             factors[term].append(base**times)
 
-    def shared(group: list[sp.Expr]) -> sp.Expr:
-        return sp.Mul(*set.intersection(*(set(factors[term]) for term in group)))
+    def shared(group: list[sp.Expr]) -> set[sp.Expr]:
+        return set.intersection(*(set(factors[term]) for term in group))
 
     # Only equal powers are shared, as by hand: Horner's scheme is shorter, but hard to read.
     groups = [[term for term in factors if each in factors[term]] for own in factors.values() for each in own]
     if not (groups := [group for group in groups if group[1:]]):
         return total
-    group = max(groups, key=lambda each: (len(each) - 1) * size(shared(each)))
+    group = max(groups, key=lambda each: (len(each) - 1) * size(sp.Mul(*shared(each))))
     least = min((numbers[term] for term in group), key=lambda number: (abs(number), -number))
     least, common = least if all((numbers[term] / least).is_Integer for term in group) else 1, shared(group)
-    inner = sp.Add(*(sp.Mul(numbers[term] / least, *factors[term], 1 / common) for term in group))
+    rests = {term: Counter(factors[term]) - Counter(common) for term in group}
+    inner = sp.Add(*(sp.Mul(numbers[term] / least, *rests[term].elements()) for term in group))
     if len(logs := inner.atoms(sp.log)) > 1 and len(tidy(inner).atoms(sp.log)) < len(logs):
         inner = tidy(inner)
-    return sp.Mul(least, common, inner) + _collected(total - sp.Add(*group))
+    return sp.Mul(least, *common, inner) + _collected(total - sp.Add(*group))
 
 
 def _as_square(total: sp.Expr) -> Iterator[sp.Expr]:
@@ -164,12 +187,14 @@ def _under_one_root(product: sp.Expr) -> sp.Expr:
 
 
 def _with_squares_whole(product: sp.Expr) -> sp.Expr:
-    """(b + 1)(b - 1) as b² - 1."""
+    """(b + 1)(b - 1) as b² - 1, and (b + 1)(b² - b + 1) as b³ + 1."""
     sums = [each for each in map(power_of, product.args) if each[0].is_Add] if product.is_Mul else []
     for (first, times), (second, other_times) in combinations(sums, 2):
-        if times == other_times and (same := (first + second) / 2) in first.args and len(first.args) == 2:
+        is_alike = times == other_times and first.free_symbols == second.free_symbols
+        if is_alike and len((whole := sp.Add(*(a * b for a in first.args for b in second.args))).args) == 2:
             others = [each for each in product.args if power_of(each)[0] not in (first, second)]
-            return _with_squares_whole(sp.Mul((same**2 - (first - same) ** 2) ** times, *others))
+            side = -1 if all(term.could_extract_minus_sign() for term in whole.args) else 1
+            return _with_squares_whole(sp.Mul(side ** abs(times), (side * whole) ** times, *others))
     return product
 
 

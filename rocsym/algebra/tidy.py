@@ -9,7 +9,7 @@ from rocsym.algebra.cases import known, remembered, signs
 from rocsym.algebra.gammas import absorb_factors, align_gammas, name_betas
 from rocsym.algebra.ordinary import product, quotient, total
 from rocsym.algebra.powers import absolute, in_exponentials, merge_powers, power_of, real_power, split_log
-from rocsym.algebra.reductions import reduce_once
+from rocsym.algebra.reductions import HALF, reduce_once
 from rocsym.algebra.sums import (
     LONG,
     addends,
@@ -19,6 +19,7 @@ from rocsym.algebra.sums import (
     size,
     tidy_sum,
 )
+from rocsym.algebra.variables import dummy
 from rocsym.symbolic.conditions import POSITIVE
 from rocsym.symbolic.implicit import Root
 from rocsym.symbolic.kernel_sums import MANY, kernels_in
@@ -68,7 +69,8 @@ def _tidy(expr: sp.Basic) -> sp.Basic:
 
 def _sum_or_product(expr: sp.Expr) -> sp.Expr:
     if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
-        return safe.absorbed(expr)
+        expr = safe.absorbed(expr)
+        return merge_powers(expr) if expr.is_Mul and expr.has(Root) else expr  # ∞ may only end its range
     if expr.is_Mul:
         expr = _product(expr)
         if not expr.has(sp.Add) and not any(isinstance(factor, sp.log) for factor in expr.args):
@@ -98,7 +100,7 @@ def _has_symbolic_exponent(factor: sp.Expr) -> bool:
 def _with_tidy_exponents(expr: sp.Expr) -> sp.Expr:
     def rewritten(factor: sp.Expr) -> sp.Expr:
         if isinstance(factor, sp.exp):
-            return safe.exp(_tidy(factor.args[0]))
+            return safe.exp(_factored_in_roots(_tidy(factor.args[0])))
         if not _has_symbolic_exponent(factor):
             return factor
         base, exponent = factor.base, _tidy(factor.exp)
@@ -108,6 +110,16 @@ def _with_tidy_exponents(expr: sp.Expr) -> sp.Expr:
         return safe.power(base, exponent)
 
     return product(*map(rewritten, sp.Mul.make_args(expr)))
+
+
+def _factored_in_roots(expr: sp.Expr) -> sp.Expr:
+    """a - 2√a√b + b as (√a - √b)²."""
+    roots = [each for each in safe.distinct_parts(expr, sp.Pow) if each.base.is_Symbol and each.exp == HALF]
+    if not roots or not expr.is_Add:
+        return expr
+    names = {root: dummy("r", root.base.name) for root in roots}
+    plain = expr.xreplace({**names, **{root.base: name**2 for root, name in names.items()}})
+    return min(expr, neatly_factored(plain).xreplace({name: root for root, name in names.items()}), key=size)
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:

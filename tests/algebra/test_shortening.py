@@ -145,6 +145,10 @@ def random_formula(pick):
         (a**k - b**k) ** 2 / ((a * b) ** k - b ** (2 * k)),
         sp.log(1 + (u * sp.exp((a + b) / k) - u * sp.exp(a / k)) / (sp.exp(2 * b / k) - 1)),
         sp.gamma(s) / (sp.gamma(s + t) + sp.gamma(s) * sp.gamma(t)) + weight / (1 + sp.beta(s, t)),
+        (1 + u) * (u**2 - u + 1) * (t - s) / ((s**2 + s * t + t**2) * (s - t) * sp.Abs(1 - 1 / s**2)),
+        sp.gamma(1 + s) * sp.gamma(1 - s) + weight * (sp.digamma(1 / t) - sp.digamma(1 - 1 / t)),
+        s**t * sp.hyper([t, t + n], [t + n + 1], 1 - s) + (a + sp.exp(d)) * (1 - b) * sp.exp(-d) + b,
+        sp.expint(t, s) * s + t * sp.expint(t + 1, s) + weight * sp.exp(-s),
         (weight + u * Phi(a)) ** 2 - (u * Phi(a)) ** 2,
         sp.asin(weight / sp.sqrt(weight**2 + t)) + sp.atan(2 * (s + 1) / (1 - (s + 1) ** 2)),
     ]
