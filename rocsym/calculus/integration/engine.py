@@ -58,6 +58,8 @@ RULES: tuple[Rule, ...] = (
     substitutions.power_substitution,
     rational.common_root,
     rational.chebyshev_substitution,
+    quadratic_kernels.root_substitution,
+    quadratic_kernels.euler_substitution,
     substitutions.shift_single,
     elementary.multiply_out,
     gamma_kernels.exponential_integral,
@@ -68,6 +70,7 @@ RULES: tuple[Rule, ...] = (
     elementary.logarithm_by_parts,
     substitutions.shift,
     elementary.chain_rule,
+    waves.squared_sine_substitution,
     elementary.by_sign,
 )
 

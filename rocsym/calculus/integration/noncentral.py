@@ -108,11 +108,16 @@ def _chance_below(first: _Law, second: _Law) -> sp.Expr:
     difference of two Poisson counts, of means p·(Y's extra) and (1 - p)·(X's extra). P(D ≥ 0) is Marcum's Q₁, and
     the masses of D near 0, which are Bessel functions, correct it.
     """
+    p, trials = factored(first.rate / (first.rate + second.rate)), first.shape + second.shape - 1
+    if (first.extra, first.shape, second.shape) == (0, HALF, 1):
+        # Lindsey's error rate of coherent detection in Rician fading (1964) is half the other chance.
+        a, b = (square_root(second.extra / 2) * (1 + side * square_root(p)) for side in (-1, 1))
+        bessel = safe.exp(-second.extra * (1 + p) / 2) * sp.besseli(0, second.extra * factored(1 - p) / 2)
+        return 1 - 2 * MarcumQ(1, a, b) + (1 + square_root(p)) * bessel
     is_central, m = first.extra == 0, degree(first.shape) or decline()
     n = 1 if is_central else degree(second.shape) or decline()
     if not is_central and (m + n > _MOST_BESSEL_TERMS or not known(second.extra, POSITIVE)):
         decline()
-    p, trials = factored(first.rate / (first.rate + second.rate)), m + second.shape - 1
     q = factored(1 - p)
     up, down = factored(p * second.extra), factored(q * first.extra)
     masses = [sp.ff(trials, i) / sp.factorial(i) * p**i * real_power(q, trials - i) for i in range(m + n - 1)]

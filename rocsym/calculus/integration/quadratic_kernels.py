@@ -1,5 +1,6 @@
 """Kernels built on a quadratic: the normal, the Cauchy and Student's."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import sympy as sp
@@ -11,7 +12,7 @@ from rocsym.algebra.powers import absolute, real_power, split_log, square_root
 from rocsym.algebra.rational import factored
 from rocsym.algebra.sums import addends
 from rocsym.calculus.integration.problem import Problem, Solved
-from rocsym.calculus.integration.terms import degree, linear, polynomial, vertex
+from rocsym.calculus.integration.terms import Term, degree, linear, polynomial, vertex
 from rocsym.special import BivariateNormalCDF, NormalCDF, StudentCDF
 from rocsym.special.normal import normal_density
 from rocsym.symbolic.conditions import NEGATIVE, POSITIVE, ZERO
@@ -199,6 +200,33 @@ def _half_cauchy(z: sp.Expr, divisor: sp.Expr) -> Solved:
     dilogarithms = sp.Add(*(sp.polylog(2, each, evaluate=False) for each in (1 - z, -z) if each != 0))
     value = (sp.pi**2 / 6 - dilogarithms - safe.log(z) * safe.log(1 + z)) / 2
     return Solved("differentiation in the scale", value / divisor)
+
+
+def root_substitution(problem: Problem) -> Solved | None:
+    """x = u² or 1/u², which makes a Cauchy kernel of x^(-1/2) (1 + cx)^(-n), as for the hyperbolic secant law."""
+    term, u = problem.term, problem.fresh
+    if term.power != -HALF or term.exponent or len(term.sums) != 1 or not problem.is_on_half_line:
+        return None
+    ((base, exponent),) = term.sums.items()
+    is_cauchy = degree(-exponent) and all(linear(each, problem.x) for each in (base, *term.logs))
+    n = -2 if term.others.has(1 / sp.sqrt(problem.x)) else 2
+    return problem.change_variable(u**n, 2 * u ** (n - 1), sp.S.Zero, sp.oo) if is_cauchy else None
+
+
+def euler_substitution(problem: Problem) -> Solved | None:
+    """x = m + s(u - 1/u)/2, by which exp(-a√((x - m)² + s²) + bx), the hyperbolic law, has Bessel's kernel."""
+    x, u = problem.x, problem.fresh
+    roots = [part.base for part in problem.term.exponent if part.is_Pow and part.exp == HALF]
+    if len(roots) != 1 or not problem.is_on_whole_line or not (shape := _positive_quadratic(roots[0], x)):
+        return None
+    lead, centre, width = shape
+    radius = width * (1 + u**2) / (2 * u)
+    powers = (each for each in problem.term.shape.atoms(sp.Pow) if each.base == roots[0])
+    rooted = problem.term.shape.xreplace(
+        {p: real_power(square_root(lead) * radius, 2 * p.exp) for p in powers}
+    )
+    old = centre + width * u / 2 - width / (2 * u)
+    return replace(problem, term=Term(x, others=rooted)).change_variable(old, radius / u, sp.S.Zero, sp.oo)
 
 
 def odd_student_tail(problem: Problem) -> Solved | None:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import decline, is_positive, is_zero, known, require_positive
+from rocsym.algebra.cases import decline, is_positive, is_zero, known, note, require_positive
 from rocsym.algebra.powers import absolute, square_root
 from rocsym.algebra.rational import factored
 from rocsym.calculus.integration.problem import Problem, Solved
 from rocsym.calculus.integration.terms import degree, linear, polynomial
-from rocsym.symbolic.conditions import NEGATIVE, NONZERO
+from rocsym.symbolic.conditions import NEGATIVE, NONZERO, POSITIVE
+from rocsym.symbolic.implicit import integral
 
 
 def polynomial_times_wave(problem: Problem) -> Solved | None:
@@ -78,6 +79,32 @@ def _product(first: sp.Expr, second: sp.Expr) -> list[sp.Expr]:
         return [second]
     a, b = (wave.args[0] - (sp.pi / 2 if isinstance(wave, sp.sin) else 0) for wave in (first, second))
     return [sp.cos(sp.expand_mul(a + side * b)) / 2 for side in (1, -1)]
+
+
+def squared_sine_substitution(problem: Problem) -> Solved | None:
+    """u = sin²θ on each quarter turn, which makes a beta kernel of powers and logarithms of sin θ and cos θ."""
+    shape, x, u = problem.term.shape, problem.x, problem.fresh
+    angles = {wave.args[0] for wave in shape.atoms(sp.sin, sp.cos) if wave.has(x)}
+    if len(angles) != 1 or not (line := linear(angle := angles.pop(), x)) or not known(line[1], POSITIVE):
+        return None
+    ends = (factored(safe.release(2 * problem.at(angle, end) / sp.pi)) for end in (problem.low, problem.high))
+    first, last = map(safe.whole_number, ends)
+    if first is None or last is None or last - first > 4:
+        return None
+    quarters = (
+        {
+            sp.sin(angle): (-1) ** (j % 4 // 2) * sp.sqrt(u),
+            sp.cos(angle): (-1) ** ((j + 1) % 4 // 2) * sp.sqrt(1 - u),
+        }
+        for j in range(first, last)
+    )
+    integrand = sp.Add(*(safe.replace(shape, each) for each in quarters)) / (
+        2 * line[1] * sp.sqrt(u) * sp.sqrt(1 - u)
+    )
+    if integrand.has(x):
+        return None
+    note("substitution", integral(integrand, u, 0, 1), problem.integral, given=((u, sp.sin(angle) ** 2),))
+    return Solved("", problem.integrate(integrand, u, sp.S.Zero, sp.S.One))
 
 
 def fourier_coefficient(problem: Problem) -> Solved | None:
