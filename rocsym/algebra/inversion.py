@@ -3,7 +3,7 @@
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import attempt, between, decline, facts, is_zero, known
+from rocsym.algebra.cases import assume, attempt, between, decline, facts, is_zero, known
 from rocsym.algebra.facts import is_fractional
 from rocsym.algebra.ordinary import product, quotient
 from rocsym.algebra.powers import real_power, split_log, square_root
@@ -64,6 +64,11 @@ def invert(expr: sp.Expr, x: sp.Symbol, value: sp.Expr, low: sp.Expr, high: sp.E
         return abridged(Root(trend * (function - value), unknown, low, high))
     with between(unknown, low, high):
         solution = attempt(undone, function, unknown, value)
+        # Between the roots of a quadratic, its sign is known only from the trend.
+        may_be_roots = solution is None and sp.Tuple(low, high).has(sp.Pow) and function.has(sp.log)
+        if may_be_roots and (slope := function.diff(unknown)).is_rational_function(unknown):
+            assume(trend * factored(slope), NONNEGATIVE)
+            solution = attempt(undone, function, unknown, value)
     # Which root of a quadratic in ln x is meant shows only on the range of ln x.
     if solution is None and not (in_logs := expr.xreplace({sp.log(x): _INNER})).has(x):
         with between(unknown, *(-sp.oo if end == 0 else safe.log(end) for end in (low, high))):
@@ -127,6 +132,14 @@ def _undo_repeated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
         (weight, first), (other_weight, second) = terms
         if known(weight + other_weight, ZERO):
             return undone(first.args[0] / second.args[0], x, safe.exp((value - constant) / weight))
+    if (
+        len(terms) == 2
+        and all(isinstance(part, sp.atan) for _, part in terms)
+        and known(value - constant, ZERO)
+    ):
+        (weight, first), (other_weight, second) = terms
+        if (side := other_weight / weight) in (1, -1):  # as the function is odd
+            return undone(factored(first.args[0] + side * second.args[0]), x, sp.S.Zero)
     if len(terms) == 2 and (solution := attempt(_log_cosh, moving, x, value - constant)) is not None:
         return solution
     if len(terms) == 1 and (squared := _without_square_roots(terms[0][1])) is not None:

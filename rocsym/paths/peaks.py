@@ -6,9 +6,10 @@ from typing import NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_at_most, is_below
+from rocsym.algebra.cases import assume, is_at_most, is_below
 from rocsym.paths.base import OperatingPoint
 from rocsym.ratios.stretches import Stretch
+from rocsym.symbolic.conditions import POSITIVE
 
 
 class Peak(NamedTuple):
@@ -29,6 +30,15 @@ class Peak(NamedTuple):
     def gain(self, level: sp.Expr) -> sp.Expr:
         fpr, tpr, _ = self.point(level)
         return tpr - safe.exp(level) * fpr
+
+
+def assume_crossing(stretches: Sequence[Stretch]) -> None:
+    """Two densities have the same mass, so a ratio that is not constant is above 1 at its top and below at its foot."""
+    if all(each.trend for each in stretches):
+        ceilings, floors = {each.ceiling for each in stretches}, {each.floor for each in stretches}
+        for side, extremes in ((1, ceilings - floors), (-1, floors - ceilings)):
+            if len(extremes) == 1:
+                assume(side * extremes.pop(), POSITIVE)
 
 
 def peaks_of(

@@ -38,7 +38,7 @@ from rocsym.groups import CASES, CONTROLS
 from rocsym.paths.base import Method, OperatingPoint, Path
 from rocsym.paths.binormal import area_of_threshold
 from rocsym.paths.integrand import Integrand
-from rocsym.paths.peaks import Peak, peaks_of
+from rocsym.paths.peaks import Peak, assume_crossing, peaks_of
 from rocsym.ratios.stretches import (
     Stretch,
     log_density,
@@ -140,6 +140,8 @@ class ThresholdPath(Path):
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         level, inward, stretches = split_log(slope), -1 if self.upper else 1, self.arcs()[0]
+        if slope == 1 and len(stretches) > 2:
+            assume_crossing(stretches)
         found = list(peaks_of(stretches, self.upper, level))
         peaks = [peak.point(level) for peak in found]
         is_at_start = found[0].end == (stretches[0].high if self.upper else stretches[0].low)
