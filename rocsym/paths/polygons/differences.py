@@ -1,8 +1,8 @@
 """The AUC of two counts, P(Y > X) + P(Y = X)/2, where the law of Y - X is known.
 
-That chance is linear in each law, so mixtures and zero-inflated laws are taken part by part. The difference of two
-Poisson counts has Skellam's law, whose tails are Marcum's functions. Against its own length-biased version a count
-has the AUC (1 + G)/2, for its Gini index G.
+That chance is linear in each law, so mixtures, zero-inflated and zero-truncated laws are taken part by part. The
+difference of two Poisson counts has Skellam's law, whose tails are Marcum's functions. Against its own length-biased
+version a count has the AUC (1 + G)/2, for its Gini index G.
 """
 
 from itertools import product
@@ -17,25 +17,32 @@ from rocsym.distributions.parts import Parts
 from rocsym.special import MarcumP, MarcumQ
 from rocsym.summation.sums import added
 
-_MOST_PAIRS = 9
+_MOST_PAIRS, _MOST_CUT = 9, 2
 
 
 def chance_to_outrank(lower: Parts, higher: Parts) -> sp.Expr:
     """The chance that a draw from the second law exceeds one from the first, with ties counting half."""
-    pairs = list(product(lower.runs, higher.runs))
-    if not 0 < len(pairs) <= _MOST_PAIRS or any(
-        law.densities or len(law.atoms) > MOST_WRITTEN_OUT or not all(run.is_whole_katz for run in law.runs)
-        for law in (lower, higher)
-    ):
+    if not 0 < len(lower.runs) * len(higher.runs) <= _MOST_PAIRS:
         decline()
-    found = [(x.weight * y.weight, *_of_two_counts(x, y)) for x, y in pairs]
+    (low_runs, low_atoms), (high_runs, high_atoms) = map(_uncut, (lower, higher))
+    found = [(x.weight * y.weight, *_of_two_counts(x, y)) for x, y in product(low_runs, high_runs)]
     singles = [
         mass * (other.beyond(value, upper) + other.mass(value) / 2)
-        for own, other, upper in ((lower, higher, True), (higher, Parts(runs=lower.runs), False))
-        for value, mass in own.atoms
+        for atoms, other, upper in ((low_atoms, higher, True), (high_atoms, Parts(runs=low_runs), False))
+        for value, mass in atoms
     ]
     total = sp.Add(*(weight * chance for weight, chance, _ in found), added(singles))
     return note(f"by {' and '.join(dict.fromkeys(name for *_, name in found))}, ", total)
+
+
+def _uncut(law: Parts) -> tuple[tuple[Lattice, ...], list[tuple[sp.Expr, sp.Expr]]]:
+    """Whole counts and single atoms. The first few values that were cut off a count are atoms of negative mass."""
+    is_katz = all(run.katz and run.last == sp.oo and run.skipped in range(_MOST_CUT + 1) for run in law.runs)
+    if law.densities or not is_katz or len(law.atoms) > MOST_WRITTEN_OUT:
+        decline()
+    runs = tuple(run.starting_at(run.shift) for run in law.runs)
+    cut = (atom for run, own in zip(runs, law.runs, strict=True) for atom in run.first_atoms(own.skipped))
+    return runs, [*law.atoms, *((value, -mass) for value, mass in cut)]
 
 
 def _of_two_counts(lower: Lattice, higher: Lattice) -> tuple[sp.Expr, str]:
