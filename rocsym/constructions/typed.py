@@ -19,6 +19,7 @@ from rocsym.calculus.smooth_parts import between_zeros, continuous_parts, smooth
 from rocsym.constructions.formulas import is_named_by, read_function, shown
 from rocsym.constructions.validity import (
     Doubts,
+    require_at_the_ends,
     require_equal,
     require_not_negative,
     require_real,
@@ -119,7 +120,12 @@ class TypedDistribution(_Typed):
         return pieces
 
     def check(self, doubts: Doubts) -> None:
-        reached, parts = sp.S.Zero, self.intervals()
+        reached, parts = sp.S.Zero, attempt(self.intervals)
+        # The zeros of a base may have no formula just for those parameters that make it negative.
+        for power in () if parts or self.formula.has(sp.Piecewise) else self.formula.atoms(sp.Pow):
+            if not power.exp.is_integer:
+                require_at_the_ends(power.base, self.low, self.high, "the distribution function is not real")
+        parts = parts or self.intervals()
         for low, high, cdf in parts:
             require_real(cdf, low, high, "the distribution function", doubts)
             start, stop = _limits(cdf, low, high)

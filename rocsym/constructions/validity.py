@@ -74,9 +74,7 @@ def require_not_negative(
     except Declined:
         if not sp.Tuple(expr, low, high).free_symbols - {X}:
             raise
-        with between(X, low, high):
-            if any(attempt(end.sign, expr) == -1 for end in ends(X, low, high)):
-                raise ConditionError(f"{fault} near an end of the support") from None
+        require_at_the_ends(expr, low, high, fault)
         formula, start, stop = map(safe.release, (expr, low, high))
         doubts.signs[Throughout(formula, X, start, stop, tuple(answers()), f"or else {fault}")] = None
         return
@@ -86,6 +84,12 @@ def require_not_negative(
             left, right = (to_text(end.evalf(6)) if end.form != "closed" else str(end) for end in ends_shown)
             where = "" if expr.free_symbols - {X} else f" between {left} and {right}{detail()}"
             raise ConditionError(f"{fault}{where or ' on a part of the support'}")
+
+
+def require_at_the_ends(expr: sp.Expr, low: sp.Expr, high: sp.Expr, fault: str) -> None:
+    with between(X, low, high):
+        if any(attempt(end.sign, expr) == -1 for end in ends(X, low, high)):
+            raise ConditionError(f"{fault} near an end of the support") from None
 
 
 def _runs(expr: sp.Expr, low: sp.Expr, high: sp.Expr) -> list[Run]:
