@@ -16,7 +16,7 @@ from rocsym.numeric.charts import Chart
 from rocsym.numeric.elementary import exp, softplus
 from rocsym.numeric.graph import Node, add, variable
 from rocsym.numeric.isolation import Isolation
-from rocsym.numeric.translate import UNDEFINED, Translation
+from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import Balls, ball_sign
 
 _FAR = arb(32)
@@ -42,8 +42,8 @@ class MixtureTurns(Isolation):
         """Squares are multiplied out, to cancel between components; the slopes of ln(1 + eᶻ) must not cancel."""
         log = log.xreplace({sp.log(1 + e, evaluate=False): _Softplus(*e.args) for e in log.atoms(sp.exp)})
         node = self.graph(sp.Add(*(sp.expand(t) if t.is_polynomial() else t for t in sp.Add.make_args(log))))
-        slope = self.slopes(node) or UNDEFINED
-        return node, slope, self.slopes(slope) or UNDEFINED, log
+        slope = self.slopes(node) or self.graph(log.diff(self.symbol))
+        return node, slope, self.slopes(slope) or self.graph(log.diff(self.symbol, 2)), log
 
     def _suited_to(self, chart: Chart) -> Node:
         """With each side's leading term taken out, so that what it shares with the rest cancels exactly."""

@@ -34,7 +34,7 @@ class _Arc:
         self.x, self.trend = graph.variable(), stretch.trend
         node = translate.Translation({X: self.x})
         self.level, self.low, self.high = map(node, (stretch.level, stretch.low, stretch.high))
-        self.slope = bounds.Slopes(self.x)(self.level) or translate.UNDEFINED
+        self.slope = bounds.Slopes(self.x)(self.level) or node(stretch.level.diff(X))
         self.floor, self.ceiling = ball(stretch.floor), ball(stretch.ceiling)
         self.masses = [ball(stretch.mass(group)) for group in Group]
         self.densities = [node(piece.density) for piece in stretch.pieces]

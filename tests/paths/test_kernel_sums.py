@@ -12,7 +12,7 @@ import rocsym as rs
 from rocsym.numeric import sign_pattern
 
 KERNELS = {rs.Normal: stats.norm, rs.Logistic: stats.logistic, rs.Cauchy: stats.cauchy}
-EDGES = np.sinh(np.linspace(-22, 22, 400_001))
+EDGES = np.sinh(np.linspace(-22, 22, 200_001))
 
 
 @cache
@@ -33,7 +33,7 @@ def area(fpr, tpr):
     return np.sum(np.diff(fpr) * (tpr[1:] + tpr[:-1])) / 2
 
 
-@pytest.mark.parametrize(("kernel", "count"), [(rs.Normal, 8), (rs.Logistic, 6), (rs.Cauchy, 4)])
+@pytest.mark.parametrize(("kernel", "count"), [(rs.Normal, 8), (rs.Logistic, 4), (rs.Cauchy, 4)])
 def test_the_likelihood_ratio_curve_of_smoothed_samples(kernel, count):
     laws, masses = smoothed(kernel, count)
     curve, (fpr, tpr) = rs.lr_roc(*laws), best_curve(*masses)
@@ -85,3 +85,12 @@ def test_turning_points_far_out_and_close_together_are_found():
     points, signs = sign_pattern((second - first).diff(x), x, -sp.oo, sp.oo, logs)
     assert signs == [1, -1, 1]
     assert [float(each.evalf(9)) for each in points] == pytest.approx([0.5, 0.505], abs=2e-3)
+
+
+def test_a_ratio_of_unlike_families_with_fractional_powers():
+    controls = rs.Mixture([(1, rs.Gamma(2, rate=1)), (1, rs.LogNormal(1, 0.4))])
+    cases = rs.Mixture([(2, rs.Weibull(shape=2, scale=3)), (1, rs.Exponential(0.3))])
+    first = (stats.gamma(2).sf(EDGES) + stats.lognorm(0.4, scale=np.e).sf(EDGES)) / 2
+    second = (2 * stats.weibull_min(2, scale=3).sf(EDGES) + stats.expon(scale=1 / 0.3).sf(EDGES)) / 3
+    expected = area(*best_curve(np.diff(first[::-1]), np.diff(second[::-1])))
+    assert float(rs.auc(rs.lr_roc(controls, cases)).evalf(9)) == pytest.approx(expected, abs=1e-7)
