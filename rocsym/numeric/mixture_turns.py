@@ -19,7 +19,6 @@ from rocsym.numeric.isolation import Isolation
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import Balls, ball_sign
 
-_FAR = arb(32)
 _Term = tuple[Node, Node, Node, sp.Expr]  # the logarithm of a term, its slope and its curvature; its formula
 
 
@@ -30,7 +29,7 @@ class _Softplus(sp.Function):
 class MixtureTurns(Isolation):
     """For the slope of ln(Σ exp(b)/Σ exp(a)), given all the a and all the b."""
 
-    stride = 0.2
+    stride, far_out = 0.2, arb(32)
 
     def __init__(self, slope: sp.Expr, symbol: sp.Symbol, sides: Sequence[Sequence[sp.Expr]]) -> None:
         self.symbol, self.graph = symbol, Translation({symbol: (x := variable())})
@@ -41,13 +40,14 @@ class MixtureTurns(Isolation):
     def _term(self, log: sp.Expr) -> _Term:
         """Squares are multiplied out, to cancel between components; the slopes of ln(1 + eᶻ) must not cancel."""
         log = log.xreplace({sp.log(1 + e, evaluate=False): _Softplus(*e.args) for e in log.atoms(sp.exp)})
-        node = self.graph(sp.Add(*(sp.expand(t) if t.is_polynomial() else t for t in sp.Add.make_args(log))))
+        terms, ln = sp.Add.make_args(log), sp.log(self.symbol)
+        node = self.graph(sp.Add(*(sp.expand(t) if t.atoms(sp.Function) <= {ln} else t for t in terms)))
         slope = self.slopes(node) or self.graph(log.diff(self.symbol))
         return node, slope, self.slopes(slope) or self.graph(log.diff(self.symbol, 2)), log
 
     def _suited_to(self, chart: Chart) -> Node:
         """With each side's leading term taken out, so that what it shares with the rest cancels exactly."""
-        far, means = Balls({self.x: Balls({chart.t: _FAR})(chart.x)}), []
+        far, means = Balls({self.x: Balls({chart.t: self.far_out})(chart.x)}), []
         leaders = [max(side, key=lambda term: far(term[0]).mid()) for side in self.sides]
         for side, leader in zip(self.sides, leaders, strict=True):
             pairs = [(exp(term[0] - leader[0]), self._gap(term, leaders[0])) for term in side]
@@ -78,7 +78,7 @@ def _bounds(side: list[_Term], middle: Balls, whole: Balls, reach: arb) -> tuple
     log, slope, curvature, _ = max(side, key=lambda term: middle(term[0]).mid())
     heights = [middle(term[0]) - middle(log) for term in side]
     gaps = [middle(term[1]) - middle(slope) for term in side]
-    bends = [arb(0) if term[2] is curvature else whole(term[2]) - whole(curvature) for term in side]
+    bends = [whole(term[2] - curvature) for term in side]
     centre = _mean([height.exp() for height in heights], gaps)
     # The mean value theorem, for the slopes and then for the heights.
     gaps = [gap + bend * reach for gap, bend in zip(gaps, bends, strict=True)]

@@ -4,7 +4,7 @@ The support is cut where a formula changes and where the derivative changes sign
 is one interval, whose mass is a difference of tails.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
@@ -223,7 +223,8 @@ def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
         level = log_ratio(pieces[0], pieces[1], low, high)
         if course := known_course(controls, cases):
             return [Stretch(low, high, course[0], level, tuple(pieces), limits=course[1:])]
-        runs = [Run(low, high, trend)] if trend else attempt(_runs_of_mixtures, level, pieces, low, high)
+        find: Callable = attempt if kernels_in(level) < 2 * MANY else lambda rule, *given: rule(*given)
+        runs = [Run(low, high, trend)] if trend else find(_runs_of_mixtures, level, pieces, low, high)
         stretches += stretches_of(level, low, high, pieces, runs)
     return stretches
 
