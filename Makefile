@@ -32,6 +32,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/constructions.py
 	$(BIN)/python benchmarks/arrays.py
 	$(BIN)/python benchmarks/draws.py
+	$(BIN)/python benchmarks/mixtures.py
 	$(BIN)/python benchmarks/digits.py
 	$(BIN)/python benchmarks/sweeps.py
 	$(BIN)/python benchmarks/import_time.py

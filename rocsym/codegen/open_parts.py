@@ -141,6 +141,9 @@ class OpenLowering(Lowering):
 
         @cache
         def inner(term: Term) -> Term:
+            if term.operation in ("and", "or") and has_x(term):  # a test from outside arrives as 0 or 1
+                tests = (inner(each) if has_x(each) else call("!=", inner(each), 0) for each in term.args)
+                return replace(term, args=tuple(tests))
             if has_x(term) or term.operation in ("number", "group", "function", "table", *_CALLS_WITH_ERRORS):
                 return replace(term, args=tuple(map(inner, term.args)))
             name = (

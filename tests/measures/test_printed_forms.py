@@ -162,7 +162,6 @@ def test_a_form_is_closed_short_and_right(name):
         with mp.workdps(15):
             expected = pytest.approx(float(reference(*map(mp.mpf, point.values()))), rel=1e-9)
         assert float(result.subs(**own)) == expected
-        if not result.expr.has(sp.expint):  # its code is that of the defining integral
             assert result.to_function()(**own) == expected
 
 
