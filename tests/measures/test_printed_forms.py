@@ -162,7 +162,7 @@ def test_a_form_is_closed_short_and_right(name):
         with mp.workdps(15):
             expected = pytest.approx(float(reference(*map(mp.mpf, point.values()))), rel=1e-9)
         assert float(result.subs(**own)) == expected
-            assert result.to_function()(**own) == expected
+        assert result.to_function()(**own) == expected
 
 
 def test_a_power_of_a_distribution_function_keeps_its_conditions():
