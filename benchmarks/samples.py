@@ -107,6 +107,19 @@ def time_measures() -> bool:
     return max(ratios.values()) <= MOST_RATIO
 
 
+def time_delong() -> bool:
+    labels, scores = data(SIZE)
+    other, unit = np.random.default_rng(3).normal(scores), seconds(partial(roc_auc_score, labels, scores))
+    calls = {
+        "delong_variance": lambda: rs.delong_variance(rs.roc_from_scores(labels, scores)),
+        "delong_test": lambda: rs.delong_test(labels, scores, other).p_value,
+    }
+    ratios = {name: seconds(partial(as_float, call)) / unit for name, call in calls.items()}
+    for name, ratio in ratios.items():
+        print(f"{name:<26}{ratio:>7.2f}")
+    return max(ratios.values()) <= 2
+
+
 def time_against_a_law() -> None:
     scores = np.random.default_rng(2).normal(1, 1, SIZE // 10)
     peers = {
@@ -132,6 +145,6 @@ def time_against_a_law() -> None:
 
 
 if __name__ == "__main__":
-    targets_met = compare_areas() & compare_growth() & time_measures()
+    targets_met = compare_areas() & compare_growth() & time_measures() & time_delong()
     time_against_a_law()
     sys.exit(0 if targets_met else "a target was missed")

@@ -13,6 +13,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import sympy as sp
 
 import rocsym as rs
@@ -179,6 +180,30 @@ def audit_proc():
             [line for line in rest if FULL or line.startswith(("Diagnosis", "Worst", "  "))] if status else []
         )
         print(f"{name}: {headline}", *shown, sep="\n    ")
+    audit_delong()
+
+
+def audit_delong():
+    """On 200 seeded pairs of markers, of 12 to 20,000 subjects, with few ties or many."""
+    random, tables, exact = np.random.default_rng(0), [], []
+    for index, size in enumerate(np.geomspace(12, 20_000, 200).astype(int)):
+        labels = np.append([0, 0, 0, 1, 1, 1], random.random(size - 6) < random.uniform(0.05, 0.95))
+        first = random.normal(labels / 2)
+        first, second = (each.round(index % 4) for each in (first, random.normal(first)))
+        tables.append(np.column_stack([np.full(size, index), labels, first, second]))
+        test = rs.delong_test(labels, first, second)
+        variance = rs.delong_variance(rs.roc_from_scores(labels, first))
+        exact.append([float(each) for each in (variance, test.covariance, test.p_value)])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "markers.csv")
+        np.savetxt(path, np.vstack(tables), "%.10g", ",", header="set,label,first,second", comments="")
+        script = Path(__file__).with_name("audit_delong.R")
+        theirs = subprocess.run(["Rscript", script, path], capture_output=True, text=True, check=True).stdout
+    agree = np.isclose(
+        np.loadtxt(io.StringIO(theirs)), exact, rtol=1e-9, atol=[0, 1e-18, 0]
+    )  # a covariance may be 0
+    for name, column in zip(("var", "cov", "roc.test"), agree.T, strict=True):
+        print(f"DeLong's {name}: {column.sum()} of {len(column)} agree")
 
 
 def has_proc():

@@ -81,6 +81,9 @@ from rocsym.measures.decision import is_proper as is_proper
 from rocsym.measures.decision import privacy_delta as privacy_delta
 from rocsym.measures.decision import tradeoff_curve as tradeoff_curve
 from rocsym.measures.decision import youden as youden
+from rocsym.measures.delong import DeLongTest as DeLongTest
+from rocsym.measures.delong import delong_test as delong_test
+from rocsym.measures.delong import delong_variance as delong_variance
 from rocsym.measures.divergence import dinegentropy as dinegentropy
 from rocsym.measures.divergence import f_divergence as f_divergence
 from rocsym.measures.divergence import hellinger_distance as hellinger_distance

@@ -31,7 +31,7 @@ def roc_from_scores(labels: object, scores: object, positive: object = 1, weight
     if len(column) != len(values):
         raise ParameterError(f"there are {len(column)} labels but {len(values)} scores")
     masses = None if weights is None else read_weights(weights, len(values))
-    is_case = _cases_among(column, positive)
+    is_case = cases_among(column, positive)
     samples = []
     for name, rows in (("control", ~is_case), ("case", is_case)):
         own = None if masses is None else _chosen(masses, rows)
@@ -45,7 +45,7 @@ def _chosen(column: "Array | list", rows: "Array") -> "Array | list":
     return [column[row] for row in rows.nonzero()[0]] if isinstance(column, list) else column[rows]
 
 
-def _cases_among(labels: "Array", positive: object) -> "Array":
+def cases_among(labels: "Array", positive: object) -> "Array":
     from rocsym.distributions.scores import is_missing, missing
 
     entries = labels.tolist() if labels.dtype == object else None
