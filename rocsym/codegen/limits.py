@@ -47,7 +47,7 @@ def on_singularities(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
         seen.add(frozenset(values.items()))
         given, there = substitute_conditions(result.conditions, values), None
         # A root runs off to infinity at the end of a range.
-        if not (_is_singular(result.expr, values, given) or (result.form != "closed" and values in ends)):
+        if not ((result.form != "closed" and values in ends) or _is_singular(result.expr, values, given)):
             return
         with suppress(RocsymError):
             there = result.substituted(values) if len(values) <= _MOST_SINGULAR else None

@@ -89,6 +89,10 @@ class OpenLowering(Lowering):
         inner.value, inner.log, inner.less_one = map(cache, (inner._value, inner._log, inner._less_one))
         return inner
 
+    def only_where(self, test: Term) -> "OpenLowering":
+        """The same, but with no integral, root or sum worked out at other points."""
+        return self._within(_wanted=test if self._wanted == ONE else self._wanted & test)
+
     def _by_cases(self, expr: sp.Piecewise, view: Callable[[sp.Expr], Term]) -> Term:
         """Only the points of its own case are worth an integral."""
         if not expr.has(*OPEN):
@@ -97,9 +101,7 @@ class OpenLowering(Lowering):
         name, test = view.__wrapped__.__name__, self.value(condition)  # type: ignore[attr-defined]
 
         def where_it(holds: Term, part: sp.Expr) -> Term:
-            return getattr(
-                self._within(_wanted=holds if self._wanted == ONE else self._wanted & holds), name
-            )(part)
+            return getattr(self.only_where(holds), name)(part)
 
         if condition == sp.true:
             return view(piece)

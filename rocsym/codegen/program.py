@@ -54,9 +54,13 @@ class Program:
             bool(result.free_symbols) and result.expr.has(*OPEN),
         )
         self.doubles = Rounding(self.never_negative)
-        self.value = views.value(result.expr)
+        special, usual = [*on_singularities(result)], views
+        for values, _ in special if self.is_open else ():
+            with suppress(ParameterError):
+                usual = usual.only_where(call("not", self.is_at(values)))
+        self.value = usual.value(result.expr)
         self.formulas: list[tuple[Values, sp.Expr]] = [({}, result.expr)]
-        for values, limit in reversed([*on_singularities(result)]):
+        for values, limit in reversed(special):
             there = limit.replace(views.is_zero_power, lambda _: sp.S.Zero)
             with suppress(ParameterError):
                 test, value = self.is_at(values), as_term(nan)
