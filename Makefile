@@ -66,6 +66,7 @@ check-divergences: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/write_families.py
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/manual
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("rocsym needs Python 3.11 or newer: try make PYTHON=python3.11")'

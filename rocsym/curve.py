@@ -115,10 +115,12 @@ class Curve(FormulaLike):
 
     @property
     def form(self) -> str:
+        """That of its formula; see `Result.form`."""
         return self.formula.form
 
     @property
     def steps(self) -> tuple[Step, ...]:
+        """How its formula was derived."""
         return self.formula.steps
 
     def path(self) -> Path:

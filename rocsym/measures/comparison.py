@@ -123,6 +123,7 @@ class Comparison:
 
     @cached_property
     def stretches(self) -> tuple[Stretch, ...]:
+        """The ranges between the crossings, each with the test that is `better` there."""
         return tuple(
             Stretch(self._point(low), self._point(high), _SIDES[sign])
             for low, high, sign in self._ordering.runs

@@ -41,14 +41,17 @@ class Summary:
 
     @property
     def kl_controls(self) -> Result:
+        """KL(controls‖cases)."""
         return self._divergence(0)
 
     @property
     def kl_cases(self) -> Result:
+        """KL(cases‖controls)."""
         return self._divergence(1)
 
     @property
     def dinegentropy(self) -> Result:
+        """The sum of both K-L terms."""
         return self._divergence(2)
 
     @property
@@ -57,6 +60,7 @@ class Summary:
 
     @property
     def conditions(self) -> Conditions:
+        """Where all of its formulas hold."""
         return essential(
             merged(self.curve.conditions, *(each.conditions for each in (self.auc, *self.divergences[2:])))
         )
