@@ -191,10 +191,16 @@ class Curve(FormulaLike):
         """The formula, if it is the quicker way to many values. A polygon finds its own segment sooner."""
         if self.free_symbols or any(getattr(law, "has_atoms", False) for law in (self.controls, self.cases)):
             return None
+        if self.order == Order.RATIO and "formula" not in vars(self):  # it may cost more than many points do
+            return None
         try:
             return self.formula
         except RocsymError:
             return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the compiled function, which pickles as this curve."""
+        return {name: value for name, value in vars(self).items() if name != "_function"}
 
     @cached_property
     def _function(self) -> Callable[..., Any]:

@@ -73,7 +73,7 @@ noncentral <- function(lower, df, noncentrality, x) {
 _BETA_ABOVE = """\
 def _beta_above(a, b, x):
     a, b, x = np.broadcast_arrays(a, b, x)
-    is_low = x < 0.5
+    is_low = x < np.where(b < 500, 0.01, 0.5)  # betaincc is slow, so 1 - x is rounded where that is harmless
     value = special.betainc(np.where(is_low, a, b), np.where(is_low, b, a), np.where(is_low, x, 1 - x))
     value = np.where(is_low, 1 - value, value)
     small = is_low & (value < 0.1)

@@ -103,7 +103,7 @@ class Laws:
     def __init__(self, result: Any) -> None:
         self.conditions, self.recipes = result.conditions, dict(result.guides)
 
-    def _laws(self, x: sp.Symbol) -> list[Any]:
+    def of(self, x: sp.Symbol) -> list[Any]:
         """Those with a density. The first weighs the integrand."""
         cases = self._cases(partial(self.recipes[x].run, variable=None)) if x in self.recipes else []
         return [*cases[0].value] if cases else []
@@ -113,18 +113,26 @@ class Laws:
             return [case for case in explore(derive, self.conditions) if case.error is None]
         return []
 
+    def densities(self, law: Any, x: sp.Symbol) -> list[sp.Expr]:
+        """Its formulas, on each range of x and in each case of the symbols."""
+        return [case.value for case in self._cases(partial(law.density_at, x))]
+
     def peaks(self, x: sp.Symbol) -> Iterator[Peak]:
         """The mode of each law, or of each component of a mixture; or else its quartiles."""
-        for law in self._laws(x):
-            densities = [case.value for case in self._cases(partial(law.density_at, x))]
-            terms = [term for density in densities for term in sp.Add.make_args(density) if term.has(x)]
+        for law in self.of(x):
+            terms = [
+                term
+                for density in self.densities(law, x)
+                for term in sp.Add.make_args(density)
+                if term.has(x)
+            ]
             modes = [_mode(term, x) for term in terms]
             yield from filter(None, modes)
             yield from () if all(modes) else self._quartiles_of(law)
 
     def quartiles(self, x: sp.Symbol) -> list[list[Quartiles]]:
         """Those of each law, or of each component of a mixture, that have no integral or sum in them."""
-        return [[*self._quartiles_of(law)] for law in self._laws(x)]
+        return [[*self._quartiles_of(law)] for law in self.of(x)]
 
     def _quartiles_of(self, law: Any) -> Iterator[Quartiles]:
         for case in self._cases(partial(_quartiles, law)):
@@ -143,19 +151,19 @@ class Laws:
                 *(tail(end) for tail, end in ((law.cdf_at, low), (law.sf_at, high)) if not end.is_infinite)
             )
 
-        for law in self._laws(x)[:1]:
-            if all(cases := [self._cases(partial(each, law)) for each in (inside, mass)]):
-                both = [safe.release(join(each, Facts().given(self.conditions))) for each in cases]
-                return None if sp.Tuple(*both).has(*_COSTLY) else (both[0], both[1])
-        return None
+        return self._of_the_weighing_law(x, inside, mass)
 
     def mass(self, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
         """The density that weighs the integrand, and its distribution function, if that is closed."""
-        for law in self._laws(x)[:1]:
-            cases = [self._cases(partial(each, x)) for each in (law.density_at, law.cdf_at)]
-            if all(cases):
-                density, cdf = (join(each, Facts().given(self.conditions)) for each in cases)
-                return None if sp.Tuple(density, cdf).has(*_COSTLY) else (density, cdf)
+        return self._of_the_weighing_law(x, lambda law: law.density_at(x), lambda law: law.cdf_at(x))
+
+    def _of_the_weighing_law(
+        self, x: sp.Symbol, *two: Callable[[Any], sp.Expr]
+    ) -> tuple[sp.Expr, sp.Expr] | None:
+        for law in self.of(x)[:1]:
+            if all(cases := [self._cases(partial(each, law)) for each in two]):
+                first, second = (safe.release(join(each, Facts().given(self.conditions))) for each in cases)
+                return None if sp.Tuple(first, second).has(*_COSTLY) else (first, second)
         return None
 
 

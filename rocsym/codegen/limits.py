@@ -53,7 +53,7 @@ def on_singularities(result: Any) -> Iterator[tuple[Values, sp.Expr]]:
             there = result.substituted(values) if len(values) <= _MOST_SINGULAR else None
         special = {safe.replace(each, values) for each in divisors}
         limit, left = sp.nan, result.free_symbols - {*values}
-        if there is not None and there.form == "closed":
+        if there is not None and there.form in ("closed", result.form):
             needs = [
                 _relation(each)
                 for each in there.conditions

@@ -53,6 +53,7 @@ def _integral(
 
     def errors(u: Array, is_near: Array, mass: Array, args: Array) -> tuple:
         # A point without a value counts as an error, unless it is so far out that the density is gone.
+        # It is charged a thousand times the density; with no density to go by, enough to fail the point.
         value, density, error = rounding(u, *args)
         charge = np.where(mass > 0, 1e3 * np.where(np.isnan(density), 0, density), 1e200 * is_near)
         is_known = np.isfinite(value + error)
@@ -94,6 +95,7 @@ def _by_trapezoids(
             for total, part in ((value, parts[0]), (weight, parts[1]))
         )
         if step == 1 / 4:
+            # What lies past the last nodes: their values, times ten times the slope of sinh there.
             beyond = 300 * np.abs(parts[0][:, [0, -1]]).sum(1)
             noise[left] = sizes * ((errors(u, True, mass[left, None], own)[1] + 0 * u) @ np.cosh(t) + beyond)
         else:
@@ -126,6 +128,7 @@ def _by_tanh_sinh(
 
     def scaled(u: Array, v: Array, owner: Array) -> tuple:
         # SciPy extrapolates an error below 1, and may then stop too soon. At this scale it gives the last change.
+        # The tolerance is 1e20: the `aim` for the value, and 1e-11 for the mass.
         value, density = values(u, args[:, owner])
         return value / aim[owner] * 1e20, density * 1e31
 

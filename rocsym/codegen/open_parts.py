@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.codegen import landmarks
+from rocsym.algebra.variables import X
+from rocsym.codegen import hidden_peaks, landmarks
 from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.rounding import Rounding
 from rocsym.errors import ParameterError
@@ -28,6 +29,7 @@ from rocsym.symbolic.implicit import Root, Solution
 from rocsym.symbolic.terms import ONE, ZERO, Body, Routine, Term, as_term, call, variable, where
 
 OPEN = (Root, sp.Integral, sp.Sum, Lookup)
+_UNSEEN = 1e-280  # an integral below this may have met nothing but the foot of its peak
 _DEEPEST = 2  # integrals and sums within each other; each multiplies the work by about a thousand
 _ROUGH = 1e6  # by which a derivative's terms are taken to exceed those of its sum, far out
 
@@ -81,6 +83,7 @@ class OpenLowering(Lowering):
     def __init__(self, identifiers: Mapping[str, str], result: Any) -> None:
         super().__init__(identifiers, result.conditions)
         self.never_negative = {self.value(x) for x in result.free_symbols if -1 not in self.facts.signs(x)}
+        self._result, self._written = result, cache(lambda: [*hidden_peaks.written_functions(result)])
         self._laws, self._wanted, self._depth, self._sums = landmarks.Laws(result), ONE, 0, 0
 
     def _within(self, **changes: Any) -> "OpenLowering":
@@ -170,7 +173,7 @@ class OpenLowering(Lowering):
         return self._within(bound={**self.bound, chart.u: u}).value(chart.x)
 
     def _integral(self, integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Term:
-        chart = _Chart.of(low, high)
+        chart, is_sharp = _Chart.of(low, high), self._has_sharp_factor(x, low, high)
         inside = self._binding(chart.u, _sums=self._sums + 1)
         value, (density, mass) = inside._weighed(integrand, x, chart), (ZERO, ZERO)
         with suppress(ParameterError):
@@ -178,9 +181,29 @@ class OpenLowering(Lowering):
                 density, mass = inside._weighed(law[0], x, chart), self.value(law[1])
         outputs = [value, density], [value, density, self._error(value)]
         functions, args = self._functions(inside.bound[chart.u], *outputs)
-        peaks = list(dict.fromkeys(self._peaks(integrand, x, chart))) or [(ZERO, ONE)]
+        peaks = list(dict.fromkeys(self._peaks(integrand, x, chart, is_sharp))) or [(ZERO, ONE)]
         rows = call("group", *(centre for centre, _ in peaks), *(width for _, width in peaks))
-        return call("value of", _INTEGRAL(self._wanted, *functions, rows, mass, args))
+        found = call("value of", _INTEGRAL(self._wanted, *functions, rows, mass, args))
+        return where(abs(found) < _UNSEEN, nan, found) if is_sharp else found
+
+    def _has_sharp_factor(self, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> bool:
+        """Whether a formula of the user's own may peak where no law does. It is refused if that could go unseen."""
+        # The mass check covers the law that weighs the integrand.
+        typed = (each for law in self._laws.of(x)[1:] for each in hidden_peaks.typed_laws(law))
+        densities = [density for law in typed for density in self._laws.densities(law, x)]
+        conditions, found = self._result.conditions, False
+        for expr in (*self._written(), *densities):
+            # Any other variable is a rate or a likelihood ratio.
+            variables = {
+                each for each in expr.free_symbols if each.is_Dummy or each == x
+            } - self._result.symbols
+            ranges = {each: (low, high) if each in (x, X) else (sp.S.Zero, sp.oo) for each in variables}
+            if ranges and hidden_peaks.may_hide_a_peak(expr, ranges, conditions):
+                raise ParameterError("no code is written for an integrand that may hide a narrow peak")
+            found |= (
+                bool(ranges) and expr not in densities and hidden_peaks.is_sharp(expr, ranges, conditions)
+            )
+        return found
 
     def _weighed(self, function: sp.Expr, x: sp.Symbol, chart: _Chart) -> Term:
         """A tail is multiplied in last: its logarithm would cost twice as much, and has no bound once it underflows."""
@@ -190,7 +213,9 @@ class OpenLowering(Lowering):
             map(self.value, tails), start=self.value(sp.Mul(*(each for each in factors if each not in tails)))
         )
 
-    def _peaks(self, integrand: sp.Expr, x: sp.Symbol, chart: _Chart) -> Iterator[tuple[Term, Term]]:
+    def _peaks(
+        self, integrand: sp.Expr, x: sp.Symbol, chart: _Chart, is_sharp: bool
+    ) -> Iterator[tuple[Term, Term]]:
         """Centres and widths in u. A kink has the width 0."""
         lines = [landmarks.line(gap, x) for gap in landmarks.kinks(integrand, x)]
         if None in lines or any(each.has(x) for each in integrand.atoms(sp.floor, sp.ceiling)):
@@ -205,7 +230,9 @@ class OpenLowering(Lowering):
                     yield where(_is_number(middle), nan, where(_is_number(first), first, second)), ONE
         yield from ((self.value(chart.inverse(line[0])), ZERO) for line in filter(None, lines))
         # The integrand of a pair changes only where one of its laws does.
-        for centre, width in () if len(laws) == 2 and all(laws) else landmarks.peaks(integrand, x):
+        for centre, width in (
+            () if len(laws) == 2 and all(laws) and not is_sharp else landmarks.peaks(integrand, x)
+        ):
             with suppress(ParameterError):
                 place = self.value(chart.inverse(centre))
                 wide = self.value(width) / self._within(bound={**self.bound, chart.u: place}).value(
@@ -215,11 +242,11 @@ class OpenLowering(Lowering):
                 yield place, wide if chart.x == chart.u else where(call("<=", abs(wide), 3), wide, 3)
 
     def _series(self, term: sp.Expr, k: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Term:
-        if not isinstance(term, Summand) and (low.is_infinite or high.is_infinite):
-            raise ParameterError("no code is written for an endless sum without a bound on its rest")
         plain, below, above, centre = (
             term.args[:4] if isinstance(term, Summand) else (term, sp.oo, sp.oo, low)
         )
+        if (low.is_infinite and below == sp.oo) or (high.is_infinite and above == sp.oo):
+            raise ParameterError("no code is written for an endless sum without a bound on its rest")
         facts = self.facts if low.is_infinite else self.facts.given([Condition(k - low, NONNEGATIVE)])
         inside = self._binding(k, facts=facts, _sums=self._sums + 1)
         value, margin = inside.value(plain), _ROUGH if isinstance(term, RoughSummand) else 1

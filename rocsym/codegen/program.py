@@ -65,7 +65,7 @@ class Program:
             with suppress(ParameterError):
                 test, value = self.is_at(values), as_term(nan)
                 with suppress(ParameterError):
-                    value = views.value(there)
+                    value = views.only_where(test).value(there)
                 self.value = call("case", test, value, self.value)
                 self.formulas.insert(0, (values, there))
 

@@ -60,6 +60,7 @@ _SLOPES: dict[str, Callable[[Term, Term], Term]] = {
 }
 _GAMMAS = {"lgamma", "digamma", "polygamma"}
 _KEEP_THE_SIGN = {"expm1", "log1p", "sinh", "tanh", "atan", "asin", "asinh", "atanh", "erf", "long"}
+_BRANCH_AT_ONE = ("2F1", "Meijer")
 _POSITIVE = {"exp", "cosh", "erfc", "pi", "scaled besseli", "scaled besselk"}
 
 
@@ -236,6 +237,7 @@ class Rounding:
                 risk = risk or Risk(is_rounded)
         else:
             rest, roundings = self._by_relative_errors(term), _LIBRARY_ROUNDINGS
+            risk = risk or Risk(is_rounded and operation.startswith(_BRANCH_AT_ONE))
         if routine and routine.drift and error != ZERO:
             rest += routine.drift(error, *term.args)
         if routine and routine.is_doubtful and self.unit == DOUBLE:
@@ -253,6 +255,8 @@ class Rounding:
                 is_share = term.routine and term.routine.takes_probability
                 is_near_one = is_share and index == len(term.args) and self.unit != DOUBLE
                 size = call("min", arg, 1 - arg) if is_near_one else self._size(arg)
+                if index == len(term.args) and term.operation.startswith(_BRANCH_AT_ONE):
+                    size = call("min", size, abs(1 - arg))
                 share += self.total(arg) / (size + 1e-300)
         return _times(share, _SENSITIVITY * self._size(term))
 

@@ -99,7 +99,7 @@ class Compound(Distribution):
         return atoms, bands
 
     def draws(self, drawing: Drawing) -> Array:
-        return self.law.draws(drawing.knowing(self.symbol, self.prior.draws(drawing)))
+        return self.law.draws(drawing.knowing(self.symbol, drawing.inside(self.prior)))
 
     def rebuilt(self, values: Values) -> Distribution:
         law, t, prior = self.as_compound()

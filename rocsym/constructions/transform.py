@@ -136,7 +136,7 @@ class Transformed(Distribution):
         # Rounding may carry an atom over a jump, and ln X is lost where X underflows.
         if not (self.original.free_symbols or drawing.tells_apart(self.original)):
             return super().draws(drawing)
-        return drawing.knowing(X, self.original.draws(drawing)).value(self.function)
+        return drawing.knowing(X, drawing.inside(self.original)).value(self.function)
 
     def rebuilt(self, values: Values) -> Distribution:
         return _transformed(self.original.substituted(values), substituted(self.function, values), ())

@@ -55,6 +55,13 @@ class Drawing(NamedTuple):
         """Whether the law has no atoms, nor makes any by rounding or overflow."""
         return not law.has_atoms and len(np.unique(_pilot(law))) > _PILOT - 3
 
+    def inside(self, law: Any) -> Array:
+        """Draws that do not round to an end of a density's support, where a function may have a pole."""
+        if law.has_atoms or law.free_symbols:
+            return law.draws(self)
+        low, high = _ends(law)
+        return law.draws(self).clip(np.nextafter(low, high), np.nextafter(high, low))
+
     def mixed(self, components: Sequence[tuple[sp.Expr, Draw]]) -> Array:
         """Each draw comes from one of the components, whose shares add up to 1."""
         if len(components) == 1:
@@ -107,6 +114,7 @@ class Drawing(NamedTuple):
 
 # Fixed draws show which way suits a law. To choose by the user's own draws would bias them.
 _pilot = lru_cache(maxsize=64)(lambda law: law.draws(Drawing(np.random.default_rng(0), _PILOT)))
+_ends = lru_cache(maxsize=64)(lambda law: _floats((law.hull.start, law.hull.end)))
 _components = lru_cache(maxsize=64)(lambda law: only_case(lambda: list(_parts(law))))
 _formula = lru_cache(maxsize=64)(lambda function: function(_POINT).expr)
 

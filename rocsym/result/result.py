@@ -152,14 +152,16 @@ class Result(FormulaLike, NumberLike):
     def swept(self, values: Values, derive: Callable[[], "Result"] | None = None) -> "Result":
         """What `derive` gives, which is by default `substituted`. At an ordinary point that call is put off."""
         derive = derive or partial(self.substituted, values)
-        if (point := self.sweep.point(values, partial(numeric.nearest_float, digits=_DOUBLE_DIGITS))) is None:
+        if (
+            point := self._sweep.point(values, partial(numeric.nearest_float, digits=_DOUBLE_DIGITS))
+        ) is None:
             return derive()
         made = object.__new__(Result)
         vars(made).update(_deferred=Deferred(point, derive))
         return made
 
     @cached_property
-    def sweep(self) -> Sweep:
+    def _sweep(self) -> Sweep:
         return Sweep(self)
 
     def substituted(self, values: Values) -> "Result":

@@ -174,3 +174,48 @@ def test_a_correlation_next_to_minus_one_keeps_its_digits():
 
     orthant = rs.Result(BivariateNormalCDF(m, 0, -s / sp.sqrt(1 + s**2))).to_function()
     assert orthant(m=0, s=1e7) == pytest.approx(float(mpmath.atan(1e-7) / 2 / mpmath.pi), rel=1e-9)
+
+
+@pytest.mark.parametrize("background", [0, 1])
+@pytest.mark.parametrize("power", [2, 4])
+def test_a_narrow_peak_of_ones_own_is_not_missed(power, background):
+    x = sp.Symbol("x")
+    result = rs.expectation(rs.Logistic(0, 1), background + sp.exp(-(((x - m) / s) ** power)), x)
+    for centre, width in ((0.33, 1e-3), (100, 0.1)):
+        peak = integrate.quad(
+            lambda z: np.exp(-(z**power)) * stats.logistic.pdf(centre + width * z),  # noqa: B023
+            -8,
+            8,
+            epsabs=0,
+        )
+        expected = pytest.approx(background + width * peak[0], rel=1e-9, abs=0)
+        assert result.to_function()(m=centre, s=width) == expected
+
+
+def test_a_narrow_weight_along_a_curve_is_not_missed():
+    v = sp.Symbol("v")
+    result = rs.curve_integral(rs.roc(N(0, 1), N(1, 1)), v * (1 + sp.exp(-((u - 0.3) ** 2) / s**2)), u, v)
+    peak = integrate.quad(lambda z: np.exp(-z * z) * special.ndtr(1 + special.ndtri(0.3 + z / 1000)), -8, 8)
+    assert result.to_function()(s=1e-3) == pytest.approx(special.ndtr(0.5**0.5) + peak[0] / 1000, rel=1e-9)
+    with pytest.raises(rs.ParameterError, match="narrow peak"):
+        result.to_code()
+
+
+def test_source_next_to_a_branch_point_and_at_the_end_of_a_range():
+    exec(rs.auc(rs.roc(rs.Lomax(2, 1), rs.Lomax(b, s))).to_code(), scope := {})
+    tails = lambda y: 2 * mpmath.exp(y) * (1 + mpmath.exp(y)) ** -3 * (1 + mpmath.exp(y) * 1e15) ** -0.05  # noqa: E731
+    assert scope["formula"](0.05, 1e-15) == pytest.approx(
+        float(mpmath.quad(tails, range(-50, 30, 5))), rel=1e-9
+    )
+    exec(rs.auc(rs.roc(N(0, 1), rs.Logistic(m, 1)), fpr=(0, u)).to_code(), scope)
+    assert scope["formula"](m=1, u=1) == pytest.approx(_logistic_area(1), rel=1e-9)
+
+
+def test_a_sum_without_a_bound_is_refused_as_source():
+    with pytest.raises(rs.ParameterError, match="without a bound"):
+        rs.entropy(rs.Poisson(a)).to_code()
+
+
+def test_a_curve_pickles_after_an_array():
+    (curve := rs.roc(rs.Exponential(2), rs.Exponential(1)))([0.1])
+    assert pickle.loads(pickle.dumps(curve))([0.25]) == pytest.approx([0.5])

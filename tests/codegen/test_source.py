@@ -172,7 +172,7 @@ def test_a_function_falls_back_on_exact_values():
 
 def test_what_cannot_be_written_is_a_clear_error():
     with pytest.raises(rs.ParameterError, match="across kinks"):
-        rs.Result(sp.Integral(abs(x**x - a), (x, 0, 2))).to_code()
+        rs.Result(sp.Integral(abs(x**3 - a), (x, 0, 2))).to_code()
     with pytest.raises(rs.ParameterError, match="2F1, which base R lacks"):
         rs.Result(sp.hyper((1, a), (b,), x)).to_code("r")
     with pytest.raises(rs.ParameterError, match='"python", "r" or "mpmath"'):
