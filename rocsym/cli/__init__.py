@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from rocsym.cli.compare import compare
+from rocsym.cli.data_options import with_table_options
 from rocsym.cli.derive import derive
 from rocsym.cli.families import families
 from rocsym.cli.solve import solve
@@ -17,9 +18,9 @@ from rocsym.cli.verify import verify
 from rocsym.errors import RocsymError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(derive)
+app.command()(with_table_options(derive))
 app.command()(solve)
-app.command()(compare)
+app.command()(with_table_options(compare, "controls", "cases", "cuts", "bins"))
 app.command()(families)
 app.command()(vectors)
 app.command()(verify)

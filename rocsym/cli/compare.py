@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rocsym.cli.curves import Direction, curve_of
+from rocsym.cli.data_options import TableOptions
 from rocsym.cli.files import DocumentPath, Files, PlotPath
 from rocsym.cli.options import At, Digits, Format, Measures, Output, Steps
+from rocsym.cli.scores import read_subjects
 from rocsym.cli.status import Status
 from rocsym.cli.syntax import parse, parse_settings, shown
 from rocsym.errors import ParameterError, RocsymError
@@ -25,8 +27,8 @@ _SIDES = ("first", "second")
 
 def compare(
     tests: Annotated[
-        list[str], typer.Argument(metavar="FIRST SECOND", help="Each a curve, or a pair of laws.")
-    ],
+        list[str] | None, typer.Argument(metavar="FIRST SECOND", help="Each a curve, or a pair of laws.")
+    ] = None,
     lr: Annotated[bool, typer.Option("--lr", help="Compare the likelihood-ratio tests.")] = False,
     lorenz: Annotated[
         bool, typer.Option("--lorenz", help="Compare two Lorenz curves, each of a law or a formula in p.")
@@ -44,19 +46,25 @@ def compare(
     steps: Steps = False,
     document: DocumentPath = None,
     plot: PlotPath = None,
+    *,
+    table: TableOptions,
 ) -> int:
     """Find where two ROC curves cross, and which test is the better.
 
     \b
     rocsym compare "beta(1, 3)" "beta(2, 6)"
     rocsym compare "Normal(0, 1), Normal(1, 1)" "x^(1/3)"
+    rocsym compare --data study.csv --score psa --score age
     """
+    tests, titles = tests or [], table.score or []
+    if table.data is not None and (tests or len(titles) != 2):
+        raise ParameterError("--data stands in place of the two tests; name each one's column with --score")
     if len(tests) == 4:
         tests = [", ".join(tests[:2]), ", ".join(tests[2:])]
-    if len(tests) != 2:
+    if len(tests or titles) != 2:
         raise ParameterError('give two tests, each a curve or a pair such as "Normal(0, 1), Normal(1, 1)"')
     trees = [parse(text.replace(" vs ", ", ")) for text in tests]
-    pairs = sum(isinstance(tree, ast.Tuple) for tree in trees)
+    pairs = sum(isinstance(tree, ast.Tuple) for tree in trees) + (0 if lorenz else len(titles))
     if direction and (lr or len(direction) > pairs):
         raise ParameterError(
             "--direction is for a threshold on a pair of laws: give it once, or once for each pair, without --lr"
@@ -67,10 +75,11 @@ def compare(
     wanted = [parse(text) for text in measure or ()]
     files = Files.read(document, plot)
     settings = [setting for text in at or () for setting in parse_settings(text)]
+    subjects = None if table.data is None else read_subjects(table, lorenz, map(shown, wanted))
 
     import rocsym
     from rocsym.cli.laws import LawReader
-    from rocsym.cli.measures import measured, read_measure
+    from rocsym.cli.measures import Measured, measured, read_measure
     from rocsym.cli.report import Report, Row
     from rocsym.numeric.progress import Task
 
@@ -87,7 +96,12 @@ def compare(
         return curve_of(controls, cases, lr, next(directions))
 
     with Task("Comparing"):
-        curves = list(map(read, trees))
+        if subjects is None:
+            curves, inferred = list(map(read, trees)), Measured([], {}, [])
+        else:
+            from rocsym.cli.samples import two_markers
+
+            curves, inferred = two_markers(subjects, titles, lr, [next(directions), next(directions)])
         measures = {shown(tree): read_measure(reader, tree) for tree in wanted}
         values = reader.settings(settings)
         curves = [
@@ -108,7 +122,8 @@ def compare(
             for pair in zip(*columns, strict=False)
             for side, row in zip(_SIDES, pair, strict=True)
         ]
-        findings = {
+        rows += inferred.rows
+        findings = inferred.findings | {
             f"{name}, {side}": more.findings[name]
             for name in further[0].findings
             for side, more in zip(_SIDES, further, strict=True)
@@ -126,5 +141,5 @@ def compare(
             for side, more in zip(_SIDES, further, strict=True)
             if more.objects
         ]
-        files.write([comparison, *objects], comparison, steps, digits)
+        files.write([comparison, *inferred.objects, *objects], comparison, steps, digits)
     return status

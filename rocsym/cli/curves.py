@@ -22,8 +22,8 @@ class Direction(StrEnum):
     LOWER = "lower"
 
 
-Controls = Annotated[str | None, typer.Argument(help="The marker's law among controls.")]
-Cases = Annotated[str | None, typer.Argument(help="Its law among cases.")]
+Controls = Annotated[str | None, typer.Argument(metavar="CONTROLS", help="The marker's law among controls.")]
+Cases = Annotated[str | None, typer.Argument(metavar="CASES", help="Its law among cases.")]
 CurveText = Annotated[
     str | None, typer.Option(help="A ROC curve in place of two laws: a law on [0, 1] or a formula in x.")
 ]

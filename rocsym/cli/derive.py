@@ -1,46 +1,24 @@
 """`rocsym derive`: the curve of a test and its indices."""
 
 import sys
-from typing import Annotated
 
-import typer
-
-from rocsym.cli.curves import Cases, Controls, CurveText, DirectionOption, Lorenz, Lr, Wanted, curve_of
+from rocsym.cli.curves import Cases, Controls, CurveText, DirectionOption, Lorenz, Lr, Wanted
+from rocsym.cli.data_options import TableOptions
 from rocsym.cli.files import DocumentPath, Files, PlotPath
 from rocsym.cli.options import At, Digits, Format, Measures, Output, Steps
-from rocsym.cli.scores import LastRow, TableOptions, read_scores
+from rocsym.cli.scores import read_subjects
 from rocsym.cli.status import Status
 from rocsym.cli.syntax import parse, parse_settings, shown
-from rocsym.cli.table import DecimalMark
 from rocsym.errors import ConditionError, ParameterError
-
-# The other measures are the same if all scores, or all weights, are multiplied by one number.
-_NEED_SCALE = ("best_threshold", "sensitivity", "specificity", "auc_variance")
 
 
 def derive(
-    controls: Controls = None,
-    cases: Cases = None,
+    controls_law: Controls = None,
+    cases_law: Cases = None,
     curve: CurveText = None,
     lr: Lr = False,
     direction: DirectionOption = None,
     lorenz: Lorenz = False,
-    data: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A table of labels and scores, in place of two laws.")
-    ] = None,
-    label: Annotated[str | None, typer.Option(help="Its column of labels.  [default: label]")] = None,
-    score: Annotated[str | None, typer.Option(help="Its column of scores.  [default: score]")] = None,
-    weight: Annotated[str | None, typer.Option(help="Its column of weights, if any.")] = None,
-    unweighted: Annotated[
-        bool, typer.Option("--unweighted", help="Count each row once, though a column looks like counts.")
-    ] = False,
-    positive: Annotated[
-        str | None, typer.Option(help="The label of its cases.  [default: 1 or true]")
-    ] = None,
-    decimal: DecimalMark = None,
-    last_row: Annotated[
-        LastRow | None, typer.Option(help="What its last row holds, if that looks like totals.")
-    ] = None,
     measure: Measures = None,
     at: At = None,
     digits: Digits = 15,
@@ -48,6 +26,8 @@ def derive(
     steps: Steps = False,
     document: DocumentPath = None,
     plot: PlotPath = None,
+    *,
+    table: TableOptions,
 ) -> int:
     """Derive a ROC curve with its AUC, Gini, K-L terms and dinegentropy.
 
@@ -55,36 +35,36 @@ def derive(
     rocsym derive "Exponential(rate=lambda_0)" "Exponential(rate=lambda_1)"
     rocsym derive --curve "beta(2, 6)"
     rocsym derive --curve "x^(1/n)" --at n=1000
-    rocsym derive --data scores.csv
+    rocsym derive --data scores.csv --bins 10
     """
     if lorenz and measure:
         raise ParameterError("--lorenz takes no --measure")
-    options = TableOptions(label, score, weight, unweighted, positive, decimal, last_row)
-    if data is None:
-        for name, given in options._asdict().items():
-            if given not in (None, False):
-                raise ParameterError(f"--{name.replace('_', '-')} goes with --data")
-        typed = Wanted.read(controls, cases, curve, lr, direction, lorenz)
-    elif controls is not None or curve is not None or lorenz or (lr and direction):
-        raise ParameterError("--data stands in place of laws, --curve and --lorenz, with --lr or --direction")
+    if table.data is None:
+        typed = Wanted.read(controls_law, cases_law, curve, lr, direction, lorenz)
+    elif controls_law is not None or curve is not None or sum(map(bool, (lorenz, lr, direction))) > 1:
+        raise ParameterError("--data stands in place of laws and --curve, with --lorenz, --lr or --direction")
+    elif len(table.score or ()) > 1:
+        raise ParameterError("derive takes one --score; `rocsym compare --data` tests two")
     files = Files.read(document, plot)
     settings = [setting for text in at or () for setting in parse_settings(text)]
     wanted = [parse(text) for text in measure or ()]
-
-    if data is not None:
-        needs_scale = any(shown(tree).lower().startswith(_NEED_SCALE) for tree in wanted)
-        sample = read_scores(data, options, needs_scale)
+    subjects = None if table.data is None else read_subjects(table, lorenz, map(shown, wanted))
 
     import rocsym
     from rocsym.algebra.substitution import describe
     from rocsym.cli.laws import LawReader
-    from rocsym.cli.measures import measured, read_measure
+    from rocsym.cli.measures import Measured, measured, read_measure
     from rocsym.cli.report import Report, Row
     from rocsym.numeric.progress import Task
 
     reader = LawReader()
     with Task("Deriving"):
-        test = typed.curve(reader) if data is None else curve_of(sample.controls, sample.cases, lr, direction)
+        if subjects is None:
+            test, inferred = typed.curve(reader), Measured([], {}, [])
+        else:
+            from rocsym.cli.samples import one_marker
+
+            test, inferred = one_marker(subjects, table, lr, direction)
         measures = {shown(tree): read_measure(reader, tree) for tree in wanted}
         values = reader.settings(settings)
         own = {symbol: value for symbol, value in values.items() if symbol in test.free_symbols}
@@ -111,7 +91,8 @@ def derive(
         indices = zip(general.rows()[1:], specific.rows()[1:], strict=False)
         rows += [Row(label, result, there) for (label, result), (_, there) in indices]
         further = measured(measures, general.curve, specific.curve, values)
-    status = Report([*rows, *further.rows], values, further.findings, steps).print(digits, output)
+    rows += [*inferred.rows, *further.rows]
+    status = Report(rows, values, inferred.findings | further.findings, steps).print(digits, output)
     if status != Status.INTERRUPTED:
-        files.write([*objects, *further.objects], drawn, steps, digits)
+        files.write([*objects, *inferred.objects, *further.objects], drawn, steps, digits)
     return status

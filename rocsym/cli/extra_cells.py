@@ -7,25 +7,40 @@ from a comma that splits a number, as in 1,9 or 1,200. Each reading is tried on 
 from collections.abc import Callable, Iterator, Sequence
 
 from rocsym.cli.numerals import readings
+from rocsym.cli.table import Table
 
 Cells = Sequence[Sequence[str]]
 
 
-def rival_reading(
-    header: Sequence[str],
-    rows: Cells,
-    chosen: Cells,
-    delimiter: str,
-    needed: Callable[[Cells], object],
-) -> str | None:
-    """In words, another reading of the rows that makes sense, and gives other data than the chosen one.
+def has_row_names(
+    table: Table, rows: Cells, lines: list[str], top: int, needed: Callable[[Table], object]
+) -> bool:
+    """Whether each row begins with a name that has no title. An extra cell that has two readings is refused.
 
-    `needed` picks the data out of rows that match the header, and gives `None` if they make no sense.
+    The header begins at `lines[top]`. `needed` picks the data out of a table, or `None` if they make no sense.
     """
-    for words, cells in _rivals(header, rows, delimiter):
-        if (data := needed(cells)) is not None and data != needed(chosen):
-            return words
-    return None
+    width = len(table.header)
+    if not {width + 1} <= set(map(len, rows)) <= {width, width + 1}:
+        return False
+    rows = [[cell.strip() for cell in row] for row in rows]
+    long = [n for n, row in enumerate(rows) if len(row) > width]
+    if has_names := any(rows[n][-1] for n in long):
+        if len({rows[n][0] for n in long}) < len(rows):
+            return False
+        starts = [lines[top], *(lines[number - 1] for number in table.lines)]
+        if _is_quoted_as_by_r(starts, [table.header, *rows], table.delimiter):
+            return True
+    chosen = table.with_rows([row[1:] for row in rows] if has_names else rows)
+    for rival, cells in _rivals(table.header, rows, table.delimiter):
+        if (data := needed(table.with_rows(cells))) is not None and data != needed(chosen):
+            first, remedy = (
+                ("the first cell may be a row name", 'give every column a title, such as "row" for row names')
+                if has_names
+                else ("the last may be a stray comma", "remove such commas")
+            )
+            cause = f"{first}, or {rival}; {remedy}, and put quotes around a number that holds a comma"
+            raise table.misfit(long[0], width + 1, cause)
+    return has_names
 
 
 def _rivals(header: Sequence[str], rows: Cells, delimiter: str) -> Iterator[tuple[str, Cells]]:
@@ -36,18 +51,14 @@ def _rivals(header: Sequence[str], rows: Cells, delimiter: str) -> Iterator[tupl
             return
     else:
         yield "the last column may lack its title", [row[:-1] for row in rows]
-    for n in reversed(range(len(header))) if delimiter == "," else ():
-        if all(row[n] and row[n + 1] and readings(f"{row[n]},{row[n + 1]}") for row in long):
-            yield (
-                f"{long[0][n]},{long[0][n + 1]} may be one number, which its comma splits",
-                [
-                    [*row[:n], f"{row[n]},{row[n + 1]}", *row[n + 2 :]] if len(row) > len(header) else row
-                    for row in rows
-                ],
-            )
+    for n in reversed(range(len(header))) if delimiter in ", " else ():
+        if all(row[n] and row[n + 1] and readings(delimiter.join(row[n : n + 2])) for row in long):
+            joined = ([*row[:n], delimiter.join(row[n : n + 2]), *row[n + 2 :]] for row in long)
+            mended = [next(joined) if len(row) > len(header) else row for row in rows]
+            yield f"{delimiter.join(long[0][n : n + 2])} may be one number", mended
 
 
-def is_quoted_as_by_r(lines: Sequence[str], cells: Cells, delimiter: str) -> bool:
+def _is_quoted_as_by_r(lines: Sequence[str], cells: Cells, delimiter: str) -> bool:
     """R quotes every title and every row name, and no number. Each line is the first of its row."""
 
     def is_all_quoted(line: str, row: Sequence[str]) -> bool:

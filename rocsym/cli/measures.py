@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+import sympy as sp
+
 import rocsym
 from rocsym.algebra.substitution import Values, describe
 from rocsym.cli.laws import LawReader, names_a_law
@@ -44,6 +46,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "equal_error_rate": rocsym.equal_error_rate,
     "h_measure": rocsym.h_measure,
     "hellinger_distance": _of_its_laws(rocsym.hellinger_distance),
+    "information_value": lambda curve: rocsym.dinegentropy(curve, base=sp.E),
     "is_proper": rocsym.is_proper,
     "privacy_delta": _of_its_laws(rocsym.privacy_delta),
     "renyi_divergence": _of_its_laws(rocsym.renyi_divergence),
@@ -115,6 +118,11 @@ class Measured(NamedTuple):
     rows: list[Row]
     findings: dict[str, str]
     objects: list[object]
+
+    @classmethod
+    def of(cls, found: Mapping[str, rocsym.Result | str]) -> "Measured":
+        rows = [Row(name, each, each) for name, each in found.items() if not isinstance(each, str)]
+        return cls(rows, {name: each for name, each in found.items() if isinstance(each, str)}, [found])
 
 
 def measured(

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 OTHER_MARK = {".": ",", ",": "."}
-_MISSING = {"", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "."}
-_NOT_A_NUMBER = {"nan", "-nan", "#num!", "#div/0!", "#value!"}
+PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]{{1,3}})?") for mark in ".,"}
+_MISSING = {"", "na", "n/a", "#n/a", "#na", "<na>", "nat", "null", "none", "missing", ".", "?"}
+_NOT_A_NUMBER = {"nan", "-nan", "#num!", "#div/0!", "#value!", "#ref!", "#name?", "#null!"}
 _NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,4})?|inf|infinity)")
 _GROUPED = re.compile(
     r"[-+−]?[1-9][0-9]{0,2}([.,' \u00a0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]*)?"
@@ -39,7 +40,11 @@ def marks_in(cells: Sequence[str]) -> tuple[dict[str, int], dict[str, int]]:
     """The first cell that proves each mark to be the decimal one, and the first in which it may group thousands."""
     sure: dict[str, int] = {}
     unsure: dict[str, int] = {}
+    text = "".join(cells)
+    present = {mark for mark in OTHER_MARK if mark in text}
     for index, cell in enumerate(cells):
+        if present <= sure.keys():
+            break
         marks = [letter for letter in cell if letter in ".,"]
         if not marks or not cell[-1].isdigit():
             continue

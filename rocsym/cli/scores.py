@@ -1,95 +1,97 @@
-"""From a table of labels and scores to the exact sample curve."""
+"""From a table of subjects, of counts or of incomes to exact columns of labels, scores and weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from math import inf
+from typing import NamedTuple
 
-from rocsym.cli.numerals import is_missing, readings
+from rocsym.cli.data_options import LastRow, TableOptions
+from rocsym.cli.layout import read_table
+from rocsym.cli.numerals import is_missing, read_number, readings
 from rocsym.cli.summaries import column_of_counts, row_of_totals
-from rocsym.cli.table import Mark, Table, read_table, shown
+from rocsym.cli.table import Table, note, shown
 from rocsym.errors import ParameterError
-
-if TYPE_CHECKING:
-    from rocsym.curve import Curve
 
 _LABELS = ("label", "labels", "y", "y_true", "class", "outcome", "target", "truth", "status")
 _SCORES = ("score", "scores", "y_score", "marker", "prediction", "probability", "prob")
-_SAME_LABELS = {"1.0": "1", "1,0": "1", "+1": "1", "0.0": "0", "0,0": "0", "-1.0": "-1", "-1,0": "-1"}
+_COUNTS = ("weight", "controls", "cases")
+# The other measures are the same if all scores are multiplied by one number.
+_NEED_SCALE = ("best_threshold", "sensitivity", "specificity", "auc_variance")
+
+Numbers = Sequence[float | Decimal]
 
 
-class LastRow(StrEnum):
-    DATA = "data"
-    TOTALS = "totals"
+class Subjects(NamedTuple):
+    """Columns of one length. A case has the label 1, and incomes have no labels."""
+
+    labels: list[int]
+    markers: list[Numbers]
+    weights: Numbers | None
 
 
-class TableOptions(NamedTuple):
-    """What the user has said of a table, by the names of the options."""
+def read_subjects(options: TableOptions, lorenz: bool, measures: Iterable[str]) -> Subjects:
+    """The columns that the options name, for a ROC curve or a Lorenz curve and these further measures."""
+    roles, names = zip(*_wanted(options, lorenz), strict=True)
+    table = _table(options, roles, names)
+    columns = [_column(table, *each) for each in zip(roles, names, strict=True)]
+    if len(set(columns)) < len(columns):
+        raise ParameterError(f"{' and '.join(f'--{role}' for role in roles)} must name different columns")
+    needs_scale = options.cuts or any(each.lower().startswith(_NEED_SCALE) for each in measures)
+    table = replace(table, needs_scale=bool(needs_scale))
+    cells = [_cells(table, *each) for each in zip(roles, columns, strict=True)]
+    _refuse_summaries(table, columns, cells, roles[0] == "label", options)
+    if missing := {row: own.index("") for row, own in enumerate(zip(*cells, strict=True)) if "" in own}:
+        first, count = min(missing), f"{len(missing):,} of {len(table):,} rows"
+        if not options.drop_missing or len(missing) == len(table):
+            cause = f"the {'label' if roles[missing[first]] == 'label' else 'number'} is missing"
+            remedy = f"fill it in, or say --drop-missing to leave out {count}"
+            raise table.error(first, columns[missing[first]], f"{cause}; {remedy}")
+        note(f"{table.name}: left out {count} for a missing cell, the first at {table.place(first)}")
+        kept = [row for row in range(len(table)) if row not in missing]
+        table, cells = table.only(kept), [[each[row] for row in kept] for each in cells]
+    markers = [_exactly(own) for role, own in zip(roles, cells, strict=True) if role == "score"]
+    counts = [_weights(table, columns[n], cells[n]) for n, role in enumerate(roles) if role in _COUNTS]
+    if options.controls is not None:
+        scores = markers[0] if markers else range(1, len(table) + 1)
+        return Subjects([0] * len(table) + [1] * len(table), [[*scores, *scores]], [*counts[0], *counts[1]])
+    labels = [] if lorenz else _cases(table, columns[0], cells[0], options.positive)
+    return Subjects(labels, markers, counts[0] if counts else None)
 
-    label: str | None
-    score: str | None
-    weight: str | None
-    unweighted: bool
-    positive: str | None
-    decimal: Mark | None
-    last_row: LastRow | None
+
+def _wanted(options: TableOptions, lorenz: bool) -> list[tuple[str, Sequence[str]]]:
+    """Each column in use: its option, and the titles that it may have."""
+    scores: list[tuple[str, Sequence[str]]] = [("score", [name]) for name in options.score or ()]
+    if lorenz:
+        options.refuse("does not go with --lorenz", "label", "positive", "controls", "cases", "cuts", "bins")
+    if options.controls is not None and options.cases is not None:
+        options.refuse("does not go with a table of counts", "label", "positive", "weight", "unweighted")
+        return [("controls", [options.controls]), ("cases", [options.cases]), *scores]
+    options.refuse("is for a table of counts, which needs both --controls and --cases", "controls", "cases")
+    if options.weight is not None:
+        options.refuse("does not go with --weight", "unweighted")
+    return [
+        *([] if lorenz else [("label", _LABELS if options.label is None else [options.label])]),
+        *(scores or [("score", ("income", "incomes", *_SCORES) if lorenz else _SCORES)]),
+        *([] if options.weight is None else [("weight", [options.weight])]),
+    ]
 
 
-def read_scores(path: str, options: TableOptions, needs_scale: bool) -> "Curve":
-    """The ROC curve of a file, with high scores positive. `needs_scale` is as for a `Table`."""
-    label, score, weight, unweighted, positive, mark, last_row = options
-    if unweighted and weight is not None:
-        raise ParameterError("give --weight or --unweighted, not both")
-    wanted = {
-        "label": _LABELS if label is None else (label,),
-        "score": _SCORES if score is None else (score,),
-    }
-    hint = (
-        f"the columns {' and '.join(names[0] for names in wanted.values())} (--label and --score name others)"
-    )
-    used = wanted if weight is None else {**wanted, "weight": (weight,)}
-
-    def columns_of(table: Table) -> list[int]:
-        return [_column(table, option, names) for option, names in used.items()]
-
-    end = -1 if last_row == LastRow.TOTALS else None
+def _table(options: TableOptions, roles: Sequence[str], names: Sequence[Sequence[str]]) -> Table:
+    end = -1 if options.last_row == LastRow.TOTALS else None
 
     def needed(table: Table) -> list[list[str]] | None:
-        cells = [table.cells(column)[:end] for column in columns_of(table)]
-        return cells if _make_sense(*cells) else None
+        cells = [table.columns[_column(table, *each)][:end] for each in zip(roles, names, strict=True)]
+        return cells if all(map(_makes_sense, roles, cells)) else None
 
-    table = read_table(path, list(wanted.values()), hint, mark, needed)
-    table = replace(table, rows=table.rows[:end], needs_scale=needs_scale)
-    columns = columns_of(table)
-    if len(set(columns)) < len(columns):
-        raise ParameterError("--label, --score and --weight must name different columns")
-    if not table.rows:
+    named = " and ".join(f"{shown(own[0])} (--{role})" for role, own in zip(roles, names, strict=True))
+    table = read_table(options, names, f"{named}; name your columns, or say --no-header", needed)
+    if end and len(table) == 1:
         raise ParameterError(f"{table.name} has no rows above its totals")
-    written = [table.numbers(column) for column in columns[1:]]
-    if last_row != LastRow.DATA and (totals := row_of_totals(table, columns[0], written[0])):
-        is_last = last_row is None and totals is table.rows[-1]
-        remedy = "say --last-row totals to leave that row out" if is_last else "remove the rows of summaries"
-        cause = f"is the sum of other rows; {remedy}, or say --last-row data if all rows are data"
-        raise table.error(totals, columns[1], f"{shown(totals.cells[columns[1]])} {cause}")
-    if weight is None and not unweighted and (counts := column_of_counts(table, columns)) is not None:
-        title = shown(table.header[counts])
-        raise ParameterError(
-            f"{table.name} has a column {title} that looks like counts or weights; "
-            f"say --weight {title} to use it, or --unweighted to count each row once"
-        )
-    cases = _cases(table, columns[0], positive)
-    scores, *weights = (_complete(table, *each) for each in zip(columns[1:], written, strict=True))
-    for row, each in zip(table.rows, weights[0] if weights else (), strict=False):
-        if not 0 <= each < float("inf"):
-            raise table.error(row, columns[2], "a weight must be finite, and zero or positive")
-
-    import rocsym
-
-    return rocsym.roc_from_scores(cases, scores, weights=weights[0] if weights else None)
+    return table.only(range(len(table) - 1)) if end else table
 
 
-def _column(table: Table, option: str, names: tuple[str, ...]) -> int:
+def _column(table: Table, option: str, names: Sequence[str]) -> int:
     found = [column for name in names if (column := table.find(name)) is not None]
     if len(found) == 1 or (found and table.find(names[0]) is not None):
         return found[0]
@@ -100,34 +102,80 @@ def _column(table: Table, option: str, names: tuple[str, ...]) -> int:
     raise ParameterError(f"{table.name} {problem}; choose one of {titles} with --{option}")
 
 
-def _make_sense(labels: list[str], *numbers: list[str]) -> bool:
-    """Two classes, and numbers where they belong. A missing cell says nothing either way."""
-
-    def present(cells: list[str]) -> set[str]:
-        return {cell for cell in set(cells) if not is_missing(cell) and cell.lower() != "nan"}
-
-    classes = {_plain(label) for label in present(labels)} | ({"none"} & set(map(_plain, labels)))
-    return len(classes) == 2 and all(cells and all(map(readings, cells)) for cells in map(present, numbers))
+def _makes_sense(role: str, cells: list[str]) -> bool:
+    """Two classes, or numbers. A missing cell says nothing either way."""
+    if role == "label":
+        return len(set(_classes(cells)) - {""}) == 2
+    present = {cell for cell in set(cells) if not is_missing(cell) and cell.lower() != "nan"}
+    return bool(present) and all(map(readings, present))
 
 
-def _plain(label: str) -> str:
-    return _SAME_LABELS.get(label, label.casefold())
+def _cells(table: Table, role: str, column: int) -> list[str]:
+    """Each in one spelling, or "" if it is missing."""
+    if role == "label":
+        return _classes(table.columns[column])
+    # The standard error depends on the size of the counts.
+    numerals = replace(table, needs_scale=table.needs_scale or role in _COUNTS).numerals(column)
+    return ["" if each == "NaN" else each for each in numerals]
 
 
-def _cases(table: Table, column: int, positive: str | None) -> list[int]:
-    labels = [_plain(row.cells[column]) for row in table.rows]
+def _refuse_summaries(
+    table: Table, columns: list[int], cells: list[list[str]], has_labels: bool, options: TableOptions
+) -> None:
+    labels, first = (columns[0], 1) if has_labels else (None, 0)
+    if options.last_row != LastRow.DATA and (row := row_of_totals(table, labels, cells[first])) is not None:
+        is_last = options.last_row is None and row == len(table) - 1
+        remedy = "say --last-row totals to leave that row out" if is_last else "remove the rows of summaries"
+        cause = f"is the sum of other rows; {remedy}, or say --last-row data if all rows are data"
+        raise table.error(row, columns[first], f"{shown(cells[first][row])} {cause}")
+    is_settled = options.weight or options.unweighted or options.controls
+    if not is_settled and (counts := column_of_counts(table, columns)) is not None:
+        title = shown(table.header[counts])
+        raise ParameterError(
+            f"{table.name} has a column {title} that looks like counts or weights; "
+            f"say --weight {title} to use it, or --unweighted to count each row once"
+        )
+
+
+def _exactly(numerals: list[str]) -> Numbers:
+    """Floats, if the column is one of doubles as Python, NumPy or C writes them. They are sorted much faster."""
+    floats = list(map(float, numerals))
+    for form in ("%r", "%.18e", "%.17g"):
+        pairs = zip(numerals, (form % each for each in floats), strict=True)
+        if all(text == own or Decimal(text) == Decimal(own) for text, own in pairs):
+            return floats
+    return list(map(Decimal, numerals))
+
+
+def _weights(table: Table, column: int, numerals: list[str]) -> Numbers:
+    for row, each in enumerate(weights := _exactly(numerals)):
+        if not 0 <= each < inf:
+            raise table.error(row, column, "a count or a weight must be finite, and zero or positive")
+    return weights
+
+
+def _class_of(label: str) -> str:
+    """One spelling for 1, +1 and 1.00, and for Yes and yes; "" if the label is missing."""
+    if (number := read_number(label.replace(",", "."), ".")) is not None:
+        return "" if number.is_nan() else str(number.normalize() + 0)
+    return "" if is_missing(label) and label.casefold() != "none" else label.casefold()
+
+
+def _classes(labels: list[str]) -> list[str]:
+    spelled = {label: _class_of(label) for label in set(labels)}
+    if len(set(spelled.values()) - {"", "none"}) > 1:  # else None is a class, as beside Severe
+        spelled = {label: "" if each == "none" else each for label, each in spelled.items()}
+    return [spelled[label] for label in labels]
+
+
+def _cases(table: Table, column: int, classes: list[str], positive: str | None) -> list[int]:
     seen: dict[str, str] = {}
-    for row, label in zip(table.rows, labels, strict=True):
-        if label not in seen:
-            if (is_missing(label) and label != "none") or label == "nan":
-                raise table.error(row, column, "the label is missing; fill it in or remove the row")
-            if len(seen) == 2:
-                raise table.error(
-                    row,
-                    column,
-                    f"{shown(row.cells[column])} is a third label after {' and '.join(seen.values())}",
-                )
-            seen[label] = f"{shown(row.cells[column])} ({row.place})"
+    for each in dict.fromkeys(classes):
+        label = shown(table.columns[column][row := classes.index(each)])
+        if len(seen) == 2:
+            cause = f"{label} is a third label after {' and '.join(seen.values())}"
+            raise table.error(row, column, f"{cause}; keep two classes, or name another column with --label")
+        seen[each] = f"{label} ({table.place(row)})"
     both = " and ".join(seen.values())
     if len(seen) < 2:
         raise ParameterError(
@@ -138,18 +186,7 @@ def _cases(table: Table, column: int, positive: str | None) -> list[int]:
         usual = ({"0", "1"}, {"-1", "1"}, {"false", "true"})
         case = max(seen) if seen.keys() in usual else None
     else:
-        case = _plain(positive.strip())
+        case = _class_of(positive.strip())
     if case not in seen:
         raise ParameterError(f"the labels in {table.name} are {both}; say which marks a case with --positive")
-    return [int(label == case) for label in labels]
-
-
-def _complete(table: Table, column: int, written: list[Decimal | None]) -> Sequence[Decimal | float]:
-    numbers = []
-    for row, number in zip(table.rows, written, strict=True):
-        if number is None or number.is_nan():
-            raise table.error(row, column, "the number is missing; fill it in or remove the row")
-        numbers.append(number)
-    # A float stands for its shortest decimal, and is sorted much faster.
-    floats = list(map(float, numbers))
-    return floats if all(map(Decimal.__eq__, map(Decimal, map(repr, floats)), numbers)) else numbers
+    return [int(each == case) for each in classes]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from rocsym.cli.numerals import OTHER_MARK, is_missing, read_number, readings
-from rocsym.cli.table import Row, Table, folded
+from rocsym.cli.table import Table, folded
 
 _UNITS = "(obs|observation|row|record|value|id|subject|patient|participant|person|people|case|sample|total)s?"
 _WEIGHTS = re.compile(
@@ -19,47 +19,54 @@ _BEYOND_CHANCE = 10  # so many counts do not rise throughout, nor are they 1, 2,
 _MOST_SUMMARIES = 4  # rows such as Total and Mean, at one end of a table
 
 
-def row_of_totals(table: Table, labels: int, scores: Sequence[Decimal | None]) -> Row | None:
-    """A row at either end whose numbers are the sums of the data. `labels` is the column of labels."""
-    floats = [float(each) if each and not each.is_nan() else 0.0 for each in scores]
-    for count in range(1, min(_MOST_SUMMARIES, len(scores) - 2) + 1):
-        for data, ends in ((slice(-count), range(-count, 0)), (slice(count, None), range(count))):
-            total, rows = sum(floats[data]), table.rows[data]
+def row_of_totals(table: Table, labels: int | None, numerals: Sequence[str]) -> int | None:
+    """A row at either end that holds the sums of the data, first of all in the column of these `numerals`."""
+    rows, numbers = range(len(table)), [float(each or 0) for each in numerals]
+    for count in range(1, min(_MOST_SUMMARIES, len(table) - 2) + 1):
+        for data, ends in ((slice(-count), rows[-count:]), (slice(count, None), rows[:count])):
+            total = sum(numbers[data])
             for end in ends:
-                if (
-                    abs(total - floats[end]) <= len(scores) / 20 + 1e-12 * abs(total)
-                    and (score := scores[end]) is not None
-                    and _is_sum(scores[data], score, is_titled=True)
-                ):
-                    is_titled, sums, others = _evidence(rows, table.rows[end], labels)
-                    # With no title, the score alone proves nothing: 1, 2, 3 are ordinary scores.
-                    is_last, terms = (count, end) == (1, -1), sum(map(bool, floats[data]))
-                    is_plain = sums > 1 and not others and terms > (1 if is_last else 2)
-                    is_named = is_titled is None and is_last and (sums > 1 or not others)
-                    if is_titled or (
-                        (is_plain or is_named) and _is_sum(scores[data], score, is_titled=False)
-                    ):
-                        return table.rows[end]
+                if not (gap := abs(total - numbers[end]) - 1e-12 * abs(total)) <= len(table) / 20:
+                    continue
+                is_titled = _is_titled(table, data, end)
+                if not is_titled and gap > abs(numbers[end]) / 100:
+                    continue
+                written = [Decimal(each or 0) for each in numerals]
+                if not numerals[end] or not _is_sum(written[data], written[end], bool(is_titled)):
+                    continue
+                # With no title, the score alone proves nothing: 1, 2, 3 are ordinary scores.
+                sums, others = _sums_and_others(table, data, end, labels)
+                is_last, terms = (count, end) == (1, rows[-1]), sum(map(bool, numbers[data]))
+                is_plain = sums > 1 and not others and terms > (1 if is_last else 2)
+                is_named = is_titled is None and is_last and (sums > 1 or not others)
+                if is_titled or is_plain or is_named:
+                    return end
     return None
 
 
-def _evidence(data: Sequence[Row], row: Row, labels: int) -> tuple[bool | None, int, int]:
-    """Whether the row has a title (None for what may be a name), and how many of its numbers are sums, and not."""
+def _is_titled(table: Table, data: slice, row: int) -> bool | None:
+    """Whether the row has a title, as Total is; `None` for a word of its own that may be a name."""
+    words = [(cells[row], cells[data]) for cells in table.columns if not readings(cells[row])]
+    own = [(word, cells) for word, cells in words if word not in cells]
+    for word, cells in own:
+        if "total" in word.casefold() or (not is_missing(word) and all(map(readings, cells))):
+            return True
+    return None if own else False
+
+
+def _sums_and_others(table: Table, data: slice, row: int, labels: int | None) -> tuple[int, int]:
+    """How many of the row's numbers are the sums of their columns, and how many are not."""
     sums = others = 0
-    is_titled: bool | None = False
-    for column, cell in enumerate(row.cells):
-        cells = [each.cells[column] for each in data if column < len(each.cells)]
-        if readings(cell):
+    for column, whole in enumerate(table.columns):
+        if readings(cell := whole[row]):
+            cells = whole[data]
             columns = ([read_number(each, mark) for each in (*cells, cell)] for mark in OTHER_MARK)
             if any(total is not None and _is_sum(terms, total, is_titled=True) for *terms, total in columns):
                 sums += any(map(any, map(readings, cells)))
             else:  # an id may be a title, as 999 is, or may count on
                 counts_on = readings(cell) == {each + 1 for each in readings(cells[-1])}
                 others += column == labels or not (column == 0 or counts_on)
-        elif cell not in cells:
-            is_word_among_numbers = not is_missing(cell) and all(map(readings, cells))
-            is_titled = is_titled or is_word_among_numbers or "total" in cell.casefold() or None
-    return is_titled, sums, others
+    return sums, others
 
 
 def _is_sum(terms: Sequence[Decimal | None], total: Decimal, is_titled: bool) -> bool:
@@ -80,13 +87,13 @@ def column_of_counts(table: Table, used: Collection[int]) -> int | None:
         is_tally = _COUNTS_OF_SOMETHING.fullmatch(title) and _is_grouped(table, used)
         if column in used or not (_WEIGHTS.fullmatch(title) or _WHOLE_COUNTS.fullmatch(title) or is_tally):
             continue
-        cells = [row.cells[column] for row in table.rows if not is_missing(row.cells[column])]
+        cells = [cell for cell in table.columns[column] if not is_missing(cell)]
         known = {cell: readings(cell) for cell in set(cells)}
         # Of 1,200 the greater reading is the whole one.
         values = [max(known[cell]) for cell in cells if known[cell]]
         if 2 * len(values) <= len(cells) or min(values) < 0:
             continue
-        if len(known) == 1 and len(cells) == len(table.rows) and (values[0] == 1 or not table.needs_scale):
+        if len(known) == 1 and len(cells) == len(table) and (values[0] == 1 or not table.needs_scale):
             continue
         if _WEIGHTS.fullmatch(title) or (
             all(each == each.to_integral_value() for each in values) and not _are_row_numbers(values)
@@ -97,8 +104,8 @@ def column_of_counts(table: Table, used: Collection[int]) -> int | None:
 
 def _is_grouped(table: Table, used: Collection[int]) -> bool:
     """Whether labels and scores both repeat, but never together, as after grouping by them."""
-    columns = [table.cells(column) for column in used]
-    return max(len(set(each)) for each in columns) < len(table.rows) == len(set(zip(*columns, strict=True)))
+    columns = [table.columns[column] for column in used]
+    return max(len(set(each)) for each in columns) < len(table) == len(set(zip(*columns, strict=True)))
 
 
 def _are_row_numbers(values: list[Decimal]) -> bool:

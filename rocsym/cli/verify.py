@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
+from rocsym.cli.data_options import DecimalMark, Sheet, TableOptions
+from rocsym.cli.layout import read_table
 from rocsym.cli.status import Status
-from rocsym.cli.table import DecimalMark, Table, note, read_table, shown
+from rocsym.cli.table import Table, note, shown
 from rocsym.errors import ParameterError
 
 _ROW_NAMES = re.compile(r"|x(\.\d+)?|index|unnamed: \d+|\.\.\.\d+", re.IGNORECASE)
@@ -24,6 +26,7 @@ def verify(
     ] = None,
     atol: Annotated[float, typer.Option(help="An absolute error that is allowed as well.")] = 0.0,
     decimal: DecimalMark = None,
+    sheet: Sheet = None,
 ) -> int:
     """Judge your results against exact values. The exit status is 0 only for "correct".
 
@@ -34,11 +37,11 @@ def verify(
 
     def needed(table: Table) -> list[list[str]] | None:
         places = (table.find("rocsym_key"), table.find(column or "result"))
-        cells = [table.cells(place) for place in places if place is not None]
+        cells = [table.columns[place] for place in places if place is not None]
         return cells if all(re.match(r"v\d+_", key) for key in cells[0]) else None
 
     hint = "the column rocsym_key, which `rocsym vectors` writes"
-    table = read_table(file, [["rocsym_key"]], hint, decimal, needed)
+    table = read_table(TableOptions(file, sheet, decimal=decimal), [["rocsym_key"]], hint, needed)
 
     from rocsym.verification.reference_files import EXACT, KEY, REGION, RESULT
     from rocsym.verification.returned_files import Returned, judge_rows
@@ -47,9 +50,9 @@ def verify(
     if (key_column := table.find(KEY)) is None:
         raise ParameterError(f"{table.name} has no column {KEY}, which `rocsym vectors` writes")
     keys = []
-    for row in table.rows:
+    for row, cell in enumerate(table.columns[key_column]):
         try:
-            keys.append(decode(row.cells[key_column]))
+            keys.append(decode(cell))
         except ParameterError as error:
             raise table.error(row, key_column, str(error)) from None
     places = {name: table.find(name) for name in keys[0].inputs}
@@ -62,9 +65,12 @@ def verify(
     }
     rows = [
         Returned(
-            row.place, key, {name: seen[n] for name, seen in inputs.items() if name in key.inputs}, result
+            table.place(n),
+            key,
+            {name: seen[n] for name, seen in inputs.items() if name in key.inputs},
+            result,
         )
-        for n, (row, key, result) in enumerate(zip(table.rows, keys, results, strict=True))
+        for n, (key, result) in enumerate(zip(keys, results, strict=True))
     ]
     report = judge_rows(rows, rtol, atol)
     print(report)
@@ -88,7 +94,7 @@ def _result_column(table: Table, name: str, own: set[int | None], may_choose: bo
 def _inputs(table: Table, column: int, are_lists: bool) -> Sequence[float | list[float] | None]:
     if not are_lists:
         return [None if each is None else float(each) for each in table.numbers(column)]
-    return [_sample(row.cells[column]) for row in table.rows]
+    return list(map(_sample, table.columns[column]))
 
 
 def _sample(cell: str) -> list[float] | None:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rocsym.cli import main, table
+from rocsym.cli import contents, main
 
 # Of the 9 pairs of a case and a control, the case is higher in 6 and tied in 1.
 CLEAN = "label,score\n0,0.1\n0,0.4\n0,0.75\n1,0.4\n1,0.5\n1,1250\n"
@@ -82,7 +82,7 @@ def test_digits_beyond_a_double_still_count(run):
         (CLEAN.replace("0.75", "NaN"), "line 4, column 'score': the number is missing"),
         (CLEAN.replace("0,0.75", ",0.75"), "line 4, column 'label': the label is missing"),
         (CLEAN.replace("0,0.75", "2,0.75"), "line 5, column 'label': '1' is a third label"),
-        (CLEAN.replace("0,0.75", "0"), "line 4 has 1 cells"),
+        (CLEAN.replace("0,0.75", "0"), "line 4, column 'score': the number is missing"),
         (CLEAN.replace("0.75", "0,75"), "line 4 has 3 cells"),
         (CLEAN.replace("1250", "1.25").replace(".", ","), "line 2 has 3 cells"),
         (CLEAN.replace("0.75", "high"), "line 4, column 'score': 'high' is not a number"),
@@ -96,7 +96,7 @@ def test_digits_beyond_a_double_still_count(run):
         (lines("label,score,Score", "{0},{1},{n}").replace("score", "SCORE"), "2 columns named score"),
         (lines("y,class,score", "{0},{0},{1}"), "--label"),
         (CLEAN.replace("score", "psa"), "--score"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (b"\x1f\x8b\x08\0", "CSV UTF-8"),
         ("label,score\n", "no rows"),
         ("", "empty"),
     ],
@@ -198,7 +198,7 @@ def test_a_common_factor_matters_to_a_threshold(run):
 
 
 def test_the_size_limit(run, monkeypatch):
-    monkeypatch.setattr(table, "LARGEST_FILE", 20)
+    monkeypatch.setattr(contents, "LARGEST_FILE", 20)
     assert "which is the limit" in run(CLEAN)[1]
 
 
