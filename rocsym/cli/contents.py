@@ -5,6 +5,7 @@ import json
 import sys
 import zipfile
 import zlib
+from functools import partial
 from pathlib import Path
 
 from rocsym.cli.table import Mark, Table
@@ -66,11 +67,8 @@ def sheets_of(data: bytes, name: str, chosen: str | None, mark: Mark | None) -> 
 
 
 def from_json(text: str, name: str, mark: Mark | None) -> Table:
-    def fraction(number: str) -> str:
-        return number.replace(".", ",") if mark == Mark.COMMA else number
-
     try:
-        content = json.loads(text, parse_float=fraction, parse_int=str, parse_constant=str)
+        content = json.loads(text, parse_float=partial(_numeral, mark), parse_int=str, parse_constant=str)
     except (ValueError, RecursionError) as error:
         raise ParameterError(f"{name} is not valid JSON: {error}") from None
     records = content.get("rows") if isinstance(content, dict) else content
@@ -83,8 +81,14 @@ def from_json(text: str, name: str, mark: Mark | None) -> Table:
     return Table(name, header, columns, range(1, len(records) + 1), "", mark)
 
 
+def _numeral(mark: Mark | None, number: str) -> str:
+    """A number that was stored as one, spelled so that nobody takes 1.234 for thousands."""
+    number += "e0" if number[-4:-3] == "." and number[-3:].isdigit() else ""
+    return number.replace(".", ",") if mark == Mark.COMMA else number
+
+
 def _cell(value: object, mark: Mark | None) -> str:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace(".", "," if mark == Mark.COMMA else ".")
+        return _numeral(mark, repr(value).removesuffix(".0"))
     text = "" if value is None else str(getattr(value, "value", value))  # an error has a value, such as #N/A
     return text.replace("'", "") if isinstance(value, list) else " ".join(text.split()).lstrip('"')

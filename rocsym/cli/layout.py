@@ -17,6 +17,8 @@ from rocsym.cli.table import Mark, Table, folded, note, shown
 from rocsym.errors import ParameterError
 
 _MOST_TITLE_LINES = 50
+_DELIMITERS = "\t;|, "  # the first is the least likely to stand within a cell
+_BLANK = f'{_DELIMITERS}"\n'
 
 Wanted = Sequence[Sequence[str]]
 
@@ -28,6 +30,10 @@ class _Header(NamedTuple):
     start: int
     end: int
     delimiter: str
+
+    @property
+    def is_single(self) -> bool:
+        return sum(map(bool, self.titles)) == 1
 
 
 def read_table(options: TableOptions, wanted: Wanted, hint: str, needed: Callable[[Table], object]) -> Table:
@@ -56,12 +62,16 @@ def read_table(options: TableOptions, wanted: Wanted, hint: str, needed: Callabl
     [(sheet, header)] = found.items()
     name, lines = f"{name}, sheet {shown(sheet)}" if sheet else name, sheets[sheet]
     for number, line in enumerate(lines[: header.start], 1):
-        if line.strip(',;\t| "\n'):
-            note(f"{name}, line {number}: passed over {shown(line.strip())}, above the table")
-    records = list(_records(lines, header.end, header.delimiter, name))
+        if line.strip(_BLANK):
+            note(
+                f"{name}, {'row' if sheet else 'line'} {number}: passed over {shown(line.strip())}, above the table"
+            )
+    records = dict(_records(lines, header.end, header.delimiter, name))
     if not records:
         raise ParameterError(f"{name} has a header but no rows")
-    numbers, rows = [number for number, _ in records], [cells for _, cells in records]
+    # In a single column, a blank line is a missing cell.
+    numbers = list(range(header.end + 1, max(records) + 1) if header.is_single else records)
+    rows = [records.get(number, ()) for number in numbers]
     table = Table(name, header.titles, [], numbers, "" if sheet else header.delimiter, options.decimal)
     if not (sheet or options.no_header) and has_row_names(table, rows, lines, header.start, needed):
         table = replace(table, header=["", *table.header])
@@ -91,8 +101,8 @@ def _header(lines: list[str], wanted: Wanted, options: TableOptions) -> _Header 
         delimiter = _delimiter(lines[start:], len(wanted), options.decimal)
         width = mode([len(row) for row in _sample(lines[start:], delimiter)] or [0])
         return _Header([str(n + 1) for n in range(width)], start, start, delimiter) if width else None
-    for start, delimiter in product(range(min(len(lines), _MOST_TITLE_LINES)), ",;\t| "):
-        cells = next(_sample(lines[start:], delimiter), ()) if lines[start].strip(f"{delimiter} \n") else ()
+    for start, delimiter in product(range(min(len(lines), _MOST_TITLE_LINES)), _DELIMITERS):
+        cells = next(_sample(lines[start:], delimiter), ()) if lines[start].strip(_BLANK) else ()
         if not all(set(map(folded, cells)) & set(map(folded, group)) for group in wanted):
             continue
         end = start + 1 + sum(cell.count("\n") for cell in cells)
@@ -103,15 +113,13 @@ def _header(lines: list[str], wanted: Wanted, options: TableOptions) -> _Header 
         row = next(_sample(lines[end:], delimiter), ())
         if delimiter != " " or (abs(len(row) - len(titles)) <= 1 and any(map(readings, row))):
             found.append(_Header(titles, start, end, delimiter))
-    return min(
-        found, key=lambda each: (sum(map(bool, each.titles)) == 1, each.delimiter == " "), default=None
-    )
+    return min(found, key=lambda each: (each.is_single, each.delimiter == " "), default=None)
 
 
 def _delimiter(lines: list[str], least_columns: int, mark: Mark | None) -> str:
-    """The one that splits the most rows; of equals, the least likely to stand within a cell."""
+    """The one that splits the most rows. A single column is split by none, and gets the tab."""
     has_bare_commas = mark == Mark.COMMA and not any('"' in line for line in lines)
-    choices = "\t;| " if has_bare_commas else "\t;|, "
+    choices = _DELIMITERS.replace(",", "") if has_bare_commas else _DELIMITERS
     splits = {each: [len(row) > 1 for row in _sample(lines, each)] for each in choices}
     best = max(splits, key=lambda each: sum(splits[each]))
     return best if least_columns > 1 or all(splits[best]) else "\t"

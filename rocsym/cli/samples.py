@@ -1,5 +1,6 @@
 """The curves of a table's columns, binned if asked, and what can be inferred from them."""
 
+from bisect import bisect_left
 from contextlib import suppress
 from decimal import Context, Decimal
 
@@ -78,6 +79,8 @@ def _cuts(subjects: Subjects, options: TableOptions) -> list[Decimal]:
     cuts = [cut for text in texts if (cut := read_number(text.strip(), ".")) is not None and not cut.is_nan()]
     if len(cuts) < len(texts) or cuts != sorted(set(cuts)):
         raise ParameterError(f"--cuts takes rising numbers, such as 0.5,4,8, not {options.cuts!r}")
+    if cuts and len({bisect_left(cuts, Decimal(str(end(subjects.markers[0])))) for end in (min, max)}) == 1:
+        raise ParameterError(f"all scores fall into one bin of --cuts {options.cuts}; give others, or --bins")
     return cuts
 
 

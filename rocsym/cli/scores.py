@@ -114,6 +114,13 @@ def _cells(table: Table, role: str, column: int) -> list[str]:
     """Each in one spelling, or "" if it is missing."""
     if role == "label":
         return _classes(table.columns[column])
+    if (
+        role == "score"
+        and not any(map(readings, cells := table.columns[column]))
+        and not is_missing(cells[0])
+    ):
+        remedy = "number them, or count them in rising rows for --controls and --cases, without --score"
+        raise table.error(0, column, f"{shown(cells[0])} is not a number, and words have no order; {remedy}")
     # The standard error depends on the size of the counts.
     numerals = replace(table, needs_scale=table.needs_scale or role in _COUNTS).numerals(column)
     return ["" if each == "NaN" else each for each in numerals]

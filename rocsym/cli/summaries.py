@@ -15,6 +15,7 @@ _WEIGHTS = re.compile(
 )
 _WHOLE_COUNTS = re.compile(rf"n+|num|number|tally|size|(n|no|nr|num|number)_?(of_)?{_UNITS}|{_UNITS}_n")
 _COUNTS_OF_SOMETHING = re.compile(r"(n|num|number|count)_.+|.+_(count|cnt|freq)s?")
+_TOTALS = {"total", "totals", "grand total", "sum", "all", "overall"}
 _BEYOND_CHANCE = 10  # so many counts do not rise throughout, nor are they 1, 2, 3, ... in some order
 _MOST_SUMMARIES = 4  # rows such as Total and Mean, at one end of a table
 
@@ -38,10 +39,13 @@ def row_of_totals(table: Table, labels: int | None, numerals: Sequence[str]) -> 
                 sums, others = _sums_and_others(table, data, end, labels)
                 is_last, terms = (count, end) == (1, rows[-1]), sum(map(bool, numbers[data]))
                 is_plain = sums > 1 and not others and terms > (1 if is_last else 2)
+                is_plain |= labels is None and is_last and not others and terms >= _BEYOND_CHANCE
                 is_named = is_titled is None and is_last and (sums > 1 or not others)
                 if is_titled or is_plain or is_named:
                     return end
-    return None
+    # The totals of a published table need not add up. Among labelled rows, their label gives them away.
+    last = (cells[-1].casefold() for cells in table.columns if cells.count(cells[-1]) == 1)
+    return rows[-1] if labels is None and _TOTALS.intersection(last) else None
 
 
 def _is_titled(table: Table, data: slice, row: int) -> bool | None:

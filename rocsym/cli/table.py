@@ -12,6 +12,8 @@ from typing import Self
 from rocsym.cli.numerals import OTHER_MARK, PLAIN, is_missing, marks_in, read_number, readings
 from rocsym.errors import ParameterError
 
+_UNITS = "%$€£¥₹"
+
 
 class Mark(StrEnum):
     POINT = "point"
@@ -78,7 +80,17 @@ class Table:
         return [Decimal(each) if each else None for each in self.numerals(column)]
 
     def numerals(self, column: int) -> list[str]:
-        """The numbers as Python spells them, with "" where a cell is missing."""
+        """The numbers as Python spells them, with "" where a cell is missing. All may bear one sign, such as $."""
+        present = (cell for cell in self.columns[column] if not is_missing(cell))
+        sign = next((each for each in next(present, "") if each in _UNITS), "")
+        if not sign or not all(sign in cell for cell in present):
+            return self._plain(column)
+        columns = list(self.columns)
+        columns[column] = [re.sub(rf"^(-?)[{sign}]\s?|\s?[{sign}]$", r"\1", cell) for cell in columns[column]]
+        bare = replace(self, columns=columns)._plain(column)
+        return [each and str(Decimal(each) / 100) for each in bare] if sign == "%" else bare
+
+    def _plain(self, column: int) -> list[str]:
         decimal = self._decimal_mark(column)
         is_plain = PLAIN[decimal].fullmatch
         return [
@@ -120,7 +132,7 @@ class Table:
         marked = [cell for cell in self.columns[column] if mark in cell]
         plain = [abs(each) for cell in self.columns[column] if mark not in cell for each in readings(cell)]
         plain = [each for each in plain if each and each.is_finite()]
-        if not self.delimiter or not (plain or self.needs_scale):
+        if not (plain or self.needs_scale):
             return False
         if self.delimiter == ",":
             # Points that group thousands are rare here. They show as 1.200 beside 3, or as 1.234 beside 850.
