@@ -10,7 +10,7 @@ from rocsym.cli.data_options import LastRow, TableOptions
 from rocsym.cli.layout import read_table
 from rocsym.cli.numerals import is_missing, read_number, readings
 from rocsym.cli.summaries import column_of_counts, row_of_totals
-from rocsym.cli.table import Table, note, shown
+from rocsym.cli.table import UNITS, Table, note, shown
 from rocsym.errors import ParameterError
 
 _LABELS = ("label", "labels", "y", "y_true", "class", "outcome", "target", "truth", "status")
@@ -114,11 +114,8 @@ def _cells(table: Table, role: str, column: int) -> list[str]:
     """Each in one spelling, or "" if it is missing."""
     if role == "label":
         return _classes(table.columns[column])
-    if (
-        role == "score"
-        and not any(map(readings, cells := table.columns[column]))
-        and not is_missing(cells[0])
-    ):
+    cells = table.columns[column]
+    if role == "score" and not any(readings(each.strip(f"{UNITS}- ")) or is_missing(each) for each in cells):
         remedy = "number them, or count them in rising rows for --controls and --cases, without --score"
         raise table.error(0, column, f"{shown(cells[0])} is not a number, and words have no order; {remedy}")
     # The standard error depends on the size of the counts.

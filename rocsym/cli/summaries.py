@@ -15,7 +15,7 @@ _WEIGHTS = re.compile(
 )
 _WHOLE_COUNTS = re.compile(rf"n+|num|number|tally|size|(n|no|nr|num|number)_?(of_)?{_UNITS}|{_UNITS}_n")
 _COUNTS_OF_SOMETHING = re.compile(r"(n|num|number|count)_.+|.+_(count|cnt|freq)s?")
-_TOTALS = {"total", "totals", "grand total", "sum", "all", "overall"}
+_TOTALS = re.compile(r"(grand |sub-?)?totals?:?|sum|all|overall", re.IGNORECASE)
 _BEYOND_CHANCE = 10  # so many counts do not rise throughout, nor are they 1, 2, 3, ... in some order
 _MOST_SUMMARIES = 4  # rows such as Total and Mean, at one end of a table
 
@@ -44,8 +44,8 @@ def row_of_totals(table: Table, labels: int | None, numerals: Sequence[str]) -> 
                 if is_titled or is_plain or is_named:
                     return end
     # The totals of a published table need not add up. Among labelled rows, their label gives them away.
-    last = (cells[-1].casefold() for cells in table.columns if cells.count(cells[-1]) == 1)
-    return rows[-1] if labels is None and _TOTALS.intersection(last) else None
+    varied = (cells for cells in table.columns if labels is None and len(set(cells)) > 1)
+    return next((row for cells in varied for row, cell in enumerate(cells) if _TOTALS.fullmatch(cell)), None)
 
 
 def _is_titled(table: Table, data: slice, row: int) -> bool | None:

@@ -12,7 +12,7 @@ from typing import Self
 from rocsym.cli.numerals import OTHER_MARK, PLAIN, is_missing, marks_in, read_number, readings
 from rocsym.errors import ParameterError
 
-_UNITS = "%$€£¥₹"
+UNITS = "%$€£¥₹"
 
 
 class Mark(StrEnum):
@@ -82,7 +82,7 @@ class Table:
     def numerals(self, column: int) -> list[str]:
         """The numbers as Python spells them, with "" where a cell is missing. All may bear one sign, such as $."""
         present = (cell for cell in self.columns[column] if not is_missing(cell))
-        sign = next((each for each in next(present, "") if each in _UNITS), "")
+        sign = next((each for each in next(present, "") if each in UNITS), "")
         if not sign or not all(sign in cell for cell in present):
             return self._plain(column)
         columns = list(self.columns)
