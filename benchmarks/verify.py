@@ -1,4 +1,4 @@
-"""Time a default `verify` of closed forms, with a sound function and with a wrong one. The target is 5 s each."""
+"""Time a default `verify`, with a sound function and with a wrong one. The target is 5 s each."""
 
 import sys
 import time
@@ -19,6 +19,10 @@ RESULTS = {
     "uniform AUC": lambda: rs.auc(rs.roc(rs.Uniform(a, b), rs.Uniform(c, d))),
     "Laplace ROC": lambda: rs.roc(rs.Laplace(a, b), rs.Laplace(c, d)),
     "Weibull dinegentropy": lambda: rs.dinegentropy(rs.roc(rs.Weibull(a, b), rs.Weibull(c, d))),
+    "beta AUC": lambda: rs.auc(rs.roc(rs.Beta(a, b), rs.Beta(c, d))),
+    "beta ROC": lambda: rs.roc(rs.Beta(a, b), rs.Beta(c, d)),
+    "Weibull AUC": lambda: rs.auc(rs.roc(rs.Weibull(a, b), rs.Weibull(c, d))),
+    "optimal binormal ROC": lambda: rs.lr_roc(rs.Normal(0, 1), rs.Normal(a, b)),
     "Student's tail": lambda: rs.StudentT(a).sf(x),
 }
 
@@ -36,7 +40,6 @@ def main():
         result = derive()
         function = result.to_function()
         report, sound = timed(function, result)
-        # A wrong function costs more: the conditioning is worked out at every point that fails.
         _, wrong = timed(lambda function=function, **point: 1.01 * function(**point), result)
         slowest = max(slowest, sound, wrong)
         print(f"{name:22}{len(report.checks):8}{sound:8.2f}{wrong:8.2f}", flush=True)

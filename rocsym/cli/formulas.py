@@ -4,13 +4,14 @@ import ast
 import inspect
 import operator
 from collections.abc import Callable
+from itertools import pairwise
 
 import sympy as sp
 
 from rocsym.algebra import safe
 from rocsym.cli.syntax import LONGEST_NUMBER, TOO_LONG, exact, shown, suggestion
 from rocsym.errors import ParameterError
-from rocsym.special import NormalCDF, NormalQuantile
+from rocsym.special import BetaI, NormalCDF, NormalQuantile
 from rocsym.symbolic.names import SPELLED, split_name
 
 
@@ -35,11 +36,13 @@ FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "gamma": safe.gamma,
     "factorial": lambda argument: safe.gamma(argument + 1),
     "beta": safe.beta,
+    "betainc": lambda a, b, x: BetaI(a, b, x),
+    "psi": lambda argument: safe.apply(sp.polygamma, sp.S.Zero, argument),
     "Phi": _unary(NormalCDF),
     "probit": _unary(NormalQuantile),
     **{
         name: _unary(getattr(sp, name))
-        for name in ("erf", "erfc", "sin", "cos", "tan", "sinh", "cosh", "tanh", "coth")
+        for name in ("erf", "erfc", "erfinv", "sin", "cos", "tan", "sinh", "cosh", "tanh", "coth")
     },
     **{arc + name: _unary(getattr(sp, f"a{name}")) for arc in ("a", "arc") for name in ("sin", "cos", "tan")},
 }
@@ -55,6 +58,7 @@ _OPERATIONS: dict[type, Callable[..., sp.Expr]] = {
     ast.UAdd: operator.pos,
     ast.USub: operator.neg,
 }
+_RELATIONS = {ast.Lt: sp.Lt, ast.LtE: sp.Le, ast.Gt: sp.Gt, ast.GtE: sp.Ge, ast.Eq: sp.Eq, ast.NotEq: sp.Ne}
 
 
 def function_named(name: str) -> Callable[..., sp.Expr] | None:
@@ -87,10 +91,22 @@ class FormulaReader:
             return self._applied(node, _OPERATIONS[type(node.op)], [node.left, node.right])
         if isinstance(node, ast.UnaryOp):
             return self._applied(node, _OPERATIONS[type(node.op)], [node.operand])
+        if isinstance(node, ast.Call) and shown(node.func).lower() == "piecewise":
+            return sp.Piecewise(*map(self._piece, [*node.args, *node.keywords] or [node]), evaluate=False)
         if isinstance(node, ast.Call):
             return self._applied(node, _function_of(node), node.args)
         hint = "; a decimal is written with a point" if isinstance(node, ast.Tuple) else ""
         raise ParameterError(f"{shown(node)} is not a number or a formula{hint}")
+
+    def _piece(self, node: ast.AST) -> tuple[sp.Expr, sp.Basic]:
+        match node:
+            case ast.Tuple([value, ast.Constant(True)]):
+                return self.formula(value), sp.true
+            case ast.Tuple([value, ast.Compare(first, signs, others)]):
+                pairs = zip(signs, pairwise(map(self.formula, [first, *others])), strict=True)
+                relations = [_RELATIONS[type(sign)](*sides, evaluate=False) for sign, sides in pairs]
+                return self.formula(value), safe.connect(sp.And, relations)
+        raise ParameterError(f"{shown(node)} is no case; write Piecewise((VALUE, 0 < a <= 1), (VALUE, True))")
 
     def _named(self, name: str) -> sp.Expr:
         if name.lower() == "nan":

@@ -24,17 +24,19 @@ _ROUGH_OPERATIONS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
 }
 _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "^": "**", "∞": " oo ", "[": "(", "]": ")"}
+    | {"≤": "<=", "≥": ">=", "≠": "!="}
 )
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉"
 _PLAIN = str.maketrans(_RAISED + _LOWERED, "0123456789-0123456789")
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WORD = r"[^\W\d]\w*"
-_TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?P<word>{_WORD})|\*\*|\S")
-_OPERATORS = {"+", "-", "*", "/", "**", "(", ")", ",", "=", "{", "}", ":"}
+_TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?P<word>{_WORD})|\*\*|[<>=!]=|\S")
+_OPERATORS = {"+", "-", "*", "/", "**", "(", ")", ",", "=", "{", "}", ":", "<", "<=", ">", ">=", "==", "!="}
 _NODES = (
     *(ast.Constant, ast.Name, ast.Load, ast.Call, ast.keyword, ast.Tuple, ast.Dict),
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.UnaryOp, ast.UAdd, ast.USub),
+    *(ast.Compare, ast.cmpop),
 )
 
 

@@ -1,7 +1,9 @@
 """`rocsym vectors`: inputs and exact values, to test code in any language."""
 
 import ast
+from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -15,6 +17,15 @@ if TYPE_CHECKING:
     from rocsym.cli.laws import LawReader
 
 _OF_A_LAW = ("pdf", "cdf", "sf", "quantile")
+
+
+Measure = Annotated[
+    str | None,
+    typer.Option(
+        help="curve, gini, kl, kl_bits, dinegentropy, or a measure as for derive; of one law, pdf, cdf, sf or "
+        "quantile.  [default: auc; for a Lorenz curve, gini]"
+    ),
+]
 
 
 class FileFormat(StrEnum):
@@ -35,13 +46,7 @@ def vectors(
     incomes: Annotated[
         bool, typer.Option("--incomes", help="Hard samples of incomes, in place of laws.")
     ] = False,
-    measure: Annotated[
-        str | None,
-        typer.Option(
-            help="curve, gini, kl, kl_bits, dinegentropy, or a measure as for derive; of one law, pdf, cdf, sf or "
-            "quantile.  [default: auc; for a Lorenz curve, gini]"
-        ),
-    ] = None,
+    measure: Measure = None,
     at: At = None,
     float32: Annotated[
         bool, typer.Option("--float32", help="For code that works in single precision.")
@@ -64,19 +69,13 @@ def vectors(
     """
     asked = parse(measure or ("gini" if lorenz or incomes else "auc"))
     settings = [setting for text in at or () for setting in parse_settings(text)]
-    is_of_law = shown(asked).lower() in _OF_A_LAW
-    others = cases is not None or curve is not None or lr or direction or lorenz
-    if scores or incomes:
-        if (scores and incomes) or controls is not None or others or is_of_law:
-            raise ParameterError(
-                "--scores and --incomes each stand in place of laws, and take a measure of a curve"
-            )
-    elif is_of_law:
-        if controls is None or others:
-            raise ParameterError(f'--measure {shown(asked)} takes one law, as in "Gamma(k, rate=r)"')
-        law = parse(controls)
-    else:
-        wanted = Wanted.read(controls, cases, curve, lr, direction, lorenz)
+    given = (controls, cases, curve, lr, direction, lorenz)
+    if not (scores or incomes):
+        derive = read_request(asked, *given)
+    elif (scores and incomes) or any(given) or shown(asked).lower() in _OF_A_LAW:
+        raise ParameterError(
+            "--scores and --incomes each stand in place of laws, and take a measure of a curve"
+        )
 
     from rocsym.cli.laws import LawReader
     from rocsym.cli.measures import read_result
@@ -91,12 +90,7 @@ def vectors(
             kind: Any = "scores" if scores else "incomes"
             rows = reference_values(lambda test: apply(test).substituted(values), on=kind, **options)
         else:
-            found = (
-                _of_law(reader, law, shown(asked).lower())
-                if is_of_law
-                else read_result(reader, asked)(wanted.curve(reader))
-            )
-            rows = reference_values(found.substituted(reader.settings(settings)), **options)
+            rows = reference_values(derive(reader).substituted(reader.settings(settings)), **options)
     is_json = file_format == FileFormat.JSON if file_format else (output or "").lower().endswith(".json")
     text = as_json(rows) if is_json else as_csv(rows)
     if output is None:
@@ -106,7 +100,20 @@ def vectors(
     return 0
 
 
-def _of_law(reader: "LawReader", tree: ast.expr, method: str) -> Any:
+def read_request(asked: ast.expr, controls: str | None, *others: Any) -> Callable[["LawReader"], Any]:
+    """The way to the measure of one law, or of the curve that the arguments of `Wanted.read` give."""
+    if (method := shown(asked).lower()) not in _OF_A_LAW:
+        wanted = Wanted.read(controls, *others)
+
+        from rocsym.cli.measures import read_result
+
+        return lambda reader: read_result(reader, asked)(wanted.curve(reader))
+    if controls is None or any(others):
+        raise ParameterError(f'--measure {shown(asked)} takes one law, as in "Gamma(k, rate=r)"')
+    return partial(_of_law, parse(controls), method)
+
+
+def _of_law(tree: ast.expr, method: str, reader: "LawReader") -> Any:
     import sympy as sp
 
     from rocsym.algebra.variables import unused_name

@@ -1,4 +1,4 @@
-"""`rocsym verify`: judge a reference file to which someone has added their results."""
+"""`rocsym verify`: judge a reference file to which someone has added their results, or a printed formula."""
 
 import json
 import re
@@ -7,10 +7,14 @@ from typing import Annotated
 
 import typer
 
+import rocsym
+from rocsym.cli.curves import Cases, CurveText, DirectionOption, Lorenz, Lr
 from rocsym.cli.data_options import DecimalMark, Sheet, TableOptions
 from rocsym.cli.layout import read_table
 from rocsym.cli.status import Status
+from rocsym.cli.syntax import parse
 from rocsym.cli.table import Table, note, shown
+from rocsym.cli.vectors import Measure, read_request
 from rocsym.errors import ParameterError
 
 _ROW_NAMES = re.compile(r"|x(\.\d+)?|index|unnamed: \d+|\.\.\.\d+", re.IGNORECASE)
@@ -18,8 +22,15 @@ _ROW_NAMES = re.compile(r"|x(\.\d+)?|index|unnamed: \d+|\.\.\.\d+", re.IGNORECAS
 
 def verify(
     file: Annotated[
-        str, typer.Argument(help="A file from `rocsym vectors`, with your results; - for standard input.")
-    ],
+        str | None, typer.Argument(help="From `rocsym vectors`, with your results; - for standard input.")
+    ] = None,
+    cases: Cases = None,
+    formula: Annotated[str | None, typer.Option(help="Judge this, with laws for the file.")] = None,
+    measure: Measure = None,
+    curve: CurveText = None,
+    lr: Lr = False,
+    direction: DirectionOption = None,
+    lorenz: Lorenz = False,
     column: Annotated[str | None, typer.Option(help="The column of your results.  [default: result]")] = None,
     rtol: Annotated[
         float | None, typer.Option(help="The relative error allowed.  [default: 1e-9; float32: 1e-4]")
@@ -28,12 +39,25 @@ def verify(
     decimal: DecimalMark = None,
     sheet: Sheet = None,
 ) -> int:
-    """Judge your results against exact values. The exit status is 0 only for "correct".
+    """Judge your results, or a formula, against exact values. The exit status is 0 only for "correct".
 
     \b
     rocsym vectors "Normal(0, 1)" "Normal(mu, sigma)" --output auc.csv
     rocsym verify auc.csv
+    rocsym verify "Normal(0, 1)" "Normal(mu, sigma)" --formula "Phi(mu/sqrt(1 + sigma^2))"
     """
+    given = (cases, curve, lr, direction, lorenz)
+    if formula is not None:
+        printed, asked = parse(formula), parse(measure or ("gini" if lorenz else "auc"))
+        derive = read_request(asked, file, *given)
+
+        from rocsym.cli.laws import LawReader
+
+        result = derive(reader := LawReader())
+        print(report := rocsym.verify(reader.formula(printed), result, rtol=rtol, atol=atol))
+        return 0 if report else Status.INCOMPLETE
+    if file is None or measure or any(given):
+        raise ParameterError("give either one file, or laws and --formula")
 
     def needed(table: Table) -> list[list[str]] | None:
         places = (table.find("rocsym_key"), table.find(column or "result"))

@@ -10,7 +10,7 @@ from rocsym.algebra.variables import X, dummy, unused_name
 from rocsym.constructions.presumed import Presumed
 from rocsym.errors import ParameterError
 from rocsym.result import read_argument
-from rocsym.special import GammaP, GammaQ, NormalQuantile
+from rocsym.special import BetaI, GammaP, GammaQ, NormalQuantile
 from rocsym.symbolic.conditions import NONNEGATIVE, NONZERO, POSITIVE, Condition, Conditions, merged
 from rocsym.symbolic.inputs import variable
 from rocsym.symbolic.text import to_text
@@ -24,6 +24,7 @@ _PLAINER: dict[type, Callable[..., sp.Expr | None]] = {
     sp.csc: lambda z: 1 / sp.sin(z),
     sp.lowergamma: lambda a, z: safe.gamma(a) * GammaP(a, z),
     sp.uppergamma: lambda a, z: safe.gamma(a) * GammaQ(a, z) if a.is_positive else None,
+    sp.betainc_regularized: lambda a, b, low, high: BetaI(a, b, high) - BetaI(a, b, low),
     sp.erfinv: lambda z: NormalQuantile((1 + z) / 2) / sp.sqrt(2),
     sp.erfcinv: lambda z: -NormalQuantile(z / 2) / sp.sqrt(2),
     sp.sign: lambda z: _step(z, -1, 0, 1),
@@ -49,7 +50,7 @@ def read_function(expr: object, x: object, name: str) -> tuple[sp.Expr, Conditio
     shapes = [
         Condition(each.args[0], POSITIVE) for each in function.atoms(sp.lowergamma) if not each.args[0].has(X)
     ]
-    plain = function.replace(lambda each: type(each) in _PLAINER, _plainer)
+    plain = in_plainer_functions(function, X)
     own = [each for each in conditions if not each.free_symbols & namesakes.keys()]
     presumed = Presumed.of(namesakes, getattr(expr, "conditions", ()))
     return plain, merged(own, _constants_are_real(function), shapes), presumed
@@ -78,9 +79,14 @@ def shown(function: sp.Expr, parameters: set[sp.Symbol], preferred: str = "x") -
     return to_text(safe.replace(function, {X: dummy(name)})), name
 
 
-def _plainer(node: sp.Expr) -> sp.Expr:
-    plain = _PLAINER[type(node)](*node.args) if node.has(X) else None
-    return node if plain is None else plain
+def in_plainer_functions(expr: sp.Expr, *variables: sp.Symbol) -> sp.Expr:
+    """With the functions of these variables spelled as the rules know them."""
+
+    def plainer(node: sp.Expr) -> sp.Expr:
+        plain = _PLAINER[type(node)](*node.args) if node.has(*variables) else None
+        return node if plain is None else plain
+
+    return expr.replace(lambda each: type(each) in _PLAINER, plainer)
 
 
 def _step(z: sp.Expr, below: int, at: sp.Expr | int, above: int) -> sp.Expr:

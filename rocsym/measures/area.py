@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import sympy as sp
 
@@ -21,6 +21,7 @@ from rocsym.errors import DerivationError, ParameterError
 from rocsym.pairs import guide_of_rates
 from rocsym.paths.base import CLOSED_METHODS, Method, Order
 from rocsym.result import Recipe, Result, derive
+from rocsym.result.recipe import Declared
 from rocsym.summation.means import mean_over
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
 from rocsym.symbolic.implicit import integral
@@ -61,16 +62,12 @@ def auc(curve: Curve, fpr: object = None, tpr: object = None, standardize: bool 
         area = area.called(
             "AUC", definition(integral(1 - sp.Function("ROC^{-1}")(_RATE), _RATE, 1 - stop, 1 - start))
         )
-    return (
-        area.then(
-            "McClish's standardisation takes chance to 1/2 and a perfect test to 1",
-            _mcclish,
-            Result(start),
-            Result(stop),
-        )
-        if standardize
-        else area
-    )
+    if standardize:
+        rule = "McClish's standardisation takes chance to 1/2 and a perfect test to 1"
+        area = area.then(rule, _mcclish, Result(start), Result(stop))
+    if (start, stop) == (0, 1):
+        return area.declaring(_of_whole_area)
+    return area.declaring(_of_partial_area, curve, start, stop, standardize)
 
 
 def _as_mean_placement(curve: Curve) -> Result | None:
@@ -98,6 +95,36 @@ def _whole_area(curve: Curve, closed: bool) -> Result:
 def _mcclish(area: sp.Expr, start: sp.Expr, stop: sp.Expr) -> sp.Expr:
     chance, perfect = (stop**2 - start**2) / 2, stop - start
     return (1 + (area - chance) / (perfect - chance)) / 2
+
+
+def _of_whole_area(value: sp.Expr) -> Declared:
+    return {
+        "returns 1 - AUC, as if the classes or the direction were reversed": 1 - value,
+        "returns the Gini, 2 AUC - 1, for the AUC": 2 * value - 1,
+        "picks the direction from the data, and returns max(AUC, 1 - AUC)": sp.Max(value, 1 - value),
+    }
+
+
+def _of_partial_area(
+    curve: Curve, start: sp.Expr, stop: sp.Expr, standardize: bool, value: sp.Expr
+) -> Declared:
+    chance = (stop**2 - start**2) / 2
+    raw = chance + (2 * value - 1) * (stop - start - chance) if standardize else value
+    declared: Declared = {"divides the partial area by the width of its range": raw / (stop - start)}
+    if standardize:
+        declared["returns the raw partial area for McClish's"] = raw
+    else:
+        declared["returns McClish's standardised partial area for the raw one"] = _mcclish(raw, start, stop)
+    tally: Any = getattr(curve.controls, "tally", None)
+
+    def whole_strips() -> Result:
+        corners = [rate for count in tally.cumulative if start <= (rate := 1 - tally.share(count)) <= stop]
+        area = auc(curve, (corners[-1], corners[0])).expr if corners[1:] else sp.S.Zero
+        return Result(_mcclish(area, start, stop) if standardize else area)
+
+    if tally is not None and curve.order == Order.HIGHER and not (stop - start).free_symbols:
+        declared["drops the last strip of the partial area, up to the end of its range"] = whole_strips
+    return declared
 
 
 def _read_range(bounds: object, name: str) -> tuple[sp.Expr, sp.Expr, Conditions]:
@@ -197,10 +224,17 @@ def area_behind(curve: Curve) -> Result:
     return area.called("AUC", definition(area.record[0].expr, words))
 
 
+def _of_gini(value: sp.Expr) -> Declared:
+    return {
+        "returns the AUC, (1 + Gini)/2, for the Gini": (1 + value) / 2,
+        "has the wrong sign, as if the classes or the order were reversed": -value,
+        "returns half the Gini, the area to the diagonal": value / 2,
+    }
+
+
 def gini_of_area(area: Result) -> Result:
-    return area.then(
-        "the Gini coefficient is twice the area between the curve and the diagonal", _twice_less_one
-    ).called("Gini")
+    rule = "the Gini coefficient is twice the area between the curve and the diagonal"
+    return area.then(rule, _twice_less_one).called("Gini").declaring(_of_gini)
 
 
 def gini(curve: Curve) -> Result:
@@ -213,4 +247,4 @@ def gini(curve: Curve) -> Result:
     1/2
     """
     own = require_curve(curve, "gini").gini_of_its_own()
-    return gini_of_area(area_behind(curve)) if own is None else own
+    return gini_of_area(area_behind(curve)) if own is None else own.declaring(_of_gini)

@@ -21,6 +21,7 @@ from rocsym.errors import ConditionError, ParameterError
 from rocsym.measures.scores import cases_among
 from rocsym.paths.base import Order
 from rocsym.result import Result
+from rocsym.result.recipe import Declared
 from rocsym.special import NormalCDF
 from rocsym.symbolic.steps import RESULT, Step
 
@@ -123,6 +124,14 @@ def _pooled(s0: sp.Expr, s1: sp.Expr, n0: sp.Expr, n1: sp.Expr) -> sp.Expr:
     return s0 / n0 + s1 / n1
 
 
+def _usual_slips(s0: sp.Expr, s1: sp.Expr, n0: int, n1: int, value: sp.Expr) -> Declared:
+    return {
+        "divides by n for n - 1 in the variances": s0 * (n0 - 1) / n0**2 + s1 * (n1 - 1) / n1**2,
+        "returns the standard error for the variance": sp.sqrt(value),
+        "divides the variance of each class by the size of the other": s0 / n1 + s1 / n0,
+    }
+
+
 def _standardised(difference: sp.Expr, variance: sp.Expr) -> sp.Expr:
     return difference / sp.sqrt(variance)
 
@@ -191,6 +200,7 @@ def _estimate(
         rule = f"the sample {kind} of {of} among the {n:,} {name} is "
         spreads.append(_found(label, rule, sp.Rational(spread, n * (n - 1) * (2 * other) ** 2)))
     estimate = spreads[0].then("by DeLong's estimate, ", _pooled, spreads[1], *map(Result, sizes))
+    estimate = estimate.declaring(_usual_slips, *(each.expr for each in spreads), *sizes)
     return estimate.called("Var" if kind == "variance" else "Cov")
 
 

@@ -27,6 +27,7 @@ from rocsym.pairs.branches import require_regular
 from rocsym.pairs.function import RATIO, RatioFunction, with_plain_kinks
 from rocsym.result import Recipe, Result, derive, read_argument
 from rocsym.result.arguments import symbols_named
+from rocsym.result.recipe import Declared
 from rocsym.result.units import Unit
 from rocsym.symbolic.conditions import POSITIVE, Condition, Conditions, assumed_signs, merged
 from rocsym.symbolic.implicit import integral
@@ -226,7 +227,14 @@ def kl_divergence(p: Law, q: Law, base: object = sp.E) -> Result:
     >>> kl_divergence(rs.Normal(0, 1), rs.Normal(2, 1))
     2 nats
     """
-    return in_base(_in_nats(*require_pair(p, q, ("p", "q"))), base)
+    return in_base(_in_nats(*require_pair(p, q, ("p", "q"))), base).declaring(_of_kl, p, q, base)
+
+
+def _of_kl(p: Law, q: Law, base: object, value: sp.Expr) -> Declared:
+    swapped, own = "has the K-L arguments swapped", Unit(exact(base, "base"))
+    others = [unit for unit in map(Unit, (sp.Integer(2), sp.E)) if unit != own]
+    endings = {own: ": it returns KL(q‖p)"} | {unit: f", and returns {unit} for {own}" for unit in others}
+    return {swapped + ending: partial(kl_divergence, q, p, unit.base) for unit, ending in endings.items()}
 
 
 def kl_terms_in_nats(curve: Curve) -> KLTerms:

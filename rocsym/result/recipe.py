@@ -11,6 +11,9 @@ from rocsym.algebra.substitution import Values, put
 from rocsym.calculus.trends import Trend
 from rocsym.symbolic.implicit import PendingGuide
 
+Declared = dict[str, sp.Expr | Callable[[], Any]]
+"""The conventions of a measure; see `Result.declaring`."""
+
 
 def substituted(item: Any, values: Values) -> Any:
     """An expression, a law, a curve, a result or a tuple of them, with the values put in."""

@@ -44,7 +44,7 @@ from rocsym.result.combination import Applied, combine, named_steps, steps_of, t
 from rocsym.result.formula_like import FormulaLike, collecting_conditions
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.number_like import NumberLike
-from rocsym.result.recipe import Recipe
+from rocsym.result.recipe import Declared, Recipe
 from rocsym.result.solving import solved
 from rocsym.result.sweeps import Deferred, OnDemand, Sweep
 from rocsym.result.telling import told
@@ -92,6 +92,7 @@ class Result(FormulaLike, NumberLike):
     recipe: Recipe | None = field(default=None, kw_only=True)
     guides: tuple[tuple[sp.Symbol, Recipe], ...] = field(default=(), kw_only=True)
     check: Check | None = field(default=None, kw_only=True)
+    conventions: Recipe | None = field(default=None, kw_only=True)
     _deferred: ClassVar[Deferred | None] = None
 
     def __post_init__(self) -> None:
@@ -174,13 +175,14 @@ class Result(FormulaLike, NumberLike):
         conditions = substitute_conditions(self.conditions, values)
         recipe = self.recipe and self.recipe.substituted(values)
         check, unit = self.check and self.check.substituted(values), unit_at(self.unit, values)
+        conventions = self.conventions and self.conventions.substituted(values)
         shared_unit([unit, *values.units] if unit else [], "combine")
 
         def again(recipe: Recipe) -> Result:
             found = recipe.run(closed=True)
-            everything = essential(merged(conditions, found.conditions))
+            everything, guides = essential(merged(conditions, found.conditions)), found.guides + values.guides
             return replace(
-                found, unit=unit, conditions=everything, guides=found.guides + values.guides, check=check
+                found, unit=unit, conditions=everything, guides=guides, check=check, conventions=conventions
             )
 
         def held() -> Values:
@@ -207,7 +209,7 @@ class Result(FormulaLike, NumberLike):
                 # The parts of a combination may make 0/0, where the whole has a limit.
                 if recipe is not None and recipe.function is not _combined:
                     raise
-            formula, recipe = in_cases(lambda: _value_or_limit(self, held())), None
+            formula, recipe = in_cases(lambda: value_or_limit(self, held())), None
         step = Step(
             "substituting values",
             formula.expr,
@@ -223,6 +225,7 @@ class Result(FormulaLike, NumberLike):
             record=(*self.record, step, Step(RESULT, formula.expr)),
             recipe=recipe,
             check=check,
+            conventions=conventions,
             guides=guides + values.guides,
         )
 
@@ -286,6 +289,14 @@ class Result(FormulaLike, NumberLike):
     def called(self, label: str, defined: Step | None = None) -> "Result":
         """Under another letter, and perhaps with another first step, as a part of a larger result."""
         return replace(self, label=label, record=(defined, *self.record[1:]) if defined else self.record)
+
+    def declaring(self, conventions: Callable[..., Declared], *args: object) -> "Result":
+        """With the other things that people compute under this measure's name, for `verify` to try.
+
+        `conventions(*args, value=symbol)` gives a dict. Each key ends the sentence "The function ...". Its entry is
+        what such a function returns: an expression in `value` and the result's symbols, or a call that derives it.
+        """
+        return replace(self, conventions=Recipe(conventions, args))
 
     def then(self, rule: str, function: Callable[..., sp.Expr], *others: "Result") -> "Result":
         """A function of this result and others, as a result with one more step."""
@@ -511,7 +522,7 @@ def _operand(value: object, symbols: set[sp.Symbol]) -> Result:
     return Result(put(expr, renamed), substitute_conditions(conditions, renamed))
 
 
-def _value_or_limit(result: Result, values: Values) -> sp.Expr:
+def value_or_limit(result: Result, values: Values) -> sp.Expr:
     try:
         return resolve(result.expr, values)
     except Singular:

@@ -5,7 +5,6 @@ import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ LARGE_SIZES = (
     "large sizes"  # an overflow or a loss of digits is excusable here, but not a number that is far off
 )
 EXTREME_SIZES = "extreme sizes"
+LARGE_SAMPLES = "large samples"  # as for large sizes
 DENSITY_ENDS = "end of a density"  # any value passes
 _GROSS = 1e-3
 
@@ -100,6 +100,11 @@ class Case:
     digits: str
     leeway: Callable[[float], float] = field(default=lambda _: 0.0, compare=False, repr=False)
 
+    @property
+    def size(self) -> int:
+        """The number of rows of a sample."""
+        return len(next(iter(self.inputs.values())))
+
 
 class Outcome(StrEnum):
     PASSED = "passed"
@@ -115,6 +120,7 @@ class Check:
     Attributes:
         value: NaN if it gave no number.
         remark: the exception that it raised, or why the case is unchecked.
+        gap: the value less the exact one, where that is known better than doubles show it.
     """
 
     case: Case
@@ -122,6 +128,7 @@ class Check:
     outcome: Outcome
     remark: str = ""
     precision: Precision = field(default=DOUBLE, repr=False)
+    gap: float | None = field(default=None, repr=False)
 
     @property
     def inputs(self) -> Inputs:
@@ -135,8 +142,14 @@ class Check:
     def has_failed(self) -> bool:
         return self.outcome in (Outcome.INACCURATE, Outcome.WRONG)
 
-    @cached_property
+    def matches(self, prediction: Any, tolerance: Tolerance, typical: float) -> bool:
+        """Whether the value is this one, but for rounding errors of the size that `typical` values have."""
+        return agrees(self.value, prediction, tolerance, rounding_noise(tolerance, typical))
+
+    @property
     def error(self) -> float:
+        if self.gap is not None:
+            return abs(self.gap)
         return math.nan if self.exact is None else distance(self.value, self.exact)
 
     @property
@@ -186,7 +199,10 @@ def judge(case: Case, value: float, remark: str, tolerance: Tolerance, typical: 
     is_off = not agrees(value, exact, tolerance, rounding_noise(tolerance, typical))
     is_usual = exact == 0 or math.isinf(exact) or 1e-12 < abs(exact) / typical < 1e12
     nearer_tail = min(abs(exact), abs(1 - exact))
-    is_gross = case.region == LARGE_SIZES and _GROSS * nearer_tail < distance(value, exact) < math.inf
+    is_gross = (
+        case.region in (LARGE_SIZES, LARGE_SAMPLES)
+        and _GROSS * nearer_tail < distance(value, exact) < math.inf
+    )
     outcome = Outcome.WRONG if (case.is_ordinary or is_gross) and is_usual and is_off else Outcome.INACCURATE
     return Check(case, value, outcome, remark, tolerance.precision)
 

@@ -4,166 +4,63 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from enum import StrEnum
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
-from rocsym.codegen.origin import arguments_of, laws_of, parameters_of
+from rocsym.codegen.origin import arguments_of, laws_of, parameters_of, twins_of
 from rocsym.curve import Curve
 from rocsym.errors import RocsymError
-from rocsym.measures.divergence import kl_divergence
 from rocsym.paths.base import Order
 from rocsym.result import Result
-from rocsym.verification.cases import DOUBLE, SINGLE, Case, Check, Tolerance, agrees, rounding_noise
-from rocsym.verification.oracle import Oracle
+from rocsym.result.recipe import Declared
+from rocsym.verification.cases import Case
+from rocsym.verification.oracle import DIGITS, Oracle
 
+_VALUE = sp.Dummy("value", real=True)
 _NATS_IN = {"nats": 1.0, "bits": math.log(2), "hartleys": math.log(10)}
-_BASES = {"nats": sp.E, "bits": 2, "hartleys": 10}
 
 
 class Convention(NamedTuple):
-    """What the function does, as the rest of a sentence, and the value that it would then give."""
+    """What the function does, as the rest of a sentence, and the value that it would then give.
+
+    One that `is_general` is named only if none fits that is particular to the measure.
+    """
 
     clause: str
-    predict: Callable[[Case], float | None]
+    predict: Callable[[Case], Any]
+    is_general: bool = False
 
 
-def diagnose(
-    checks: Sequence[Check], conventions: Iterator[Convention], tolerance: Tolerance, typical: float
-) -> str:
-    """A sentence on the conventions that give the function's values at all these points, or ""."""
-    judged = sorted(
-        (check for check in checks if check.exact is not None), key=lambda check: not check.has_failed
-    )
-    # A lone 0 or infinity would fit many conventions by chance.
-    if (
-        not judged
-        or not judged[0].has_failed
-        or (len(judged) == 1 and not 0 < abs(judged[0].value) < math.inf)
-    ):
-        return ""
-    noise = rounding_noise(tolerance, typical)
-
-    def fits(convention: Convention) -> bool:
-        # A point may have no counterpart: a reciprocal, say, can leave the domain.
-        predicted = 0
-        for check in judged:
-            if (value := convention.predict(check.case)) is not None:
-                if not agrees(check.value, value, tolerance, noise):
-                    return False
-                predicted += check.has_failed
-        return 2 * predicted > sum(check.has_failed for check in judged)
-
-    clauses = [convention.clause for convention in conventions if fits(convention)]
-    if not clauses and tolerance.precision == DOUBLE and all(_is_single(check, typical) for check in judged):
-        clauses = ['works in single precision; if that is meant, verify it with dtype="float32"']
-    return f"The function {'; or, to the same effect, it '.join(clauses)}." if clauses else ""
+def of_value(clause: str, change: Callable[[float], float], is_general: bool = False) -> Convention:
+    return Convention(clause, lambda case: None if case.exact is None else change(case.exact), is_general)
 
 
-def _is_single(check: Check, typical: float) -> bool:
-    rough = Tolerance(SINGLE, SINGLE.rtol, 0.0)
-    is_close = check.exact is not None and agrees(check.value, check.exact, rough, SINGLE.rtol * typical)
-    return is_close and SINGLE.rounded(check.value) == check.value
+def declared_by(result: Result) -> Declared:
+    return {} if result.conventions is None else result.conventions.run(value=_VALUE)
 
 
-def of_value(clause: str, change: Callable[[float], float]) -> Convention:
-    return Convention(clause, lambda case: None if case.exact is None else change(case.exact))
+def value_of(declared: sp.Expr, case: Case) -> float:
+    given = {each: case.exact if each == _VALUE else case.inputs[each.name] for each in declared.free_symbols}
+    number = declared.xreplace({each: sp.Float(value, DIGITS) for each, value in given.items()})
+    return float(number) if number.is_extended_real else math.nan
 
 
-class Scale(StrEnum):
-    """How an area is rescaled, by the word that stands in the name of that step."""
-
-    RAW, MCCLISH, GINI = "raw", "McClish", "Gini"
-
-
-class Area(NamedTuple):
-    """A result that is an area under a curve, or a linear function of one."""
-
-    curve: Curve
-    start: sp.Expr
-    stop: sp.Expr
-    scale: Scale
-
-    @property
-    def is_partial(self) -> bool:
-        return (self.start, self.stop) != (0, 1)
-
-
-def area_in(result: Result) -> Area | None:
-    match arguments_of(result):
-        case (Curve() as curve, sp.Expr() as start, sp.Expr() as stop):
-            return Area(curve, start, stop, Scale.RAW)
-        case (str(rule), _, Result() as inner, *_) if (area := area_in(inner)) and area.scale is Scale.RAW:
-            return next(
-                (area._replace(scale=scale) for scale in (Scale.MCCLISH, Scale.GINI) if scale in rule), None
-            )
-    return None
-
-
-def mcclish(raw: float, start: float, stop: float) -> float:
-    chance = (stop**2 - start**2) / 2
-    return (1 + (raw - chance) / (stop - start - chance)) / 2
-
-
-def of_measure(result: Result, number: Callable[[sp.Expr, Case], float]) -> Iterator[Convention]:
-    """Other units and scales for this kind of result. `number` gives an expression's value in a case."""
-    if result.unit in _NATS_IN:
-        for unit in sorted(_NATS_IN.keys() - {result.unit}):
-            factor = _NATS_IN[result.unit] / _NATS_IN[unit]
-            yield of_value(f"returns {unit} for {result.unit}", partial(float.__mul__, factor))
-    if result.unit:
+def of_unit(unit: str | None) -> Iterator[Convention]:
+    if unit in _NATS_IN:
+        for other in sorted(_NATS_IN.keys() - {unit}):
+            factor = _NATS_IN[unit] / _NATS_IN[other]
+            yield of_value(f"returns {other} for {unit}", partial(float.__mul__, factor))
+    if unit:
         yield of_value("has the wrong sign", float.__neg__)
-    elif (area := area_in(result)) is None:
-        yield of_value("returns 1 minus the value, as the other tail would be", lambda value: 1 - value)
-    elif area.is_partial:
-        yield from _of_partial_area(area, number)
-    elif area.scale is Scale.GINI:
-        yield of_value("returns the AUC, (1 + Gini)/2, for the Gini", lambda gini: (1 + gini) / 2)
-        yield of_value("has the wrong sign, as if the classes or the order were reversed", float.__neg__)
-        yield of_value("returns half the Gini, the area to the diagonal", lambda gini: gini / 2)
     else:
-        yield of_value(
-            "returns 1 - AUC, as if the classes or the direction were reversed", lambda auc: 1 - auc
-        )
-        yield of_value("returns the Gini, 2 AUC - 1, for the AUC", lambda auc: 2 * auc - 1)
-        yield of_value(
-            "picks the direction from the data, and returns max(AUC, 1 - AUC)", lambda auc: max(auc, 1 - auc)
-        )
-
-
-def _of_partial_area(area: Area, number: Callable[[sp.Expr, Case], float]) -> Iterator[Convention]:
-    def rescaled(scale: Callable[[float, float, float], float], case: Case) -> float | None:
-        if case.exact is None:
-            return None
-        start, stop = number(area.start, case), number(area.stop, case)
-        chance = (stop**2 - start**2) / 2
-        raw = (
-            case.exact if area.scale is Scale.RAW else chance + (2 * case.exact - 1) * (stop - start - chance)
-        )
-        return scale(raw, start, stop)
-
-    if area.scale is Scale.RAW:
-        yield Convention(
-            "returns McClish's standardised partial area for the raw one", partial(rescaled, mcclish)
-        )
-    else:
-        yield Convention("returns the raw partial area for McClish's", partial(rescaled, lambda raw, *_: raw))
-    yield Convention(
-        "divides the partial area by the width of its range",
-        partial(rescaled, lambda raw, start, stop: raw / (stop - start)),
-    )
+        yield of_value("returns 1 minus the value, as the other tail would be", lambda value: 1 - value, True)
 
 
 def of_formula(oracle: Oracle) -> Iterator[Convention]:
     """Every convention that applies to a formula in symbols."""
     result = oracle.result
-
-    def number(expr: sp.Expr, case: Case) -> float:
-        return float(
-            expr.xreplace({symbol: sp.Rational(case.inputs[symbol.name]) for symbol in expr.free_symbols})
-        )
 
     def derived(clause: str, derive: Callable[[], Result]) -> Convention:
         @cache
@@ -175,16 +72,9 @@ def of_formula(oracle: Oracle) -> Iterator[Convention]:
 
         return Convention(clause, lambda case: None if (each := other()) is None else each.value(case.inputs))
 
-    yield from of_measure(result, number)
-    laws = laws_of(result)
-    if result.unit in _BASES and len(laws) == 2:
-        reverse = partial(kl_divergence, laws[1], laws[0], _BASES[result.unit])
-        swapped = derived("has the K-L arguments swapped: it returns KL(q‖p)", reverse)
-        yield swapped
-        for unit in sorted({"bits", "nats"} - {result.unit}):
-            factor = _NATS_IN[result.unit] / _NATS_IN[unit]
-            clause = f"has the K-L arguments swapped, and returns {unit} for {result.unit}"
-            yield Convention(clause, partial(_times, factor, swapped))
+    for clause, other in declared_by(result).items():
+        yield derived(clause, other) if callable(other) else Convention(clause, partial(value_of, other))
+    yield from of_unit(result.unit)
     match arguments_of(result):
         case (Curve() as curve, sp.Symbol() as point) if curve.kind == "roc" and curve.order != Order.RATIO:
             exchanged = replace(curve, controls=curve.cases, cases=curve.controls)
@@ -192,11 +82,16 @@ def of_formula(oracle: Oracle) -> Iterator[Convention]:
             reversed_ = replace(curve, order=curve.swapped().order)
             yield derived("takes the other direction for positive", lambda: reversed_(point))
     yield from _of_parameters(oracle)
+    twins = {
+        one.name: other.name for one, other in twins_of(result).items() if {one, other} <= result.symbols
+    }
+    names = twins | {other: one for one, other in twins.items()}
 
+    def swapped(case: Case) -> float | None:
+        return oracle.value({name: case.inputs[names.get(name, name)] for name in case.inputs})
 
-def _times(factor: float, convention: Convention, case: Case) -> float | None:
-    value = convention.predict(case)
-    return None if value is None else factor * value
+    if twins:
+        yield Convention("has the parameters of the two laws swapped", swapped, is_general=True)
 
 
 def _of_parameters(oracle: Oracle) -> Iterator[Convention]:

@@ -2,59 +2,58 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy as sp
 
 from rocsym.curve import Curve
 from rocsym.errors import ConditionError, ParameterError
 from rocsym.result import Result, read_argument
-from rocsym.verification.calling import attempt, keywords_for, require_function
+from rocsym.verification.calling import require_function
 from rocsym.verification.cases import DENSITY_ENDS, Case, Precision, judge, read_tolerance, typical_size
-from rocsym.verification.conventions import diagnose, of_formula
+from rocsym.verification.conventions import of_formula
 from rocsym.verification.density_ends import DensityEnds
+from rocsym.verification.diagnosis import diagnose
 from rocsym.verification.grid import Grid, Site
-from rocsym.verification.oracle import Oracle, Point
+from rocsym.verification.oracle import Oracle, Point, Reference, in_symbols_of
+from rocsym.verification.printed import judge_printed
 from rocsym.verification.report import Verification, describe
+from rocsym.verification.signatures import Caller, read_arguments
 
 MOST_POINTS = 10_000
 _SPARE = 10  # one in so many points of the default grid may lack a value, if they are extremes
 
 
-class Reference(NamedTuple):
-    """The cases for one formula, and what is needed to judge values against them."""
-
-    oracle: Oracle
-    cases: list[Case]
-    typical: float
-    spare: int
-
-
 def verify(
-    function: Callable[..., Any],
+    function: Callable[..., Any] | sp.Expr,
     result: object,
     at: object = None,
     rtol: float | None = None,
     *,
+    arguments: Sequence[object] | None = None,
+    vectorized: bool = False,
     atol: float = 0.0,
     dtype: object = "float64",
     seed: int = 0,
     timeout: float = 120,
 ) -> Verification:
-    """Compare a numeric function with the exact values of a result or a curve.
+    """Compare a numeric function, or a printed formula, with the exact values of a result or a curve.
 
     Args:
         function: takes floats by the names of the result's symbols, and of a curve's variable. A symbol
             that must be whole comes as an int. A name such as `lambda` may be spelled `lambda_`.
+            Or a SymPy expression in symbols of those names, which is judged with no allowance for rounding.
         result: a result, a curve or a SymPy expression.
         at: a list of points, each a dict; or a dict of lists, for all their combinations. By default, a
             seeded grid of the interior, every branch and boundary, nearly equal parameters, far tails, and
             large sizes.
         rtol: the relative error allowed beyond underflow and conditioning: 1e-9, or 1e-4 for float32.
+        arguments: what to pass by position: symbols or their names, numbers, or expressions in the symbols.
+        vectorized: whether to pass all points at once, as NumPy arrays.
         atol: an absolute error that is allowed as well.
         dtype: "float32" for a function that works in single precision.
         seed: of the default grid.
@@ -67,25 +66,23 @@ def verify(
     'correct'
     >>> verify(lambda a, b: (a - b) / (a + b), area).diagnosis
     'The function returns the Gini, 2 AUC - 1, for the AUC.'
+    >>> verify(1 / (1 + b / a), area).proved
+    True
     """
-    require_function(function, "function")
     tolerance, formula = read_tolerance(rtol, atol, dtype), read_formula(result)
-    needed = {symbol.name for symbol in formula.free_symbols}
-    keywords = keywords_for(function, sorted({symbol.name for symbol in formula.symbols}), needed)
+    if isinstance(function, sp.Expr | Result | Curve) and not isinstance(function, sp.Lambda):
+        if arguments is not None or vectorized or dtype != "float64":
+            raise ParameterError("arguments, vectorized and dtype are for code; a formula takes none of them")
+        printed = in_symbols_of(formula, getattr(function, "formula", function), "the formula")
+        reference = reference_for(formula, at, tolerance.precision, seed, timeout, printed)
+        return judge_printed(printed, reference, tolerance.rtol if rtol else 0, tolerance.atol)
+    require_function(function, "the first argument, if it is no SymPy expression,")
+    caller = Caller(function, formula, tolerance.precision, read_arguments(arguments, formula), vectorized)
     oracle, cases, typical, spare = reference_for(formula, at, tolerance.precision, seed, timeout)
-    checks = tuple(
-        judge(
-            case,
-            *attempt(function, **{word: case.inputs[name] for name, word in keywords.items()}),
-            tolerance,
-            typical,
-        )
-        for case in cases
-    )
-    ordinary = [check for check in checks if check.case.is_ordinary]
-    return Verification(
-        checks, tolerance, diagnose(ordinary, of_formula(oracle), tolerance, typical), spare=spare
-    )
+    values = zip(cases, caller.values(cases), strict=True)
+    checks = tuple(judge(case, *given, tolerance, typical) for case, given in values)
+    diagnosis = diagnose(checks, of_formula(oracle), tolerance, typical)
+    return Verification(checks, tolerance, diagnosis, spare=spare, note=diagnosis and caller.advice(cases))
 
 
 def read_formula(result: object) -> Result:
@@ -99,11 +96,13 @@ def read_formula(result: object) -> Result:
     return Result(*read_argument(result, "result", infinite=True))
 
 
-def reference_for(formula: Result, at: object, precision: Precision, seed: int, timeout: float) -> Reference:
+def reference_for(
+    formula: Result, at: object, precision: Precision, seed: int, timeout: float, claim: sp.Expr = sp.S.Zero
+) -> Reference:
     if not isinstance(timeout, Real) or not float(timeout) > 0:
         raise ParameterError(f"timeout must be a positive number of seconds, not {timeout!r}")
     oracle = Oracle(formula, precision, time.monotonic() + timeout)
-    grid, ends, cases = Grid(oracle, read_seed(seed)), DensityEnds(oracle), []
+    grid, ends, cases = Grid(oracle, read_seed(seed), claim), DensityEnds(oracle), []
 
     def case_at(site: Site) -> Case:
         return oracle.case(*(Site(site.point, DENSITY_ENDS, False) if site.point in ends else site))

@@ -62,9 +62,9 @@ _IN_SINGLE = Reach(
 class Grid:
     """The interior, every branch, both sides of each boundary, nearly equal parameters, far tails, and all sizes."""
 
-    def __init__(self, oracle: Oracle, seed: int) -> None:
+    def __init__(self, oracle: Oracle, seed: int, claim: sp.Expr) -> None:
         self.oracle, self.result, self.precision = oracle, oracle.result, oracle.precision
-        self.domain = Domain(self.result)
+        self.domain = Domain(self.result, claim)
         self.reach = _IN_DOUBLE if self.precision == DOUBLE else _IN_SINGLE
         self.generator = random.Random(seed)
         self.pool = list(islice(filter(self.domain.allows, self._draws()), _POOL))
@@ -79,9 +79,7 @@ class Grid:
             if (key := tuple(point.values())) not in seen and self.domain.allows(point):
                 seen.add(key)
                 regions.setdefault((not site.is_ordinary, site.region), []).append(site._replace(point=point))
-        series = self.result.expr.atoms(sp.hyper, sp.meijerg)
-        is_costly = self.result.form != "closed" or any(len(each.ap) + len(each.bq) > 3 for each in series)
-        most = _MOST_IF_COSTLY if is_costly else _MOST_IN_A_REGION
+        most = _MOST_IF_COSTLY if self.oracle.is_costly else _MOST_IN_A_REGION
         chosen = [
             group[index]
             for _, group in sorted(regions.items(), key=lambda item: item[0][0])

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from rocsym.verification.cases import DOUBLE, Inputs, Precision
+from rocsym.verification.cases import DOUBLE, LARGE_SAMPLES, Inputs, Precision
 
 _SIZES = (2, 3, 5, 8, 13, 40, 100, 217, 500)
 _EXTREME_SIZES = (5, 8, 13, 40)
@@ -62,6 +62,19 @@ def hard_scores(precision: Precision, seed: int) -> Iterator[Trial]:
         yield trial("great imbalance", labels, [(rank + 1) / 1000 for rank in ranks], False)
     labels, ranks = ranked(1000, 1)
     yield trial("a thousand rows", labels, [rank // 3 / 1000 for rank in ranks], False)
+
+
+def large_sample(kind: str, seed: int, size: int) -> Trial:
+    """Scores in two classes of one size, or incomes. They have ties, and are exact in single precision."""
+    import numpy as np
+
+    generator = np.random.default_rng([abs(seed), size])
+    if kind == "scores":
+        labels = generator.permutation(size) % 2
+        columns = {"labels": labels, "scores": np.round(generator.normal(labels + 8) * 2**12) / 2**16}
+    else:
+        columns = {"values": np.ceil(generator.lognormal(5, 1, size))}
+    return Trial({name: tuple(column.tolist()) for name, column in columns.items()}, LARGE_SAMPLES, False)
 
 
 def hard_incomes(precision: Precision, seed: int) -> Iterator[Trial]:

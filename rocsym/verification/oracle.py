@@ -3,23 +3,26 @@
 import math
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import sympy as sp
 
 from rocsym import numeric
 from rocsym.algebra import safe
-from rocsym.algebra.cases import Declined, explore
-from rocsym.algebra.substitution import Singular, resolve, substitute_conditions
-from rocsym.errors import ConditionError, PrecisionError, RocsymError
+from rocsym.algebra.substitution import substitute_conditions
+from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
 from rocsym.result import Result
+from rocsym.result.sweeps import Sweep
+from rocsym.symbolic.inputs import exact as read_exactly
+from rocsym.symbolic.names import split_name
 from rocsym.verification.cases import Case, Precision
 
 Point = Mapping[str, float]
 DIGITS = 20
 _ROUNDINGS = 8  # sound code may act as if each input were off by this many units of roundoff
 _FAR_SHORT = 1e-6
+_FEW = 2  # gross errors at ordinary points
 _MUCH_SMALLER = 2.0**-40
 
 
@@ -29,6 +32,9 @@ class Oracle:
     def __init__(self, result: Result, precision: Precision, deadline: float) -> None:
         self.result, self.precision, self.deadline = result, precision, deadline
         self.symbols = sorted(result.symbols, key=str)
+        self._sweep, self._gross_errors = Sweep(result), 0
+        series = result.expr.atoms(sp.hyper, sp.meijerg)
+        self.is_costly = result.form != "closed" or any(len(each.ap) + len(each.bq) > 3 for each in series)
 
     def exact(self, point: Mapping[str, float | sp.Expr], digits: int = DIGITS) -> sp.Expr:
         """Raises `ConditionError` outside the conditions, and `PrecisionError` if there is no value."""
@@ -36,29 +42,18 @@ class Oracle:
         substitute_conditions(self.result.conditions, values)
         if time.monotonic() > self.deadline:
             raise PrecisionError("the time ran out; raise timeout")
-        if self.result.form == "closed":
-            held = {symbol: safe.hold_awkward(value) for symbol, value in values.items()}
-            with suppress(Singular, Declined, RocsymError):  # `substituted` takes limits, and derives again
-                only, *others = explore(lambda: resolve(self.result.expr, held), ())
-                if not others:
-                    return numeric.evaluate(only.value, digits).number
         try:
+            if at := self._sweep.point(values, partial(numeric.evaluate, digits=digits)):
+                return numeric.evaluate(at, digits).number
             return self.result.substituted(values).evalf(digits)
         except RocsymError as error:
             raise PrecisionError(str(error)) from None
 
-    def value(self, point: Mapping[str, float | sp.Expr]) -> float | None:
+    def value(self, point: Mapping[str, float | sp.Expr], digits: int = DIGITS) -> float | None:
         try:
-            return float(self.exact(point))
+            return float(self.exact(point, digits))
         except (ConditionError, PrecisionError):
             return None
-
-    def rough(self, point: Point) -> float:
-        """A few digits, or NaN."""
-        try:
-            return float(self.exact(point, 4))
-        except (ConditionError, PrecisionError):
-            return math.nan
 
     def case(self, point: Point, region: str, is_ordinary: bool) -> Case:
         """Raises `ConditionError` outside the conditions."""
@@ -66,16 +61,18 @@ class Oracle:
             exact = self.exact(point)
         except PrecisionError as error:
             return Case(point, region, is_ordinary, None, str(error))
-        leeway = partial(self._leeway, point, exact)
+        leeway = partial(self._leeway, point, exact, is_ordinary)
         return Case(point, region, is_ordinary, float(exact), as_text(exact), leeway)
 
-    def _leeway(self, point: Point, exact: sp.Expr, error: float) -> float:
+    def _leeway(self, point: Point, exact: sp.Expr, is_ordinary: bool, error: float) -> float:
         """The problem's own conditioning: how far the value moves when each input moves by rounding errors.
 
         Of the two sides the calmer counts, so that a jump at a boundary excuses nothing. Nor does a jump
         on both sides, as a mass has: it stays when the move shrinks. The result is 0 if one probe shows
         that it falls far short of `error`.
         """
+        if self._gross_errors > _FEW and error > _FAR_SHORT * abs(exact):
+            return 0.0  # the verdict is settled, and each probe costs another exact value
         step = _ROUNDINGS * self.precision.epsilon
         patient = Oracle(self.result, self.precision, math.inf)
         names = sorted({symbol.name for symbol in self.result.free_symbols})
@@ -92,6 +89,7 @@ class Oracle:
 
         together = {name: math.cos(index + 1) for index, name in enumerate(names)}
         if not exact.is_finite or (error and change(together) < _FAR_SHORT * error):
+            self._gross_errors += is_ordinary and exact.is_finite
             return 0.0
         total = 0.0
         for name in names:
@@ -101,6 +99,26 @@ class Oracle:
                 continue
             total += calmer if math.isfinite(calmer) else 0.0
         return total
+
+
+class Reference(NamedTuple):
+    """The cases for one formula, and what is needed to judge values against them."""
+
+    oracle: Oracle
+    cases: list[Case]
+    typical: float
+    spare: int
+
+
+def in_symbols_of(result: Result, given: object, name: str) -> sp.Expr:
+    """An expression in the result's own symbols, which it means by their names: `mu0` is `mu_0` and `μ₀`."""
+    expr = read_exactly(given, name, infinite=True)
+    own = {key: each for each in result.symbols for key in (split_name(each.name) or each.name, each.name)}
+    meant = {each: own.get(each.name, own.get(split_name(each.name) or "")) for each in expr.free_symbols}
+    if unknown := sorted(each.name for each, symbol in meant.items() if symbol is None):
+        names = ", ".join(sorted(map(str, result.symbols))) or "none"
+        raise ParameterError(f"{name} has {', '.join(unknown)}, but the result's symbols are: {names}")
+    return safe.release(safe.replace(expr, meant))
 
 
 def as_text(exact: sp.Expr) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from rocsym.codegen.names import PYTHON_WORDS, R_WORDS, identifiers
 from rocsym.curve import Curve
 from rocsym.errors import ParameterError
-from rocsym.verification.cases import Case, Precision, read_precision
+from rocsym.verification.cases import Case, Precision, read_tolerance
 from rocsym.verification.conventions import Convention, of_formula
 from rocsym.verification.formulas import read_formula, reference_for
 from rocsym.verification.row_keys import VERSION, Key, encode
@@ -49,7 +49,7 @@ def reference_values(
     >>> reference_values(curve, at={"q": [0.5]})
     [{'q': 0.5, 'exact': '0.70710678118654752440', 'region': 'given', 'rocsym_key': 'v1_...'}]
     """
-    precision = read_precision(dtype)
+    precision = (tolerance := read_tolerance(None, 0, dtype)).precision
     if not isinstance(path, str | os.PathLike | None):
         raise ParameterError(
             f"path must be the name of a file, not a {type(path).__name__}; give points with at=..."
@@ -65,8 +65,12 @@ def reference_values(
     ):
         raise ParameterError('on must be "scores" or "incomes", with a measure such as auc, and without at')
     else:
-        samples = SampleOracle(result, on, precision, seed)
-        rows = _rows(samples.cases, samples.cases, samples.conventions(), precision, samples.typical, 0)
+        samples = SampleOracle(result, on, tolerance, seed)
+        if samples.is_whole_curve:
+            raise ParameterError("a row of a file holds one number; for whole curves, use verify_on_" + on)
+        rows = _rows(
+            samples.cases, samples.cases, samples.conventions(), precision, samples.typical, samples.spare
+        )
     if path is not None:
         write(path, as_json(rows) if Path(path).suffix.lower() == ".json" else as_csv(rows))
     return rows
@@ -100,6 +104,7 @@ def _rows(
         "typical": typical,
         "spare": spare,
         "conventions": [each.clause for each in tried],
+        "general": [each.clause for each in tried if each.is_general],
     }
     digest = f"{zlib.crc32(repr([(case.inputs, case.digits) for case in cases]).encode()):08x}"
     # The names are plain words, which R and Python keep and no spreadsheet takes for a formula.

@@ -19,9 +19,11 @@ class Verification:
 
     Attributes:
         checks: every point, with its `inputs`, the function's `value`, the `exact` value and the `outcome`.
-        diagnosis: a sentence that names a convention that explains the errors, or "".
+        diagnosis: if a point failed, a convention that explains the errors, or else what those points share.
         example: for samples, a smallest one on which the function fails.
         spare: how many extreme points may go unchecked in a verdict of "correct".
+        proved: for a printed formula, whether algebra shows that it is right everywhere.
+        note: how far the evidence goes.
     """
 
     checks: tuple[Check, ...]
@@ -29,6 +31,8 @@ class Verification:
     diagnosis: str = ""
     example: Check | None = None
     spare: int = 0
+    proved: bool = False
+    note: str = ""
 
     @property
     def verdict(self) -> Verdict:
@@ -37,6 +41,8 @@ class Verification:
         ordinary = [check.outcome for check in self.checks if check.case.is_ordinary]
         if Outcome.WRONG in outcomes:
             return "wrong"
+        if self.proved:
+            return "correct"
         if not self.checks or Outcome.UNCHECKED in ordinary:
             return "inconclusive"
         if Outcome.INACCURATE in outcomes:
@@ -88,7 +94,7 @@ class Verification:
     def _findings(self) -> list[str]:
         lines = [f"Diagnosis: {self.diagnosis}"] if self.diagnosis else []
         for title, check in (("Worst point", self.worst), ("Smallest example", self.example)):
-            if check is not None:
+            if check is not None and (check.has_failed or self.tolerance.rtol):
                 errors = f"relative error {check.relative_error:.2g}, {check.ulps:.2g} ULPs"
                 if not check.has_failed and check.relative_error > self.tolerance.rtol:
                     errors += ", within atol or the problem's own conditioning"
@@ -99,7 +105,7 @@ class Verification:
             lines.append(
                 f"Unchecked: {len(self.unchecked)}, such as {describe(first.inputs)}: {first.remark}"
             )
-        return lines
+        return lines + [self.note] * bool(self.note)
 
     def __repr__(self) -> str:
         rows = [_COLUMNS, *self._rows()] if self.checks else []

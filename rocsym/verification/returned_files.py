@@ -14,9 +14,9 @@ from typing import NamedTuple
 from rocsym.errors import ParameterError
 from rocsym.verification.cases import Case, Check, Outcome, Tolerance, agrees, judge, read_tolerance
 from rocsym.verification.conventions import Convention
+from rocsym.verification.diagnosis import diagnose
 from rocsym.verification.report import Verification
 from rocsym.verification.row_keys import Key
-from rocsym.verification.samples import diagnose_samples
 
 _FULL_DIGITS = 15
 _PARSING_ERRORS = 4  # units of roundoff by which a fast reader of decimals may miss
@@ -50,14 +50,12 @@ def judge_rows(rows: Sequence[Returned], rtol: float | None, atol: float) -> Ver
         return others[id(case)][index] if index < len(others[id(case)]) else None
 
     conventions = (
-        Convention(str(clause), partial(predict, n)) for n, clause in enumerate(about["conventions"])
-    )
-    telling = tuple(
-        check for check in checks if others[id(check.case)] and check.outcome != Outcome.UNCHECKED
+        Convention(str(clause), partial(predict, n), clause in about.get("general", ()))
+        for n, clause in enumerate(about["conventions"])
     )
     # Only rocsym's own gaps may be spared. A result that is missing or blurred clears nothing.
     is_blurred = any(check.outcome == Outcome.UNCHECKED and check.exact is not None for check in checks)
-    diagnosis = diagnose_samples(telling, conventions, tolerance, typical)
+    diagnosis = diagnose(checks, conventions, tolerance, typical)
     return Verification(checks, tolerance, diagnosis, spare=0 if is_blurred else about["spare"])
 
 

@@ -20,7 +20,7 @@ class Key(NamedTuple):
     """Attributes:
     file: a digest that tells the rows of one file from those of another.
     others: what each convention would give here.
-    about: in the first row only: `dtype`, `typical`, `spare`, and the `conventions`.
+    about: in the first row only: `dtype`, `typical`, `spare`, the `conventions`, and perhaps which are `general`.
     """
 
     file: str
@@ -71,5 +71,6 @@ def _is_well_formed(key: Key) -> bool:
         all(isinstance(each, int | float) for each in numbers)
         and all(isinstance(each, float | None) for each in key.others)
         and all(map(isinstance, about, (str, float, int, list)))
+        and isinstance(key.about.get("general", []), list)
         and key.about.get("typical", 1) > 0
     )

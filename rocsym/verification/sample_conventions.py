@@ -2,26 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import partial
-from itertools import pairwise
 from statistics import median
+from typing import Any
 
-from rocsym.paths.base import Order
-from rocsym.result import Result
 from rocsym.verification.cases import SINGLE, Case, Inputs
-from rocsym.verification.conventions import Area, Convention, Scale, area_in, mcclish, of_measure
+from rocsym.verification.conventions import Convention
 
-Exact = Callable[[Inputs], float | None]
-
-
-def _of_measure(example: Result) -> Iterator[Convention]:
-    return of_measure(example, lambda expr, case: float(expr))
+Exact = Callable[[Inputs], Any]
+"""The way to the measure, or the whole curve, of any sample."""
 
 
-def of_scores(example: Result, exact: Exact) -> Iterator[Convention]:
-    """Given the measure of one sample, to tell its kind, and a way to its value for any other."""
-
+def of_scores(exact: Exact) -> Iterator[Convention]:
     def rescored(
         clause: str, change: Callable[[int, int, float], float], by_rank: bool = False
     ) -> Convention:
@@ -34,7 +26,6 @@ def of_scores(example: Result, exact: Exact) -> Iterator[Convention]:
 
         return Convention(clause, predict)
 
-    yield from _of_measure(example)
     yield rescored("counts a tie between a case and a control as 0", lambda _, label, x: x - label, True)
     yield rescored("counts a tie between a case and a control as 1", lambda _, label, x: x + label, True)
     yield rescored("breaks ties by the order of the rows, later rows higher", lambda row, _, x: x + row, True)
@@ -50,18 +41,18 @@ def of_scores(example: Result, exact: Exact) -> Iterator[Convention]:
     yield Convention(
         "picks the direction from the data, by the medians of the two classes", partial(_by_medians, exact)
     )
-    area = area_in(example)
-    if area is None or area.is_partial:
-        yield rescored("takes low scores for positive", lambda *row: -row[2])
-        yield Convention(
-            "has the labels reversed",
-            lambda case: exact({**case.inputs, "labels": [1 - label for label in case.inputs["labels"]]}),
-        )
-    if area is not None and area.is_partial and area.curve.order == Order.HIGHER:
-        yield Convention(
-            "drops the last strip of the partial area, up to the end of its range",
-            partial(_whole_strips, area),
-        )
+    yield rescored("takes low scores for positive", lambda *row: -row[2])._replace(is_general=True)
+    yield Convention(
+        "has the labels reversed",
+        lambda case: exact({**case.inputs, "labels": [1 - label for label in case.inputs["labels"]]}),
+        is_general=True,
+    )
+
+
+def of_polygons(exact: Exact) -> Iterator[Convention]:
+    yield Convention("returns its two arrays in the other order", lambda case: exact(case.inputs)[::-1])
+    yield Convention("leaves out the point (0, 0)", lambda case: exact(case.inputs)[:, 1:])
+    yield Convention("leaves out the point (1, 1)", lambda case: exact(case.inputs)[:, :-1])
 
 
 def _by_medians(exact: Exact, case: Case) -> float | None:
@@ -69,7 +60,7 @@ def _by_medians(exact: Exact, case: Case) -> float | None:
     controls, cases = (
         median(x for label, x in zip(labels, scores, strict=True) if label == each) for each in (0, 1)
     )
-    return case.exact if controls <= cases else exact({"labels": labels, "scores": [-x for x in scores]})
+    return exact({"labels": labels, "scores": scores if controls <= cases else [-x for x in scores]})
 
 
 def _single(score: float) -> float:
@@ -80,29 +71,13 @@ def _sigmoid(score: float) -> float:
     return 1 / (1 + math.exp(-score)) if score > -700 else 0.0
 
 
-def _whole_strips(area: Area, case: Case) -> float:
-    rows = sorted(zip(case.inputs["scores"], case.inputs["labels"], strict=True), reverse=True)
-    cases = sum(label for _, label in rows)
-    corners, hits = [(Fraction(0), Fraction(0))], 0
-    for count, (score, label) in enumerate(rows, 1):
-        hits += label
-        if count == len(rows) or rows[count][0] != score:
-            corners.append((Fraction(count - hits, len(rows) - cases), Fraction(hits, cases)))
-    start, stop = float(area.start), float(area.stop)
-    inside = [corner for corner in corners if start <= float(corner[0]) <= stop]
-    raw = float(sum((x1 - x0) * (y0 + y1) / 2 for (x0, y0), (x1, y1) in pairwise(inside)))
-    return raw if area.scale is Scale.RAW else mcclish(raw, start, stop)
-
-
-def of_incomes(example: Result, exact: Exact) -> Iterator[Convention]:
+def of_incomes(exact: Exact) -> Iterator[Convention]:
     def by_size(clause: str, change: Callable[[float, int], float]) -> Convention:
         def predict(case: Case) -> float | None:
-            size = len(case.inputs["values"])
-            return None if case.exact is None or size < 2 else change(case.exact, size)
+            return None if case.exact is None or case.size < 2 else change(case.exact, case.size)
 
         return Convention(clause, predict)
 
-    yield from _of_measure(example)
     yield by_size("multiplies by n/(n-1), the small-sample correction", lambda value, n: value * n / (n - 1))
     yield by_size(
         "multiplies by (n-1)/n, leaving out the correction n/(n-1)", lambda value, n: value * (n - 1) / n

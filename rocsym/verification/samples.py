@@ -1,38 +1,37 @@
 """Verify a function of a sample against the exact measure of its curve."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
+import numpy as np
+
 from rocsym.distributions.sample import Sample
-from rocsym.errors import ParameterError, RocsymError
+from rocsym.errors import DerivationError, ParameterError, PrecisionError, RocsymError
 from rocsym.measures.area import auc, gini
+from rocsym.measures.curves import roc
 from rocsym.measures.lorenz import lorenz_curve
 from rocsym.measures.scores import roc_from_scores
 from rocsym.result import Result, read_argument
-from rocsym.verification.calling import attempt, require_arguments, require_function
-from rocsym.verification.cases import (
-    Case,
-    Check,
-    Inputs,
-    Precision,
-    Tolerance,
-    judge,
-    read_tolerance,
-    typical_size,
-)
-from rocsym.verification.conventions import Convention, diagnose
+from rocsym.verification.calling import as_number, call, is_miscall, require_function
+from rocsym.verification.cases import Case, Check, Inputs, Tolerance, judge, read_tolerance, typical_size
+from rocsym.verification.conventions import Convention, declared_by, of_unit, value_of
+from rocsym.verification.diagnosis import diagnose
 from rocsym.verification.formulas import read_seed
-from rocsym.verification.hard_samples import Trial, hard_incomes, hard_scores
+from rocsym.verification.growth import grown
+from rocsym.verification.hard_samples import Trial, hard_incomes, hard_scores, large_sample
 from rocsym.verification.oracle import DIGITS, as_text
+from rocsym.verification.polygons import corners, judge_polygon
 from rocsym.verification.report import Verification
-from rocsym.verification.sample_conventions import of_incomes, of_scores
+from rocsym.verification.sample_conventions import of_incomes, of_polygons, of_scores
 from rocsym.verification.shrinking import shrink
 
 Kind = Literal["scores", "incomes"]
+_REFUSED = "no such measure"  # as with DeLong's variance of a class of one
 _ROUNDINGS = 64  # a measure is made of shares of 1, so its rounding errors are absolute; each row may add one
 
 
@@ -42,14 +41,22 @@ class SampleOracle:
 
     measure: Callable[..., Any]
     kind: Kind
-    precision: Precision
+    tolerance: Tolerance
     seed: int
 
+    @property
+    def is_whole_curve(self) -> bool:
+        return inspect.unwrap(self.measure) is inspect.unwrap(roc if self.kind == "scores" else lorenz_curve)
+
     def result(self, inputs: Inputs) -> Result:
+        if self.is_whole_curve:
+            return Result(0)  # the distance from the exact polygon
         if self.kind == "scores":
             curve = roc_from_scores(inputs["labels"], inputs["scores"])
         else:
-            curve = lorenz_curve(Sample([*map(Fraction, inputs["values"])]))
+            # rocsym would read any other float as its shortest decimal.
+            values = [int(x) if x.is_integer() else Fraction(x) for x in inputs["values"]]
+            curve = lorenz_curve(Sample(values))
         found = self.measure(curve)
         if isinstance(found, Result):
             return found
@@ -59,19 +66,19 @@ class SampleOracle:
         try:
             found = self.result(trial.inputs)
             exact = None if found.symbols else found.evalf(DIGITS)
-        except RocsymError as error:
+        except (PrecisionError, DerivationError) as error:
             return Case(*trial, None, str(error))
+        except RocsymError as error:
+            return Case(trial.inputs, _REFUSED, False, None, str(error))
         if exact is None:
             raise ParameterError("the measure must give a number, with no symbol left")
-        roundings = max(_ROUNDINGS, *map(len, trial.inputs.values()))
-        return Case(*trial, float(exact), as_text(exact), lambda _: roundings * self.precision.epsilon)
+        leeway = max(_ROUNDINGS, *map(len, trial.inputs.values())) * self.tolerance.precision.epsilon
+        return Case(*trial, float(exact), as_text(exact), lambda _: leeway)
 
     @cached_property
     def cases(self) -> list[Case]:
-        trials = [
-            *(hard_scores if self.kind == "scores" else hard_incomes)(self.precision, read_seed(self.seed))
-        ]
-        cases = [*map(self.case, trials)]
+        trials = hard_scores if self.kind == "scores" else hard_incomes
+        cases = [*map(self.case, trials(self.tolerance.precision, read_seed(self.seed)))]
         if all(case.exact is None for case in cases):
             raise ParameterError(f"the measure has no value for any sample of {self.kind}: {cases[0].digits}")
         return cases
@@ -80,10 +87,27 @@ class SampleOracle:
     def typical(self) -> float:
         return typical_size([case.exact for case in self.cases if case.is_ordinary])
 
+    @property
+    def spare(self) -> int:
+        """Samples that the measure refuses may go unchecked, if they are the fewer."""
+        return min(sum(case.region == _REFUSED for case in self.cases), len(self.cases) // 2)
+
     def conventions(self) -> Iterator[Convention]:
+        def exact(inputs: Inputs) -> float | None:
+            return self.case(Trial(inputs, "", False)).exact
+
+        def declared(clause: str, case: Case) -> float | None:
+            other = declared_by(self.result(case.inputs))[clause]
+            return float(other()) if callable(other) else value_of(other, case)
+
+        if self.is_whole_curve:
+            yield from of_polygons(corners)
+            yield from of_scores(corners) if self.kind == "scores" else ()
+            return
         example = self.result(next(case.inputs for case in self.cases if case.exact is not None))
-        conventions = of_scores if self.kind == "scores" else of_incomes
-        return conventions(example, lambda inputs: self.case(Trial(inputs, "", False)).exact)
+        yield from (Convention(clause, partial(declared, clause)) for clause in declared_by(example))
+        yield from of_unit(example.unit)
+        yield from (of_scores if self.kind == "scores" else of_incomes)(exact)
 
 
 def verify_on_scores(
@@ -99,7 +123,8 @@ def verify_on_scores(
 
     Args:
         function: gets two NumPy arrays. The labels are 0 and 1, and high scores speak for 1.
-        measure: any function of a curve, such as `auc` or `lambda curve: auc(curve, fpr=(0, 0.2))`.
+        measure: any function of a curve, such as `auc` or `lambda curve: auc(curve, fpr=(0, 0.2))`. With `roc`
+            the function returns the arrays of FPR and TPR, and the whole polygon is judged.
         rtol: as for `verify`, and so are `atol`, `dtype` and `seed`.
 
     >>> def strict(labels, scores):
@@ -133,30 +158,42 @@ def verify_on_incomes(
 def _verify(
     function: Callable[..., Any], measure: Callable[..., Any], kind: Kind, tolerance: Tolerance, seed: int
 ) -> Verification:
-    import numpy as np
-
     require_function(function, "function")
     require_function(measure, "measure")
-    require_arguments(function, ("labels", "scores") if kind == "scores" else ("values",))
-    oracle = SampleOracle(measure, kind, tolerance.precision, seed)
+    oracle = SampleOracle(measure, kind, tolerance, seed)
 
-    def check(case: Case) -> Check:
+    def output(case: Case) -> Any:
         # Fresh arrays, since a function may sort in place.
         columns = (
             np.array(column, dtype=np.int64 if name == "labels" else tolerance.precision.name)
             for name, column in case.inputs.items()
         )
-        return judge(case, *attempt(function, *columns), tolerance, oracle.typical)
+        return call(function, *columns)
+
+    def check(case: Case) -> Check:
+        if oracle.is_whole_curve:
+            return judge_polygon(case, output(case), tolerance)
+        return judge(case, *as_number(output(case)), tolerance, oracle.typical)
 
     checks = tuple(map(check, oracle.cases))
-    report = Verification(
-        checks, tolerance, diagnose_samples(checks, oracle.conventions(), tolerance, oracle.typical)
-    )
-    if not report.failures:
+    if all(math.isnan(each.value) for each in checks) and is_miscall(error := output(checks[0].case)):
+        names = ", ".join(checks[0].inputs)
+        raise ParameterError(
+            f"the function must take the NumPy arrays ({names}), but it {as_number(error)[1]}; "
+            f"wrap it, as in verify_on_{kind}(lambda {names}: ..., measure)"
+        )
+    report, reason = Verification(checks, tolerance, spare=oracle.spare), ""
+    if report.verdict != "wrong":
+        larger, reason = grown(lambda size: oracle.case(large_sample(kind, seed, size)), check)
+        checks += tuple(larger)
+    note = f"The largest sample had {max(each.case.size for each in checks):,} rows"
+    note += f", since {reason}; an overflow of 32-bit counts may go unseen." if reason else "."
+    diagnosis = diagnose(checks, oracle.conventions(), tolerance, oracle.typical)
+    small, report = report.failures, replace(report, checks=checks, diagnosis=diagnosis, note=note)
+    if not small:
         return report
-    gravest = [each for each in report.failures if each.outcome == report.failures[0].outcome]
-    first = min(gravest, key=lambda each: len(next(iter(each.inputs.values()))))
-    fewest = min(2, len(next(iter(first.inputs.values()))))
+    first = min((each for each in small if each.outcome == small[0].outcome), key=lambda each: each.case.size)
+    fewest = min(2, first.case.size)
 
     def recheck(inputs: Inputs) -> Check | None:
         if len(next(iter(inputs.values()))) < fewest:
@@ -170,14 +207,3 @@ def _verify(
         return again if math.isnan(again.value) == math.isnan(first.value) else None
 
     return replace(report, example=shrink(first, recheck))
-
-
-def diagnose_samples(
-    checks: tuple[Check, ...], conventions: Iterator[Convention], tolerance: Tolerance, typical: float
-) -> str:
-    """Errors at ordinary samples are explained by themselves; if there are none, those at the extremes."""
-    ordinary = [check for check in checks if check.case.is_ordinary]
-    has_failed = any(check.has_failed for check in ordinary)
-    # No convention predicts an exception, though one such as float32 may well cause it.
-    numeric = [check for check in checks if not math.isnan(check.value)]
-    return diagnose(ordinary if has_failed else numeric, conventions, tolerance, typical)

@@ -162,7 +162,7 @@ class SizeSearch:
         value = float(self._gauge(point)) if self._gauge else math.nan
         if math.isnan(value) and self._exact_left > 0:
             self._exact_left -= 1
-            return self.oracle.rough(point)
+            return math.nan if (rough := self.oracle.value(point, 4)) is None else rough
         return value
 
     def _side(self, value: float) -> float:

@@ -70,7 +70,7 @@ def test_a_long_exponent_is_kept_as_it_is():
         ("(1+x", "not closed"),
         ("1+x)", "not opened"),
         ("1 +", "missing"),
-        ("x == 1", "out of place"),
+        ("x == 1", "not a number or a formula"),
         ("x // 2", "out of place"),
         ("exp(*x)", "out of place"),
         ("exp(**x)", "out of place"),

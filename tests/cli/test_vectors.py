@@ -55,6 +55,27 @@ def test_faults_are_found_and_named(judge):
     assert judge(answered(lambda rate, x: math.nan), na_rep="NaN")[1].startswith("wrong")
 
 
+@pytest.mark.parametrize(
+    ("options", "status", "words"),
+    [
+        (["--formula", "λ/(1 + λ)"], 0, "proved by algebra"),
+        (["--formula", "λ/(1 + λ)", "--lr"], 1, "only where lambda < 1"),
+        (
+            ["--formula", "Piecewise((1/(1 + λ), 0 < λ ≤ 1), (λ/(1 + λ), True))", "--lr"],
+            0,
+            "proved by algebra",
+        ),
+        (["--formula", "λ - 1 - ln(λ)", "--measure", "kl"], 1, "swapped"),
+        (["--formula", "Piecewise(1, 2)"], 2, "is no case"),
+        (["--formula", "open('x')"], 2, "has no meaning"),
+        ([], 2, "either one file"),
+    ],
+)
+def test_a_printed_formula(capsys, options, status, words):
+    assert main(["verify", "Exponential(lambda)", "Exponential(1)", *options]) == status
+    assert words in "".join(capsys.readouterr())
+
+
 def test_only_the_key_is_trusted(judge):
     frame = answered(lambda rate, x: 0.123456789012345)
     assert judge(frame.assign(exact=frame.result))[1].startswith("wrong")

@@ -86,15 +86,15 @@ SOUND = [
 ]
 
 FAULTY = [
-    ("detection", lambda q, n, s: detection(q, n, s) if n <= 30 else 1.0, "wrong", ""),
+    ("detection", lambda q, n, s: detection(q, n, s) if n <= 30 else 1.0, "wrong", "only where n "),
     ("gamma AUC", lambda a, b: gamma_auc(a, b) if a < 500 else float(b < 1), "wrong", ""),
     ("gamma AUC", lambda a, b: gamma_auc(a, b) if a < 10_000 else float(b < 1), "inaccurate", ""),
     ("gamma AUC", lambda a, b: gamma_auc(a, b) + 0 * math.gamma(a), "inaccurate", ""),
     ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (a < 30), "wrong", ""),
-    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (x != 0), "wrong", ""),
-    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (1.5 if x > 0 else 1), "wrong", ""),
+    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (x != 0), "wrong", "only where x = 0"),
+    ("Poisson mass", lambda a, x: stats.poisson.pmf(x, a) * (1.5 if x > 0 else 1), "wrong", "1.5 times"),
     ("uniform density", lambda a, b, x: (a < x < b) / b, "wrong", ""),
-    ("Laplace density", lambda m, x: exp(-abs(x - m)) / 2 * (x != m), "wrong", ""),
+    ("Laplace density", lambda m, x: exp(-abs(x - m)) / 2 * (x != m), "wrong", "only where m = x"),
     ("exponential K-L", lambda a, b: exponential_kl(a, b) / log(2), "wrong", "bits for nats"),
     ("exponential K-L", lambda a, b: exponential_kl(b, a), "wrong", "arguments swapped"),
     ("exponential K-L", lambda a, b: exponential_kl(b, a) / log(2), "wrong", "swapped, and returns bits"),
@@ -105,7 +105,7 @@ FAULTY = [
     ("gamma sf", lambda a, b, x: stats.gamma.cdf(x, a, scale=b), "wrong", "other tail"),
     ("exponential cdf", lambda a, x: -expm1(-x / a) if x > 0 else 0.0, "wrong", "a for a scale"),
     ("exponential cdf", lambda a, x: 1 - exp(-a * x) if x > 0 else 0.0, "inaccurate", ""),
-    ("exponential cdf", lambda a, x: -expm1(-a * x), "wrong", ""),
+    ("exponential cdf", lambda a, x: -expm1(-a * x), "wrong", "only where x < 0"),
     ("exponential ROC", lambda q, a, b: q ** (a / b), "wrong", "controls and cases swapped"),
     ("exponential ROC", lambda q, a, b: exp(log(q) * b / a), "inaccurate", ""),
     ("binormal AUC", lambda m, s: special.ndtr(-m / math.hypot(1, s)), "wrong", "1 - AUC"),
@@ -116,11 +116,11 @@ FAULTY = [
         "wrong",
         "single precision",
     ),
-    ("normal sf", lambda x: 1 - special.ndtr(x), "inaccurate", ""),
+    ("normal sf", lambda x: 1 - special.ndtr(x), "inaccurate", "only where x ≥"),
     ("normal sf", lambda x: special.ndtr(-x) * (1 + 1e-7), "wrong", ""),
     ("normal sf", lambda x: "0.5", "wrong", ""),
     ("Pareto K-L", lambda a, b: 2 * log(a / b) + 1 - log(2) if a > b else math.inf, "wrong", ""),
-    ("Laplace AUC", laplace_auc, "wrong", ""),
+    ("Laplace AUC", laplace_auc, "wrong", "ZeroDivisionError"),
     ("Bernoulli K-L", lambda a: a * np.log(2 * a) + (1 - a) * np.log(2 - 2 * a), "inaccurate", ""),
     (
         "partial area",
@@ -144,7 +144,7 @@ def test_a_sound_function_is_not_accused(name, function):
 def test_a_faulty_function_is_caught(name, function, verdict, words):
     report = rs.verify(function, result(name))
     assert report.verdict == verdict, report
-    assert words in report.diagnosis and bool(words) == bool(report.diagnosis), report
+    assert (words or "No convention fits") in report.diagnosis, report
 
 
 def test_an_end_of_a_density_may_be_given_and_need_not_be_a_double():
@@ -240,11 +240,53 @@ def test_any_name_can_be_passed():
     assert report.verdict == "correct" and "&lt;b&gt; c" in report._repr_html_()
 
 
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_real_signatures(vectorized):
+    def verify(function, exact, *arguments):
+        return rs.verify(function, exact, arguments=arguments, vectorized=vectorized)
+
+    normal, positive = rs.Normal(m, s).cdf(x), rs.Gamma(a, rate=b).cdf(sp.Symbol("x", positive=True))
+    verify(stats.norm.cdf, normal, x, "m", s).assert_correct()
+    verify(stats.gamma.sf, result("gamma sf"), x, a, 0, b).assert_correct()
+    verify(special.gammainc, positive, a, b * x).assert_correct()
+    verify(lambda x, /, m, s: special.ndtr((x - m) / s), normal, x).assert_correct()
+    assert "arguments=[x, m, s]" in verify(stats.norm.cdf, normal, x, s, m).note
+    with pytest.raises(rs.ParameterError, match=r"arguments=\[x, m, s\]"):
+        verify(stats.norm.cdf, normal)
+
+
+def test_an_exception_at_some_points_is_a_verdict():
+    def refusing(x):
+        if (x == 1).any():
+            raise ValueError("not at 1")
+        return special.ndtr(-x)
+
+    report = rs.verify(refusing, result("normal sf"), vectorized=True)
+    assert report.verdict == "wrong" and [check.inputs for check in report.failures] == [{"x": 1}]
+    assert rs.verify(laplace_auc, result("Laplace AUC"), at={"a": 1, "b": 1}).verdict == "wrong"
+
+
+def test_a_measure_declares_its_conventions_and_keeps_them():
+    area = rs.auc(rs.roc(rs.Exponential(a), rs.Exponential(1)), fpr=(0, x), standardize=True)
+    assert "the raw partial area" in rs.verify(partial_area, area.subs(x=0.25)).diagnosis
+    own = (2 * result("exponential AUC")).declaring(lambda b, value: {"scales by b": b * value}, b)
+    assert rs.verify(lambda a: 6 * a / (a + 3), own.subs(b=3)).diagnosis == "The function scales by b."
+
+
 @pytest.mark.parametrize(
     ("function", "options", "words"),
     [
-        (lambda u, v: 0, {}, "lambda a, b"),
+        (lambda u, v: 0, {}, r"arguments=\[a, b\]"),
         (lambda a: 0, {}, "names of the symbols"),
+        (lambda a, b: 0, {"arguments": [a, x]}, "has x, but"),
+        (lambda a, b: 0, {"arguments": a}, "must be a list"),
+        (lambda a, b: a.sum(), {"vectorized": True}, "a value for each point"),
+        (lambda a, b: 1 if a > b else 0, {"vectorized": True}, r"call verify\(function, result\)"),
+        (lambda a, b: a.astype(float), {}, "vectorized=True"),
+        (np.exp, {"arguments": [a, b], "vectorized": True}, "too many arguments"),
+        (a / (a + x), {}, "has x, but the result's symbols are: a, b"),
+        (a / (a + b), {"vectorized": True}, "are for code"),
+        ("a/(a + b)", {}, "must be a function"),
         (0.5, {}, "must be a function"),
         (lambda a, b: 0, {"at": []}, "from 1 to"),
         (lambda a, b: 0, {"at": {"a": range(1, 10**9), "b": 1}}, "10,000"),

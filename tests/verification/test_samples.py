@@ -1,6 +1,7 @@
 """Sound and faulty measures of samples."""
 
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy import special, stats
 from sklearn import metrics
 
 import rocsym as rs
+from rocsym.verification import growth
 
 RAW = partial(rs.auc, fpr=(0, 0.3))
 
@@ -28,6 +30,22 @@ def without_last_strip(labels, scores):
     return (np.diff(fpr) * (tpr[1:] + tpr[:-1]) / 2)[fpr[1:] <= 0.3].sum()
 
 
+def staircase(labels, scores):
+    hits = labels[np.argsort(-scores, kind="stable")]
+    return [np.append(0, each.cumsum()) / each.sum() for each in (1 - hits, hits)]
+
+
+def delong(labels, scores, ddof=1, tie=0.5):
+    cases, controls = scores[labels == 1, None], scores[labels == 0]
+    wins = (cases > controls) + tie * (cases == controls)
+    return wins.mean(1).var(ddof=ddof) / len(cases) + wins.mean(0).var(ddof=ddof) / len(controls)
+
+
+@pytest.fixture(autouse=True)
+def stopped_clock(monkeypatch):
+    monkeypatch.setattr(growth, "clock", lambda: 0)
+
+
 def sorted_gini(values):
     values.sort()
     n = len(values)
@@ -42,6 +60,8 @@ def sorted_gini(values):
         (lambda labels, scores: 2 * rank_sum(labels, scores) - 1, rs.gini),
         (partial(metrics.roc_auc_score, max_fpr=0.3), partial(RAW, standardize=True)),
         (metrics.average_precision_score, rs.average_precision),
+        (metrics.roc_curve, rs.roc),
+        (lambda y, s: [each[::-1] for each in metrics.roc_curve(y, s, drop_intermediate=False)], rs.roc),
     ],
 )
 def test_a_sound_function_of_scores_is_not_accused(function, measure):
@@ -61,7 +81,12 @@ def test_a_sound_function_of_scores_is_not_accused(function, measure):
         (lambda y, s: 2 * pairs(y, s) - 1, rs.auc, "wrong", "the Gini"),
         (lambda y, s: pairs(y, s.astype("f")), rs.auc, "inaccurate", "float32"),
         (lambda y, s: pairs(y, special.expit(s)), rs.auc, "inaccurate", "sigmoid"),
-        (lambda y, s: pairs(y, s.round(6)), rs.auc, "inaccurate", ""),
+        (lambda y, s: pairs(y, s.round(6)), rs.auc, "inaccurate", "least step between values"),
+        (partial(rank_sum, method="max"), rs.auc, "wrong", "only where the sample has ties"),
+        (lambda y, s: metrics.roc_curve(y, s)[1::-1], rs.roc, "wrong", "in the other order"),
+        (lambda y, s: [each[1:] for each in metrics.roc_curve(y, s)], rs.roc, "wrong", "(0, 0)"),
+        (lambda y, s: metrics.roc_curve(y, s.round()), rs.roc, "wrong", "least step between values"),
+        (staircase, rs.roc, "wrong", "earlier rows higher"),
         (partial(metrics.roc_auc_score, max_fpr=0.3), RAW, "wrong", "McClish"),
         (without_last_strip, RAW, "wrong", "last strip"),
     ],
@@ -69,7 +94,7 @@ def test_a_sound_function_of_scores_is_not_accused(function, measure):
 def test_a_faulty_function_of_scores_is_caught(function, measure, verdict, words):
     report = rs.verify_on_scores(function, measure)
     assert report.verdict == verdict, report
-    assert words in report.diagnosis and bool(words) == bool(report.diagnosis), report
+    assert words in report.diagnosis, report
     assert report.example.has_failed and len(report.example.inputs["labels"]) <= 3
 
 
@@ -98,6 +123,52 @@ def test_rounding_that_grows_with_the_rows_is_allowed():
         return 1 - (2 * shares.sum() - shares[-1]) / len(values)
 
     rs.verify_on_incomes(by_shares, rs.gini).assert_correct()
+
+
+def test_samples_grow_until_32_bit_counts_overflow():
+    def in_32_bits(labels, scores):
+        cases, controls = labels.sum(), (1 - labels).sum()
+        return rank_sum(labels, scores) * cases * controls / (np.int32(cases) * np.int32(controls))
+
+    report = rs.verify_on_scores(in_32_bits)
+    assert report.verdict == "wrong" and "32 bits" in report.diagnosis and "160,000 rows" in str(report)
+
+
+def test_all_pairs_get_no_sample_that_they_cannot_hold():
+    report = rs.verify_on_scores(pairs)
+    assert max(check.case.size for check in report.checks) <= 20_000 and "memory" in report.note
+
+
+def test_slow_code_gets_no_larger_samples(monkeypatch):
+    monkeypatch.setattr(growth, "clock", count(step=0.1).__next__)
+    report = rs.verify_on_scores(rank_sum)
+    assert report.verdict == "correct" and "1,250 rows, since the function takes long" in report.note
+
+
+def test_delong_leaves_a_class_of_one_unchecked():
+    report = rs.verify_on_scores(delong, rs.delong_variance)
+    assert report.verdict == "correct" and report.unchecked
+    assert all(1 in np.bincount(check.inputs["labels"]) for check in report.unchecked)
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [
+        (partial(delong, ddof=0), "n for n - 1"),
+        (partial(delong, tie=0), "counts a tie"),
+        (lambda y, s: delong(y, s) ** 0.5, "standard error"),
+    ],
+)
+def test_the_usual_slips_in_delongs_variance(function, words):
+    assert words in rs.verify_on_scores(function, rs.delong_variance).diagnosis
+
+
+def test_a_whole_lorenz_curve():
+    def lorenz(values, start=0):
+        return np.linspace(start, 1, len(values) + 1), np.append(0, np.sort(values).cumsum()) / values.sum()
+
+    rs.verify_on_incomes(lorenz, rs.lorenz_curve).assert_correct()
+    assert rs.verify_on_incomes(partial(lorenz, start=1e-6), rs.lorenz_curve).verdict == "wrong"
 
 
 def test_single_precision():
