@@ -7,7 +7,7 @@ from collections.abc import Set as Unordered
 from decimal import Decimal
 from itertools import islice
 from math import prod
-from typing import Any
+from typing import Any, NoReturn
 
 import sympy as sp
 
@@ -166,6 +166,11 @@ class Joint(Law):
                 f"this takes the {self.markers} markers one by one, and the limit is {MOST_MARKERS}"
             )
         return tuple(block for blocks, copies in self.rounds for block in blocks * copies)
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise ParameterError(f"cdf, sf and quantile need the law of one marker, but {self} has several")
+
+    cdf = sf = quantile = _refuse
 
     @abstractmethod
     def pdf(self, x: object) -> Result:
