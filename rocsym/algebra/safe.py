@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -14,6 +13,7 @@ from rocsym.errors import PrecisionError
 from rocsym.numeric import approximate, numeric_sign
 from rocsym.symbolic.held import Held, hold, is_awkward
 from rocsym.symbolic.implicit import Root, integral
+from rocsym.symbolic.named_parts import distinct_parts as distinct_parts
 
 _MOST_BITS_IN_A_POWER = 1400
 _MOST_BITS_UNDER_A_ROOT = 200
@@ -40,20 +40,12 @@ def is_leaf(expr: sp.Basic) -> bool:
     return not expr.args or isinstance(expr, Held | sp.CRootOf)
 
 
-def distinct_parts(expr: sp.Basic, *kinds: type) -> set[Any]:
-    """Like `atoms`, but a part that stands many times, as a root within a root does, is entered once."""
-    seen, waiting = {expr}, [expr]
-    while waiting:
-        waiting += (fresh := set(waiting.pop().args) - seen)
-        seen |= fresh
-    return {part for part in seen if isinstance(part, kinds)}
-
-
 def absorbed(expr: sp.Expr) -> sp.Expr:
     """∞ for m + ∞, which SymPy keeps as a sum unless it knows that m is finite."""
     return expr.args[0] if getattr(expr, "is_Add", False) and expr.args[0] in _INFINITIES else expr
 
 
+@lru_cache(maxsize=4096)  # the same root may stand in a formula thousands of times
 def hold_awkward(expr: sp.Expr) -> sp.Expr:
     """The expression with every long fraction held."""
     if is_leaf(expr):

@@ -162,7 +162,7 @@ def _logarithm(argument: sp.Expr) -> sp.Expr:
 
 
 def _name_betas(expr: sp.Basic) -> sp.Basic:
-    if not expr.has(sp.gamma) or isinstance(expr, Root | sp.Integral):
+    if isinstance(expr, Root | sp.Integral) or not safe.distinct_parts(expr, sp.gamma):
         return expr
     args = [_name_betas(arg) for arg in expr.args]
     rebuilt = expr if args == list(expr.args) else safe.build(expr, args)

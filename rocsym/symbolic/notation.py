@@ -13,7 +13,7 @@ from rocsym.symbolic.discrete import Data, Lookup, Summand
 from rocsym.symbolic.forms import Form
 from rocsym.symbolic.held import Held
 from rocsym.symbolic.implicit import Root, Sampled
-from rocsym.symbolic.named_parts import is_indicator, isolated, parts_to_name
+from rocsym.symbolic.named_parts import distinct_parts, is_indicator, isolated, parts_to_name
 
 SPARE_LETTERS = "tuvwsz"
 INVERSE_MARK = "^{-1}"  # ends the name of an undefined function that stands for an inverse
@@ -30,7 +30,7 @@ class Notation(Arithmetic):
         self.labels: dict[sp.Basic, str] = {}
         self.written: dict[tuple[object, ...], Piece] = {}
         # These two constants have another spelling; a symbol that looks like any other constant gives way.
-        constants = expr.atoms(sp.NumberSymbol, type(sp.I)) - {sp.E, sp.EulerGamma}
+        constants = distinct_parts(expr, sp.NumberSymbol, type(sp.I)) - {sp.E, sp.EulerGamma}
         self.reserved = {self.piece(constant).text for constant in constants}
         free = (symbol for symbol in expr.free_symbols if symbol.is_Symbol)
         for symbol in sorted(free, key=lambda symbol: (symbol.is_Dummy, symbol.sort_key())):
