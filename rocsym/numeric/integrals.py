@@ -41,7 +41,7 @@ INTEGRAL = Operation("integral", is_costly=True)
 CLEARANCE = 2**-10  # the share of the range, around an end, in which a regular integrand is smooth
 INCREMENT_NOISE_BITS = 14
 MOST_FORMS = 24
-_MOST_KEPT = 1000
+_MOST_KEPT = 5000
 _NEIGHBOURS, _FLANK = 4, (2, 8, 32, 128)
 _MOST_COMPONENTS = 256
 
@@ -82,18 +82,15 @@ class Integration:
     parameters: tuple[Node, ...]
     hints: Callable[[], Hints | None] | None
     proved: dict[tuple, arb] | None = None
-    """Earlier values, which outlive an evaluation. A search over counts asks for the same masses many times."""
+    """Earlier values, which outlive an evaluation. A search asks for the same masses or densities many times."""
     estimated_at: int = 0
     """The precision at which a proof last failed. A search for a root would pay for that failure at every step."""
 
     def __call__(self, *balls: arb) -> arb:
         if not all(ball.is_finite() or is_infinite(ball) for ball in balls):
             return NAN
-        key = (
-            ctx.prec,
-            *(ball.man_exp() if ball.is_finite() else ball > 0 for ball in balls if ball.is_exact()),
-        )
-        proved = self.proved if self.proved is not None and len(key) > len(balls) else {}
+        key = (ctx.prec, *((b.mid().man_exp(), b.rad().man_exp()) if b.is_finite() else b > 0 for b in balls))
+        proved = {} if self.proved is None else self.proved
         if key in proved:
             return proved[key]
         # A limit that is known exactly lets 1 - x cancel exactly next to it.
@@ -103,11 +100,16 @@ class Integration:
         body = substitute(self.body, dict(zip(self.parameters, map(leaf, balls[2:]), strict=True)))
         with scratch():
             problem = Problem(body, self.variable, low, high, self.hints)
-            has_failed = self.estimated_at == ctx.prec and work.current().estimated
-            value = None if has_failed else problem.prove()
+            accounts = work.current()
+            # An inner integral may be proved, and so be kept, although the outer one is an estimate.
+            before, accounts.estimated = accounts.estimated, False
+            try:
+                value = None if before and self.estimated_at == ctx.prec else problem.prove()
+            finally:
+                is_proved, accounts.estimated = not accounts.estimated, accounts.estimated or before
             if value is None:
                 self.estimated_at = ctx.prec
-            elif len(proved) < _MOST_KEPT and not work.current().estimated:
+            elif len(proved) < _MOST_KEPT and is_proved:
                 proved[key] = value
             return problem.estimate() if value is None else value
 
