@@ -7,6 +7,7 @@ An infinite piece is settled by its envelope, and a multiple zero at a simple fr
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import pairwise
 from math import ceil, floor
 
 from flint import arb, ctx
@@ -139,24 +140,30 @@ class Isolation:
         """From t = 0 on: the ends of each piece, and the signs there."""
         form = TailForm(chart.t, chart.end)
         function = form.split(self.tidy(form(substitute(self._suited_to(chart), {self.x: chart.x}))))[1]
-        waiting = [(arb(0), chart.end)]
+        cuts, far = ([arb(0), chart.end], 0) if chart.end.is_finite() else self._tail(function, form)
+        waiting = list(pairwise(cuts))[::-1]
         while waiting:
             low, high = waiting.pop()
             work.current().spend(BOUND_COST)
-            if high.is_finite():
-                first, last = self._end_signs(chart, function, Ranges(form.slopes, low, high))
-                if not (first and last):
-                    self._check_progress(chart, low, high)
-                cut = (low + (high - low) * exact_ball(UNEVEN)).mid()
-            else:
-                first = last = _tail_sign(function, form, low) if low >= 1 else 0
-                if not first and low > FARTHEST_TAIL:
-                    raise work.Unresolved("its sign next to an end could not be bounded")
-                cut = (low + (low + 1) * self.stride).mid()
+            first, last = self._end_signs(chart, function, Ranges(form.slopes, low, high))
             if first and last:
                 yield low, high, first, last
             else:
+                self._check_progress(chart, low, high)
+                cut = (low + (high - low) * exact_ball(UNEVEN)).mid()
                 waiting += [(cut, high), (low, cut)]
+        if far:
+            yield cuts[-1], chart.end, far, far
+
+    def _tail(self, function: Node, form: TailForm) -> tuple[list[arb], int]:
+        """Points up to one beyond which the sign stays, and that sign. Without it, all other work would be in vain."""
+        cuts = [arb(0)]
+        while not (cuts[-1] >= 1 and (sign := _tail_sign(function, form, cuts[-1]))):
+            work.current().spend(BOUND_COST)
+            if cuts[-1] > FARTHEST_TAIL:
+                raise work.Unresolved("its sign next to an end could not be bounded")
+            cuts.append((cuts[-1] + (cuts[-1] + 1) * self.stride).mid())
+        return cuts, sign
 
     def _suited_to(self, chart: Chart) -> Node:
         return self.function

@@ -19,7 +19,6 @@ EVALUATIONS = 120_000
 Pattern = tuple[list[sp.Expr], list[int]]
 
 
-@lru_cache(maxsize=256)  # the measures of a pair share its turning points
 def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, logs: tuple = ()) -> Pattern:
     """The points strictly between low and high where the sign changes, and the sign on each stretch.
 
@@ -33,7 +32,16 @@ def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, logs:
     >>> [point.evalf(5) for point in points], signs
     ([0.61906, 1.5121], [1, -1, 1])
     """
-    expr, low, high = (sp.sympify(each, strict=True) for each in (expr, low, high))
+    found = _pattern(x, *(sp.sympify(each, strict=True) for each in (expr, low, high)), logs)
+    if isinstance(found, str):
+        raise PrecisionError(f"the changes of sign between {low} and {high} could not be proved: {found}")
+    return found
+
+
+@lru_cache(
+    maxsize=256
+)  # the measures of a pair share its turning points, or the reason why there is no proof
+def _pattern(x: sp.Symbol, expr: sp.Expr, low: sp.Expr, high: sp.Expr, logs: tuple) -> Pattern | str:
     exact = _rational_pattern(expr, x, low, high) if not logs and expr.is_rational_function(x) else None
     if exact is not None:
         return exact
@@ -54,7 +62,7 @@ def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, logs:
             for (a, b), sign in zip(changes, signs[1:], strict=True)
         ]
         return points, signs
-    raise PrecisionError(f"the changes of sign between {low} and {high} could not be proved: {reason}")
+    return reason
 
 
 def _rational_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Pattern | None:
