@@ -61,6 +61,7 @@ class MixedDensity(Continuous, Mixed):
     def _present(self) -> list[tuple[sp.Expr, Continuous]]:
         return [(weight, law) for weight, law in self.components if not is_zero(weight)]
 
+    @remembered
     def pieces(self) -> list[Piece]:
         return mixed_pieces([(weight, law.pieces()) for weight, law in self._present()])
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from flint import acb, arb
 
-from rocsym.numeric.elementary import NOT_ANALYTIC, exp, log, real_power, select
+from rocsym.numeric.elementary import NOT_ANALYTIC, exp, log, real_power, select, softplus
 from rocsym.numeric.graph import (
     ONE,
     PRODUCT,
@@ -26,6 +26,7 @@ from rocsym.numeric.walk import Balls, Walk
 
 # The terms of an exponent can be huge and cancel. One that is wider than this is bounded by its slope.
 WIDE_EXPONENT = 3
+MOST_EXPANDED = 4  # terms; the slope of a chain of softplus calls would double in length with each
 NARROW = 1  # the radius of a box below which a slope may do better than plain arithmetic
 
 
@@ -77,7 +78,8 @@ class Slopes:
         if node.op.slope is None or any(self.variable in arg.variables for arg in node.args[:-1]):
             return None
         outer = node.op.slope(*node.args)
-        return expanded((outer if node.op.box else self.tidy(outer)) * inner[-1])
+        slope = (outer if node.op.box else self.tidy(outer)) * inner[-1]
+        return slope if node.op is softplus and len(inner[-1].args) > MOST_EXPANDED else expanded(slope)
 
 
 @cache

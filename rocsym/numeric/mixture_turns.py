@@ -14,7 +14,7 @@ from flint import arb
 from rocsym.numeric.bounds import Ranges, Slopes
 from rocsym.numeric.charts import Chart
 from rocsym.numeric.elementary import exp, softplus
-from rocsym.numeric.graph import Node, add, variable
+from rocsym.numeric.graph import Node, add, factors, multiply, summands, variable
 from rocsym.numeric.isolation import Isolation
 from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import Balls, ball_sign
@@ -38,10 +38,11 @@ class MixtureTurns(Isolation):
         self.sides = [[*map(self._term, side)] for side in sides]
 
     def _term(self, log: sp.Expr) -> _Term:
-        """Squares are multiplied out, to cancel between components; the slopes of ln(1 + eᶻ) must not cancel."""
+        """Squares and exponents are multiplied out, to cancel between terms; the slopes of ln(1 + eᶻ) must not."""
         log = log.xreplace({sp.log(1 + e, evaluate=False): _Softplus(*e.args) for e in log.atoms(sp.exp)})
         terms, ln = sp.Add.make_args(log), sp.log(self.symbol)
-        node = self.graph(sp.Add(*(sp.expand(t) if t.atoms(sp.Function) <= {ln} else t for t in terms)))
+        plain = {ln, *log.atoms(sp.exp)}
+        node = self.graph(sp.Add(*(sp.expand(t) if t.atoms(sp.Function) <= plain else t for t in terms)))
         slope = self.slopes(node) or self.graph(log.diff(self.symbol))
         return node, slope, self.slopes(slope) or self.graph(log.diff(self.symbol, 2)), log
 
@@ -50,7 +51,7 @@ class MixtureTurns(Isolation):
         far, means = Balls({self.x: Balls({chart.t: self.far_out})(chart.x)}), []
         leaders = [max(side, key=lambda term: far(term[0]).mid()) for side in self.sides]
         for side, leader in zip(self.sides, leaders, strict=True):
-            pairs = [(exp(term[0] - leader[0]), self._gap(term, leaders[0])) for term in side]
+            pairs = [(exp(_collected(term[0] - leader[0])), self._gap(term, leaders[0])) for term in side]
             means.append(add((w * gap, 1) for w, gap in pairs) / add((w, 1) for w, _ in pairs))
         return means[1] - means[0]
 
@@ -71,6 +72,15 @@ class MixtureTurns(Isolation):
         if (sign := ball_sign(slope) or ball_sign(at_middle + curvature * reach)) or not ball_sign(curvature):
             return sign, sign
         return ball_sign(Balls({self.x: low})(self.function)), ball_sign(Balls({self.x: high})(self.function))
+
+
+def _collected(node: Node) -> Node:
+    """With a·g - b·g as (a - b)·g, whose sign is plain however fast g grows."""
+    weights: dict[Node, Node] = {}
+    for term in summands(node):
+        shape = multiply(factor for factor in factors(term)[1] if factor[0].variables)
+        weights[shape] = term / shape + weights.get(shape, 0)
+    return add((shape * weight, 1) for shape, weight in weights.items())
 
 
 def _bounds(side: list[_Term], middle: Balls, whole: Balls, reach: arb) -> tuple[arb, arb, arb]:

@@ -28,7 +28,7 @@ from rocsym.pairs.growth import Growth
 from rocsym.paths.base import Order, Path
 from rocsym.paths.definition import everywhere
 from rocsym.paths.densities import density_path, has_too_many_cases
-from rocsym.ratios.stretches import log_density
+from rocsym.ratios.stretches import collected, log_density
 from rocsym.symbolic.implicit import Guide, integral
 
 _LANDMARK_MASSES = (sp.Rational(1, 100), sp.Rational(1, 4), sp.S.Half)
@@ -107,7 +107,7 @@ class DensityPair(Pair[Continuous]):
         for low, high, cases, controls in self._cut(CASES):
             if controls.density != 0:
                 controls, cases = (
-                    replace(piece, density=product(weight, piece.density))
+                    replace(piece, density=product(weight, collected(piece.density)))
                     for weight, piece in zip(self.weights, (controls, cases), strict=True)
                 )
                 level = log_density(cases) - log_density(controls)

@@ -6,8 +6,9 @@ is one interval, whose mass is a difference of tails.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise, product
+from operator import itemgetter
 
 import sympy as sp
 
@@ -39,6 +40,7 @@ from rocsym.distributions.pieces import Piece, segments
 from rocsym.errors import ConditionError
 from rocsym.groups import CONTROLS, Group
 from rocsym.symbolic.conditions import POSITIVE
+from rocsym.symbolic.convolved import LongRoot
 from rocsym.symbolic.kernel_sums import MANY, SEVERAL, kernels_in
 
 ONLY_LAW = CONTROLS
@@ -193,10 +195,25 @@ def _denominators(density: sp.Expr) -> int:
     )
 
 
+def collected(density: sp.Expr) -> sp.Expr:
+    """Between two kinks, many Laplace kernels are a·exp(x/h) + b·exp(-x/h). The long a and b go under short names."""
+    if len(terms := sp.Add.make_args(density)) < MANY or kernels_in(density) or density.free_symbols != {X}:
+        return density
+    weights = sp.sift(map(_weight_and_shape, terms), itemgetter(1))
+    sums = {shape: sp.Add(*(weight for weight, _ in like)) for shape, like in weights.items()}
+    named = (shape * LongRoot("sum of weights", sp.S, weight) for shape, weight in sums.items())
+    return sp.Add(*named) if SEVERAL * len(sums) <= len(terms) else density
+
+
+@lru_cache(maxsize=1024)
+def _weight_and_shape(term: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    return sp.expand_power_exp(term).as_independent(X, as_Add=False)
+
+
 @remembered
 def log_density(piece: Piece) -> sp.Expr:
     with between(X, piece.low, piece.high):
-        return split_log(piece.density)
+        return split_log(collected(piece.density))
 
 
 def log_ratio(controls: Piece, cases: Piece, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -231,7 +248,7 @@ def ratio_stretches(controls: Continuous, cases: Continuous) -> list[Stretch]:
 
 def _runs_of_mixtures(level: sp.Expr, pieces: Sequence[Piece], low: sp.Expr, high: sp.Expr) -> list[Run]:
     """The ratio rises with Σ f g (ln g - ln f)' over all pairs of components, in which those that are shared cancel."""
-    sides = [sp.Add.make_args(piece.density) for piece in pieces]
+    sides = [sp.Add.make_args(collected(piece.density)) for piece in pieces]
     if sp.Tuple(level, low, high).free_symbols != {X} or max(map(len, sides)) == 1:
         decline()
     count = kernels_in(level)

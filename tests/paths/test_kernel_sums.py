@@ -12,6 +12,7 @@ import rocsym as rs
 from rocsym.numeric import sign_pattern
 
 KERNELS = {rs.Normal: stats.norm, rs.Logistic: stats.logistic, rs.Cauchy: stats.cauchy}
+KERNELS |= {rs.Gumbel: stats.gumbel_r, rs.Laplace: stats.laplace}
 EDGES = np.sinh(np.linspace(-22, 22, 200_001))
 
 
@@ -20,7 +21,8 @@ def smoothed(kernel, count, width=0.4, seed=0):
     """Both laws, and each one's masses in the cells from right to left."""
     centres = np.random.default_rng(seed).normal([[0], [1]], size=(2, count)).round(2).tolist()
     laws = [rs.Mixture([(1, kernel(centre, width)) for centre in row]) for row in centres]
-    tails = (np.mean([KERNELS[kernel].sf(EDGES[::-1], c, width) for c in row], axis=0) for row in centres)
+    with np.errstate(over="ignore"):
+        tails = [np.mean([KERNELS[kernel].sf(EDGES[::-1], c, width) for c in row], axis=0) for row in centres]
     return laws, [np.diff(each) for each in tails]
 
 
@@ -40,6 +42,13 @@ def test_the_likelihood_ratio_curve_of_smoothed_samples(kernel, count):
     assert float(rs.auc(curve).evalf(9)) == pytest.approx(area(fpr, tpr), abs=1e-7)
     assert float(curve(0.3).evalf(9)) == pytest.approx(np.interp(0.3, fpr, tpr), abs=1e-7)
     assert float(rs.youden(curve).evalf(9)) == pytest.approx(max(tpr - fpr), abs=1e-7)
+
+
+@pytest.mark.parametrize("kernel", [rs.Gumbel, rs.Laplace])
+def test_youden_s_index_of_kernels_with_exponential_tails(kernel):
+    laws, (controls, cases) = smoothed(kernel, 12)
+    expected = max(np.cumsum(cases - controls))
+    assert float(rs.youden(rs.roc(*laws)).evalf(9)) == pytest.approx(expected, abs=2e-5)
 
 
 def test_parts_and_other_integrals_of_that_curve():
