@@ -193,7 +193,9 @@ def _has_moment(law: Distribution, order: sp.Expr) -> bool:
 def _fall_of_logarithm(law: Distribution) -> sp.Expr:
     """A power of |x| that bounds -ln f far out. A mean of densities falls no faster than they all do."""
     if not is_open(parts := law.parts()):
-        return max((_power_above(sp.log(weight), end) for weight, end in _tails(parts)), default=sp.S.Zero)
+        power = max((_power_above(sp.log(weight), end) for weight, end in _tails(parts)), default=sp.S.Zero)
+        if power.is_finite or not law.sources():  # the terms of a closed convolution may cancel far out
+            return power
     if law.sources() or not (found := law.as_compound()):
         return max(map(_fall_of_logarithm, law.sources()), default=sp.oo)
     given = explore(partial(_fall_of_logarithm, found[0]), facts().given(found[0].conditions))

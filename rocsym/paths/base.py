@@ -5,6 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 import sympy as sp
+from flint import arb
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, known_equal
@@ -139,6 +140,14 @@ class Path(ABC):
     def arcs(self) -> tuple[list[Stretch], bool] | None:
         """The stretches of the log slope from (0, 0) on, and whether rates are upper tails; None for a polygon."""
         decline("the turning points have no formula")
+
+    def from_arcs(self, value: sp.Expr) -> sp.Expr:
+        """An integral over the `arcs`, with any doubt that they leave."""
+        return value
+
+    def sides(self) -> list[list[arb]] | None:
+        """Both masses at each atom from (0, 0) on, but for slight ones in the tails; None if they cannot be listed."""
+        return None
 
     def has_rational_corners(self) -> bool:
         return False

@@ -2,13 +2,15 @@
 
 The hull is made of the points at which TPR - slope·FPR is greatest for some slope (Provost and Fawcett, Robust
 classification for imprecise environments, Machine Learning 42, 2001). On a polygon they are found by quickhull: the
-best point for the slope of a chord splits that chord. Where the curve has arcs, the slope falls through the values at
-which arcs begin and end. Between two of those values the candidates stay the same, and the best one changes where two
-have the same gain, which is a root.
+best point for the slope of a chord splits that chord. Counts have too many corners for that, so their masses are listed
+and pooled (Fawcett and Niculescu-Mizil, PAV and the ROC convex hull, Machine Learning 68, 2007). Where the curve has
+arcs, the slope falls through the values at which arcs begin and end. Between two of those values the candidates stay
+the same, and the best one changes where two have the same gain, which is a root.
 """
 
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import add, mul
 
 import sympy as sp
 from flint import arb, ctx
@@ -33,7 +35,7 @@ from rocsym.paths.base import Method, Path
 from rocsym.paths.peaks import Peak, peaks_of
 from rocsym.paths.side import Side
 from rocsym.ratios.stretches import Stretch
-from rocsym.summation.balls import ball, charge
+from rocsym.summation.balls import ball, charge, column
 from rocsym.summation.sums import added
 from rocsym.symbolic.conditions import NONNEGATIVE, NONPOSITIVE
 from rocsym.symbolic.convolved import Convolved
@@ -52,7 +54,7 @@ def over_hull(path: Path, weight: sp.Expr, method: Method) -> sp.Expr:
     So it is 0 at a slope of 0, an upright side adds nothing, and a hull that is too low by e is off by e at most.
     """
     if (arcs := path.arcs()) is not None:
-        return note("the concave hull of the curve", _over_arcs(*arcs, weight, method))
+        return note("the concave hull of the curve", path.from_arcs(_over_arcs(*arcs, weight, method)))
     best = path.best(sp.S.One)
     if known_equal(best.fpr, best.tpr):
         return note("the hull is the diagonal", _at(weight, sp.S.One))
@@ -83,6 +85,8 @@ def _corners_between(path: Path, first: _Corner, last: _Corner) -> list[_Corner]
 def _enclosed(path: Path, weight: sp.Expr) -> arb:
     """Quickhull with rounded slopes, until each chord is all but a tangent. There may be no last corner."""
     tolerance, total, doubt = arb(2) ** (24 - ctx.prec), arb(0), arb(0)
+    if (sides := only_case(path.sides)) and (pooled := _pooled(sides, weight)).rad() < tolerance * 2**12:
+        return pooled
     waiting = [((arb(0), arb(0)), (arb(1), arb(1)))]
     while waiting:
         first, last = waiting.pop()
@@ -103,6 +107,22 @@ def _enclosed(path: Path, weight: sp.Expr) -> arb:
             doubt = doubt.max(gap[0].abs_upper().max(gap[1].abs_upper()))
             total += across * ball(_at(weight, slope)) + arb(0, (up - ball(slope) * across).abs_upper())
     return total + arb(0, 2 * doubt.upper())
+
+
+def _pooled(sides: list[list[arb]], weight: sp.Expr) -> arb:
+    """By pooling adjacent violators: a side that is steeper than the one before joins it."""
+    hull: list[tuple[arb, arb]] = []
+    for across, up in (map(arb.mid, side) for side in sides):
+        while hull and (up * hull[-1][0]).mid() >= (hull[-1][1] * across).mid():
+            across, up = map(add, hull.pop(), (across, up))
+        hull.append((across, up))
+    slight = arb(2) ** (8 - ctx.prec)
+    kept = [(across, up / across) for across, up in hull if across.min(up) > slight] or [(arb(0), arb(1))]
+    # The hull is off by each mass that is in doubt or not listed, and by a slight one for each side or near tie.
+    doubt = 2 * sum(slight + across.rad() + up.rad() for across, up in sides)
+    doubt += sum(abs(1 - sum(masses)) for masses in zip(*hull, strict=True))
+    widths, slopes = zip(*kept, strict=True)
+    return sum(map(mul, widths, column(weight, {SLOPE: slopes})), arb(0, doubt.upper()))
 
 
 def _winners(peaks: list[Peak], top: sp.Expr, bottom: sp.Expr) -> list[tuple[Peak, sp.Expr]]:

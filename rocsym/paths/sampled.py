@@ -7,31 +7,38 @@ is evidence and no proof, so every value is `Sampled`, and its digits are marked
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import pairwise
 from math import inf
 
 import sympy as sp
+from flint import arb
 
 from rocsym import numeric
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, note
 from rocsym.algebra.variables import X, dummy
+from rocsym.calculus.monotone import slope_of
 from rocsym.distributions.base import Continuous
 from rocsym.distributions.pieces import Piece, segments
-from rocsym.groups import Group
+from rocsym.groups import CONTROLS, Group
 from rocsym.paths.base import Method, OperatingPoint, Path
-from rocsym.paths.integrand import Integrand
+from rocsym.paths.integrand import RATES, TPR, Integrand
 from rocsym.paths.threshold import ThresholdPath
-from rocsym.ratios.stretches import known_course
+from rocsym.paths.traced import integral_until, rate_at
+from rocsym.ratios.stretches import Stretch, known_course, log_of_ratio
 from rocsym.special import Probability
 from rocsym.special.quadratic_form import GeneralizedChiSquaredDensity
+from rocsym.summation.balls import ball
+from rocsym.symbolic.convolved import Convolved
 from rocsym.symbolic.implicit import Root, Sampled, Solution
 
 _DIGITS, _SLACK = 12, 1e-6
 _HEAVIEST_CELL, _LIGHTEST_CELL = 1 / 16, 1e-40
+_FLOOR = safe.hold_awkward(sp.Rational(1, 10**60))  # added to a tail, so that a far one needs no digits
+_FLAT = 1e-10  # readings of the ratio that are this near show no trend
 _NEAREST = 24  # to an end of a finite range, as a logarithm
 _SHORTEST_STEP, _MOST_POINTS = 2.0**-6, 250
 _MASSES = (sp.Rational(1, 10**6), sp.Rational(1, 20), sp.S.Half)
@@ -62,6 +69,15 @@ def _number(expr: sp.Expr) -> sp.Expr:
     return numeric.evaluate(expr, _DIGITS).number
 
 
+def _reach(end: sp.Expr, outermost: sp.Expr) -> sp.Expr:
+    """How far the trend at the outermost reading is taken to hold: nearly up to the end, if that is finite."""
+    return safe.hold_awkward(outermost if end.is_infinite else end + (outermost - end) / 10**15)
+
+
+def _within(radius: sp.Expr) -> arb:
+    return arb(0, ball(radius).upper())
+
+
 @lru_cache(maxsize=16)
 def _ratios(
     marks: tuple[sp.Expr, ...], low: sp.Expr, high: sp.Expr, controls: Piece, cases: Piece
@@ -85,11 +101,11 @@ def _ratios(
 
     def mass(piece: Piece, left: float, right: float) -> sp.Expr:
         """From the lighter tail, in which less cancels."""
-        upper = at(piece.sf, right if left == -inf else left) < 0.5
+        upper = at(piece.sf + _FLOOR, right if left == -inf else left) < 0.5
         first, last = (
-            _number(piece.tail_at(high if s > 0 else low, upper))
+            _number(piece.tail_at(high if s > 0 else low, upper) + _FLOOR)
             if abs(s) == inf
-            else at(piece.tail(upper), s)
+            else at(piece.tail(upper) + _FLOOR, s)
             for s in (left, right)
         )
         share = abs(first - last)
@@ -172,6 +188,49 @@ class _Pair:
         steps = list(pairwise(ratio for *_, readings in self.segments for _, ratio in readings))
         return {1 if b > a else -1 for a, b in steps if max(a, b) > min(a, b) * (1 + _SLACK)}
 
+    @cached_property
+    def stretches(self) -> tuple[Stretch, ...]:
+        """Those of the log ratio, as far as it was read. It turns next to each reading that is an extreme."""
+        found = []
+        for low, high, pieces, readings in self.segments:
+            if any(piece.density == 0 for piece in pieces):
+                found.append(Stretch(low, high, 0, log_of_ratio(readings[0][1]), tuple(pieces)))
+                continue
+            level = safe.log(pieces[1].density) - safe.log(pieces[0].density)
+            steps = [
+                (left, right, 1 if b > a else -1)
+                for (left, a), (right, b) in pairwise(readings)
+                if abs(b / a - 1) > _FLAT
+            ] or decline("the likelihood ratio cannot be told from a constant")
+            turns, trends = [], [steps[0][2]]
+            for (left, _, before), (_, right, trend) in pairwise(steps):
+                if trend != before:
+                    if level.has(sp.Integral, sp.Sum):
+                        decline(
+                            "the likelihood ratio turns, and each of its values is an integral or a series"
+                        )
+                    slope = safe.replace(slope_of(level, X), {X: _POINT})
+                    turns.append(Root(trend * slope, _POINT, left, right))
+                    trends.append(trend)
+            first, last = _reach(low, readings[0][0]), _reach(high, readings[-1][0])
+            for span, trend in zip(pairwise([first, *turns, last]), trends, strict=True):
+                limits = tuple(safe.replace(level, {X: end}) for end in span)
+                found.append(Stretch(*span, trend, level, tuple(pieces), limits=limits))
+        return tuple(found)
+
+    def with_unread_mass(self, value: sp.Expr, size: sp.Expr = sp.S.One) -> sp.Expr:
+        """A value from the `stretches`, in doubt by the mass that they leave out, times the size of its integrand."""
+        masses = [
+            piece.mass(*span)
+            for low, high, pieces, readings in self.segments
+            if all(piece.density != 0 for piece in pieces)
+            for span in ((low, _reach(low, readings[0][0])), (_reach(high, readings[-1][0]), high))
+            for piece in pieces
+        ]
+        if (unread := sp.Rational(_number(sp.Add(_FLOOR, *masses)))) > _LIGHTEST_CELL**0.5:
+            decline("too much mass lies next to an end, where the likelihood ratio was not read")
+        return Sampled(value + Convolved("share of the unread tails", _within, 4 * size * unread))
+
     def checked(self, fpr: sp.Expr, tpr: sp.Expr, threshold: sp.Expr, slope: sp.Expr) -> OperatingPoint:
         """A crossing beyond the last reading may matter if next to nothing is gained, and the ratio is on its way."""
         level, ratios = _number(slope), [ratio for *_, readings in self.segments for _, ratio in readings]
@@ -185,6 +244,16 @@ class _Pair:
 
 
 class SampledThresholdPath(ThresholdPath):
+    @property
+    def _proved(self) -> ThresholdPath:
+        return ThresholdPath(self.controls, self.cases, self.upper, self.shared_map)
+
+    def arcs(self) -> tuple[list[Stretch], bool]:
+        return list(_Pair(self.controls, self.cases).stretches)[:: -1 if self.upper else 1], self.upper
+
+    def from_arcs(self, value: sp.Expr) -> sp.Expr:
+        return _Pair(self.controls, self.cases).with_unread_mass(value)
+
     def is_concave(self) -> bool:
         """Points can show that the ratio turns back, but not that it never does."""
         if (-1 if self.upper else 1) in _Pair(self.controls, self.cases).trends():
@@ -193,7 +262,7 @@ class SampledThresholdPath(ThresholdPath):
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         if slope.free_symbols:
-            return super().best(slope)
+            return self._proved.best(slope)
         pair = _Pair(self.controls, self.cases)
         gains = list(pair.gains(slope))[:: -1 if self.upper else 1]
         ends = ((low if self.upper else high, pieces) for low, high, pieces in gains)
@@ -215,14 +284,22 @@ class ProvedOrSampledPath(SampledThresholdPath):
         tails = (each for law in laws for piece in law.pieces() for each in piece.density.atoms(Probability))
         return not any(law.free_symbols for law in laws) and any(X in each.free_symbols for each in tails)
 
-    is_concave = ThresholdPath.is_concave
+    def is_concave(self) -> bool:
+        proved = attempt(self._proved.is_concave)
+        return super().is_concave() if proved is None else proved
+
+    def arcs(self) -> tuple[list[Stretch], bool]:
+        return attempt(self._proved.arcs) or super().arcs()
+
+    def from_arcs(self, value: sp.Expr) -> sp.Expr:
+        return value if attempt(self._proved.arcs) else super().from_arcs(value)
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
-        return attempt(ThresholdPath.best, self, slope) or super().best(slope)
+        return attempt(self._proved.best, slope) or super().best(slope)
 
 
 class SampledRatioPath(_Pair, Path):
-    """Its tangents and its heights are known for any shape of the ratio, and the rest if that is monotone."""
+    """If the ratio is monotone it is the curve of a threshold. Else its integrals are traced along the levels."""
 
     def best(self, slope: sp.Expr) -> OperatingPoint:
         fpr, tpr = decline() if slope.free_symbols else self._rates(slope)
@@ -258,11 +335,23 @@ class SampledRatioPath(_Pair, Path):
         fpr, tpr = self._rates(_SLOPE, (low + high) / 2)
         return Sampled(safe.replace(tpr, {_SLOPE: Solution(q - fpr, _SLOPE, low, high)}))
 
+    def _traced(self, name: str, function: Callable[..., arb], *arguments: object) -> sp.Expr:
+        value = Convolved(f"{name}, by level sets", function, self.stretches, *arguments)
+        return note("the level sets of the likelihood ratio, as its values at points show them", value)
+
     def meet_antidiagonal(self) -> sp.Expr:
-        return Sampled(self._by_threshold().meet_antidiagonal())
+        if len(self.trends()) == 1:
+            return Sampled(self._by_threshold().meet_antidiagonal())
+        return self.with_unread_mass(self._traced("equal error rate", rate_at, 1, sp.S.One, CONTROLS))
 
     def area(self, start: sp.Expr, stop: sp.Expr, method: Method) -> sp.Expr:
-        return Sampled(self._by_threshold().area(start, stop, method))
+        if len(self.trends()) == 1 or start.free_symbols | stop.free_symbols:
+            return Sampled(self._by_threshold().area(start, stop, method))
+        area = partial(self._traced, "area", integral_until, Integrand(TPR))
+        return self.with_unread_mass((stop and area(stop)) - (start and area(start)))
 
     def integrate(self, integrand: Integrand, method: Method) -> sp.Expr:
-        return Sampled(self._by_threshold().integrate(integrand, method))
+        if len(self.trends()) == 1 or integrand.size is None or integrand.formula.free_symbols - {*RATES}:
+            return Sampled(self._by_threshold().integrate(integrand, method))
+        value = self._traced("integral", integral_until, integrand, sp.S.One)
+        return self.with_unread_mass(value, integrand.size)

@@ -20,6 +20,7 @@ from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import renamed, renaming
 from rocsym.errors import DerivationError
 from rocsym.symbolic.conditions import ZERO, Condition, Conditions, merged
+from rocsym.symbolic.implicit import Sampled
 from rocsym.symbolic.steps import ON_A_BOUNDARY, Step
 
 
@@ -49,7 +50,8 @@ def by_cases(
     def value() -> sp.Expr:
         nonlocal ink
         raw = sp.S(derive())
-        if not raw.free_symbols and size(raw) > longest / 3:
+        # Where the ratio had to be read at points, the definition is a far slower way to the digits.
+        if not raw.free_symbols and size(raw) > longest / 3 and not raw.has(Sampled):
             decline("the formula is too long to be of use")
         finished = _finished(raw)
         ink += size(finished) * bool(finished.free_symbols)
@@ -79,7 +81,7 @@ def conditions_for(check: Callable[[], object], conditions: Conditions) -> Condi
 
 def _finished(value: sp.Expr) -> sp.Expr:
     value = sp.S(value)
-    if value.has(sp.nan, sp.zoo):
+    if safe.distinct_parts(value, type(sp.nan), type(sp.zoo)):
         decline("a formula came out undefined")
     return tidy(with_equalities(safe.release(value)))
 

@@ -97,7 +97,7 @@ def _polygon(path: LongPolygon, bits: int) -> Polygon:
 
 def _where_both_count(block: Block) -> list[int]:
     """Whole numbers outside which one of the laws has next to no mass. The polygon measures how much."""
-    bulks = ([_bulk(run, block) for run in runs] for runs in block.runs)
+    bulks = ([bulk_of(run, block.first, block.last) for run in runs] for runs in block.runs)
     ranges = min(bulks, key=lambda each: sum(max(own.stop - own.start, 0) for own in each))
     count = sum(max(each.stop - each.start, 0) for each in ranges)
     if count > series.MOST_TERMS:
@@ -106,7 +106,8 @@ def _where_both_count(block: Block) -> list[int]:
     return sorted(set().union(*ranges))
 
 
-def _bulk(run: Lattice, block: Block) -> range:
+def bulk_of(run: Lattice, first: sp.Expr, last: sp.Expr) -> range:
+    """Of these whole numbers, those around the centre whose masses count at the current precision."""
     middle = min(max(sp.S(int(ball(run.centre).mid().floor().unique_fmpz())), run.low), run.high)
     least = (ball(1 - run.katz.growth[1]).min(1) if run.katz else 1) * arb(2) ** -ctx.prec
 
@@ -117,7 +118,7 @@ def _bulk(run: Lattice, block: Block) -> range:
         first_whole(lambda k: not is_slight(k), run.low, middle),
         first_whole(is_slight, middle, run.high + 1),
     )
-    return range(max(low, block.first), min(stop, block.last + 1))
+    return range(max(low, first), min(stop, last + 1))
 
 
 def _beside_densities(laws: tuple[Parts, Parts], blocks: Iterable[Block]) -> tuple[Block, ...]:

@@ -6,11 +6,13 @@ atoms, if they are fewer.
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import sympy as sp
+from flint import arb
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import (
@@ -38,17 +40,19 @@ from rocsym.paths.densities import density_path
 from rocsym.paths.integrand import Integrand
 from rocsym.paths.polygons import optimum
 from rocsym.paths.polygons.differences import chance_to_outrank
+from rocsym.paths.polygons.ranked import bulk_of
 from rocsym.paths.side import Side
 from rocsym.ratios.atoms.indicators import by_indicators
 from rocsym.ratios.atoms.levels import Block
 from rocsym.ratios.atoms.ranking import Ranking
 from rocsym.ratios.stretches import Stretch, log_ratio, straight_stretch, stretches_of
+from rocsym.summation.balls import at_wholes, ball
 from rocsym.summation.rates import Rates
 from rocsym.summation.sums import Span, TwoLaws
 from rocsym.symbolic.discrete import Sum, Summand
 from rocsym.symbolic.implicit import integral
 
-_LONGEST_INTEGRAND = 300
+_LONGEST_INTEGRAND, _MOST_LISTED = 300, 100_000
 _MARKER = dummy("t", "the marker between atoms")
 _P, _L = sp.Function("P"), sp.Function("L")
 _TRAPEZOIDS = "the vertices are the two tails at each atom, and the trapezoids between them add up to "
@@ -248,6 +252,20 @@ class AtomPath(Path):
             found.append(((value, 0), straight_stretch(masses)))
         found.sort(key=lambda each: (by_value(safe.release(each[0][0])), each[0][1]), reverse=self.upper)
         return [stretch for _, stretch in found], self.upper
+
+    def sides(self) -> list[list[arb]] | None:
+        found: dict[sp.Expr, list[arb]] = defaultdict(lambda: [arb(0), arb(0)])
+        for group, law in enumerate(self._pair.laws):
+            if law.densities or law.tally or not all(value.is_Rational for value, _ in law.atoms):
+                return None
+            for value, mass in law.atoms:
+                found[value][group] += ball(mass)
+            for run in law.runs:
+                if (wholes := bulk_of(run, run.low, run.high))[_MOST_LISTED:]:
+                    return None
+                for k, mass in zip(wholes, at_wholes(run.mass(K), wholes), strict=True):
+                    found[sp.S(k)][group] += mass
+        return [found[value] for value in sorted(found, reverse=self.upper)]
 
     def _over_density(self, integrand: Integrand, method: Method) -> sp.Expr:
         total = sp.S.Zero
