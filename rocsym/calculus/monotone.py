@@ -332,7 +332,7 @@ def _of_quadratic(
 
 def _by_intervals(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, *logs: tuple) -> _Flips:
     try:
-        flips, pattern = numeric.sign_pattern(*map(safe.release, (expr, x, low, high)), logs)
+        flips, pattern = numeric.sign_pattern(*map(safe.release, (expr, x, low, high)), logs=logs)
     except PrecisionError as error:
         decline(f"the turning points could not be proved ({error})")
     return pattern[0], [*map(abridged, flips)]

@@ -19,7 +19,7 @@ EVALUATIONS = 120_000
 Pattern = tuple[list[sp.Expr], list[int]]
 
 
-def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, logs: tuple = ()) -> Pattern:
+def sign_pattern(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr, *, logs: tuple = ()) -> Pattern:
     """The points strictly between low and high where the sign changes, and the sign on each stretch.
 
     A function that is zero throughout has the one sign 0. A zero that is only touched is no change.

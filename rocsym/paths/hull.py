@@ -119,7 +119,7 @@ def _pooled(sides: list[list[arb]], weight: sp.Expr) -> arb:
     slight = arb(2) ** (8 - ctx.prec)
     kept = [(across, up / across) for across, up in hull if across.min(up) > slight] or [(arb(0), arb(1))]
     # The hull is off by each mass that is in doubt or not listed, and by a slight one for each side or near tie.
-    doubt = 2 * sum(slight + across.rad() + up.rad() for across, up in sides)
+    doubt = 2 * sum((slight + across.rad() + up.rad() for across, up in sides), arb(0))
     doubt += sum(abs(1 - sum(masses)) for masses in zip(*hull, strict=True))
     widths, slopes = zip(*kept, strict=True)
     return sum(map(mul, widths, column(weight, {SLOPE: slopes})), arb(0, doubt.upper()))

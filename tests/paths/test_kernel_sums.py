@@ -91,7 +91,7 @@ def test_turning_points_far_out_and_close_together_are_found():
     kernels = [(0, 1), (1, 1), (2, 1)], [(1, 1), (3, 1), (sp.Rational(1, 2), sp.Rational(1, 1000)), (900, 1)]
     logs = tuple(tuple(-(((x - sp.S(m)) / s) ** 2) / 2 for m, s in side) for side in kernels)
     first, second = (sp.log(sp.Add(*map(sp.exp, side))) for side in logs)
-    points, signs = sign_pattern((second - first).diff(x), x, -sp.oo, sp.oo, logs)
+    points, signs = sign_pattern((second - first).diff(x), x, -sp.oo, sp.oo, logs=logs)
     assert signs == [1, -1, 1]
     assert [float(each.evalf(9)) for each in points] == pytest.approx([0.5, 0.505], abs=2e-3)
 
