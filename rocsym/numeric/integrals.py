@@ -113,6 +113,9 @@ class Integration:
                 proved[key] = value
             return problem.estimate() if value is None else value
 
+    # CPython maps and unmaps a block at each call that overflows its frame stack. A huge frame gets one with room.
+    __call__.__code__ = __call__.__code__.replace(co_stacksize=33_000)
+
     def at(self, point: Node, values: tuple[Node, ...]) -> Node:
         """The integrand at a point, for these parameters."""
         return substitute(
