@@ -38,6 +38,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/verify.py
 	$(BIN)/python benchmarks/samples.py
+	$(BIN)/python benchmarks/tables.py
 	$(BIN)/python benchmarks/markers.py
 
 audit: $(INSTALLED)

@@ -113,7 +113,8 @@ class Integration:
                 proved[key] = value
             return problem.estimate() if value is None else value
 
-    # CPython maps and unmaps a block at each call that overflows its frame stack. A huge frame gets one with room.
+    # CPython keeps frames in blocks of 16 kB, and maps and unmaps one each time that a call crosses a block's end. The
+    # walk of an integrand may do so a million times. A huge frame here gets a block with room for all those below it.
     __call__.__code__ = __call__.__code__.replace(co_stacksize=33_000)
 
     def at(self, point: Node, values: tuple[Node, ...]) -> Node:

@@ -177,7 +177,23 @@ class Translation:
         free = expr.free_symbols
         is_plain = len(free) == 1 and all(self(each).op is VARIABLE for each in free)
         kept = _proved_values(expr) if is_plain else None
-        return integral(inner(body), bound, self(low), self(high), hints if guide else None, kept)
+        return integral(
+            inner(_with_shares(body, symbol)), bound, self(low), self(high), hints if guide else None, kept
+        )
+
+
+@lru_cache(maxsize=256)
+def _with_shares(product: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """With v/(u + v) as 1/(u/v + 1), for a tail v. Intervals bound only the second where both tails die."""
+    factors = sp.Mul.make_args(product)
+    tails = [each for each in factors if hasattr(each, "complement") and each.has(x)]
+    for tail, factor in (
+        (tail, each) for tail in tails for each in factors if each.is_Pow and each.exp == -1
+    ):
+        if factor.base.is_Add and any(tail in sp.Mul.make_args(term) for term in factor.base.args):
+            rest = (each for each in factors if each not in (tail, factor))
+            return sp.Mul(*rest, 1 / sp.Add(*(term / tail for term in factor.base.args)))
+    return product
 
 
 @lru_cache(maxsize=32)

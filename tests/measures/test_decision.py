@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import pytest
 import sympy as sp
+from scipy import integrate, stats
 
 import rocsym as rs
 from rocsym.special import NormalCDF, OwenT
@@ -142,3 +143,13 @@ def test_a_location_family_is_proper_only_for_an_upward_shift(family):
     # Unequal scales make the log ratio infinite, with one sign, at both ends.
     mean, scale = sp.symbols("m s")
     assert rs.is_proper(rs.roc(family(0, 1), family(mean, scale))) == sp.Eq(scale, 1) & (mean >= 0)
+
+
+def test_a_binormal_average_precision_is_proved():
+    def precision(x):
+        tpr = stats.norm.sf(x, 1.3, 0.7)
+        return stats.norm.pdf(x, 1.3, 0.7) * tpr / (tpr + 4 * stats.norm.sf(x))
+
+    found = rs.average_precision(rs.roc(rs.Normal(0, 1), rs.Normal(1.3, 0.7)), 0.2).evaluate(15)
+    assert found.proved
+    assert float(found.number) == pytest.approx(integrate.quad(precision, -8, 12)[0], rel=1e-9)
