@@ -266,6 +266,13 @@ class Curve(FormulaLike):
         """As for a `Result`, with the curve's variable first."""
         from rocsym.codegen.function import Function  # not loaded at the start, for speed
 
+        is_of_densities = all(getattr(law, "has_density", False) for law in (self.controls, self.cases))
+        if (self.kind, self.order) == ("roc", Order.RATIO) and is_of_densities and not self.free_symbols:
+            from rocsym.codegen.tangents import ByTangents
+
+            fpr, tpr, _ = self.parametric
+            if "implicit" in (fpr.form, tpr.form):
+                return ByTangents(self, Result(*read_probability(self.variable, "q")), fpr, tpr)
         return Function(self.formula, self.variable)
 
     def to_code(self, language: str = "python", name: str = "formula") -> str:

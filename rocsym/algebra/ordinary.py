@@ -14,16 +14,18 @@ from typing import Any
 
 import sympy as sp
 
+from rocsym.symbolic.implicit import Root
+
 _ONE, _ONE_ARGUMENT = sp.S.One, sp.FiniteSet(1)
 _IN_SYMPYS_ORDER = cmp_to_key(sp.Basic.compare)
 
 
 @lru_cache(maxsize=8192, typed=True)
 def is_ordinary(expr: sp.Basic) -> bool:
-    """Whether it is made of symbols, fractions, π, e and integrals by arithmetic and functions."""
+    """Whether it is made of symbols, fractions, π, e, roots and integrals by arithmetic and functions."""
     if isinstance(expr, sp.Symbol):
         return expr.is_commutative and not any(map(expr.assumptions0.get, ("zero", "infinite")))
-    if isinstance(expr, sp.Rational | sp.NumberSymbol | sp.Integral):
+    if isinstance(expr, sp.Rational | sp.NumberSymbol | sp.Integral | Root):
         return True
     if isinstance(expr, sp.Pow) and expr.base.is_Rational and expr.base.p == 1:
         return False  # in a product, SymPy writes (1/2)^x as 2^-x

@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from flint import arb
 
+from rocsym.algebra import safe
 from rocsym.algebra.substitution import Values, substitute_conditions
 from rocsym.codegen.languages import PYTHON
 from rocsym.codegen.limits import at_infinity
 from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.names import identifiers
+from rocsym.codegen.origin import as_defined
 from rocsym.codegen.program import GOOD, GOOD_IF_OPEN, NEGLIGIBLE, USELESS, Program, arguments, holds
 from rocsym.codegen.source import compile_term, compile_with_error
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
@@ -134,6 +136,14 @@ def _unpickled(pickled: bytes) -> Function:
     return Function(*pickle.loads(pickled))
 
 
+def require_few_exact_values(count: int) -> None:
+    if count > _MOST_BY_ALGEBRA:
+        raise PrecisionError(
+            f"{count:,} of these points need a slow exact evaluation, and one call makes "
+            f"{_MOST_BY_ALGEBRA:,} at most; call it on fewer points at a time"
+        )
+
+
 def _distinct(columns: Sequence["NDArray"]) -> tuple[list[list[float]], "NDArray"]:
     """The different points among these, and which of them each one is."""
     import numpy as np
@@ -248,11 +258,7 @@ class _Evaluator:
             & np.isin(points, (0, 1)).any(1)
         )
         found = np.where(is_edge, doubles, found) if is_edge.sum() > _FEW else found
-        if len(left := np.flatnonzero(np.isnan(found))) > _MOST_BY_ALGEBRA:
-            raise PrecisionError(
-                f"{len(left):,} of these points need a slow exact evaluation, and one call makes "
-                f"{_MOST_BY_ALGEBRA:,} at most; call it on fewer points at a time"
-            )
+        require_few_exact_values(len(left := np.flatnonzero(np.isnan(found))))
         for index in (left[place] for place in counted(range(len(left)), "exact values")):
             found[index] = self._by_algebra(points[index], doubles[index], errors[index])
         values[lost] = found[places]
@@ -289,12 +295,9 @@ class _Evaluator:
 
 def _forms(result: Any) -> Iterator[Any]:
     """The result; but first its defining integral if it holds a function that SciPy lacks, which is slower."""
-    lacking = result.expr.has(sp.meijerg, sp.expint, TricomiU) or any(
-        len(each.ap) > 1 for each in result.expr.atoms(sp.hyper)
-    )
-    if lacking and result.form == "closed" and result.free_symbols:
-        with suppress(RocsymError):
-            yield result.by_definition()
+    special = safe.distinct_parts(result.expr, sp.meijerg, sp.expint, TricomiU, sp.hyper)
+    if any(not isinstance(each, sp.hyper) or len(each.ap) > 1 for each in special):
+        yield from as_defined(result)
     yield result
 
 

@@ -1,6 +1,7 @@
 """What a result's recipe tells of the laws behind it. Those lie in higher layers, and are known by their parts."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,15 @@ def arguments_of(result: Any) -> tuple[Any, ...]:
         return () if result.recipe is None else replace(result.recipe, function=lambda *args: args).run()
     except RocsymError:
         return ()
+
+
+def as_defined(result: Any) -> Iterator[Any]:
+    """The integral behind a closed form, if there is one, and it needs no symbol that has cancelled in that form."""
+    with suppress(RocsymError):
+        if result.form == "closed" and result.free_symbols:
+            defined = result.by_definition()
+            if defined.form != "closed" and defined.free_symbols == result.free_symbols:
+                yield defined
 
 
 def origins_of(item: Any) -> Iterator[Any]:

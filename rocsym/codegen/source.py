@@ -19,6 +19,7 @@ from rocsym.codegen.languages import LONG_PYTHON, LONG_R, PYTHON, Language, R, l
 from rocsym.codegen.limits import at_infinite_thresholds
 from rocsym.codegen.lowering import Lowering
 from rocsym.codegen.names import identifiers, in_ascii
+from rocsym.codegen.origin import as_defined
 from rocsym.codegen.program import (
     ALWAYS,
     GOOD,
@@ -57,7 +58,7 @@ def to_code(result: Any, language: str, name: str, first: sp.Symbol | None = Non
         return _written(result, kind, name, first)
     except ParameterError as refusal:
         # The language may lack a special function, and yet manage the integral that it came from.
-        if result.form == "closed" and (defined := result.by_definition()).form != "closed":
+        for defined in as_defined(result):
             with suppress(ParameterError):
                 return _written(defined, kind, name, first)
         raise refusal from None

@@ -175,9 +175,13 @@ class _Quantity:
 
     def _chained(self, steps: list[Step]) -> Iterator[Step]:
         """An integral on the side is worked in one chain of equalities."""
-        for _, group in groupby(
-            steps, lambda step: step.subject if _runs_on(step) and not self._is_main(step) else id(step)
-        ):
+
+        def chain_of(step: Step) -> Hashable:
+            # A name is no such chain: f(x) may be the density of one law, and then of another.
+            is_aside = step.subject is not None and step.subject.has(*_OPERATORS) and not self._is_main(step)
+            return step.subject if is_aside and _runs_on(step) else id(step)
+
+        for _, group in groupby(steps, chain_of):
             *before, last = group
             through = (*(each for step in before for each in (*step.through, step.expr)), *last.through)
             words = (*(word for step in before for word in (*step.words, "then ")), *last.words)

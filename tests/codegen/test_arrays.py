@@ -219,3 +219,23 @@ def test_a_sum_without_a_bound_is_refused_as_source():
 def test_a_curve_pickles_after_an_array():
     (curve := rs.roc(rs.Exponential(2), rs.Exponential(1)))([0.1])
     assert pickle.loads(pickle.dumps(curve))([0.25]) == pytest.approx([0.5])
+
+
+def test_a_ratio_curve_with_many_turns_takes_an_array():
+    edges = np.linspace(-20, 20, 400_001)
+    masses = np.diff([(stats.norm.cdf(edges) + stats.norm.cdf(edges, 2)) / 2, stats.norm.cdf(edges, 1.2, 2)])
+    order, rates = np.argsort(np.arctan2(*masses)), np.array([[0.01, 0.3], [0.77, 1]])
+    expected = np.interp(rates, *masses[:, order].cumsum(1))
+    curve = rs.lr_roc(TWO, N(1.2, 2))
+    assert curve(rates) == pytest.approx(expected, abs=1e-7)
+    assert pickle.loads(pickle.dumps(curve.to_function()))(q=0.3) == pytest.approx(
+        float(curve(0.3)), rel=1e-9
+    )
+    with pytest.raises(rs.ConditionError):
+        curve([0.5, 2])
+
+
+def test_a_symbol_that_has_cancelled_is_not_needed():
+    area = rs.auc(rs.roc(rs.Lomax(a, b), rs.Lomax(k, 2 * b)))
+    expected = mean(stats.lomax(2), stats.lomax(3, scale=2).sf)
+    assert area.to_function()(a=2, k=3) == pytest.approx(expected, rel=1e-9)

@@ -124,3 +124,10 @@ def test_a_failure_leaves_the_old_files_whole(tmp_path, monkeypatch):
 def test_bad_input(objects, name, cause, tmp_path):
     with pytest.raises(rs.ParameterError, match=cause):
         rs.export(objects, tmp_path / name)
+
+
+def test_the_densities_of_two_laws_are_not_set_equal(tmp_path):
+    laws = [rs.sum_of(rs.Exponential(rate), rs.Normal(0, 1)) for rate in (1, 2)]
+    text = rs.export(rs.auc(rs.roc(*laws)), tmp_path / "noise.md").read_text()
+    equations = [part for part in text.split("$") if part.strip().startswith("f(x) =")]
+    assert [each.count("=") for each in equations] == [1, 1]
