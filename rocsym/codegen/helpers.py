@@ -49,7 +49,8 @@ def _noncentral(side, df, noncentrality, x):
         return weights @ getattr(stats.chi2, side)(x, df + 2 * k)
 
     df, noncentrality, x = np.broadcast_arrays(df, noncentrality, x)
-    value = np.array(getattr(stats.ncx2, side)(x, df, noncentrality))
+    is_one = (side == "sf") & (noncentrality > 200) & (x < 1e-3)  # SciPy may raise an overflow there
+    value = np.array(getattr(stats.ncx2, side)(np.where(is_one, 1e-3, x), df, noncentrality))
     far = (value < 1e-40) & (x > 0) & (np.abs(np.sqrt(x) - np.sqrt(df + noncentrality)) < 40)
     value[far] = [mixture(*each) for each in zip(df[far], noncentrality[far] / 2, x[far])]
     return value[()]

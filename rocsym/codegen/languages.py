@@ -40,7 +40,11 @@ _CALLS: dict[str, tuple[str, str | None]] = {
         "pick(abs({0}) < 1e-8, ({0}) / gamma(1.5), sign({0}) * pgamma(({0})^2, 0.5))",
     ),
     "erfc": ("special.erfc({0})", "(2 * pnorm(-sqrt(2) * ({0})))"),
-    "scaled besseli": ("special.ive({0}, {1})", "besselI({1}, {0}, expon.scaled = TRUE)"),
+    # An underflow must not pass for 0, where long numbers cannot mend it.
+    "scaled besseli": (
+        "special.ive({0}, {1})",
+        "(function(i) pick(i == 0 & ({1}) > 0, NaN, i))(besselI({1}, {0}, expon.scaled = TRUE))",
+    ),
     "scaled besselk": ("special.kve({0}, {1})", "besselK({1}, {0}, expon.scaled = TRUE)"),
     "0F1": ("special.hyp0f1({0}, {1})", None),
     "1F1": ("special.hyp1f1({0}, {1}, {2})", None),
