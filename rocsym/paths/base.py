@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 import sympy as sp
-from flint import arb
+from flint import arb, fmpq
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import attempt, decline, known_equal
@@ -152,6 +152,6 @@ class Path(ABC):
     def has_rational_corners(self) -> bool:
         return False
 
-    def vertices(self) -> list[tuple[sp.Rational, sp.Rational]] | None:
+    def vertices(self) -> list[tuple[fmpq, fmpq]] | None:
         """The corners from (0, 0) to (1, 1), if the curve is a polygon with rational corners."""
         return None

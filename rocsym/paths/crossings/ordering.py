@@ -1,12 +1,12 @@
 """On which stretches of the false positive rate one ROC curve is above another."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from heapq import merge
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import sympy as sp
+from flint import fmpq
 
 from rocsym import numeric
 from rocsym.algebra import safe
@@ -26,7 +26,7 @@ UNEVEN = sp.Rational(29, 64)
 
 _NARROWING_BITS = 20
 
-Vertices = Sequence[tuple[sp.Rational, sp.Rational]]
+Vertices = Sequence[tuple[fmpq, fmpq]]
 
 
 class Ordering(NamedTuple):
@@ -120,9 +120,7 @@ def _on_sides(first: Trace, second: Trace, crossing: sp.Expr) -> sp.Expr | None:
     return invert(difference, X, sp.S.Zero, low, high, after) if before * after < 0 else None
 
 
-def _heights(
-    vertices: list[tuple[Fraction, Fraction]], cuts: list[Fraction]
-) -> list[tuple[Fraction, Fraction]]:
+def _heights(vertices: Vertices, cuts: list[fmpq]) -> list[tuple[fmpq, fmpq]]:
     """A polygon's heights at both ends of each stretch between cuts that include its corners."""
     sides = ((a, b) for a, b in pairwise(vertices) if a[0] < b[0])
     heights, ((x0, y0), (x1, y1)) = [], next(sides)
@@ -135,20 +133,14 @@ def _heights(
 
 
 def order_polygons(first: Vertices, second: Vertices) -> Ordering:
-    polygons = [[(_fraction(x), _fraction(y)) for x, y in vertices] for vertices in (first, second)]
-    cuts = [cut for cut, _ in groupby(merge(*([x for x, _ in polygon] for polygon in polygons)))]
+    cuts = [cut for cut, _ in groupby(merge(*([x for x, _ in each] for each in (first, second))))]
     runs = []
-    for (left, right), (a, b), (c, d) in zip(
-        pairwise(cuts), *(_heights(each, cuts) for each in polygons), strict=True
-    ):
+    heights = _heights(first, cuts), _heights(second, cuts)
+    for (left, right), (a, b), (c, d) in zip(pairwise(cuts), *heights, strict=True):
         before, after = (a > c) - (a < c), (b > d) - (b < d)
         if before * after < 0:
             middle = left + (right - left) * (a - c) / ((a - c) - (b - d))
             runs += [Run(left, middle, before), Run(middle, right, after)]
         else:
             runs.append(Run(left, right, before or after))
-    return Ordering([Run(sp.Rational(low), sp.Rational(high), way) for low, high, way in _joined(runs)], True)
-
-
-def _fraction(number: sp.Rational) -> Fraction:
-    return Fraction(int(number.numerator), int(number.denominator))
+    return Ordering([Run(sp.QQ.to_sympy(a), sp.QQ.to_sympy(b), way) for a, b, way in _joined(runs)], True)

@@ -38,7 +38,7 @@ class Sides:
 def polygon_of(path: Path) -> Sides | None:
     """The sides of the curve, which is a polygon if either law has atoms alone. The parameters must be numbers."""
     if (vertices := path.vertices()) is not None:
-        return Sides(len(vertices) - 1, vertices.__getitem__)
+        return Sides(len(vertices) - 1, lambda at: tuple(map(sp.QQ.to_sympy, vertices[at])))
     if not isinstance(path, AtomPath) or (path.controls.densities and path.cases.densities):
         return None
     laws, upper = (path.controls, path.cases), path.upper

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb
+from flint import arb, fmpq
 
 from rocsym.algebra import safe
 from rocsym.algebra.cases import is_below, is_positive, note
@@ -262,8 +262,9 @@ class TallyPolygon(Path):
         total = np.dot(across[ties].astype(object), up[ties].astype(object) ** power)
         return sp.Rational(total, self.controls.total * self.cases.total**power)
 
-    def vertices(self) -> list[tuple[sp.Rational, sp.Rational]]:
-        return [self._point(index) for index in self._corners]
+    def vertices(self) -> list[tuple[fmpq, fmpq]]:
+        counts = zip(*(each[self._corners].tolist() for each in self._points), strict=True)
+        return [(fmpq(x, self.controls.total), fmpq(y, self.cases.total)) for x, y in counts]
 
 
 def _fractions_in_balls(path: TallyPolygon, integrand: Integrand, term: sp.Expr) -> arb:
