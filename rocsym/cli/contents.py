@@ -8,6 +8,7 @@ import zlib
 from functools import partial
 from pathlib import Path
 
+from rocsym.cli.data_options import TableOptions
 from rocsym.cli.table import Mark, Table
 from rocsym.errors import ParameterError
 
@@ -38,11 +39,13 @@ def text_of(data: bytes, name: str) -> str:
     return str(match)
 
 
-def sheets_of(data: bytes, name: str, chosen: str | None, mark: Mark | None) -> dict[str, list[str]]:
+def sheets_of(data: bytes, name: str, options: TableOptions) -> dict[str, list[str]]:
     """The sheet that is chosen, or else each visible one, as lines with tabs between the cells."""
     from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
-    sheets = {}
+    sheets, chosen = {}, options.sheet
+    # A merged cell stands in each of its rows, unless it is a count. Calamine finds none in .ods.
+    fills = options.controls is None and b"content.xml" not in data
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             archive = zipfile.ZipFile(io.BytesIO(data))
@@ -56,11 +59,15 @@ def sheets_of(data: bytes, name: str, chosen: str | None, mark: Mark | None) -> 
             raise ParameterError(f"{name} has no sheet {chosen!r}; choose one of {titles} with --sheet")
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         for title in visible if chosen is None else [chosen]:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            sheet = book.get_sheet_by_name(title, load_merged_cells=fills)
             if (sheet.total_height + 1) * (sheet.total_width + 1) > _MOST_CELLS:
                 raise CalamineError(f"sheet {title!r} spans over {_MOST_CELLS:,} cells")
-            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            sheets[title] = ["\t".join([_cell(each, mark) for each in row]) for row in rows]
+            rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges if fills else ():
+                for row in rows[top + 1 : bottom + 1]:
+                    if left < len(row) and row.count("") < len(row):
+                        row[left] = rows[top][left]
+            sheets[title] = ["\t".join([_cell(each, options.decimal) for each in row]) for row in rows]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
         raise ParameterError(f"cannot read {name} as a workbook ({error}); save the sheet as CSV") from None
     return sheets
@@ -84,7 +91,7 @@ def from_json(text: str, name: str, mark: Mark | None) -> Table:
 def _numeral(mark: Mark | None, number: str) -> str:
     """A number that was stored as one, spelled so that nobody takes 1.234 for thousands."""
     number += "e0" if number[-4:-3] == "." and number[-3:].isdigit() else ""
-    return number.replace(".", ",") if mark == Mark.COMMA else number
+    return number.replace(".", ",") if mark == "comma" else number
 
 
 def _cell(value: object, mark: Mark | None) -> str:

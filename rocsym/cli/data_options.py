@@ -3,9 +3,8 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from enum import StrEnum
 from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -17,16 +16,12 @@ Sheet = Annotated[str | None, Option(help="The sheet of a workbook, if several h
 DecimalMark = Annotated[Mark | None, Option(help="The decimal mark, if 1,234 could be either.")]
 
 
-class LastRow(StrEnum):
-    DATA = "data"
-    TOTALS = "totals"
-
-
 @dataclass(frozen=True)
 class TableOptions:
     data: Annotated[str | None, Option(metavar="FILE", help="A table, in place of laws; - for stdin.")] = None
     sheet: Sheet = None
     no_header: Annotated[bool, Option("--no-header", help="Its columns go by number, from 1.")] = False
+    first_row: Annotated[Literal["titles", "data"] | None, Option(help="What it holds, if in doubt.")] = None
     label: Annotated[str | None, Option(help="Its column of labels.  [default: label]")] = None
     positive: Annotated[str | None, Option(help="The label of its cases.  [default: 1 or true]")] = None
     score: Annotated[list[str] | None, Option(help="A column of scores, or of incomes.")] = None
@@ -37,8 +32,9 @@ class TableOptions:
     cuts: Annotated[str | None, Option(metavar="4,8", help="Bin the scores at these values.")] = None
     bins: Annotated[int | None, Option(min=2, max=200, help="Bin the scores at quantiles.")] = None
     drop_missing: Annotated[bool, Option("--drop-missing", help="Drop rows with a missing cell.")] = False
-    last_row: Annotated[LastRow | None, Option(help="What its last row holds, if that is in doubt.")] = None
+    last_row: Annotated[Literal["totals", "data"] | None, Option(help="What it holds, if in doubt.")] = None
     decimal: DecimalMark = None
+    delimiter: Annotated[Literal["comma", "space", "none"] | None, Option(help="Only if in doubt.")] = None
 
     def refuse(self, why: str, *names: str) -> None:
         """An error if one of these options was given; by default, any."""

@@ -1,13 +1,14 @@
-"""Rows that have one cell more than the header.
+"""Rows that have one cell more than the header, or than a header would.
 
 R's `write.table` gives its row names no title. But the same shape comes from a last column without a title, and
 from a comma that splits a number, as in 1,9 or 1,200. Each reading is tried on the columns that are needed.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from rocsym.cli.numerals import readings
-from rocsym.cli.table import Table
+from rocsym.cli.table import Table, is_number
 
 Cells = Sequence[Sequence[str]]
 
@@ -36,11 +37,20 @@ def has_row_names(
             first, remedy = (
                 ("the first cell may be a row name", 'give every column a title, such as "row" for row names')
                 if has_names
-                else ("the last may be a stray comma", "remove such commas")
+                else ("the last may be a stray delimiter", "remove those")
             )
-            cause = f"{first}, or {rival}; {remedy}, and put quotes around a number that holds a comma"
+            cause = f"{first}, or {rival}; {remedy}, and put quotes around a number that holds a {table.delimiter!r}"
             raise table.misfit(long[0], width + 1, cause)
     return has_names
+
+
+def refuse_split_numbers(table: Table, rows: Cells, column: int) -> None:
+    """With no header, 1 200 or 1,5 may be one number: if it is the whole row, or if some second part is as 050."""
+    rests = {n: table.delimiter.join(row[column:]) for n, row in enumerate(rows) if any(row[column + 1 :])}
+    is_suspect = column == 0 or any(re.match(r"0\d", rows[n][column + 1]) for n in rests)
+    if rests and is_suspect and all(map(is_number, rests.values())):
+        remedy = f"{'quote it' if column else 'say --delimiter none'}; if not, say --delimiter comma or space"
+        raise table.error(min(rests), column, f"if {rests[min(rests)]} is one number, {remedy}")
 
 
 def _rivals(header: Sequence[str], rows: Cells, delimiter: str) -> Iterator[tuple[str, Cells]]:

@@ -6,11 +6,11 @@ from decimal import Decimal
 from math import inf
 from typing import NamedTuple
 
-from rocsym.cli.data_options import LastRow, TableOptions
+from rocsym.cli.data_options import TableOptions
 from rocsym.cli.layout import read_table
 from rocsym.cli.numerals import is_missing, read_number, readings
 from rocsym.cli.summaries import column_of_counts, row_of_totals
-from rocsym.cli.table import UNITS, Table, note, shown
+from rocsym.cli.table import UNITS, Table, is_number, note, shown
 from rocsym.errors import ParameterError
 
 _LABELS = ("label", "labels", "y", "y_true", "class", "outcome", "target", "truth", "status")
@@ -41,12 +41,15 @@ def read_subjects(options: TableOptions, lorenz: bool, measures: Iterable[str]) 
     table = replace(table, needs_scale=bool(needs_scale))
     cells = [_cells(table, *each) for each in zip(roles, columns, strict=True)]
     _refuse_summaries(table, columns, cells, roles[0] == "label", options)
+    if roles == ("controls", "cases") and (n := table.find(*_SCORES)) is not None and n not in columns:
+        order = [min(own) for cell in table.columns[n] if (own := readings(cell.strip(f"{UNITS} ")))]
+        if order != sorted(set(order)):
+            raise table.error(0, n, "the rows do not rise in it; name it with --score, or rename it")
     if missing := {row: own.index("") for row, own in enumerate(zip(*cells, strict=True)) if "" in own}:
         first, count = min(missing), f"{len(missing):,} of {len(table):,} rows"
         if not options.drop_missing or len(missing) == len(table):
-            cause = f"the {'label' if roles[missing[first]] == 'label' else 'number'} is missing"
-            remedy = f"fill it in, or say --drop-missing to leave out {count}"
-            raise table.error(first, columns[missing[first]], f"{cause}; {remedy}")
+            column, role = columns[missing[first]], roles[missing[first]]
+            raise table.error(first, column, _why_missing(role, table.columns[column], count))
         note(f"{table.name}: left out {count} for a missing cell, the first at {table.place(first)}")
         kept = [row for row in range(len(table)) if row not in missing]
         table, cells = table.only(kept), [[each[row] for row in kept] for each in cells]
@@ -66,6 +69,8 @@ def _wanted(options: TableOptions, lorenz: bool) -> list[tuple[str, Sequence[str
         options.refuse("does not go with --lorenz", "label", "positive", "controls", "cases", "cuts", "bins")
     if options.controls is not None and options.cases is not None:
         options.refuse("does not go with a table of counts", "label", "positive", "weight", "unweighted")
+        if not scores:
+            options.refuse("needs scores to cut; name their column with --score", "cuts")
         return [("controls", [options.controls]), ("cases", [options.cases]), *scores]
     options.refuse("is for a table of counts, which needs both --controls and --cases", "controls", "cases")
     if options.weight is not None:
@@ -78,14 +83,15 @@ def _wanted(options: TableOptions, lorenz: bool) -> list[tuple[str, Sequence[str
 
 
 def _table(options: TableOptions, roles: Sequence[str], names: Sequence[Sequence[str]]) -> Table:
-    end = -1 if options.last_row == LastRow.TOTALS else None
+    end = -1 if options.last_row == "totals" else None
 
     def needed(table: Table) -> list[list[str]] | None:
         cells = [table.columns[_column(table, *each)][:end] for each in zip(roles, names, strict=True)]
         return cells if all(map(_makes_sense, roles, cells)) else None
 
     named = " and ".join(f"{shown(own[0])} (--{role})" for role, own in zip(roles, names, strict=True))
-    table = read_table(options, names, f"{named}; name your columns, or say --no-header", needed)
+    advice = "name the columns by their titles, even 0 and 1, or say --no-header if the first row is data"
+    table = read_table(options, names, f"{named}; {advice}", needed)
     if end and len(table) == 1:
         raise ParameterError(f"{table.name} has no rows above its totals")
     return table.only(range(len(table) - 1)) if end else table
@@ -115,7 +121,7 @@ def _cells(table: Table, role: str, column: int) -> list[str]:
     if role == "label":
         return _classes(table.columns[column])
     cells = table.columns[column]
-    if role == "score" and not any(readings(each.strip(f"{UNITS}- ")) or is_missing(each) for each in cells):
+    if role == "score" and not any(is_number(each) or is_missing(each) for each in cells):
         remedy = "number them, or count them in rising rows for --controls and --cases, without --score"
         raise table.error(0, column, f"{shown(cells[0])} is not a number, and words have no order; {remedy}")
     # The standard error depends on the size of the counts.
@@ -127,10 +133,10 @@ def _refuse_summaries(
     table: Table, columns: list[int], cells: list[list[str]], has_labels: bool, options: TableOptions
 ) -> None:
     labels, first = (columns[0], 1) if has_labels else (None, 0)
-    if options.last_row != LastRow.DATA and (row := row_of_totals(table, labels, cells[first])) is not None:
+    if options.last_row != "data" and (row := row_of_totals(table, labels, cells[first])) is not None:
         is_last = options.last_row is None and row == len(table) - 1
         remedy = "say --last-row totals to leave that row out" if is_last else "remove the rows of summaries"
-        cause = f"is the sum of other rows; {remedy}, or say --last-row data if all rows are data"
+        cause = f"is the sum or mean of other rows; {remedy}, or say --last-row data if all rows are data"
         raise table.error(row, columns[first], f"{shown(cells[first][row])} {cause}")
     is_settled = options.weight or options.unweighted or options.controls
     if not is_settled and (counts := column_of_counts(table, columns)) is not None:
@@ -139,6 +145,19 @@ def _refuse_summaries(
             f"{table.name} has a column {title} that looks like counts or weights; "
             f"say --weight {title} to use it, or --unweighted to count each row once"
         )
+
+
+def _why_missing(role: str, cells: list[str], count: str) -> str:
+    """An empty cell may stand for something, and then its row must not be dropped."""
+    cause = f"the {'label' if role == 'label' else 'number'} is missing"
+    if not any(cells):
+        return (
+            "no row has a value here; if they are formulas, save the file from a spreadsheet to compute them"
+        )
+    if role == "label" and 2 * cells.count("") >= len(cells):
+        return f"{cause} in {count}; write it on every row, not once for each group"
+    fill = "write 0 if there are none" if role in ("controls", "cases") else "fill it in"
+    return f"{cause}; {fill}, or say --drop-missing to leave out {count}"
 
 
 def _exactly(numerals: list[str]) -> Numbers:

@@ -15,13 +15,15 @@ _WEIGHTS = re.compile(
 )
 _WHOLE_COUNTS = re.compile(rf"n+|num|number|tally|size|(n|no|nr|num|number)_?(of_)?{_UNITS}|{_UNITS}_n")
 _COUNTS_OF_SOMETHING = re.compile(r"(n|num|number|count)_.+|.+_(count|cnt|freq)s?")
-_TOTALS = re.compile(r"(grand |sub-?)?totals?:?|sum|all|overall", re.IGNORECASE)
+_TOTALS = re.compile(r"(grand |sub-?)?totals?:?|sum|all|overall|mean|median", re.IGNORECASE)
+_SUMMARY = re.compile(r"(\w+ )?(sub-?)?(total|sum|summe|mean|average|avg)s?\b", re.IGNORECASE)
+_LETTER = re.compile("[a-df-zA-DF-Z]")  # but the e of 1e-5
 _BEYOND_CHANCE = 10  # so many counts do not rise throughout, nor are they 1, 2, 3, ... in some order
 _MOST_SUMMARIES = 4  # rows such as Total and Mean, at one end of a table
 
 
 def row_of_totals(table: Table, labels: int | None, numerals: Sequence[str]) -> int | None:
-    """A row at either end that holds the sums of the data, first of all in the column of these `numerals`."""
+    """A row that holds the sums or the means of others, first of all in the column of these `numerals`."""
     rows, numbers = range(len(table)), [float(each or 0) for each in numerals]
     for count in range(1, min(_MOST_SUMMARIES, len(table) - 2) + 1):
         for data, ends in ((slice(-count), rows[-count:]), (slice(count, None), rows[:count])):
@@ -43,8 +45,15 @@ def row_of_totals(table: Table, labels: int | None, numerals: Sequence[str]) -> 
                 is_named = is_titled is None and is_last and (sums > 1 or not others)
                 if is_titled or is_plain or is_named:
                     return end
+    # The first row with a title such as "Total A" or "Mean" may be that of all rows above it.
+    for cells in (worded := [cells for cells in table.columns if _LETTER.search("".join(cells))]):
+        row = next((n for n, cell in enumerate(cells) if numerals[n] and _SUMMARY.match(cell)), 0)
+        if len(above := [Decimal(each) for each in numerals[:row] if each]) > 1:
+            own, mean = Decimal(numerals[row]), Decimal(sum(numbers[:row]) / len(above))
+            if _is_sum(above, own, is_titled=True) or _is_sum([mean], own, is_titled=True):
+                return row
     # The totals of a published table need not add up. Among labelled rows, their label gives them away.
-    varied = (cells for cells in table.columns if labels is None and len(set(cells)) > 1)
+    varied = (cells for cells in worded if labels is None and len(set(cells)) > 1)
     return next((row for cells in varied for row, cell in enumerate(cells) if _TOTALS.fullmatch(cell)), None)
 
 

@@ -5,19 +5,14 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from enum import StrEnum
 from operator import itemgetter
-from typing import Self
+from typing import Literal, Self
 
 from rocsym.cli.numerals import OTHER_MARK, PLAIN, is_missing, marks_in, read_number, readings
 from rocsym.errors import ParameterError
 
 UNITS = "%$€£¥₹"
-
-
-class Mark(StrEnum):
-    POINT = "point"
-    COMMA = "comma"
+Mark = Literal["point", "comma"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +47,11 @@ class Table:
     def place(self, row: int) -> str:
         return f"{'line' if self.delimiter else 'row'} {self.lines[row]}"
 
+    def could_hold(self, row: Sequence[str], columns: Sequence[int]) -> bool:
+        """Whether in each of these columns the row has a number, or a word that the column has too."""
+        cells = {n: row[n].strip() if n < len(row) else "" for n in columns}
+        return all(cell and (is_number(cell) or cell in self.columns[n]) for n, cell in cells.items())
+
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that occurs, in whatever case."""
         for name in names:
@@ -71,8 +71,8 @@ class Table:
         return ParameterError(f"{self.name}, {self.place(row)}, column {shown(self.header[column])}: {cause}")
 
     def misfit(self, row: int, count: int, cause: str) -> ParameterError:
-        if (width := len(self.header)) == 1 and self.delimiter == ",":
-            cause += ", or say --decimal comma"
+        if (width := len(self.header)) == 1 and self.delimiter in (",", " "):
+            cause = f"say --delimiter none if each line is one number; otherwise {cause}"
         return ParameterError(f"{self.name}, {self.place(row)} has {count} cells, not {width}: {cause}")
 
     def numbers(self, column: int) -> list[Decimal | None]:
@@ -110,7 +110,7 @@ class Table:
 
     def _decimal_mark(self, column: int) -> str:
         if self.mark is not None:
-            return "." if self.mark == Mark.POINT else ","
+            return "." if self.mark == "point" else ","
         sure, unsure = marks_in(cells := self.columns[column])
         if len(sure) > 1:
             cause = f"it has a decimal comma, but {self.place(sure['.'])} has a point; use one mark"
@@ -141,6 +141,10 @@ class Table:
                 return False
         others = ([cell for cell in cells if not is_missing(cell)] for cells in self.columns)
         return not any(marks_in(cells)[0].keys() == {mark} and all(map(readings, cells)) for cells in others)
+
+
+def is_number(cell: str) -> bool:
+    return bool(readings(cell.strip(f"{UNITS}- ")))
 
 
 def shown(cell: str, most: int = 40) -> str:

@@ -50,6 +50,16 @@ def workbook(hidden=(), **sheets):
     return file.getvalue()
 
 
+def open_document(rows):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    body = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="data">{body}</table:table>')
+    return file.getvalue()
+
+
 def savetxt(**options):
     np.savetxt(file := io.BytesIO(), ROWS, **options)
     return file.getvalue()
@@ -75,6 +85,7 @@ SAVED = {
     "hidden copy": workbook(["old"], old=[HEADER, *ROWS[2:]], data=[HEADER, *ROWS]),
     "as text": workbook(data=[HEADER, *([str(a), str(b).replace(".", ",")] for a, b in ROWS)]),
     "dates": workbook(data=[["on", *HEADER], *([datetime.date(2024, 1, 2), a == 1, b] for a, b in ROWS)]),
+    "ods": open_document([HEADER, *ROWS]),
     "savetxt": savetxt(header="label score"),
     "savetxt, commas": savetxt(header="Run 7\nlabel, score", delimiter=","),
     "savetxt, other header": savetxt(header="label,score", fmt="%8.3f"),
@@ -193,7 +204,13 @@ def test_incomes(run, content, options):
         (GRADES, "--controls good", "both --controls and --cases"),
         (GRADES.replace("30", "-30"), COUNTS, "line 3, column 'good'"),
         ("income\n1\n\n3\n", "--lorenz", "line 3, column 'income': the number is missing"),
-        ("income\n1,5\n2,25\n", "--lorenz", "--decimal comma"),
+        ("income\n1,5\n2,25\n", "--lorenz", "--delimiter none"),
+        ("0,5\n" + CLEAN, "", "line 1 has data above the header"),
+        ("1,0\n0,1\n1,3\n", "--label 0 --score 1", "line 1 may be titles or data"),
+        ("id,label,score\nA,0,1\nB,0,2\nSubtotal,0,3\nC,1,2\nD,1,7\n", "", "line 4"),
+        ("town,income\nA,10\nB,25\n2020 total,35\nC,40\n", "--lorenz", "line 4, column 'income'"),
+        ("town,income\nA,10\nB,25\nC,41\nAverage,25.3\n", "--lorenz", "--last-row totals"),
+        (GRADES.replace("30", ""), COUNTS, "write 0"),
         ("income\n$1\n€2\n", "--lorenz", "line 2"),
         ("income\n" + "7\n" * 12 + "84\n", "--lorenz", "--last-row totals"),
         (CLEAN, "--cuts 0,5,1,5", "rising numbers"),
@@ -239,3 +256,88 @@ def test_a_title_stays_text_in_latex(tmp_path, capsys):
         == 0
     )
     assert "First: a\\_1 \\& 5\\%\n\\par Second: \\textbackslash{}b" in capsys.readouterr().out
+
+
+RATINGS = "1,2\n0,1\n0,3\n1,4\n0,2\n1,5\n"  # of 9 pairs, the case is higher in 7 and tied in 1
+BY_PLACE = "--label 1 --score 2"
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "words", "mend", "area"),
+    [
+        (RATINGS, BY_PLACE, "line 1 may be titles or data", "--first-row data", 5 / 6),
+        (RATINGS, BY_PLACE, "line 1 may be titles or data", "--first-row titles", 1),
+        ("1,2,Al\n0,1,Bo\n0,3,Cy\n1,4,Di\n", BY_PLACE, "line 1 may", "--first-row data", 3 / 4),
+        ("0,1\n0,3\n1,2\n1,4\n0,2\n1,5\n", BY_PLACE, "line 1 has data above", "--no-header", 5 / 6),
+        (CLEAN.replace("label,score", "0,1"), "", "even 0 and 1", "--label 0 --score 1", 13 / 18),
+        *(
+            (CLEAN.replace("label,score", "0,1"), f"--no-header {BY_PLACE}", "line 1 may", *each)
+            for each in (("--first-row titles", 13 / 18), ("--first-row data", 15 / 24))
+        ),
+        ("0,1\n" + "0,35\n1,62\n" * 5, f"--no-header {BY_PLACE}", "line 1 may", "--first-row titles", 1),
+        ("0 1 200\n1 25 000\n", f"--no-header {BY_PLACE}", "if 1 200 is one", "--delimiter space", 1),
+        ("score,good,bad\n3,20,30\n1,50,2\n2,30,5\n", COUNTS, "do not rise", "--score score", 123 / 148),
+        ("prob,good,bad\n5%,3,1\n5%,1,3\n", COUNTS, "do not rise", "--score prob", 1 / 2),
+        ("points,good,bad\n10,3,1\n20,1,3\n", f"{COUNTS} --cuts 15", "--score", "--score points", 3 / 4),
+        ("id,label,score\nA,0,1\nB,1,2\nC,0,6\nMean,0,3\n", "", "line 5", "--last-row totals", 1 / 2),
+    ],
+)
+def test_the_advice_of_a_refusal_mends_it(run, content, options, words, mend, area):
+    refusal = run(content, options)
+    assert list(refusal) == ["err"] and words in refusal["err"]
+    assert run(content, f"{options} {mend}")["AUC"] == approx(area)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "area"),
+    [
+        ("0,1\n0,3\n1,2\n1,4\n", "--label 0 --score 1", 1 / 2),
+        ("0,1\n0,3\n1,2\n1,4\n", f"--no-header {BY_PLACE}", 3 / 4),
+        (pd.DataFrame([["a", *row] for row in ROWS]).to_csv(), BY_PLACE, 13 / 18),
+        ("grade,1,2\nA,3,1\nB,1,3\n", "--controls 1 --cases 2", 3 / 4),
+        ("score,good,bad\n10,3,1\n20,1,3\n", COUNTS, 3 / 4),
+        ("Patients,6\n2024\n" + CLEAN, "", 13 / 18),
+        ("fill,label,score\nzero,0,1\nzero,1,2\nmean,0,4\nmean,1,5\n", "", 3 / 4),
+        ("grade,good,bad\nPoor,5,0\nAverage,3,0\nGood,1,2\n", COUNTS, 17 / 18),
+    ],
+)
+def test_what_only_resembles_a_doubt_is_read(run, content, options, area):
+    assert run(content, options)["AUC"] == approx(area)
+
+
+@pytest.mark.parametrize("delimiter", " ,")
+@pytest.mark.parametrize(("top", "options"), [("income\n", ""), ("", "--no-header --score 1")])
+@pytest.mark.parametrize("incomes", [[1200, 25000, 43500, 2900], [1250500, 2300, 2900]])
+def test_grouped_incomes_are_never_split(run, incomes, top, options, delimiter):
+    table = top + "".join(f"{each:,}\n" for each in incomes).replace(",", delimiter)
+    gini = approx(abs(np.subtract.outer(incomes, incomes)).mean() / (2 * np.mean(incomes)))
+    found = run(table, f"--lorenz {options}")
+    assert found["Gini"] == gini if " 000" in table else "--delimiter none" in found["err"]
+    assert run(table, f"--lorenz {options} --delimiter none --decimal point")["Gini"] == gini
+
+
+def test_a_merged_cell_stands_in_each_of_its_rows(run):
+    pd.DataFrame(ROWS, columns=HEADER).assign(age=7).set_index(HEADER).to_excel(file := io.BytesIO())
+    assert run(file.getvalue())["AUC"] == run(file.getvalue(), "--drop-missing")["AUC"] == AREA
+
+
+@pytest.mark.parametrize("name", ['"{}" ', ""])
+def test_an_empty_cell_between_two_spaces(run, name):
+    rows = [*ROWS[:2], [1, ""], *ROWS[2:]]
+    table = '"label" "score" "age"\n' + "".join(
+        f"{name.format(n)}{a} {b} 7\n" for n, (a, b) in enumerate(rows)
+    )
+    assert "line 4, column 'score'" in run(table)["err"]
+    assert run(table, "--drop-missing")["AUC"] == AREA
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (workbook(data=[HEADER, [0, "=1+1"], [1, "=2+2"]]), "formulas"),
+        ("label,score\n0,1\n,3\n1,2\n,4\n", "on every row"),
+    ],
+    ids=["formulas", "groups"],
+)
+def test_an_empty_cell_that_stands_for_something_is_not_to_be_dropped(run, content, words):
+    assert words in run(content)["err"] and "--drop-missing" not in run(content)["err"]
