@@ -23,6 +23,7 @@ RESULTS = {
     "beta ROC": lambda: rs.roc(rs.Beta(a, b), rs.Beta(c, d)),
     "Weibull AUC": lambda: rs.auc(rs.roc(rs.Weibull(a, b), rs.Weibull(c, d))),
     "optimal binormal ROC": lambda: rs.lr_roc(rs.Normal(0, 1), rs.Normal(a, b)),
+    "binormal average precision": lambda: rs.average_precision(rs.roc(rs.Normal(0, 1), rs.Normal(a, b)), c),
     "Student's tail": lambda: rs.StudentT(a).sf(x),
 }
 
@@ -35,14 +36,14 @@ def timed(function, result):
 
 def main():
     slowest = 0
-    print(f"{'CPU seconds':22}{'points':>8}{'sound':>8}{'wrong':>8}")
+    print(f"{'CPU seconds':28}{'points':>8}{'sound':>8}{'wrong':>8}")
     for name, derive in RESULTS.items():
         result = derive()
         function = result.to_function()
         report, sound = timed(function, result)
         _, wrong = timed(lambda function=function, **point: 1.01 * function(**point), result)
         slowest = max(slowest, sound, wrong)
-        print(f"{name:22}{len(report.checks):8}{sound:8.2f}{wrong:8.2f}", flush=True)
+        print(f"{name:28}{len(report.checks):8}{sound:8.2f}{wrong:8.2f}", flush=True)
     print(f"slowest {slowest:.2f} s; target {TARGET} s")
     return slowest > TARGET
 

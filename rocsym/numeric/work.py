@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import ClassVar
 
 from flint import ctx
 
@@ -41,6 +42,7 @@ class Work:
     spent: int = 0
     usual_bits: int | None = None
     is_searching: bool = False
+    total: ClassVar[int] = 0  # of all finished work; an estimate pays extra for its search for breaks
 
     def spend(self, evaluations: int) -> None:
         cost = max(ctx.prec // self.usual_bits, 1) if self.usual_bits else 1
@@ -84,4 +86,5 @@ def working(may_estimate: bool, allowance: int = MAX_EVALUATIONS, bits: int = 64
         with precision(bits), scratch():
             yield current()
     finally:
+        Work.total += current().spent + (min(3 * current().spent, 60_000) if current().estimated else 0)
         _current.reset(token)

@@ -26,11 +26,6 @@ def call(function: Callable[..., Any], /, *args: object, **named: object) -> Any
         return error.with_traceback(None)
 
 
-def is_miscall(given: object) -> bool:
-    """Whether this is an exception about the kind of the arguments, and not about their values."""
-    return isinstance(given, TypeError | AttributeError | IndexError)
-
-
 def as_number(given: Any) -> tuple[float, str]:
     """The number that a call gave, or NaN and what happened instead."""
     if isinstance(given, Exception):

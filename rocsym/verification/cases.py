@@ -146,6 +146,11 @@ class Check:
         """Whether the value is this one, but for rounding errors of the size that `typical` values have."""
         return agrees(self.value, prediction, tolerance, rounding_noise(tolerance, typical))
 
+    def is_single(self, typical: float) -> bool:
+        """Whether the value is a float32, and as good as one."""
+        rough = Tolerance(SINGLE, SINGLE.rtol, 0.0)
+        return SINGLE.rounded(self.value) == self.value and self.matches(self.exact, rough, typical)
+
     @property
     def error(self) -> float:
         if self.gap is not None:

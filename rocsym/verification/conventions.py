@@ -16,7 +16,7 @@ from rocsym.paths.base import Order
 from rocsym.result import Result
 from rocsym.result.recipe import Declared
 from rocsym.verification.cases import Case
-from rocsym.verification.oracle import DIGITS, Oracle
+from rocsym.verification.oracle import DIGITS, Oracle, in_symbols_of
 
 _VALUE = sp.Dummy("value", real=True)
 _NATS_IN = {"nats": 1.0, "bits": math.log(2), "hartleys": math.log(10)}
@@ -38,7 +38,14 @@ def of_value(clause: str, change: Callable[[float], float], is_general: bool = F
 
 
 def declared_by(result: Result) -> Declared:
-    return {} if result.conventions is None else result.conventions.run(value=_VALUE)
+    def read(clause: str, entry: Any) -> sp.Expr | Callable[[], Any]:
+        if callable(entry) and not isinstance(entry, sp.Expr):
+            return entry
+        expr = in_symbols_of(result, entry, f"the convention {clause!r}", _VALUE)
+        return (lambda: entry) if isinstance(entry, Result) and not expr.has(_VALUE) else expr
+
+    declared = {} if result.conventions is None else result.conventions.run(value=_VALUE)
+    return {clause: read(clause, entry) for clause, entry in declared.items()}
 
 
 def value_of(declared: sp.Expr, case: Case) -> float:
@@ -66,8 +73,8 @@ def of_formula(oracle: Oracle) -> Iterator[Convention]:
         @cache
         def other() -> Oracle | None:
             with suppress(RocsymError):
-                if (found := derive()).symbols <= result.symbols:
-                    return Oracle(found, oracle.precision, oracle.deadline)
+                if isinstance(found := derive(), Result) and found.symbols <= result.symbols:
+                    return Oracle(found, oracle.precision, oracle.deadline, oracle.rtol)
             return None
 
         return Convention(clause, lambda case: None if (each := other()) is None else each.value(case.inputs))

@@ -58,12 +58,9 @@ class Boundary(NamedTuple):
 
 
 class Domain:
-    """Answers in floating point, which is enough to choose points. The oracle has the last word.
+    """Answers in floating point, which is enough to choose points. The oracle has the last word."""
 
-    Where a `claim`, a formula that is to be judged, changes is a boundary too.
-    """
-
-    def __init__(self, result: Result, claim: sp.Expr = sp.S.Zero) -> None:
+    def __init__(self, result: Result) -> None:
         facts, symbols = Facts().given(result.conditions), sorted(result.symbols, key=str)
         laws = laws_of(result)
         parameters = set().union(*(law.free_symbols for law in laws)) if laws else result.symbols
@@ -91,7 +88,7 @@ class Domain:
             for option in (each.options if isinstance(each, AnyOf) else [each])
             if isinstance(option, Condition) and len(option.signs) < 3
         ]
-        kinks = _kinks(sp.Tuple(claim, result.expr))
+        kinks = _kinks(result.expr)
         for gap, is_edge in [*((gap, True) for gap in edges), *((gap, False) for gap in kinks)]:
             is_new = all(gap not in (known.gap, -known.gap) for known in self.boundaries)
             if is_new and gap.free_symbols and gap.free_symbols <= result.symbols:

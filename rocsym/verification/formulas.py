@@ -19,7 +19,7 @@ from rocsym.verification.conventions import of_formula
 from rocsym.verification.density_ends import DensityEnds
 from rocsym.verification.diagnosis import diagnose
 from rocsym.verification.grid import Grid, Site
-from rocsym.verification.oracle import Oracle, Point, Reference, in_symbols_of
+from rocsym.verification.oracle import GIVEN, Oracle, Point, Reference, in_symbols_of
 from rocsym.verification.printed import judge_printed
 from rocsym.verification.report import Verification, describe
 from rocsym.verification.signatures import Caller, read_arguments
@@ -69,53 +69,64 @@ def verify(
     >>> verify(1 / (1 + b / a), area).proved
     True
     """
-    tolerance, formula = read_tolerance(rtol, atol, dtype), read_formula(result)
+    tolerance = read_tolerance(rtol, atol, dtype)
+    formula = (oracle := oracle_for(result, tolerance.precision, timeout, tolerance.rtol)).result
     if isinstance(function, sp.Expr | Result | Curve) and not isinstance(function, sp.Lambda):
         if arguments is not None or vectorized or dtype != "float64":
             raise ParameterError("arguments, vectorized and dtype are for code; a formula takes none of them")
         printed = in_symbols_of(formula, getattr(function, "formula", function), "the formula")
-        reference = reference_for(formula, at, tolerance.precision, seed, timeout, printed)
+        # Each value is needed once more, with more digits.
+        reference = reference_for(oracle, at, seed, lambda _: oracle.load > 0.4)
         return judge_printed(printed, reference, tolerance.rtol if rtol else 0, tolerance.atol)
     require_function(function, "the first argument, if it is no SymPy expression,")
     caller = Caller(function, formula, tolerance.precision, read_arguments(arguments, formula), vectorized)
-    oracle, cases, typical, spare = reference_for(formula, at, tolerance.precision, seed, timeout)
+
+    def is_enough(cases: list[Case]) -> bool:
+        # If the first points all fail, the rest of the work goes to the diagnosis.
+        return oracle.load > 1 or (oracle.load > 1 / 3 and len(cases) % 3 == 0 and caller.score(cases) < 1)
+
+    _, cases, typical, spare, shortfall = reference_for(oracle, at, seed, is_enough)
+    cases = caller.passable(cases)
     values = zip(cases, caller.values(cases), strict=True)
     checks = tuple(judge(case, *given, tolerance, typical) for case, given in values)
-    diagnosis = diagnose(checks, of_formula(oracle), tolerance, typical)
-    return Verification(checks, tolerance, diagnosis, spare=spare, note=diagnosis and caller.advice(cases))
+    diagnosis = diagnose(checks, of_formula(oracle), tolerance, typical, "function")
+    note = diagnosis and caller.advice(cases)
+    return Verification(checks, tolerance, diagnosis, spare=spare, note=note, shortfall=shortfall)
 
 
-def read_formula(result: object) -> Result:
-    if isinstance(result, Curve | Result):
-        return result.formula if isinstance(result, Curve) else result
-    if not isinstance(result, sp.Expr):
+def oracle_for(result: object, precision: Precision, timeout: object, rtol: float = 0) -> Oracle:
+    if not isinstance(timeout, Real) or not float(timeout) > 0:
+        raise ParameterError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    if not isinstance(result, Curve | Result | sp.Expr):
         raise ParameterError(
             f"result must be a result or a curve, such as auc(roc(...)), not a {type(result).__name__}; "
             "for a measure of samples, use verify_on_scores or verify_on_incomes"
         )
-    return Result(*read_argument(result, "result", infinite=True))
+    formula = result.formula if isinstance(result, Curve) else result
+    if not isinstance(formula, Result):
+        formula = Result(*read_argument(formula, "result", infinite=True))
+    return Oracle(formula, precision, time.monotonic() + float(timeout), rtol)
 
 
-def reference_for(
-    formula: Result, at: object, precision: Precision, seed: int, timeout: float, claim: sp.Expr = sp.S.Zero
-) -> Reference:
-    if not isinstance(timeout, Real) or not float(timeout) > 0:
-        raise ParameterError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    oracle = Oracle(formula, precision, time.monotonic() + timeout)
-    grid, ends, cases = Grid(oracle, read_seed(seed), claim), DensityEnds(oracle), []
+def reference_for(oracle: Oracle, at: object, seed: int, is_enough: Callable | None = None) -> Reference:
+    grid, ends, cases = Grid(oracle, read_seed(seed)), DensityEnds(oracle), list[Case]()
 
     def case_at(site: Site) -> Case:
         return oracle.case(*(Site(site.point, DENSITY_ENDS, False) if site.point in ends else site))
 
-    if at is None:
-        for site in grid.sites():
-            with suppress(ConditionError):
-                cases.append(case_at(site))
-        usual = [case.exact for case in cases if case.is_ordinary]
-    else:
+    if at is not None:
         cases = [*map(case_at, _given_sites(at, grid))]
-        usual = [oracle.value(point) for point in grid.pool[:5]]
-    return Reference(oracle, cases, typical_size(usual), len(cases) // _SPARE if at is None else 0)
+        usual = [oracle.value(point) for point in grid.pool[:5] if not is_enough or oracle.load < 1]
+        return Reference(oracle, cases, typical_size(usual or [case.exact for case in cases]), 0, "")
+    shortfall = ""
+    for site in grid.sites():
+        if is_enough and is_enough(cases):
+            shortfall = f"Exact values are costly: only {len(cases)} of the grid's points were tried."
+            break
+        with suppress(ConditionError):
+            cases.append(case_at(site))
+    typical = typical_size([case.exact for case in cases if case.is_ordinary])
+    return Reference(oracle, cases, typical, len(cases) // _SPARE, shortfall)
 
 
 def read_seed(seed: object) -> int:
@@ -128,7 +139,7 @@ def _given_sites(at: object, grid: Grid) -> list[Site]:
     points = [_read_point(each, grid) for each in islice(_given_points(at), MOST_POINTS + 1)]
     if not 0 < len(points) <= MOST_POINTS:
         raise ParameterError(f"at must give from 1 to {MOST_POINTS:,} points")
-    return [Site(point, "given", grid.domain.is_moderate(point)) for point in points]
+    return [Site(point, GIVEN, grid.domain.is_moderate(point)) for point in points]
 
 
 def _given_points(at: object) -> Iterator[object]:

@@ -6,13 +6,14 @@ No coordinate has more than 13 digits, so that the points survive programs that 
 import math
 import random
 from collections import Counter
-from collections.abc import Iterator
-from itertools import combinations, islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice, pairwise
+from typing import Any, NamedTuple
 
 import sympy as sp
 
 from rocsym.codegen.origin import twins_of
+from rocsym.symbolic.conditions import Condition
 from rocsym.verification.cases import DOUBLE, EXTREME_SIZES, LARGE_SIZES
 from rocsym.verification.domain import MODERATE, Axis, Boundary, Domain
 from rocsym.verification.oracle import Oracle, Point
@@ -25,6 +26,7 @@ _MOST_IN_A_REGION = 100
 _MOST_IF_COSTLY = 6
 _SIDES_OF_A_BOUNDARY = 3
 _LADDER = sorted({side * 2.0 ** (n / 2) for n in range(-24, 25) for side in (1, -1)} | {0.0, 0.9, 0.99})
+_LONG_LADDER = sorted({side * 2.0**n for n in range(-200, 200) for side in (1, -1)} | {*_LADDER})
 
 
 class Site(NamedTuple):
@@ -62,14 +64,14 @@ _IN_SINGLE = Reach(
 class Grid:
     """The interior, every branch, both sides of each boundary, nearly equal parameters, far tails, and all sizes."""
 
-    def __init__(self, oracle: Oracle, seed: int, claim: sp.Expr) -> None:
+    def __init__(self, oracle: Oracle, seed: int) -> None:
         self.oracle, self.result, self.precision = oracle, oracle.result, oracle.precision
-        self.domain = Domain(self.result, claim)
+        self.domain = Domain(self.result)
         self.reach = _IN_DOUBLE if self.precision == DOUBLE else _IN_SINGLE
         self.generator = random.Random(seed)
         self.pool = list(islice(filter(self.domain.allows, self._draws()), _POOL))
 
-    def sites(self) -> list[Site]:
+    def sites(self) -> Iterator[Site]:
         """Ordinary points first. A formula that needs a root, an integral or a 3F2 gets fewer."""
         regions: dict[tuple[bool, str], list[Site]] = {}
         seen = set()
@@ -85,7 +87,23 @@ class Grid:
             for _, group in sorted(regions.items(), key=lambda item: item[0][0])
             for index in sorted(self.generator.sample(range(len(group)), min(most, len(group))))
         ]
-        return sorted([*chosen, *self._sizes()] if self.pool else [], key=lambda site: not site.is_ordinary)
+        yield from (site for site in chosen if site.is_ordinary)
+        rest = [*(site for site in chosen if not site.is_ordinary), *(self._sizes() if self.pool else ())]
+        yield from sorted(rest, key=lambda site: not site.is_ordinary)
+
+    def towards(self, conditions: Sequence[Condition]) -> Iterator[Point]:
+        """Points that may meet the conditions: each coordinate in turn goes between the zeros that it can reach."""
+        gauges = [(self.domain.gauge(each.expr), each.signs) for each in conditions]
+
+        def met(point: Point) -> int:
+            return sum(sp.sign(float(gauge(point))) in signs for gauge, signs in gauges)
+
+        for point in sorted(self.pool[:40], key=met, reverse=True)[:4]:
+            for name in [*self.domain.axes] * 2 if met(point) < len(gauges) else ():
+                zeros = sorted({0.0} | {_root(gauge, point, name, _LONG_LADDER) or 0 for gauge, _ in gauges})
+                middles = [(x + y) / 2 for x, y in pairwise([2 * zeros[0] - 2, *zeros, 2 * zeros[-1] + 2])]
+                point = max(point, *(self._stored({**point, name: x}) for x in middles + zeros), key=met)
+            yield point
 
     def _stored(self, point: Point) -> Point:
         return {
@@ -152,7 +170,7 @@ class Grid:
         met = set()
         for index, start in enumerate(starts):
             name = names[index % len(names)]
-            if (root := _root(boundary, start, name)) is None:
+            if (root := _root(boundary.gauge, start, name, _LADDER)) is None:
                 continue
             point, step = {**start, name: root}, 1e-6 * (abs(root) or 1)
             sides = ({**point, name: root + each} for each in (0, step, -step))
@@ -224,13 +242,13 @@ class Grid:
         return [side * size for size in sizes for side in axis.signs]
 
 
-def _root(boundary: Boundary, start: Point, name: str) -> float | None:
-    """The zero of the gap along one coordinate that is nearest to the start, to 13 digits."""
+def _root(gauge: Callable[..., Any], start: Point, name: str, ladder: list[float]) -> float | None:
+    """The zero of a gauge along one coordinate that is nearest to the start, to 13 digits."""
     import numpy as np
 
-    values = np.array(_LADDER)
+    values = np.array(ladder)
     for _ in range(9):
-        signs = np.sign(boundary.gauge({**start, name: values}))
+        signs = np.sign(gauge({**start, name: values})) * np.ones_like(values)
         changes = np.flatnonzero((signs[:-1] * signs[1:] < 0) | (signs[:-1] == 0))
         if not len(changes):
             return None

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from rocsym import numeric
 from rocsym.algebra import safe
 from rocsym.algebra.substitution import substitute_conditions
 from rocsym.errors import ConditionError, ParameterError, PrecisionError, RocsymError
+from rocsym.numeric.work import Work
 from rocsym.result import Result
 from rocsym.result.sweeps import Sweep
 from rocsym.symbolic.inputs import exact as read_exactly
@@ -20,24 +22,33 @@ from rocsym.verification.cases import Case, Precision
 
 Point = Mapping[str, float]
 DIGITS = 20
+GIVEN = "given"  # the region of the points that a user chose
 _ROUNDINGS = 8  # sound code may act as if each input were off by this many units of roundoff
 _FAR_SHORT = 1e-6
 _FEW = 2  # gross errors at ordinary points
 _MUCH_SMALLER = 2.0**-40
+_WORK = 500_000  # evaluations of integrands for a default grid: about three seconds
 
 
 class Oracle:
-    """Evaluates one result, until a deadline on the clock `time.monotonic`."""
+    """Evaluates one result, until a deadline on the clock `time.monotonic`. An integral gets `rtol`/1000."""
 
-    def __init__(self, result: Result, precision: Precision, deadline: float) -> None:
-        self.result, self.precision, self.deadline = result, precision, deadline
+    def __init__(self, result: Result, precision: Precision, deadline: float, rtol: float = 0) -> None:
+        self.result, self.precision, self.deadline, self.rtol = result, precision, deadline, rtol
+        self.digits = 3 - round(math.log10(rtol)) if rtol > 1e-17 and result.form == "integral" else DIGITS
         self.symbols = sorted(result.symbols, key=str)
-        self._sweep, self._gross_errors = Sweep(result), 0
+        self._sweep, self._gross_errors, self._start = Sweep(result), 0, Work.total
         series = result.expr.atoms(sp.hyper, sp.meijerg)
         self.is_costly = result.form != "closed" or any(len(each.ap) + len(each.bq) > 3 for each in series)
 
-    def exact(self, point: Mapping[str, float | sp.Expr], digits: int = DIGITS) -> sp.Expr:
+    @property
+    def load(self) -> float:
+        """The counted work so far, as a share of what a default grid may take."""
+        return (Work.total - self._start) / _WORK
+
+    def exact(self, point: Mapping[str, float | sp.Expr], digits: int | None = None) -> sp.Expr:
         """Raises `ConditionError` outside the conditions, and `PrecisionError` if there is no value."""
+        digits = digits or self.digits
         values = {symbol: _exactly(point[symbol.name]) for symbol in self.symbols}
         substitute_conditions(self.result.conditions, values)
         if time.monotonic() > self.deadline:
@@ -49,11 +60,18 @@ class Oracle:
         except RocsymError as error:
             raise PrecisionError(str(error)) from None
 
-    def value(self, point: Mapping[str, float | sp.Expr], digits: int = DIGITS) -> float | None:
-        try:
+    def value(self, point: Mapping[str, float | sp.Expr], digits: int | None = None) -> float | None:
+        with suppress(ConditionError, PrecisionError):
             return float(self.exact(point, digits))
-        except (ConditionError, PrecisionError):
-            return None
+        return None
+
+    def stored(self, point: Point) -> float:
+        """The value as a number of the precision, or NaN if it has none, overflows or underflows."""
+        with suppress(ConditionError, PrecisionError):
+            value = self.precision.rounded(float(exact := self.exact(point)))
+            if exact == 0 or exact.is_infinite or self.precision.smallest <= abs(value) < math.inf:
+                return value
+        return math.nan
 
     def case(self, point: Point, region: str, is_ordinary: bool) -> Case:
         """Raises `ConditionError` outside the conditions."""
@@ -71,10 +89,11 @@ class Oracle:
         on both sides, as a mass has: it stays when the move shrinks. The result is 0 if one probe shows
         that it falls far short of `error`.
         """
-        if self._gross_errors > _FEW and error > _FAR_SHORT * abs(exact):
+        is_settled = self._gross_errors > _FEW or (is_ordinary and exact != 0 and self.load > 1 / 3)
+        if is_settled and error > _FAR_SHORT * abs(exact):
             return 0.0  # the verdict is settled, and each probe costs another exact value
         step = _ROUNDINGS * self.precision.epsilon
-        patient = Oracle(self.result, self.precision, math.inf)
+        patient = Oracle(self.result, self.precision, math.inf, self.rtol)
         names = sorted({symbol.name for symbol in self.result.free_symbols})
         names = [name for name in names if point[name] and not isinstance(point[name], int)]
 
@@ -82,10 +101,9 @@ class Oracle:
             moved = {
                 name: _exactly(point[name]) * (1 + _exactly(shift * step)) for name, shift in shifts.items()
             }
-            try:
+            with suppress(ConditionError, PrecisionError):
                 return abs(float(patient.exact({**point, **moved}) - exact))
-            except (ConditionError, PrecisionError):
-                return math.inf
+            return math.inf
 
         together = {name: math.cos(index + 1) for index, name in enumerate(names)}
         if not exact.is_finite or (error and change(together) < _FAR_SHORT * error):
@@ -108,13 +126,14 @@ class Reference(NamedTuple):
     cases: list[Case]
     typical: float
     spare: int
+    shortfall: str
 
 
-def in_symbols_of(result: Result, given: object, name: str) -> sp.Expr:
+def in_symbols_of(result: Result, given: object, name: str, *others: sp.Symbol) -> sp.Expr:
     """An expression in the result's own symbols, which it means by their names: `mu0` is `mu_0` and `μ₀`."""
     expr = read_exactly(given, name, infinite=True)
     own = {key: each for each in result.symbols for key in (split_name(each.name) or each.name, each.name)}
-    meant = {each: own.get(each.name, own.get(split_name(each.name) or "")) for each in expr.free_symbols}
+    meant = {x: own.get(x.name, own.get(split_name(x.name) or "")) for x in expr.free_symbols - {*others}}
     if unknown := sorted(each.name for each, symbol in meant.items() if symbol is None):
         names = ", ".join(sorted(map(str, result.symbols))) or "none"
         raise ParameterError(f"{name} has {', '.join(unknown)}, but the result's symbols are: {names}")

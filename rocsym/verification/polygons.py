@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from rocsym.verification.calling import as_number
-from rocsym.verification.cases import Case, Check, Inputs, Tolerance, judge, rounding_noise
+from rocsym.errors import ParameterError
+from rocsym.verification.calling import as_number, call
+from rocsym.verification.cases import SINGLE, Case, Check, Inputs, Tolerance, judge, rounding_noise
 
 Polygon = Any  # an array with a row of x and a row of y
+_MOST_ARRAYS = 10  # x and y may be followed by a few others, such as the thresholds
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class PolygonCheck(Check):
     def matches(self, prediction: Any, tolerance: Tolerance, typical: float) -> bool:
         is_curve = self.polygon is not None and np.ndim(prediction) > 0
         return is_curve and _farthest(self.polygon, prediction)[0] <= rounding_noise(tolerance, 1)
+
+    def is_single(self, typical: float) -> bool:
+        return self.value <= SINGLE.rtol and bool((self.polygon.astype(np.float32) == self.polygon).all())
 
     @property
     def relative_error(self) -> float:
@@ -47,10 +52,12 @@ def corners(inputs: Inputs) -> Polygon:
 
 
 def judge_polygon(case: Case, given: Any, tolerance: Tolerance) -> Check:
+    if isinstance(count := call(len, given), int) and count > _MOST_ARRAYS:
+        raise ParameterError(f"the function must return two arrays, x and y, not a table of {count} rows")
     try:
         polygon = np.array([given[0], given[1]], dtype=float)
         # Either end may come first, as in pROC.
-        polygon = polygon[:, ::-1] if polygon[:, 0].sum() > polygon[:, -1].sum() else polygon
+        polygon = polygon[:, ::-1] if polygon[1, 0] > polygon[1, -1] else polygon
         gap, own, exact = _farthest(polygon, corners(case.inputs))
         remark = "gave ({:.6g}, {:.6g}) for ({:.6g}, {:.6g}), a gap of {:.2g}".format(*own, *exact, gap)
     except (TypeError, ValueError, LookupError):

@@ -14,7 +14,7 @@ from rocsym.curve import Curve
 from rocsym.errors import ParameterError
 from rocsym.verification.cases import Case, Precision, read_tolerance
 from rocsym.verification.conventions import Convention, of_formula
-from rocsym.verification.formulas import read_formula, reference_for
+from rocsym.verification.formulas import oracle_for, reference_for
 from rocsym.verification.row_keys import VERSION, Key, encode
 from rocsym.verification.samples import Kind, SampleOracle
 
@@ -57,7 +57,7 @@ def reference_values(
     if on is None:
         if callable(result) and not isinstance(result, Curve) and not hasattr(result, "free_symbols"):
             raise ParameterError('for a measure of samples, say on="scores" or on="incomes"')
-        oracle, cases, typical, spare = reference_for(read_formula(result), at, precision, seed, timeout)
+        oracle, cases, typical, spare, _ = reference_for(oracle_for(result, precision, timeout), at, seed)
         diagnosed = [case for case in cases if case.is_ordinary]
         rows = _rows(cases, diagnosed, of_formula(oracle), precision, typical, spare)
     elif (

@@ -24,6 +24,7 @@ class Verification:
         spare: how many extreme points may go unchecked in a verdict of "correct".
         proved: for a printed formula, whether algebra shows that it is right everywhere.
         note: how far the evidence goes.
+        shortfall: if exact values were too costly for the whole grid, how few points were tried.
     """
 
     checks: tuple[Check, ...]
@@ -33,6 +34,7 @@ class Verification:
     spare: int = 0
     proved: bool = False
     note: str = ""
+    shortfall: str = ""
 
     @property
     def verdict(self) -> Verdict:
@@ -102,10 +104,9 @@ class Verification:
                 lines += [f"{title}: {describe(check.inputs)}", f"  {gave}; exact {check.exact!r} ({errors})"]
         if self.unchecked:
             first = self.unchecked[0]
-            lines.append(
-                f"Unchecked: {len(self.unchecked)}, such as {describe(first.inputs)}: {first.remark}"
-            )
-        return lines + [self.note] * bool(self.note)
+            example = f", such as {describe(first.inputs)}" if first.inputs else ""
+            lines.append(f"Unchecked: {len(self.unchecked)}{example}: {first.remark}")
+        return [*lines, *filter(None, [self.shortfall, self.note])]
 
     def __repr__(self) -> str:
         rows = [_COLUMNS, *self._rows()] if self.checks else []

@@ -55,7 +55,7 @@ def judge_rows(rows: Sequence[Returned], rtol: float | None, atol: float) -> Ver
     )
     # Only rocsym's own gaps may be spared. A result that is missing or blurred clears nothing.
     is_blurred = any(check.outcome == Outcome.UNCHECKED and check.exact is not None for check in checks)
-    diagnosis = diagnose(checks, conventions, tolerance, typical)
+    diagnosis = diagnose(checks, conventions, tolerance, typical, "function")
     return Verification(checks, tolerance, diagnosis, spare=0 if is_blurred else about["spare"])
 
 

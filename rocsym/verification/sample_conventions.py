@@ -50,7 +50,12 @@ def of_scores(exact: Exact) -> Iterator[Convention]:
 
 
 def of_polygons(exact: Exact) -> Iterator[Convention]:
-    yield Convention("returns its two arrays in the other order", lambda case: exact(case.inputs)[::-1])
+    def redrawn(clause: str, change: Callable[[Any, Any], Any]) -> Convention:
+        return Convention(clause, lambda case: change(*exact(case.inputs)))
+
+    yield redrawn("returns its two arrays in the other order", lambda x, y: (y, x))
+    yield redrawn("returns the specificity, 1 - x, for x", lambda x, y: (1 - x, y))
+    yield redrawn("returns percentages", lambda x, y: (100 * x, 100 * y))
     yield Convention("leaves out the point (0, 0)", lambda case: exact(case.inputs)[:, 1:])
     yield Convention("leaves out the point (1, 1)", lambda case: exact(case.inputs)[:, :-1])
 

@@ -17,7 +17,7 @@ from rocsym.measures.curves import roc
 from rocsym.measures.lorenz import lorenz_curve
 from rocsym.measures.scores import roc_from_scores
 from rocsym.result import Result, read_argument
-from rocsym.verification.calling import as_number, call, is_miscall, require_function
+from rocsym.verification.calling import as_number, call, require_function
 from rocsym.verification.cases import Case, Check, Inputs, Tolerance, judge, read_tolerance, typical_size
 from rocsym.verification.conventions import Convention, declared_by, of_unit, value_of
 from rocsym.verification.diagnosis import diagnose
@@ -176,11 +176,12 @@ def _verify(
         return judge(case, *as_number(output(case)), tolerance, oracle.typical)
 
     checks = tuple(map(check, oracle.cases))
-    if all(math.isnan(each.value) for each in checks) and is_miscall(error := output(checks[0].case)):
+    if all(math.isnan(each.value) for each in checks):
         names = ", ".join(checks[0].inputs)
+        remark = next((each.remark for each in checks if each.has_failed), "") or "gave NaN"
         raise ParameterError(
-            f"the function must take the NumPy arrays ({names}), but it {as_number(error)[1]}; "
-            f"wrap it, as in verify_on_{kind}(lambda {names}: ..., measure)"
+            f"the function gave no number for any sample: it {remark}. It must take the arrays ({names}), as in "
+            f"verify_on_{kind}(lambda {names}: ..., measure); for a whole curve the measure is roc or lorenz_curve"
         )
     report, reason = Verification(checks, tolerance, spare=oracle.spare), ""
     if report.verdict != "wrong":
@@ -188,7 +189,7 @@ def _verify(
         checks += tuple(larger)
     note = f"The largest sample had {max(each.case.size for each in checks):,} rows"
     note += f", since {reason}; an overflow of 32-bit counts may go unseen." if reason else "."
-    diagnosis = diagnose(checks, oracle.conventions(), tolerance, oracle.typical)
+    diagnosis = diagnose(checks, oracle.conventions(), tolerance, oracle.typical, "function")
     small, report = report.failures, replace(report, checks=checks, diagnosis=diagnosis, note=note)
     if not small:
         return report
@@ -196,7 +197,8 @@ def _verify(
     fewest = min(2, first.case.size)
 
     def recheck(inputs: Inputs) -> Check | None:
-        if len(next(iter(inputs.values()))) < fewest:
+        has_curve = len({*inputs["labels"]}) == 2 if kind == "scores" else any(inputs["values"])
+        if not has_curve or len(next(iter(inputs.values()))) < fewest:
             return None
         stored = {
             name: tuple(x if name == "labels" else tolerance.precision.rounded(x) for x in column)

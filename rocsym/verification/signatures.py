@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from inspect import Parameter, signature
 from itertools import islice, permutations
-from math import inf, isclose, isnan, nan
+from math import inf, isclose, isnan
 from typing import Any
 
 import sympy as sp
@@ -12,12 +12,13 @@ import sympy as sp
 from rocsym.codegen.names import PYTHON_WORDS, identifiers
 from rocsym.errors import ParameterError
 from rocsym.result import Result
-from rocsym.verification.calling import as_number, call, is_miscall
+from rocsym.verification.calling import as_number, call
 from rocsym.verification.cases import Case, Precision
-from rocsym.verification.oracle import Oracle, in_symbols_of
+from rocsym.verification.oracle import GIVEN, Oracle, in_symbols_of
 
 _MOST_ORDERS = 120
 _PROBES = 6
+_MISCALL = TypeError, AttributeError, IndexError  # about the kind of the arguments, and not their values
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,21 @@ class Caller:
     def values(self, cases: Sequence[Case]) -> list[tuple[float, str]]:
         """A number for each case, or NaN and the reason. An error if the function cannot be called in this way."""
         given = self._outputs(cases)
-        is_total = all(
-            isinstance(each, Exception) and not isinstance(each, ArithmeticError) for each in given
-        )
-        suspects = [index for index, each in enumerate(given) if is_total or is_miscall(each)]
-        if suspects:
-            # An exception is the function's own fault, unless another way to call it avoids the exception.
-            other, error = replace(self, is_vectorized=not self.is_vectorized), given[suspects[0]]
-            if other._score([cases[suspects[0]]]) >= 0 or (is_total and is_miscall(error)):
-                raise self._refusal(as_number(error)[1], cases)
-        return [*map(as_number, given)]
+        numbers, other = [*map(as_number, given)], replace(self, is_vectorized=not self.is_vectorized)
+        if cases and all(isnan(value) for value, _ in numbers):
+            is_undefined = isinstance(given[0], ArithmeticError) or not numbers[0][1]
+            if not (is_undefined and cases[0].region == GIVEN):  # 0/0 at a chosen point is a finding
+                raise self._refusal(numbers[0][1] or "gave NaN at every point", cases)
+        # An exception is the function's own fault, unless another way to call it avoids the exception.
+        first = next((index for index, each in enumerate(given) if isinstance(each, _MISCALL)), None)
+        if first is not None and other.score([cases[first]]) >= 0:
+            raise self._refusal(numbers[first][1], cases)
+        return numbers
+
+    def passable(self, cases: Sequence[Case]) -> list[Case]:
+        """Without the points at which an argument, such as exp(m), is beyond the range of the numbers."""
+        rows = zip(cases, self._rows(cases), strict=True)
+        return [case for case, row in rows if not any(map(isnan, row.values()))]
 
     def _outputs(self, cases: Sequence[Case]) -> list[Any]:
         rows = self._rows(cases)
@@ -86,8 +92,7 @@ class Caller:
             if argument.is_Symbol or argument.is_Integer:
                 return [case.inputs[argument.name] if argument.is_Symbol else int(argument) for case in cases]
             oracle = Oracle(Result(argument), self.precision, inf)
-            values = (oracle.value(case.inputs) for case in cases)
-            return [nan if value is None else self.precision.rounded(value) for value in values]
+            return [oracle.stored(case.inputs) for case in cases]
 
         columns = {key: column(each) for key, each in (*enumerate(self.arguments), *self._keywords())}
         return [{key: each[row] for key, each in columns.items()} for row in range(len(cases))]
@@ -104,7 +109,7 @@ class Caller:
             if word or takes_any or symbol in self.result.free_symbols:
                 yield word or symbol.name, symbol
 
-    def _score(self, cases: Sequence[Case]) -> int:
+    def score(self, cases: Sequence[Case]) -> int:
         """At how many of the first cases the function is about right; -1 if it gives no number at any."""
         values = [as_number(each)[0] for each in self._outputs(cases[:_PROBES])]
         right = sum(isclose(x, case.exact or 0, rel_tol=1e-3) for x, case in zip(values, cases, strict=False))
@@ -112,7 +117,7 @@ class Caller:
 
     def advice(self, cases: Sequence[Case]) -> str:
         """On the order of the arguments, if another is right at the first points and this one is not."""
-        if self.arguments and self._score(cases) < _PROBES == (way := self._best_way(cases))._score(cases):
+        if self.arguments and self.score(cases) < _PROBES == (way := self._best_way(cases)).score(cases):
             return f"Check the order of the arguments: the first points agree with {way}."
         return ""
 
@@ -122,14 +127,16 @@ class Caller:
         orders = [order for start in starts for order in islice(permutations(start), _MOST_ORDERS)]
         modes = (self.is_vectorized, not self.is_vectorized)
         ways = (replace(self, arguments=order, is_vectorized=mode) for mode in modes for order in orders)
-        return max(ways, key=lambda way: way._score(cases))
+        return max(ways, key=lambda way: way.score(cases))
 
     def _refusal(self, remark: str, cases: Sequence[Case]) -> ParameterError:
         way, names = self._best_way(cases), ", ".join(sorted(map(str, self.result.free_symbols)))
         remedy = f"call {way}"
-        if way._score(cases) < 0:
-            remedy = f"list all that it takes, as in verify(function, result, arguments=[{names}]), "
-            remedy += f"or take the names of the symbols, as in lambda {names}: ..."
+        if way.score(cases) < len(cases[:_PROBES]):
+            takes = call(signature, self.function)
+            remedy = "" if isinstance(takes, Exception) else f"its parameters are {takes}; "
+            remedy += f"take the names of the symbols ({names}), or list what it takes in arguments=[...], "
+            remedy += "which may hold numbers and expressions too; vectorized=True passes arrays"
         return ParameterError(f"the function could not be called as asked: it {remark}; {remedy}")
 
     def __str__(self) -> str:

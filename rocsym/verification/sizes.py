@@ -28,6 +28,7 @@ _PROBABILITIES = (0.3, 0.03, 0.97, 1e-3, 0.999, 1e-6, 0.999999)
 _MOST_STEPS = 32  # along one coordinate
 _MOST_MOVED = 3  # coordinates that are tried at one size
 _MOST_EXACT = 16  # values for one symbol's search that the oracle supplies, where floating point has none
+_MOST_LOAD = 0.5  # the points themselves need the rest of the oracle's work
 
 
 class SizeSearch:
@@ -160,7 +161,7 @@ class SizeSearch:
         if not self._allows(point):
             return math.nan
         value = float(self._gauge(point)) if self._gauge else math.nan
-        if math.isnan(value) and self._exact_left > 0:
+        if math.isnan(value) and self._exact_left > 0 and self.oracle.load < _MOST_LOAD:
             self._exact_left -= 1
             return math.nan if (rough := self.oracle.value(point, 4)) is None else rough
         return value

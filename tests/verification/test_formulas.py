@@ -7,7 +7,7 @@ from math import exp, expm1, log, log1p, sqrt
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 import rocsym as rs
 
@@ -116,9 +116,8 @@ FAULTY = [
         "wrong",
         "single precision",
     ),
-    ("normal sf", lambda x: 1 - special.ndtr(x), "inaccurate", "only where x ≥"),
+    ("normal sf", lambda x: 1 - special.ndtr(x), "inaccurate", "only where x > 5"),
     ("normal sf", lambda x: special.ndtr(-x) * (1 + 1e-7), "wrong", ""),
-    ("normal sf", lambda x: "0.5", "wrong", ""),
     ("Pareto K-L", lambda a, b: 2 * log(a / b) + 1 - log(2) if a > b else math.inf, "wrong", ""),
     ("Laplace AUC", laplace_auc, "wrong", "ZeroDivisionError"),
     ("Bernoulli K-L", lambda a: a * np.log(2 * a) + (1 - a) * np.log(2 - 2 * a), "inaccurate", ""),
@@ -255,6 +254,55 @@ def test_real_signatures(vectorized):
         verify(stats.norm.cdf, normal)
 
 
+def test_an_argument_that_overflows_does_not_count_against_the_function():
+    rs.verify(stats.lognorm.cdf, rs.LogNormal(m, s).cdf(x), arguments=[x, s, 0, sp.exp(m)]).assert_correct()
+
+
+def test_no_call_is_advised_that_gives_other_values():
+    with pytest.raises(rs.ParameterError, match=r"parameters are \(x, ") as error:
+        rs.verify(stats.gamma.cdf, rs.Gamma(a, rate=b).cdf(x))
+    assert "call verify" not in str(error.value)
+
+
+def test_a_rule_holds_at_every_point_that_it_counts():
+    report = rs.verify(special.betainc, rs.Beta(a, b).cdf(x), arguments=[a, b, x])
+    wrong = [check.inputs["x"] for check in report.failures if check.outcome == "wrong"]
+    assert f"only where x < 0 or x > 1; that is at {len(wrong)} of" in report.diagnosis
+    assert all(x < 0 or x > 1 for x in wrong)
+
+
+def test_no_rule_is_fitted_to_one_point():
+    area = result("exponential AUC")
+    for check in rs.verify(lambda a, b: 0, area).checks[:12:2]:
+        report = rs.verify(lambda a, b, at=check.inputs: a / (a + b) * (at != {"a": a, "b": b}), area)
+        assert len(report.failures) == 1 and not {"<", ">", "≤", "≥"} & {*report.diagnosis}
+
+
+def test_a_costly_result_gets_as_many_points_as_its_work_allows(monkeypatch):
+    monkeypatch.setattr("rocsym.verification.oracle._WORK", 10_000)
+    area = rs.auc(rs.roc(rs.Weibull(a, 1), rs.Weibull(b, 2)))
+
+    def by_quadrature(a, b):
+        return integrate.quad(lambda u: exp(-(((-log(u)) ** (1 / a) / 2) ** b)), 0, 1, epsrel=1e-10)[0]
+
+    sound, wrong = rs.verify(by_quadrature, area, rtol=1e-6), rs.verify(lambda a, b: 0.1, area, rtol=1e-6)
+    assert area.form == "integral" and wrong.verdict == "wrong" and sound.verdict != "wrong"
+    assert 2 < len(wrong.checks) < len(sound.checks) and wrong.checks[0].case.is_ordinary
+    assert f"only {len(wrong.checks)} of the grid's points" in str(wrong)
+
+
+def test_what_a_measure_may_declare():
+    area = result("exponential AUC")
+
+    def diagnosis(function, entry):
+        return rs.verify(function, area.declaring(lambda value: {"slips": entry})).diagnosis
+
+    assert diagnosis(lambda a, b: a / b, area / (1 - area)) == "The function slips."
+    assert diagnosis(lambda a, b: 0.5, 0.5) == "The function slips."
+    with pytest.raises(rs.ParameterError, match="'slips' has x"):
+        diagnosis(lambda a, b: 0.5, x)
+
+
 def test_an_exception_at_some_points_is_a_verdict():
     def refusing(x):
         if (x == 1).any():
@@ -276,12 +324,16 @@ def test_a_measure_declares_its_conventions_and_keeps_them():
 @pytest.mark.parametrize(
     ("function", "options", "words"),
     [
-        (lambda u, v: 0, {}, r"arguments=\[a, b\]"),
+        (lambda u, v: u / (u + v), {}, r"arguments=\[a, b\]"),
+        (lambda u, v: 0, {}, r"parameters are \(u, v\).*numbers and expressions"),
+        (lambda a, b: "0.5", {}, "not one real number"),
+        (lambda a, b: math.nan, {}, "NaN at every point"),
+        (lambda a, b: float("2D array"), {}, "raised ValueError"),
         (lambda a: 0, {}, "names of the symbols"),
         (lambda a, b: 0, {"arguments": [a, x]}, "has x, but"),
         (lambda a, b: 0, {"arguments": a}, "must be a list"),
         (lambda a, b: a.sum(), {"vectorized": True}, "a value for each point"),
-        (lambda a, b: 1 if a > b else 0, {"vectorized": True}, r"call verify\(function, result\)"),
+        (lambda a, b: a / (a + b) if a > 0 else 0, {"vectorized": True}, r"call verify\(function, result\)"),
         (lambda a, b: a.astype(float), {}, "vectorized=True"),
         (np.exp, {"arguments": [a, b], "vectorized": True}, "too many arguments"),
         (a / (a + x), {}, "has x, but the result's symbols are: a, b"),

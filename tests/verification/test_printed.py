@@ -64,6 +64,47 @@ def test_a_wrong_formula_is_caught(name, formula, words):
     assert report.verdict == "wrong" and not report.proved and words in str(report), report
 
 
+SHARE = a / (a + b)
+
+
+def exponential_area():
+    return rs.auc(rs.roc(E(a), E(b)))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        Piecewise((0, (a > 3) & (a < 3.2) & (b > 2) & (b < 2.2)), (SHARE, True)),
+        Piecewise((0, (a > 5000) & (a < 6000)), (SHARE, True)),
+        Piecewise((0, sp.Eq(a, sp.pi)), (SHARE, True)),
+        Piecewise((0, abs(a - 3.3) < 1e-4), (SHARE, True)),
+        SHARE + sp.Heaviside(a - 3.3) * sp.Heaviside(3.31 - a),
+        SHARE + sp.sign(a - 5000) - sp.sign(a - 5001),
+        SHARE * sqrt(10**7 - a) * sqrt(1 / (10**7 - a)),
+    ],
+)
+def test_every_case_of_a_formula_is_tried(formula):
+    report = rs.verify(formula, exponential_area())
+    assert report.verdict == "wrong" and "exact value" not in report.diagnosis, report
+
+
+def test_a_case_with_no_point_needs_a_proof():
+    pieces = (Piecewise((piece, sp.Eq(a**3 + a, 7)), (SHARE, True)) for piece in (0, 1 - b / (a + b)))
+    assert [rs.verify(each, exponential_area()).verdict for each in pieces] == ["inconclusive", "correct"]
+
+
+@pytest.mark.parametrize("mean", [sqrt(m**3) / sqrt(m), (m**3) ** sp.Rational(1, 3)])
+def test_a_root_that_may_not_be_real_is_no_proof(mean):
+    formula, area = (1 + erf(mean / sqrt(2 + 2 * s**2))) / 2, RESULTS["binormal AUC"]()
+    report = rs.verify(formula, area, at=[{"m": 0.5, "s": 2}])
+    assert report.verdict == "correct" and not report.proved
+    assert "only where m < 0" in rs.verify(formula, area).diagnosis
+
+
+def test_a_case_at_the_end_of_a_density_is_left_to_convention():
+    assert rs.verify(sp.Heaviside(m) * a * exp(-a * m), E(a).pdf(m)).verdict == "correct"
+
+
 def test_agreement_at_points_is_not_called_a_proof():
     report = rs.verify(sp.Integral(exp(-(c**2) / 2), (c, -sp.oo, m)) / sqrt(2 * sp.pi), N(0, 1).cdf(m))
     assert report.verdict == "correct" and not report.proved and "only seen at points" in report.note

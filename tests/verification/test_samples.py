@@ -163,6 +163,42 @@ def test_the_usual_slips_in_delongs_variance(function, words):
     assert words in rs.verify_on_scores(function, rs.delong_variance).diagnosis
 
 
+def test_a_limit_on_the_rows_is_not_taken_for_an_overflow():
+    diagnosis = rs.verify_on_scores(lambda y, s: rank_sum(y[:1200], s[:1200])).diagnosis
+    assert "first fails at 1,250 rows" in diagnosis and "32 bits" not in diagnosis
+
+
+def test_a_rounded_value():
+    assert "4 decimal places" in rs.verify_on_scores(lambda y, s: round(rank_sum(y, s), 4)).diagnosis
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda x, y: (1 - x, y), "specificity"),
+        (lambda x, y: (1 - x[::-1], y[::-1]), "specificity"),
+        (lambda x, y: (100 * x, 100 * y), "percentages"),
+        (lambda x, y: (np.float32(x), np.float32(y)), "single precision"),
+    ],
+)
+def test_a_curve_in_other_terms(change, words):
+    assert words in rs.verify_on_scores(lambda y, s: change(*metrics.roc_curve(y, s)[:2]), rs.roc).diagnosis
+
+
+@pytest.mark.parametrize(
+    ("function", "measure", "words"),
+    [
+        (metrics.roc_curve, rs.auc, "the measure is roc"),
+        (lambda y, s: np.column_stack(metrics.roc_curve(y, s)[:2]), rs.roc, "two arrays"),
+        (lambda y, s: float("2D array"), rs.auc, "raised ValueError"),
+    ],
+)
+def test_a_wrong_call_is_no_verdict(function, measure, words):
+    with pytest.raises(rs.ParameterError, match=words):
+        rs.verify_on_scores(function, measure)
+
+
 def test_a_whole_lorenz_curve():
     def lorenz(values, start=0):
         return np.linspace(start, 1, len(values) + 1), np.append(0, np.sort(values).cumsum()) / values.sum()
