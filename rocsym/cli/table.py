@@ -48,9 +48,9 @@ class Table:
         return f"{'line' if self.delimiter else 'row'} {self.lines[row]}"
 
     def could_hold(self, row: Sequence[str], columns: Sequence[int]) -> bool:
-        """Whether in each of these columns the row has a number, or a word that the column has too."""
+        """Whether in each of these columns the row has a number, NA, or a word that the column has too."""
         cells = {n: row[n].strip() if n < len(row) else "" for n in columns}
-        return all(cell and (is_number(cell) or cell in self.columns[n]) for n, cell in cells.items())
+        return all(c and (is_number(c) or is_missing(c) or c in self.columns[n]) for n, c in cells.items())
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that occurs, in whatever case."""

@@ -205,6 +205,7 @@ def test_incomes(run, content, options):
         (GRADES.replace("30", "-30"), COUNTS, "line 3, column 'good'"),
         ("income\n1\n\n3\n", "--lorenz", "line 3, column 'income': the number is missing"),
         ("income\n1,5\n2,25\n", "--lorenz", "--delimiter none"),
+        ("0,NA\n" + CLEAN, "", "line 1 has data above the header"),
         ("0,5\n" + CLEAN, "", "line 1 has data above the header"),
         ("1,0\n0,1\n1,3\n", "--label 0 --score 1", "line 1 may be titles or data"),
         ("id,label,score\nA,0,1\nB,0,2\nSubtotal,0,3\nC,1,2\nD,1,7\n", "", "line 4"),
