@@ -25,6 +25,7 @@ from rocsym.verification.report import Verification, describe
 from rocsym.verification.signatures import Caller, read_arguments
 
 MOST_POINTS = 10_000
+_FEWEST = 3  # points for a verdict, however costly they are
 _SPARE = 10  # one in so many points of the default grid may lack a value, if they are extremes
 
 
@@ -120,7 +121,7 @@ def reference_for(oracle: Oracle, at: object, seed: int, is_enough: Callable | N
         return Reference(oracle, cases, typical_size(usual or [case.exact for case in cases]), 0, "")
     shortfall = ""
     for site in grid.sites():
-        if is_enough and is_enough(cases):
+        if is_enough and len(cases) >= _FEWEST and is_enough(cases):
             shortfall = f"Exact values are costly: only {len(cases)} of the grid's points were tried."
             break
         with suppress(ConditionError):
