@@ -20,6 +20,7 @@ from rocsym.algebra.cases import (
     gap,
     known,
     known_equal,
+    sign,
     signs,
 )
 from rocsym.algebra.continuity import breaks
@@ -139,6 +140,10 @@ def _on_boundary(expr: sp.Expr, symbol: sp.Symbol, conditions: Conditions) -> sp
     value = _solved(_value(expr))
     if value in (sp.oo, -sp.oo):
         raise ConditionError("an infinite value has no derivative")
+    # Cases that were merged, as in max(0, a), are parted again: the series on each side need that sign.
+    for kink in sp.ordered(value.atoms(sp.Max, sp.Min, sp.Abs)):
+        if kink.free_symbols <= value.free_symbols:
+            sign(kink.args[0] - sum(kink.args[1:2]))
     own = (
         [] if value.has(sp.nan, sp.zoo, sp.AccumBounds) else [value]
     )  # at a removable singularity there is none

@@ -116,7 +116,8 @@ class Stretch:
             return mirror
         if (centre := self.centre_with(other)) is not None:
             return 2 * centre - X
-        return invert(self.level, X, other.level, self.low, self.high, self.trend)
+        with between(X, other.low, other.high):  # no case may depend on it
+            return invert(self.level, X, other.level, self.low, self.high, self.trend)
 
     def centre_with(self, other: "Stretch") -> sp.Expr | None:
         """The point in which the two stretches of a pair mirror each other, with both laws and so with their ratio."""

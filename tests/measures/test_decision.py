@@ -153,3 +153,13 @@ def test_a_binormal_average_precision_is_proved():
     found = rs.average_precision(rs.roc(rs.Normal(0, 1), rs.Normal(1.3, 0.7)), 0.2).evaluate(15)
     assert found.proved
     assert float(found.number) == pytest.approx(integrate.quad(precision, -8, 12)[0], rel=1e-9)
+
+
+def test_no_case_depends_on_the_marker():
+    """The area is the cases' mean rank by ratio, here on a grid of the controls' quantiles."""
+    ranks = [(k + 0.5) / 40_000 for k in range(40_000)]
+    points = stats.t.ppf(ranks, 5)
+    ratios = sorted(stats.t.pdf(points, 5, 1) / stats.t.pdf(points, 5))
+    expected = sum(rank * ratio for rank, ratio in zip(ranks, ratios, strict=True)) / len(ranks)
+    area = rs.auc(rs.lr_roc(rs.StudentT(5, 0, 1), rs.StudentT(5, 1, 1)))
+    assert float(area) == pytest.approx(expected, abs=1e-4)

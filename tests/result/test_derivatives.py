@@ -220,3 +220,10 @@ def test_no_derivative_is_given_where_the_integrand_changes_scale(integrand):
     slope = rs.Result(sp.Integral(sp.sympify(integrand), (t, 0, sp.oo))).diff("a")
     with pytest.raises(rs.ConditionError, match="no common derivative"):
         slope.subs(a=0)
+
+
+def test_a_derivative_where_merged_cases_meet():
+    """At equal spreads the cut-off is m/2, and by the envelope theorem only the cases' rate moves."""
+    m, s = sp.symbols("m s")
+    slope = rs.youden(rs.roc(rs.Normal(0, 1), rs.Normal(m, s))).diff(s)
+    assert float(slope.subs(m=1, s=1)) == pytest.approx(float(-sp.exp(-0.125) / sp.sqrt(8 * sp.pi)))
