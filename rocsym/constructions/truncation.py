@@ -103,14 +103,20 @@ def _is_upper(pieces: list[Piece]) -> bool:
     return pieces[-1].above == 0 or known(pieces[0].below - sp.S.Half, NONNEGATIVE)
 
 
+def _tail_at(piece: Piece, end: sp.Expr, upper: bool) -> sp.Expr:
+    """By its formula, which keeps the digits of a small tail, unless that is singular at this end."""
+    value = safe.replace(piece.tail(upper), {X: end})
+    return piece.tail_at(end, upper) if value.has(sp.nan, sp.zoo) else value
+
+
 def _mass(pieces: list[Piece]) -> sp.Expr:
     if not pieces:
         return sp.S.Zero
     first, last = pieces[0], pieces[-1]
     if _is_upper(pieces):
-        mass = (1 if first.below == 0 else safe.replace(first.sf, {X: first.low})) - last.above
+        mass = (1 if first.below == 0 else _tail_at(first, first.low, upper=True)) - last.above
     else:
-        mass = safe.replace(last.cdf, {X: last.high}) - first.below
+        mass = _tail_at(last, last.high, upper=False) - first.below
     assume(mass := safe.hold_awkward(tidy(mass)), POSITIVE)
     return mass
 
@@ -180,12 +186,15 @@ class TruncatedDensity(Continuous, Truncated):
             return pieces
         upper = _is_upper(pieces)
         outside = pieces[-1].above if upper else pieces[0].below
+
+        def tails(whole: sp.Expr) -> tuple[sp.Expr, ...]:
+            return ((whole - outside) / mass, (mass + outside - whole) / mass)[:: -1 if upper else 1]
+
         kept = []
         for piece in pieces:
-            near = (piece.tail(upper) - outside) / mass
-            cdf, sf = (near, (mass + outside - piece.tail(upper)) / mass)[:: -1 if upper else 1]
-            below = sp.S.Zero if piece is pieces[0] else safe.replace(cdf, {X: piece.low})
-            above = sp.S.Zero if piece is pieces[-1] else safe.replace(sf, {X: piece.high})
+            cdf, sf = tails(piece.tail(upper))
+            below = sp.S.Zero if piece is pieces[0] else tails(_tail_at(piece, piece.low, upper))[0]
+            above = sp.S.Zero if piece is pieces[-1] else tails(_tail_at(piece, piece.high, upper))[1]
             kept.append(Piece(piece.low, piece.high, piece.density / mass, cdf, sf, below, above))
         return kept
 

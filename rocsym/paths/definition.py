@@ -20,12 +20,15 @@ from rocsym.ratios.parts import atom_groups
 from rocsym.symbolic.implicit import Root, integral
 
 _Y, _LEVEL = dummy("y", "a second marker"), dummy("t", "a level of the ratio")
+_POINT = dummy("x", "any point of the line")
 _RULE = "the definition, over the whole line"
 
 
 def everywhere(function: Callable[[sp.Expr], sp.Expr], variable: sp.Symbol) -> sp.Expr:
     """A law's function as one formula that is right on the whole line."""
-    return safe.release(join(explore(lambda: tidy(function(variable)), facts()), facts(), variable))
+    # A law's own rules reason about `X` on each piece, which a case in `X` would contradict.
+    formula = join(explore(lambda: tidy(function(_POINT)), facts()), facts(), _POINT)
+    return safe.release(safe.replace(formula, {_POINT: variable}))
 
 
 def _over_the_line(integrand: sp.Expr, variable: sp.Symbol = X) -> sp.Expr:
