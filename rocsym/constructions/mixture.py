@@ -10,6 +10,7 @@ from rocsym.algebra.cases import is_zero, remembered
 from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet
+from rocsym.calculus.trends import is_monotone
 from rocsym.distributions.base import Array, Continuous, Distribution, Drawing
 from rocsym.distributions.family import Family
 from rocsym.distributions.parts import Parts
@@ -19,7 +20,7 @@ from rocsym.numeric import approximate
 from rocsym.pairs import require_law
 from rocsym.result import Result, read_argument
 from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, Condition, Conditions, merged
+from rocsym.symbolic.conditions import NONNEGATIVE, POSITIVE, REAL, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.kernel_sums import SEVERAL
 from rocsym.symbolic.text import to_text
 
@@ -40,6 +41,11 @@ class Mixed(Distribution):
     def parts(self) -> Parts:
         parts = Parts.mixed((share, law.parts()) for share, law in self.components if not is_zero(share))
         return with_one_density(parts, self.conditions)
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        """With fixed shares, it moves as its components do."""
+        found = ZERO.union(*(REAL if share.has(x) else law.trend_in(x) for share, law in self.components))
+        return found if is_monotone(found) else super().trend_in(x)
 
     def draws(self, drawing: Drawing) -> Array:
         return drawing.mixed([(share, law.draws) for share, law in self.components])

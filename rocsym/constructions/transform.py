@@ -106,10 +106,10 @@ class Transformed(Distribution):
 
     def trend_in(self, x: sp.Symbol) -> Signs:
         """A monotone function carries the marker's trend along, and adds its own."""
-        found = REAL
-        if isinstance(law := self.original, Continuous) and x in self.free_symbols:
-            inner, pieces = law.trend_in(x), law.pieces()
-            with between(X, pieces[0].low, pieces[-1].high):
+        found, law = REAL, self.original
+        if x in self.free_symbols and not (law.has_atoms and self.function.has(*_SWITCHES)):
+            inner, pieces = law.trend_in(x), law.pieces() if isinstance(law, Continuous) else []
+            with between(X, *((pieces[0].low, pieces[-1].high) if pieces else law.hull.args[:2])):
                 if is_continuous(self.function, X):
                     outer, own = (trend_of(self.function, each) for each in (X, x))
                     found = ZERO | own | signs_of_product([outer, inner])

@@ -8,10 +8,11 @@ from typing import TypeVar
 import sympy as sp
 
 from rocsym.algebra import safe
-from rocsym.algebra.cases import is_positive, is_zero, note, remembered, sign
-from rocsym.algebra.facts import Facts
+from rocsym.algebra.cases import is_positive, is_zero, note, remembered, sign, signs
+from rocsym.algebra.facts import Facts, signs_of_product
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.algebra.variables import MARKER, X
+from rocsym.calculus.trends import is_monotone, trend
 from rocsym.distributions.base import Array, Continuous, Distribution, Drawing, Law
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece
@@ -19,7 +20,7 @@ from rocsym.distributions.sample import Listed
 from rocsym.errors import ParameterError
 from rocsym.result import read_argument
 from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import NONZERO, REAL, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.conditions import NONZERO, REAL, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
@@ -120,6 +121,10 @@ class Affine(Distribution):
         if is_positive(scale):
             return _line(self.original.quantile_at(p), scale, shift)
         return _line(self.original.parts().locate(safe.release(p), upper=True, inward=False)[0], scale, shift)
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        found = signs_of_product([signs(self.scale), self.original.trend_in(x)]) | trend(self.shift, x)
+        return found | ZERO if is_monotone(found) and not self.scale.has(x) else super().trend_in(x)
 
     def draws(self, drawing: Drawing) -> Array:
         over = min(self.scale.as_coeff_Mul()[0].q, 2**53)  # so that 3 × 1/10 is the double nearest to 3/10

@@ -14,6 +14,7 @@ from rocsym.algebra.facts import Facts
 from rocsym.algebra.rational import factored
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.algebra.variables import X
+from rocsym.calculus.trends import is_monotone, trend
 from rocsym.constructions.depth import shallow
 from rocsym.constructions.mixture import MixedDensity
 from rocsym.constructions.ratio_law import ratio_law
@@ -33,7 +34,7 @@ from rocsym.paths.base import Order
 from rocsym.ratios.markers.components import normal_moments
 from rocsym.ratios.stretches import log_of_ratio
 from rocsym.result.recipe import substituted
-from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions, merged
+from rocsym.symbolic.conditions import POSITIVE, REAL, ZERO, Condition, Conditions, Signs, merged
 from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
@@ -83,6 +84,12 @@ class Summed(Distribution):
     def tally(self) -> "Tally | None":
         is_finite = not self.free_symbols and all(law.tally for law, _, _ in self.terms)
         return only_case(self._total).tally if is_finite else None
+
+    def trend_in(self, x: sp.Symbol) -> Signs:
+        """A sum of independent readings moves as they all do."""
+        own = (REAL if copies.has(x) else (law * scale).trend_in(x) for law, scale, copies in self.terms)
+        found = ZERO.union(trend(self.shift, x), *own)
+        return found if is_monotone(found) else super().trend_in(x)
 
     def draws(self, drawing: Drawing) -> Array:
         is_given_no_atom = not self.has_atoms and all(law.has_atoms for law in self.sources())
