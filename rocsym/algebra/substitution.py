@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -30,7 +30,7 @@ from rocsym.symbolic.conditions import (
     assumptions_of,
     merged,
 )
-from rocsym.symbolic.implicit import Root
+from rocsym.symbolic.implicit import Root, has_double_integral
 from rocsym.symbolic.text import to_text
 
 Values = Mapping[sp.Symbol, sp.Expr]
@@ -160,6 +160,7 @@ def may_meet(condition: Condition, facts: Facts) -> bool:
     return (found := signs_of_number(condition.expr)) is not None and found <= condition.signs
 
 
+@lru_cache(maxsize=256)
 def signs_of_number(number: sp.Expr) -> Signs | None:
     """The signs that a number may have, by its digits, which may be estimated. None if it has no real value."""
     if number.is_infinite and number.is_extended_real:
@@ -177,7 +178,8 @@ def signs_of_number(number: sp.Expr) -> Signs | None:
 
 def may_vanish(divisor: sp.Expr) -> bool:
     """Whether this is zero in the current case, or is a number that cannot be told from zero."""
-    if divisor.free_symbols or 0 not in signs(divisor):
+    # A double integral is too slow to ask. If it is zero, the quotient gets no digits.
+    if divisor.free_symbols or has_double_integral(divisor) or 0 not in signs(divisor):
         return known(divisor, ZERO)
     return 0 in (signs_of_number(divisor) or ())
 

@@ -39,12 +39,12 @@ from rocsym.numeric.cells import crossings, signs_at
 from rocsym.special import SpecialFunction
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Signs
 from rocsym.symbolic.discrete import Lookup
-from rocsym.symbolic.implicit import Root, Solution
+from rocsym.symbolic.implicit import Root, Solution, has_double_integral
 from rocsym.symbolic.steps import saying
 from rocsym.symbolic.text import to_text
 
 _NOT_ANALYTIC = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, Lookup)
-_OUTWARDS = (0, 1, -1, 2, -2, 4, -4, 8, -8, 16, -16, 32, -32)
+_OUTWARDS = (0, 1, -1, 2, -2, 4, -4, 8, -8, 10, -10, 12, -12, 16, -16, 32, -32)
 _SURVEY = tuple(sp.Rational(n, 2) for n in (-20, -14, -10, *range(-8, 9), 10, 14, 20))
 _LARGEST_SIMPLE_DENOMINATOR = 1000
 _EFFORT = 4000
@@ -110,7 +110,8 @@ class Equation:
         )
 
     def _on(self, run: Run) -> Found:
-        ends = [attempt(self.limit, self.formula, *each) for each in ((run.low, 1), (run.high, -1))]
+        with briefly():
+            ends = [attempt(self.limit, self.formula, *each) for each in ((run.low, 1), (run.high, -1))]
         if run.sign == 0 or (None not in ends and known(gap(*ends), ZERO)):
             level = next((end for end in ends if end is not None), None)
             level = decline("its constant value was not found") if level is None else level
@@ -128,7 +129,7 @@ class Equation:
         ):
             return []
         if None in ends and self._has_numbers_only:
-            self._require_reached(run)
+            bracket(run, self._side_at)
         elif None in ends and (run.low, run.high) != (self.low, self.high):
             decline("its limits at the ends of its runs were not found")
         way = (
@@ -171,31 +172,15 @@ class Equation:
         sides = signs_at(safe.release(root.args[0]), self.x, inside)
         return (each for each, side in zip(inside, sides, strict=True) if not side)
 
-    def _signs(self, low: sp.Expr, high: sp.Expr, positions: tuple) -> list[tuple[sp.Expr, int]]:
-        points = [_point(sp.S(position), low, high) for position in positions]
-        return list(
-            zip(points, signs_at(safe.release(self.formula - self.target), self.x, points), strict=True)
-        )
-
-    def _require_reached(self, run: Run) -> None:
-        """Where a limit is not known, two values must show that the target lies between them."""
-        seen: dict[int, sp.Expr] = {}
-        for position in _OUTWARDS:
-            if position * run.sign * sum(seen) <= 0:
-                ((point, side),) = self._signs(run.low, run.high, (position,))
-                seen |= {side: point} if side else {}
-            if len(seen) == 2:
-                return
-        words = {1: "above", -1: "below"}
-        where = "".join(
-            f", and it is still {words[side]} the target at {_about(seen[side])}" for side in seen
-        )
-        decline(f"its limit at an end of the range is not known{where}")
+    def _side_at(self, point: sp.Expr) -> int:
+        return next(signs_at(safe.release(self.formula - self.target), self.x, [point]))
 
     def _by_cells(self) -> Found:
         x, low, high = self.x, safe.release(self.low), safe.release(self.high)
         if sp.Tuple(self.formula, low, high).free_symbols - {x}:
             decline("it is not known where it rises and where it falls; give numbers for the other symbols")
+        if has_double_integral(self.formula):
+            decline("ball arithmetic cannot count the solutions of a double integral")
         if low.is_infinite or high.is_infinite:
             decline(self._survey())
         try:
@@ -209,7 +194,8 @@ class Equation:
             found = crossings(safe.release(self.formula - self.target), slope, x, low, high, zeros)
         except (Declined, ConditionError, PrecisionError) as error:
             is_narrow = known(abs(low + high) - 4 * (high - low), POSITIVE)
-            decline(f"its solutions could not be counted ({error})" if is_narrow else self._survey())
+            why = str(error) or "the sign of its slope was not found"
+            decline(f"its solutions could not be counted ({why})" if is_narrow else self._survey())
         if len(found) == 1:
             return [self._solution(Run(self.low, self.high, found[0][2]))]
         return [Solution(side * (self.formula - self.target), x, left, right) for left, right, side in found]
@@ -219,7 +205,8 @@ class Equation:
         unknown = f"it was not shown to rise or fall throughout {describe_range(self.low, self.high)}"
         if not self._has_numbers_only:
             return f"{unknown}; give a number as the target, or a finite range as between=(low, high)"
-        seen = [each for each in self._signs(self.low, self.high, _SURVEY) if each[1]]
+        points = (_point(position, self.low, self.high) for position in _SURVEY)
+        seen = [(point, side) for point in points if (side := self._side_at(point))]
         cells = [(left, right) for (left, first), (right, last) in pairwise(seen) if first != last]
         if not cells:
             return (
@@ -232,6 +219,19 @@ class Equation:
         )
 
 
+def bracket(run: Run, side_at: Callable[[sp.Expr], int]) -> tuple[sp.Expr, sp.Expr]:
+    """Where a limit is not known, two points must show that the target lies between their values."""
+    seen: dict[int, sp.Expr] = {}
+    for position in _OUTWARDS:
+        if position * run.sign * sum(seen) <= 0 and (side := side_at(point := _point(position, *run[:2]))):
+            seen[side] = point
+        if len(seen) == 2:
+            return seen[-run.sign], seen[run.sign]
+    words = {1: "above", -1: "below"}
+    where = "".join(f", and it is still {words[side]} the target at {_about(seen[side])}" for side in seen)
+    decline(f"its limit at an end of the range is not known{where}; try another target or range")
+
+
 def _with_one_exponential(slope: sp.Expr) -> sp.Expr:
     """Two densities are equal at a best cut-off, so their terms cancel once both are written in one exponential."""
     first, *others = sorted(slope.atoms(sp.exp), key=sp.default_sort_key) or [None]
@@ -242,7 +242,7 @@ def _with_one_exponential(slope: sp.Expr) -> sp.Expr:
     return factored(slope.xreplace({**related, first: _BELL})).xreplace({_BELL: first}) if related else slope
 
 
-def _point(position: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+def _point(position: sp.Expr | int, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """A point of the interval for each real position. It nears a finite end as 2 to the position does 0."""
     scale = sp.Rational(f"{2 ** float(position):.2g}")
     if low.is_infinite and high.is_infinite:

@@ -102,6 +102,13 @@ class Function:
 
         return at
 
+    def with_errors(self) -> Callable[[float], "NDArray"] | None:
+        """Of its one symbol, if it has code: the value in doubles alone, and its error."""
+        import numpy as np
+
+        evaluator = self._at((0.0,))
+        return (lambda x: evaluator.in_doubles([np.asarray(x)], ())) if evaluator.is_compiled else None
+
     def _read(self, args: tuple[object, ...], named: dict[str, object]) -> dict[str, "NDArray"]:
         import numpy as np
 
@@ -207,7 +214,7 @@ class _Evaluator:
         self.is_compiled = self.is_open = False
         neutral = _neutral(symbols)
         for form in _forms(result):
-            with suppress(ParameterError):
+            with suppress(ParameterError, PrecisionError):
                 program = Program(form, neutral)
                 self.formulas = program.formulas if form is result else self.formulas
                 error = program.doubles.error(program.value).rest

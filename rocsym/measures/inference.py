@@ -42,7 +42,7 @@ from rocsym.symbolic.text import to_text
 
 Item = TypeVar("Item", Law, Result)
 
-_POINTS, _DIGITS = 20, (10, 30)
+_POINTS, _DIGITS = 20, (3, 10, 30)
 _SINGULAR = "the Fisher information is singular"
 _SEMIDEFINITE = "the covariance must be positive semidefinite"
 
@@ -175,17 +175,17 @@ def _where_regular(symbols: Sequence[sp.Symbol], triangle: Sequence[Result], giv
     """The conditions, narrowed to where the information is not singular. It is an error if that is next to nowhere."""
     guides = tuple(guide for entry in triangle for guide in entry.guides)
 
-    def vanishes(pivot: sp.Expr, whole: sp.Expr) -> bool:
+    def vanishes(pivot: sp.Expr, share: sp.Expr) -> bool:
         factors = [each for each, power in factor_list(pivot)[1] if power > 0 and each.free_symbols]
         if pivot == 0 or any(is_zero(each) for each in factors if each.is_polynomial()):
             return True
-        return _is_lost(pivot / whole, merged(given, answers()), guides)
+        return _is_lost(share, merged(given, answers()), guides)
 
     def check() -> None:
         matrix = _mirrored(len(symbols), [resolve(entry.expr, {}) for entry in triangle])
         for group in linked_groups(matrix):
             for place, pivot in zip(group, _eliminated(_pivots, part(matrix, group)), strict=False):
-                if vanishes(pivot, matrix[place][place]):
+                if vanishes(pivot, sp.S.One if place == group[0] else pivot / matrix[place][place]):
                     *before, name = (to_text(symbols[at]) for at in group if at <= place)
                     fault = (
                         f"cannot tell {name} from {', '.join(before)}" if before else f"say nothing of {name}"

@@ -1,6 +1,7 @@
 """Digits, enclosures and signs: try a precision, look at the ball, raise it, and in the end refuse."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from math import ceil, log2
 from numbers import Integral
@@ -23,7 +24,7 @@ from rocsym.numeric.translate import Translation
 from rocsym.numeric.walk import ball_sign, bits_of, constant, is_infinite
 from rocsym.numeric.zeros import is_zero
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Evaluated, Guide, PendingGuide
+from rocsym.symbolic.implicit import Evaluated, Guide, PendingGuide, parts_in
 
 MAX_DIGITS = 100_000
 MAX_ROOT_DIGITS = 5_000
@@ -164,13 +165,23 @@ def numeric_sign(expr: sp.Expr) -> int | None:
 
 @lru_cache(maxsize=4096)
 def _proved_sign(expr: sp.Expr) -> int | None:
-    if expr.free_symbols:
+    if expr.free_symbols or any(map(_has_no_proof, parts_in(expr, sp.Integral))):
         return None
     try:
         with work.working(may_estimate=False, allowance=SIGN_EVALUATIONS):
             return sign_of(_graph(expr))
     except PrecisionError:
         return None
+
+
+@lru_cache(maxsize=256)
+def _has_no_proof(integral: sp.Integral) -> bool:
+    """Kept, or the proof would fail anew for each part of a formula that holds the integral."""
+    with suppress(PrecisionError), work.working(may_estimate=False, allowance=SIGN_EVALUATIONS):
+        if not integral.free_symbols:
+            _attempts(_graph(integral), (64, 192), arb.is_finite)
+        return False
+    return True
 
 
 def sign_of(node: Node) -> int | None:

@@ -20,10 +20,10 @@ MOST_DOUBLINGS = 40
 Sample = tuple[arb, arb]  # a position, and the function's ball there
 
 
-def root(function: Node, variable: Node, low: Node, high: Node, may_be_an_end: bool = True) -> Node:
+def root(function: Node, variable: Node, low: Node, high: Node, **kind: bool) -> Node:
     """Where the function reaches zero between low and high, or the end nearest to that."""
     parameters = tuple(function.variables - {variable})
-    return make(ROOT, (low, high, *parameters), Equation(function, variable, parameters, may_be_an_end))
+    return make(ROOT, (low, high, *parameters), Equation(function, variable, parameters, **kind))
 
 
 @dataclass(eq=False)
@@ -33,7 +33,8 @@ class Equation:
     function: Node
     variable: Node
     parameters: tuple[Node, ...]
-    may_be_an_end: bool
+    may_be_an_end: bool = True
+    is_narrow: bool = False
     last: arb | None = None
 
     def __call__(self, low: arb, high: arb, *values: arb) -> arb:
@@ -54,6 +55,11 @@ class Equation:
             return NAN
         if not low < high:
             return low.union(high)
+        if self.is_narrow:  # its range will do for signs and 9 digits; a search for up to 17 takes more work
+            (accounts := work.current()).estimate("the root of a double integral was found in doubles")
+            if not accounts.usual_bits or ctx.prec < 80:
+                return low.union(high)
+            accounts.allowance = work.MAX_EVALUATIONS * (5 if accounts.usual_bits < 150 else 1)
         search = Search(at, low, high)
         found = search.run(self.last)
         self.last = search.position

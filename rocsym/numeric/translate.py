@@ -35,7 +35,7 @@ from rocsym.numeric.walk import constant
 from rocsym.symbolic.convolved import Rising
 from rocsym.symbolic.discrete import LongSum, Lookup
 from rocsym.symbolic.held import Held
-from rocsym.symbolic.implicit import Guide, PendingGuide, Root, Sampled, Solution
+from rocsym.symbolic.implicit import Bracketed, Guide, PendingGuide, Root, Sampled, Solution
 
 UNDEFINED = leaf(NAN)
 ATOMS = {**CONSTANTS, sp.oo: INFINITY, -sp.oo: -INFINITY, sp.true: ONE, sp.false: ZERO}
@@ -160,7 +160,8 @@ class Translation:
         bound = variable()
         inner = type(self)({**self.variables, symbol: bound}, self.guides)
         if isinstance(expr, Root):
-            return root(inner(body), bound, self(low), self(high), not isinstance(expr, Solution))
+            kind = {"may_be_an_end": not isinstance(expr, Solution), "is_narrow": isinstance(expr, Bracketed)}
+            return root(inner(body), bound, self(low), self(high), **kind)
         inner.integrated = self.integrated | {bound}
         guide = next((guide for guide in self.guides if guide.variable == symbol), None)
 
@@ -175,7 +176,7 @@ class Translation:
             return Hints(plain(made.density), plain(made.cdf), landmarks, made.is_bounded)
 
         free = expr.free_symbols
-        is_plain = len(free) == 1 and all(self(each).op is VARIABLE for each in free)
+        is_plain = len(free) <= 1 and all(self(each).op is VARIABLE for each in free)
         kept = _proved_values(expr) if is_plain else None
         return integral(
             inner(_with_shares(body, symbol)), bound, self(low), self(high), hints if guide else None, kept

@@ -24,6 +24,7 @@ from rocsym.errors import ConditionError
 from rocsym.result.arguments import conditions_of
 from rocsym.symbolic.conditions import POSITIVE, ZERO, Condition, Conditions
 from rocsym.symbolic.convolved import Convolved
+from rocsym.symbolic.implicit import has_double_integral
 from rocsym.symbolic.steps import Step
 
 _REAL = "the result must be real"
@@ -62,7 +63,7 @@ class Applied:
     def __call__(self, *operands: sp.Expr) -> sp.Expr:
         """The value in the current case: a limit where an operand is infinite, or the formula singular."""
         formula, values = safe.hold_awkward(self.formula), dict(zip(self.variables, operands, strict=True))
-        for needed in requirements(pieces_of(formula, values), limits=True):
+        for needed in _needs_to_be_real(formula, values):
             if not any(may_meet(replace(each, expr=put(each.expr, values)), facts()) for each in needed):
                 raise ConditionError(_REAL)
         if infinite := {each: sp.sign(value) / STEP for each, value in values.items() if value.is_infinite}:
@@ -83,7 +84,7 @@ class Applied:
 
         def needs() -> Iterator[Requirement]:
             values = dict(zip(self.variables, _operands(formulas), strict=True))
-            for needed in requirements(pieces_of(self.formula, values), limits=True):
+            for needed in _needs_to_be_real(self.formula, values):
                 options = tuple(replace(each, expr=put(each.expr, values)) for each in needed)
                 # A result with an integral is combined again once it has numbers, and is checked then.
                 if not any(
@@ -92,6 +93,12 @@ class Applied:
                     yield options
 
         return conditions_of(lambda: list(needs()), given, _REAL)
+
+
+def _needs_to_be_real(formula: sp.Expr, values: dict[sp.Symbol, sp.Expr]) -> list[Requirement]:
+    """A double integral is too slow to ask. If a function of it is not real, that gets no digits."""
+    needs = requirements(pieces_of(formula, values), limits=True)
+    return [own for own in needs if not any(has_double_integral(put(each.expr, values)) for each in own)]
 
 
 def _operands(formulas: Sequence[sp.Expr]) -> list[sp.Expr]:

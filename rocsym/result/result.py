@@ -44,7 +44,7 @@ from rocsym.result.combination import Applied, combine, named_steps, steps_of, t
 from rocsym.result.formula_like import FormulaLike, collecting_conditions
 from rocsym.result.last_resort import integrate_by_sympy
 from rocsym.result.number_like import NumberLike
-from rocsym.result.recipe import Declared, Recipe
+from rocsym.result.recipe import Declared, Recipe, substituted
 from rocsym.result.solving import solved
 from rocsym.result.sweeps import Deferred, OnDemand, Sweep
 from rocsym.result.telling import told
@@ -52,7 +52,7 @@ from rocsym.result.typeset import typeset
 from rocsym.result.units import shared_unit, unit_after, unit_at
 from rocsym.symbolic.conditions import Conditions, merged
 from rocsym.symbolic.convolved import Convolved, LongRoot
-from rocsym.symbolic.implicit import Guide, PendingGuide, Root
+from rocsym.symbolic.implicit import Bracketed, Guide, PendingGuide, Root
 from rocsym.symbolic.inputs import exact, refuse_rest
 from rocsym.symbolic.steps import RESULT, Step, equations, listed, saying
 from rocsym.symbolic.text import to_text
@@ -379,11 +379,13 @@ class Result(FormulaLike, NumberLike):
         aim = Step(
             "the equation", target.expr, name, sentence=saying("the equation to solve for {} is ", unknown)
         )
+        root = formula.expr
+        guides = substituted(self.guides, {unknown: root.args[2]}) if isinstance(root, Bracketed) else ()
         return Result(
             *formula[:2],
             record=(*steps, aim, *formula.steps, Step(RESULT, formula.expr)),
             label=unknown.name,
-            guides=getattr(equals, "guides", ()),
+            guides=getattr(equals, "guides", ()) + guides,
             check=Check(CheckedBy.EQUATION, put_back, (self, unknown, target)),
         )
 

@@ -23,6 +23,7 @@ from rocsym.algebra.cases import (
     is_below,
     is_zero,
     known,
+    note,
 )
 from rocsym.algebra.continuity import breaks
 from rocsym.algebra.limits import limit_at
@@ -30,15 +31,18 @@ from rocsym.algebra.piecewise import essential
 from rocsym.algebra.powers import in_exponentials
 from rocsym.algebra.series import STEP
 from rocsym.algebra.substitution import Singular, holds, put, resolve, substitute_conditions
+from rocsym.algebra.sums import size
 from rocsym.algebra.tidy import tidy
 from rocsym.algebra.variables import dummy
 from rocsym.calculus.equations import Equation, Found, describe_range, describe_value
 from rocsym.calculus.limits import limit_of
+from rocsym.calculus.monotone import Run
 from rocsym.calculus.smooth_parts import smooth_parts
 from rocsym.calculus.trends import Trend, is_monotone
 from rocsym.errors import ConditionError, DerivationError, ParameterError, PrecisionError
 from rocsym.numeric import evaluate
 from rocsym.result.assembly import Formula, by_cases, with_free_names
+from rocsym.result.bracketing import narrowed
 from rocsym.result.limits import singular_edges
 from rocsym.symbolic.conditions import (
     POSITIVE,
@@ -52,13 +56,14 @@ from rocsym.symbolic.conditions import (
     merged,
 )
 from rocsym.symbolic.convolved import Convolved, Rising
-from rocsym.symbolic.discrete import Lookup, Summand
-from rocsym.symbolic.implicit import Root, Solution
+from rocsym.symbolic.discrete import LongSum, Lookup, Summand
+from rocsym.symbolic.implicit import Bracketed, Root, Solution, has_double_integral
 from rocsym.symbolic.text import to_text
 
-_MOST_CASES = 300
-_MOST_SHOWN = 4
+_MOST_CASES, _MOST_SHOWN, _LONG = 300, 4, 100
 _STEPS = (sp.floor, sp.ceiling, sp.sign, sp.Heaviside, sp.Piecewise)
+_MAY_JUMP = (*_STEPS, sp.Abs, sp.Min, sp.Max, Root, sp.Sum, LongSum, Lookup)
+"""Without these, a monotone formula has no jump and no flat stretch, and its poles are removable."""
 
 
 def solved(result: Any, symbol: sp.Symbol, target: Any, low: Any, high: Any) -> Formula:
@@ -78,9 +83,10 @@ def solved(result: Any, symbol: sp.Symbol, target: Any, low: Any, high: Any) -> 
     problem = _Problem(result, symbol, x, target.expr, low.expr, high.expr, domain)
     try:
         formula = by_cases(problem.solution, merged(others), focus=target.expr, most=_MOST_CASES)
-    except Declined as declined:
+    except (Declined, DerivationError) as declined:
         raise DerivationError(
-            f"could not solve for {symbol}, since {str(declined) or 'no rule applies'}"
+            f"could not solve for {symbol}, since {str(declined) or 'no rule applies'}. With numbers for all else, "
+            "scipy.optimize.brentq on to_function() may find a solution, though not whether it is the only one"
         ) from None
     if problem.several and not problem.open_cases:
         raise problem.several[0]  # one solution for a few special targets is no answer
@@ -100,7 +106,7 @@ def _at(condition: AnyCondition, solution: dict[sp.Symbol, sp.Expr]) -> Conditio
         ((symbol, value),) = solution.items()
         why = condition.reason if isinstance(condition, Equal) else f"the condition is {condition}"
         raise ConditionError(
-            f"the target is passed where {symbol.name} is {describe_value(value)}, but {why}"
+            f"the target is passed where {symbol.name} is {describe_value(value)}, but {why}; try values near it"
         ) from None
 
 
@@ -135,6 +141,9 @@ class _Problem:
             formula, target = formula - target, sp.S.Zero
         formula, target = safe.replace(formula, {self.symbol: self.x}), _value(target)
         points, intervals = self._range()
+        is_costly = len(intervals) == 1 and has_double_integral(formula)
+        if is_costly and (root := self._in_doubles(formula - target, *intervals[0])) is not None:
+            return root
         found: Found = []
         for low, high in intervals:
             more, inside = self._between(formula, target, low, high)
@@ -149,6 +158,17 @@ class _Problem:
         error = ConditionError(self._complaint(found, formula, intervals))
         self.several += [error] * bool(found)
         raise error
+
+    def _in_doubles(self, excess: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr | None:
+        """The root of a double integral that the measure's definition shows to be monotone."""
+        if self.result.symbols != {self.symbol} or sp.Tuple(self.target, low, high).free_symbols:
+            return None
+        side, target = sum(self._course(low, high).signs), float(evaluate(self.target, 17).number)
+        if not side or not (run := narrowed(self.result, target, Run(low, high, side))):
+            return None
+        exact = (at for at in (sp.S.Zero, sp.S.One) if run.low < at < run.high and self._plainly_solves(at))
+        root = next(exact, Bracketed(side * excess, self.x, run.low, run.high))
+        return note("the laws move one way with the unknown, so the target is passed once", root)
 
     def _range(self) -> tuple[list[sp.Expr], list[tuple[sp.Expr, sp.Expr]]]:
         """The open intervals on which the conditions hold, and the points where they may."""
@@ -172,12 +192,15 @@ class _Problem:
             parts = smooth_parts(formula, self.x, low, high, by_intervals=not is_monotone(course.signs))
             for left, right, part in parts:
                 _require_continuous(part, self.x, left, right)
-        except Declined:
+        except (Declined, DerivationError):
             if not is_monotone(course.signs):
                 raise
             parts = [(low, high, self._evaluable(formula, sum(course.signs)))]
-            if not course.is_continuous:
+            if not course.is_continuous and formula.has(*_MAY_JUMP):
                 self.unchecked.append(Equal(parts[0][2], target, reason="it may jump there, or be flat"))
+        first, *others = {part for _, _, part in parts}
+        if is_monotone(course.signs) and not (others or first.has(*_MAY_JUMP)) and size(first) > _LONG:
+            parts = [(low, high, first)]  # its limits at the poles would be too much work
         found: Found = []
         for left, right, part in parts:
             own = course if is_monotone(course.signs) else self._course(left, right)
@@ -245,7 +268,7 @@ class _Problem:
             details = (
                 f" in {where} gives {describe_value(self.target)}" if has_numbers and where else " gives it"
             )
-            return f"no value of {name}{details}"
+            return f"no value of {name}{details}" + "; try another target or range" * has_numbers
         if self.target.free_symbols - {self.symbol} or formula.free_symbols - {self.x}:
             return f"several values of {name} give it; choose one with between=(low, high)"
         shown = [

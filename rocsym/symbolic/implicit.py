@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 import sympy as sp
+from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.solvers.solveset import _domain_check
 
 from rocsym.errors import DerivationError, RocsymError
@@ -132,6 +133,12 @@ class Solution(Root):
         return (-function.diff(symbol) / function.diff(variable)).xreplace({variable: self})
 
 
+class Bracketed(Solution):
+    """A `Solution` whose range an estimate has narrowed, so that its first digits need no search."""
+
+    is_number = False
+
+
 class Sampled(sp.Function):
     """A value whose formula rests on a function's values at some points. Its digits are estimated, not proved."""
 
@@ -171,6 +178,18 @@ class PendingGuide:
 
     variable: sp.Symbol
     make: Callable[[], Guide | None]
+
+
+@lru_cache(maxsize=4096)
+def parts_in(expr: sp.Basic, kind: type) -> frozenset[Any]:
+    """Like `atoms`, but kept, since one part may stand thousands of times in a formula."""
+    return frozenset([expr] * isinstance(expr, kind)).union(*(parts_in(arg, kind) for arg in expr.args))
+
+
+def has_double_integral(expr: sp.Basic) -> bool:
+    """Whether an integral or a sum moves with the variable of an integral. Such digits are slow, and not proved."""
+    pairs = ((a, b) for a in parts_in(expr, sp.Integral) for b in parts_in(a.function, ExprWithLimits))
+    return any(inner.free_symbols & {*outer.variables} for outer, inner in pairs)
 
 
 def integral(integrand: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Integral:

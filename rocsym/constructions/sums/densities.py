@@ -33,6 +33,7 @@ from rocsym.distributions.expectation import closed_or_integral
 from rocsym.distributions.integrated import Integrated
 from rocsym.distributions.parts import MappedLattice, Parts
 from rocsym.distributions.pieces import Piece, overlaps, window
+from rocsym.ratios.markers.components import normal_moments
 from rocsym.special.quadratic_form import (
     GeneralizedChiSquaredDensity,
     GeneralizedChiSquaredP,
@@ -184,6 +185,7 @@ class CountAndDensity(Within):
         last = count.limit if count.run.high == sp.oo else count.value(count.run.high)
         low, high = (first, last)[:: count.trend]
         stretches = overlaps(self.noise.pieces_with_tails(), -sp.oo, sp.oo)
+        peak = (normal := normal_moments(self.noise)) and 1 / sp.sqrt(normal[1])  # a bound on its density
 
         def mean(name: str) -> sp.Expr:
             cases = [(getattr(piece, name), sp.Lt(X, top, evaluate=False)) for _, top, piece in stretches]
@@ -192,7 +194,7 @@ class CountAndDensity(Within):
             )
             function = safe.replace(function, {X: X - _FIRST})
             return mean_over(
-                Parts(mapped=(count,)), function, _FIRST, False, None if name == "density" else sp.S.One
+                Parts(mapped=(count,)), function, _FIRST, False, peak if name == "density" else sp.S.One
             )
 
         low, high = safe.absorbed(low + own[0].low), safe.absorbed(high + own[-1].high)
