@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import optimize, stats
+from scipy import integrate, optimize, stats
 
 import rocsym as rs
+from rocsym.algebra.cases import explore
+from rocsym.algebra.variables import X
+from rocsym.paths.definition import everywhere
 
 m, x = sp.symbols("m x")
 NOISE, LIMIT = 0.3, 0.4
@@ -79,3 +82,10 @@ def test_a_target_on_a_stretch_under_the_limit_is_an_error():
     noise = rs.Uniform(-0.25, 0.25)
     with pytest.raises(rs.ConditionError, match="all of"):
         area(measured(rs.Uniform(-2, -1), noise), measured(rs.Uniform(0, 1) + m, noise)).solve(m, 0.5)
+
+
+def test_a_truncated_sum_as_one_formula_on_the_whole_line():
+    law = rs.truncated(rs.sum_of(rs.Exponential(1), rs.Uniform(-0.5, 0.5)), low=LIMIT)
+    (case,) = explore(lambda: everywhere(law.density_at, X), ())
+    mass = 1 - integrate.quad(stats.expon.cdf, 0, LIMIT + 0.5)[0]
+    assert float(case.value.subs(X, 2)) == pytest.approx((np.exp(-1.5) - np.exp(-2.5)) / mass)
