@@ -2,6 +2,7 @@
 
 import pytest
 import sympy as sp
+from scipy import integrate, stats
 
 import rocsym as rs
 from tests.support.symbols import R, a, agrees, b, d, k, k0, k1, m, m0, m1, n, s, s0, s1, u, v
@@ -136,3 +137,13 @@ def test_many_symbolic_ends_give_the_definition():
     assert area.form == "integral"
     # The integral of (2x - x²)·2x over (0, 1).
     assert area.subs(dict(zip(ends, (0, 0, 1, 0, 1, 1), strict=True))).expr == R(5, 6)
+
+
+def test_the_definition_with_many_symbolic_ends_is_right_as_it_stands():
+    """`subs` derives again, so the formula itself is evaluated."""
+    ends = sp.symbols("l0 t0 h0 l1 t1 h1")
+    area = auc(rs.Triangular(*ends[:3]), rs.Triangular(*ends[3:]))
+    first, second = stats.triang(0.25, 0, 4), stats.triang(0.5, 1, 8)
+    expected = integrate.quad(lambda x: first.pdf(x) * second.sf(x), 0, 4, points=[1])[0]
+    formula = area.expr.xreplace(dict(zip(ends, map(sp.S, (0, 1, 4, 1, 5, 9)), strict=True)))
+    assert float(rs.Result(formula)) == pytest.approx(expected)
