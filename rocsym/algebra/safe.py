@@ -130,7 +130,7 @@ def build(model: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
         return integral(args[0], *args[1])
     if isinstance(model, ExprCondPair | sp.Piecewise) and _has_cases_in_a_root(args):
         return sp.Basic.__new__(model.func, *args)  # SymPy would lift them out of the root, with its variable
-    if isinstance(model, sp.Min | sp.Max) and sp.Tuple(*args).has(sp.zoo):
+    if isinstance(model, sp.Min | sp.Max) and sp.Tuple(*args).has(sp.zoo, sp.nan):
         return sp.nan  # SymPy raises as soon as it looks at such a number
     if isinstance(model, Relational | sp.Piecewise | sp.Min | sp.Max | sp.Heaviside) or (
         isinstance(model, sp.Abs | sp.sign) and args[0].free_symbols  # SymPy takes a symbol to be complex

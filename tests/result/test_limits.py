@@ -188,3 +188,11 @@ def test_what_a_series_can_do():
 def test_where_there_is_none(make, cause):
     with pytest.raises(rs.RocsymError, match=cause):
         make()
+
+
+def test_a_maximum_at_a_pole():
+    m, s = sp.symbols("m s")
+    gain = rs.youden(rs.roc(rs.Normal(0, s), rs.Normal(m, s))).apply(sp.exp)
+    assert gain.subs(m=1).limit(s, 0) == sp.E
+    with pytest.raises(rs.ConditionError):
+        rs.Result(sp.exp(sp.Max(0, sp.atan(m / s)))).subs(m=0, s=0)
