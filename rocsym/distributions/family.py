@@ -9,6 +9,7 @@ import sympy as sp
 from rocsym.algebra import safe
 from rocsym.algebra.cases import ask
 from rocsym.algebra.facts import Facts
+from rocsym.algebra.powers import merge_powers
 from rocsym.algebra.substitution import Values, may_meet, pieces_of
 from rocsym.distributions.base import Array, Continuous, Drawing, Law
 from rocsym.distributions.pieces import Piece
@@ -145,7 +146,7 @@ class Parametric(Law):
             own = [need for each in self.parameters for need in each.domain.conditions(values[each.name])]
             if not all(ask(need.expr, need.signs) for need in [*own, *self.constraints(**values)]):
                 raise ConditionError(f"{type(self).__name__} does not exist for these parameters")
-        return {name: safe.hold_awkward(value) for name, value in values.items()}
+        return {name: safe.hold_awkward(_with_powers_merged(value)) for name, value in values.items()}
 
     def draws(self, drawing: Drawing) -> Array:
         if not (generator := type(self).generator):
@@ -170,3 +171,9 @@ class Family(Parametric, Continuous):
 
     def pieces(self) -> list[Piece]:
         return type(self).formulas(**self.held_values)
+
+
+def _with_powers_merged(value: sp.Expr) -> sp.Expr:
+    """A result is spelt for the reader, as a·a^k may be, and the rules would not see its powers cancel."""
+    is_unmerged = value.is_Mul and any(each.is_Pow and each.exp.free_symbols for each in value.args)
+    return merge_powers(value) if is_unmerged else value

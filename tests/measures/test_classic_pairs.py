@@ -147,3 +147,10 @@ def test_the_definition_with_many_symbolic_ends_is_right_as_it_stands():
     expected = integrate.quad(lambda x: first.pdf(x) * second.sf(x), 0, 4, points=[1])[0]
     formula = area.expr.xreplace(dict(zip(ends, map(sp.S, (0, 1, 4, 1, 5, 9)), strict=True)))
     assert float(rs.Result(formula)) == pytest.approx(expected)
+
+
+def test_a_parameter_whose_powers_cancel():
+    shift = rs.youden(rs.roc(rs.Exponential(k), rs.Exponential(1)))
+    area = rs.auc(rs.lr_roc(rs.Normal(0, 1), rs.Normal(shift, 1)))
+    assert area.form == "closed"
+    assert float(area.subs(k=2)) == pytest.approx(stats.norm.cdf(0.25 / 2**0.5))
