@@ -14,7 +14,7 @@ derivations: $(INSTALLED)
 	$(BIN)/python -m derivations
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest -n 2
+	$(BIN)/python -m pytest -n 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

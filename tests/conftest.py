@@ -1,8 +1,10 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, settings
 
 os.environ["MPLBACKEND"] = "agg"
+gc.set_threshold(100_000, 50, 100)  # a full collection walks all of SymPy's caches
 
 settings.register_profile(
     "seeded",

@@ -199,7 +199,7 @@ def _in_nats(p: Law, q: Law) -> Result:
 
 
 def _over_log(nats: sp.Expr, base: sp.Expr) -> sp.Expr:
-    return nats if nats.is_infinite else nats / safe.log(base)
+    return nats if nats.is_infinite else quotient(nats, safe.log(base))
 
 
 def in_base(nats: Result, base: object) -> Result:
